@@ -1,0 +1,110 @@
+# `make` fills build/ with the layout of an installation; README lists the other targets.
+# CC is the GCC that the plugin will be loaded into.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+
+OBJ := $(BUILD)/obj
+GCC_VERSION = $(shell $(CC) -dumpfullversion)
+GCC_PLUGIN_DIR = $(shell $(CC) -print-file-name=plugin)
+TOOL_PACKAGES := glib-2.0 json-c libdw libelf zlib
+TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
+TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES))
+
+COMMON := -I. -D_GNU_SOURCE -DBLKFLOW_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(CI),-Werror)
+C_OPTIONS := -std=c11 $(COMMON)
+CXX_OPTIONS = -std=gnu++17 -fno-rtti -fno-exceptions $(COMMON) -isystem $(GCC_PLUGIN_DIR)/include
+SHARED := -fPIC -fvisibility=hidden
+
+objects = $(patsubst %,$(OBJ)/%.o,$(basename $(wildcard $(1))))
+CORE_OBJECTS := $(call objects,plugin/core/*.c)
+GCC_OBJECTS := $(call objects,plugin/gcc/*.cc)
+# rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
+RT_OBJECTS := $(call objects,rt/*.c)
+TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o
+
+PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so
+RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h
+TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
+DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
+	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
+
+.PHONY: all plugin runtime tools deps check demo lint install clean
+.DELETE_ON_ERROR:
+
+all: plugin runtime tools $(DATA)
+plugin: $(PLUGIN)
+runtime: $(RUNTIME)
+tools: $(TOOLS)
+
+$(OBJ)/plugin/%.o: EXTRA = $(SHARED)
+$(OBJ)/rt/%.o: EXTRA = $(SHARED)
+$(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
+
+$(OBJ)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(C_OPTIONS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OBJ)/%.o: %.cc
+	@mkdir -p $(@D)
+	$(CXX) $(CXX_OPTIONS) $(EXTRA) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/lib/blkflow.so: $(OBJ)/plugin/loader.o
+	@mkdir -p $(@D)
+	$(CC) -shared $(LDFLAGS) $^ -ldl -o $@
+
+$(BUILD)/lib/blkflow-%.so: $(GCC_OBJECTS) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CXX) -shared $(LDFLAGS) $^ -lz -o $@
+.SECONDARY: $(GCC_OBJECTS) $(CORE_OBJECTS)
+
+$(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/rt/linked%,$(RT_OBJECTS))
+	@mkdir -p $(@D)
+	$(CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-soname,librtblk.so $^ -o $@
+
+$(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/rt/preload%,$(RT_OBJECTS))
+	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
+	objcopy --localize-hidden $(OBJ)/rtblk.o
+	$(AR) rcsD $@ $(OBJ)/rtblk.o
+
+$(BUILD)/bin/blkflow: $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+$(BUILD)/bin/blkflow-analyze: $(BUILD)/bin/blkflow
+	ln -sf blkflow $@
+
+$(BUILD)/include/%: rt/%
+	install -D -m 644 $< $@
+
+$(BUILD)/share/blkflow/%: tools/share/%
+	install -D -m 644 $< $@
+
+$(BUILD)/share/man/man1/%: doc/man/%
+	install -D -m 644 $< $@
+
+$(BUILD)/lib/pkgconfig/%: tools/share/%.in
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< > $@
+
+install: all
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	cd $(BUILD) && find bin include lib share -type f -perm -u+x \
+		-exec install -D -m 755 {} '$(if $(filter /%,$(DESTDIR)$(PREFIX)),,$(CURDIR)/)$(DESTDIR)$(PREFIX)'/{} \; \
+		-o -type f -exec install -D -m 644 {} '$(DESTDIR)$(PREFIX)'/{} \;
+	ln -sf blkflow '$(DESTDIR)$(PREFIX)/bin/blkflow-analyze'
+
+check: all
+	BUILD='$(abspath $(BUILD))' CC='$(CC)' testsuite/run $(TESTS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(OBJ)/*/*.d $(OBJ)/*/*/*.d)

@@ -1,0 +1,149 @@
+/* The table format: what the plugin tells the tools about a unit. It is stored, compressed, in
+ * the unit's note (rt/note.h), whose version covers it.
+ *
+ * A table is a list of records: tag, size in bytes, fields. Readers skip records with a tag they
+ * do not know and fields past those they know, so both can be added within a version.
+ *
+ *     number   unsigned LEB128, up to 64 bits; so are tags, sizes and all fields not marked
+ *     text     size, then bytes in the source's own encoding
+ *     list     count, then that many numbers
+ *     place    index into the function's files, line, column in bytes (0 if unknown)
+ *     index?   index + 1, or 0 for none
+ *     value    names a count: 0 is zero, 1..N are the function's N counters, and each SUM record
+ *              defines the next one. No count is ever derived by subtraction.
+ *
+ * Records of one tag are indexed from 0 in the order in which they come, and refer only to
+ * records ahead of them.
+ */
+#ifndef BLKFLOW_TABLE_H
+#define BLKFLOW_TABLE_H
+
+typedef enum {
+    /* Records of a unit. */
+
+    /* text main source, text compiler, text language, Level */
+    TAG_UNIT = 1,
+    /* text path, digest of the content (source_digest; 0 if the file could not be read).
+     * The path is absolute and free of symlinks unless -ffile-prefix-map changed it. */
+    TAG_FILE = 2,
+    /* index? of its first counter in the unit's array (none: no code was emitted, all is zero),
+     * index of its first flag, list of FILE indexes, text body. The body is a list of the records
+     * below. It depends on nothing else in the unit, so equal copies have equal bytes. */
+    TAG_FUNCTION = 3,
+
+    /* Records of a function's body. */
+
+    /* text name, text readable name, text class, FunctionTrait bits, place of the name, place of
+     * the closing brace, counters, flags, value of calls, Measure bits, digest of the tokens
+     * after macro expansion. It comes first. */
+    TAG_HEAD = 16,
+    /* list of values */
+    TAG_SUM = 17,
+    /* place, last line, value, Trait bits. Node 0 is the entry. */
+    TAG_NODE = 18,
+    /* place, value, node, Trait bits */
+    TAG_STATEMENT = 19,
+    /* BlockKind, place, last line, value, Trait bits */
+    TAG_BLOCK = 20,
+    /* text label ("true", "false", "case 3", "default"), place, value */
+    TAG_OUTCOME = 21,
+    /* DecisionKind, place, text, first OUTCOME, number of outcomes, Trait bits.
+     * Each outcome is a branch. There are none if constants settle the decision. */
+    TAG_DECISION = 22,
+    /* decision, place, text, value of evaluations begun, OUTCOME for true (false is the next one),
+     * Successor if true, Successor if false, Trait bits. A decision's conditions come in a row,
+     * in the order of evaluation. */
+    TAG_CONDITION = 23,
+    /* node from, node to, index? of the OUTCOME that takes it, value, Trait bits */
+    TAG_EDGE = 24,
+    /* text name, VariableKind */
+    TAG_VARIABLE = 25,
+    /* variable, place, node, Trait bits */
+    TAG_DEF = 26,
+    /* variable, place, node, UseKind */
+    TAG_USE = 27,
+    /* DEF, USE, index? of the OUTCOME (p-uses only), Evidence, its number */
+    TAG_PAIR = 28,
+    /* text callee (empty through a pointer), place, node, value */
+    TAG_CALL = 29,
+} Tag;
+
+typedef enum {
+    LEVEL_BLOCKS,
+    LEVEL_FLOW,
+    LEVEL_PATHS,
+} Level;
+
+/* What was measured in a function. A bit is clear when the level is too low or a limit was hit. */
+typedef enum {
+    MEASURE_BLOCKS = 1, /* all but the VARIABLE, DEF, USE and PAIR records */
+    MEASURE_PAIRS = 2,
+} Measure;
+
+typedef enum {
+    FUNCTION_STATIC = 1,
+    FUNCTION_INLINE = 2,
+    FUNCTION_NESTED = 4,
+} FunctionTrait;
+
+typedef enum {
+    TRAIT_DEAD = 1,     /* no path from the entry leads here; still a requirement */
+    TRAIT_IMPLICIT = 2, /* an EDGE that is no requirement; a DEF made by the function's entry */
+} Trait;
+
+typedef enum {
+    /* sc0 */
+    BLOCK_ENTRY,
+    BLOCK_EXIT,
+    BLOCK_DECISION,
+    BLOCK_JUNCTION,
+    BLOCK_END,
+    BLOCK_SEGMENT,
+    /* sc1: the base invisible segments, placed at their statement's keyword */
+    BLOCK_NO_ELSE,
+    BLOCK_NO_DEFAULT,
+    BLOCK_HIGH_END,
+    BLOCK_DO_REPEATS,
+    /* sc1+ */
+    BLOCK_LOW_END,
+    BLOCK_KIND_COUNT
+} BlockKind;
+
+typedef enum {
+    DECISION_IF,
+    DECISION_WHILE,
+    DECISION_FOR,
+    DECISION_DO,
+    DECISION_TERNARY,
+    DECISION_EXPRESSION, /* && or || anywhere else */
+    DECISION_SWITCH,     /* has no conditions */
+    DECISION_KIND_COUNT
+} DecisionKind;
+
+/* Where evaluation goes after a condition: SUCCESSOR_CONDITION + n is the decision's nth. */
+typedef enum {
+    SUCCESSOR_FALSE,
+    SUCCESSOR_TRUE,
+    SUCCESSOR_UNKNOWN, /* through a test that is no condition, as of __builtin_constant_p */
+    SUCCESSOR_CONDITION,
+} Successor;
+
+typedef enum {
+    VARIABLE_PARAMETER,
+    VARIABLE_LOCAL,
+    VARIABLE_OUTSIDE, /* a global, a static, or a local of an enclosing function */
+    VARIABLE_MEMBER,
+} VariableKind;
+
+typedef enum {
+    USE_C,
+    USE_P,
+} UseKind;
+
+/* What shows that a pair was covered. */
+typedef enum {
+    EVIDENCE_VALUE, /* this value is not zero */
+    EVIDENCE_FLAG,  /* this flag of the function is set */
+} Evidence;
+
+#endif

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What every test has: ROOT (the checkout), SUITE, HERE (the test's area), BUILD, CC, the built
+# tools on PATH, and these helpers.
+
+export PATH=$BUILD/bin:$PATH LC_ALL=C.UTF-8
+unset BLKFLOW_DB BLKFLOW_TEST MAKEFLAGS MAKELEVEL MFLAGS
+ulimit -c 0
+set -E
+trap 'echo "${BASH_SOURCE[0]:-}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# Compiles with the plugin.
+instrument() {
+    "$CC" -fplugin="$BUILD/lib/blkflow.so" "$@"
+}
+
+# Runs a program with the runtime.
+record() {
+    LD_PRELOAD=$BUILD/lib/librtblk.so "$@"
+}
+
+# query FILTER ARGS...: what the jq FILTER makes of the JSON report.
+query() {
+    blkflow-analyze --format json "${@:2}" | jq -rc "$1"
+}
+
+# same EXPECTED ACTUAL [WHAT]
+same() {
+    [[ $1 == "$2" ]] && return
+    diff -u --label expected --label actual <(echo "$1") <(echo "$2") >&2 || true
+    fail "${BASH_SOURCE[1]}:${BASH_LINENO[0]}: ${3:-result} differs"
+}
+
+# exits STATUS COMMAND...: leaves the command's output in the files stdout and stderr.
+exits() {
+    local status=0
+    "${@:2}" >stdout 2>stderr || status=$?
+    ((status == $1)) || fail "status $status, not $1, from: ${*:2}"$'\n'"$(cat stderr)"
+}
+
+# contains FILE TEXT
+contains() {
+    grep -qF -- "$2" "$1" || fail "no '$2' in $1:"$'\n'"$(head -n 30 "$1")"
+}

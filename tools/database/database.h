@@ -1,0 +1,87 @@
+/* Reading a database: the units, modules and runs that it holds.
+ *
+ * Everything that a Database hands out is its own and lives until database_free.
+ */
+#ifndef BLKFLOW_DATABASE_H
+#define BLKFLOW_DATABASE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "rt/note.h"
+
+/* A unit's note. The header has been checked against the descriptor's size; the table has not. */
+typedef struct {
+    NoteHeader header;
+    GBytes *note; /* the whole descriptor */
+} StoredUnit;
+
+/* One build of an executable or shared library. */
+typedef struct {
+    char *path;       /* absolute, where it was when it ran */
+    GBytes *build_id; /* may be empty */
+    GPtrArray *units; /* StoredUnit */
+} Module;
+
+typedef enum {
+    RUN_LIVE,     /* the process still runs; these are its counts so far */
+    RUN_FINISHED, /* it called exit or returned from main */
+    RUN_CUT_OFF,  /* it ended in another way: a signal, _exit, exec */
+} RunState;
+
+/* What one process counted. */
+typedef struct {
+    uint8_t id[16]; /* the same in every database that holds this run */
+    char *test;     /* NULL if none was named */
+    char *program;
+    uint32_t pid;
+    int64_t start_ns;    /* since the epoch */
+    int64_t duration_ns; /* -1 if unknown */
+    RunState state;
+    int signal;                 /* 0 if none is known */
+    const Module *fault_module; /* NULL if there was no fault, or none in a recorded module */
+    uint64_t fault_address;     /* of the instruction, as in that module's ELF file */
+    bool threaded;              /* so plain counters are lower bounds */
+    bool shared;                /* a child counted in this run too, with the same effect */
+    GPtrArray *modules;         /* Module */
+} Run;
+
+/* One call of `blkflow run`. */
+typedef struct {
+    uint8_t id[16];
+    char *test; /* NULL if none was named */
+    char **arguments;
+    char *directory;
+    int64_t start_ns;
+    int64_t duration_ns;
+    int exit_status; /* -1 after a signal */
+    int signal;
+    bool timed_out;
+} Command;
+
+typedef struct {
+    char *path;
+    GPtrArray *units;    /* StoredUnit */
+    GPtrArray *modules;  /* Module */
+    GPtrArray *runs;     /* Run */
+    GPtrArray *commands; /* Command */
+    GPtrArray *warnings; /* char *, one for each damaged part that was skipped; names the file */
+} Database;
+
+/* Reads `path` without changing it, also while programs write to it. Fails, with a message that
+ * names the file and the cause, if it is no database or comes from a later version. */
+Database *database_read(const char *path, GError **error);
+void database_free(Database *database);
+
+/* Where a unit's counts go: header.counter_count counters and header.flag_count flags. */
+typedef struct {
+    uint64_t *counters;
+    uint8_t *flags;
+} Counts;
+
+/* Adds the run's counters to, and sets its flags in, what `counts_of` gives for each unit. */
+void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, void *data),
+                    void *data);
+
+#endif
