@@ -1,0 +1,60 @@
+/* What the commands share: messages, option parsing and the installation's place. */
+#include "tools/cli/commands.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "blkflow: %s\n", message);
+}
+
+/* GLib leaves the "--" in place when an operand behind it starts with a dash. */
+static void drop_separator(const Usage *usage, int *argc, char **argv)
+{
+    int last = usage->options_come_first ? MIN(1, *argc - 1) : *argc - 1;
+    for (int i = 1; i <= last; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            memmove(&argv[i], &argv[i + 1], (*argc - i - 1) * sizeof *argv);
+            argv[--*argc] = NULL;
+            return;
+        }
+    }
+}
+
+bool parse_options(const Usage *usage, const GOptionEntry *entries, int *argc, char ***argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, usage->epilogue);
+    g_option_context_set_strict_posix(context, usage->options_come_first);
+    if (entries)
+        g_option_context_add_main_entries(context, entries, NULL);
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, argc, argv, &error)) {
+        complain("%s; see '%s --help'", error->message, g_get_prgname());
+        return false;
+    }
+    drop_separator(usage, argc, *argv);
+    return true;
+}
+
+char *installed_path(const char *part)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", &error);
+    if (!executable) {
+        complain("cannot find the installation: %s", error->message);
+        exit(STATUS_BAD_INPUT);
+    }
+    g_autofree char *bin = g_path_get_dirname(executable);
+    g_autofree char *prefix = g_path_get_dirname(bin);
+    return g_build_filename(prefix, part, NULL);
+}

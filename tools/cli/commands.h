@@ -1,0 +1,40 @@
+/* The commands of `blkflow`, and what they share.
+ *
+ * To add a command, write its file, declare it here and give it a row in main.c. It gets its own
+ * name as argv[0] and returns a Status. Results go to standard output, the rest to standard error.
+ */
+#ifndef BLKFLOW_COMMANDS_H
+#define BLKFLOW_COMMANDS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    STATUS_OK,
+    STATUS_FAILED,    /* a gate, check or test failed */
+    STATUS_BAD_INPUT, /* a wrong call or bad input */
+} Status;
+
+int command_env(int argc, char **argv);
+
+/* Prints one line, after the program's name, to standard error. */
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* What --help says about a command. */
+typedef struct {
+    const char *operands; /* as in "[DB...]"; may be NULL */
+    const char *summary;
+    const char *epilogue;    /* examples, after the options; may be NULL */
+    bool options_come_first; /* the first operand ends them, as when it names a program */
+} Usage;
+
+/* Takes the options in `entries` (which may be NULL) and a "--" that ends them out of argv, and
+ * leaves argv[0] and the operands. Answers --help and exits. After a wrong call it complains and
+ * returns false. Declare text options as G_OPTION_ARG_FILENAME, which keeps their bytes. */
+bool parse_options(const Usage *usage, const GOptionEntry *entries, int *argc, char ***argv);
+
+/* The absolute path of a part of the installation, such as "lib/librtblk.so", found from the place
+ * of the running executable. The caller frees it. */
+char *installed_path(const char *part);
+
+#endif

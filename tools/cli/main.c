@@ -1,0 +1,95 @@
+/* The `blkflow` program: picks a command by its first argument, or by the name that it was
+ * started under, so that a link named blkflow-analyze is `blkflow analyze`. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/cli/commands.h"
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *job;
+} CommandRow;
+
+static const CommandRow commands[] = {
+    {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
+};
+
+static const CommandRow *find_command(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: blkflow COMMAND [ARGUMENT...]\n\n"
+          "Block, branch and data-flow coverage for programs built with GCC.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].job);
+    fputs("\nExample:\n"
+          "  blkflow cc -O2 prog.c -o prog\n"
+          "  blkflow run -- ./prog\n"
+          "  blkflow analyze\n\n"
+          "'blkflow COMMAND --help' describes a command; 'blkflow --version' gives the version.\n",
+          out);
+}
+
+static int print_version(void)
+{
+    puts("blkflow " BLKFLOW_VERSION);
+    return STATUS_OK;
+}
+
+static int run_command(const CommandRow *command, int argc, char **argv)
+{
+    g_autofree char *name = g_strconcat("blkflow ", command->name, NULL);
+    g_set_prgname(name);
+    argv[0] = (char *)command->name;
+    return command->run(argc, argv);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *first = argc > 1 ? argv[1] : "";
+    if (strcmp(first, "--version") == 0)
+        return print_version();
+
+    g_autofree char *program = g_path_get_basename(argv[0]);
+    const CommandRow *command = NULL;
+    if (g_str_has_prefix(program, "blkflow-"))
+        command = find_command(program + strlen("blkflow-"));
+    if (command)
+        return run_command(command, argc, argv);
+
+    command = find_command(first);
+    if (command)
+        return run_command(command, argc - 1, argv + 1);
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+        print_help(stdout);
+        return STATUS_OK;
+    }
+    if (argc > 1)
+        complain("'%s' is not a command; see 'blkflow --help'", first);
+    else
+        print_help(stderr);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set follows the locale: figures look the same everywhere. */
+    setlocale(LC_CTYPE, "");
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("cannot write to standard output: %s", g_strerror(errno));
+        return STATUS_BAD_INPUT;
+    }
+    return status;
+}
