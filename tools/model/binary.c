@@ -1,0 +1,201 @@
+/* Notes are taken from the sections, or from the segments of a file that has lost its section
+ * table. They are always walked with an alignment of 4, which is what the plugin gives them,
+ * whatever alignment the linker gave to the whole. */
+#include "tools/model/binary.h"
+
+#include <ar.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define THIN_ARCHIVE_MAGIC "!<thin>\n"
+
+static bool refuse(GError **error, const char *cause)
+{
+    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, cause);
+    return false;
+}
+
+static bool starts_with(const char *path, const char *magic)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char start[SARMAG];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
+}
+
+bool is_binary(const char *path)
+{
+    return starts_with(path, ELFMAG) || starts_with(path, ARMAG) ||
+           starts_with(path, THIN_ARCHIVE_MAGIC);
+}
+
+static bool add_unit(Binary *binary, const char *descriptor, size_t size, GError **error)
+{
+    NoteHeader header = {0};
+    memcpy(&header, descriptor, MIN(size, sizeof header));
+    if (header.version > NOTE_VERSION) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "its tables have version %u, and this blkflow reads version %u; "
+                    "use a later blkflow",
+                    header.version, NOTE_VERSION);
+        return false;
+    }
+    if (header.version == 0 || header.header_size < sizeof header ||
+        (uint64_t)header.header_size + header.packed_size > size)
+        return refuse(error, "a blkflow note in it is damaged");
+    StoredUnit *unit = g_new(StoredUnit, 1);
+    *unit = (StoredUnit){.header = header, .note = g_bytes_new(descriptor, size)};
+    g_ptr_array_add(binary->units, unit);
+    return true;
+}
+
+static bool is_our_note(const GElf_Nhdr *note, const char *owner)
+{
+    return note->n_type == NOTE_TYPE && note->n_namesz == sizeof NOTE_OWNER &&
+           memcmp(owner, NOTE_OWNER, sizeof NOTE_OWNER) == 0;
+}
+
+/* `ours` says that the bytes are the plugin's section, in which any other content is damage. */
+static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours, GError **error)
+{
+    size_t offset = 0;
+    while (size - offset >= sizeof(GElf_Nhdr)) {
+        GElf_Nhdr note;
+        memcpy(&note, bytes + offset, sizeof note);
+        if (note.n_namesz == 0) {
+            offset += sizeof note.n_namesz; /* padding */
+            continue;
+        }
+        uint64_t owner = offset + sizeof note;
+        uint64_t descriptor = owner + (note.n_namesz + UINT64_C(3)) / 4 * 4;
+        bool fits = descriptor + note.n_descsz <= size;
+        bool wanted = fits && is_our_note(&note, bytes + owner);
+        if (ours && !wanted)
+            return refuse(error, "a blkflow note in it is damaged");
+        if (wanted && !add_unit(binary, bytes + descriptor, note.n_descsz, error))
+            return false;
+        offset = MIN(size, descriptor + (note.n_descsz + UINT64_C(3)) / 4 * 4);
+    }
+    return true;
+}
+
+static bool read_range(Binary *binary, Elf *elf, uint64_t offset, uint64_t size, bool ours,
+                       GError **error)
+{
+    size_t file_size;
+    const char *file = elf_rawfile(elf, &file_size);
+    if (!file || offset > file_size || size > file_size - offset)
+        return refuse(error, "it is cut short");
+    return read_notes(binary, file + offset, size, ours, error);
+}
+
+static bool read_sections(Binary *binary, Elf *elf, GError **error)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0 || !elf_nextscn(elf, NULL))
+        return refuse(error, "it is cut short");
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (!name)
+            return refuse(error, "its section table is damaged");
+        bool ours = strcmp(name, NOTE_SECTION) == 0 && header.sh_type != SHT_NOBITS;
+        if ((ours || header.sh_type == SHT_NOTE) &&
+            !read_range(binary, elf, header.sh_offset, header.sh_size, ours, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_segments(Binary *binary, Elf *elf, GError **error)
+{
+    size_t count;
+    if (elf_getphdrnum(elf, &count) != 0)
+        return refuse(error, "its segment table is damaged");
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr header;
+        if (!gelf_getphdr(elf, (int)i, &header))
+            return refuse(error, "its segment table is damaged");
+        if (header.p_type == PT_NOTE &&
+            !read_range(binary, elf, header.p_offset, header.p_filesz, false, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_elf(Binary *binary, Elf *elf, GError **error)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header))
+        return refuse(error, "its ELF header is cut short or damaged");
+    if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return refuse(error, "it is big-endian, which blkflow does not read");
+    return header.e_shoff ? read_sections(binary, elf, error) : read_segments(binary, elf, error);
+}
+
+/* libelf ends the walk in the same way at the end and at damage, so the members must be seen to
+ * fill the file. */
+static bool read_archive(Binary *binary, int descriptor, Elf *archive, GError **error)
+{
+    int64_t end = SARMAG;
+    Elf_Cmd command = ELF_C_READ_MMAP;
+    for (Elf *member; (member = elf_begin(descriptor, command, archive));) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        end = header ? elf_getbase(member) + header->ar_size : -1;
+        bool intact = elf_kind(member) != ELF_K_ELF || read_elf(binary, member, error);
+        command = elf_next(member);
+        elf_end(member);
+        if (!intact)
+            return false;
+    }
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    return size == end || size == end + end % 2 || refuse(error, "it is cut short or damaged");
+}
+
+static bool read_file(Binary *binary, GError **error)
+{
+    if (starts_with(binary->path, THIN_ARCHIVE_MAGIC))
+        return refuse(error, "a thin archive holds no code; name its object files");
+    int descriptor = open(binary->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return refuse(error, g_strerror(errno));
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    bool intact = elf_kind(elf) == ELF_K_AR ? read_archive(binary, descriptor, elf, error)
+                                            : read_elf(binary, elf, error);
+    elf_end(elf);
+    close(descriptor);
+    return intact;
+}
+
+static void free_unit(void *unit)
+{
+    g_bytes_unref(((StoredUnit *)unit)->note);
+    g_free(unit);
+}
+
+Binary *binary_read(const char *path, GError **error)
+{
+    Binary *binary = g_new(Binary, 1);
+    *binary = (Binary){.path = g_strdup(path), .units = g_ptr_array_new_with_free_func(free_unit)};
+    if (read_file(binary, error))
+        return binary;
+    g_prefix_error(error, "%s: ", path);
+    binary_free(binary);
+    return NULL;
+}
+
+void binary_free(Binary *binary)
+{
+    g_free(binary->path);
+    g_ptr_array_unref(binary->units);
+    g_free(binary);
+}

@@ -1,0 +1,20 @@
+/* The units of an executable, a shared library, an object file or an archive of them. */
+#ifndef BLKFLOW_MODEL_BINARY_H
+#define BLKFLOW_MODEL_BINARY_H
+
+#include "tools/database/database.h"
+
+typedef struct {
+    char *path;
+    GPtrArray *units; /* StoredUnit */
+} Binary;
+
+/* Whether the file starts as an ELF file or an archive does. */
+bool is_binary(const char *path);
+
+/* Fails, with a message that names the file and the cause, if it is damaged or its notes come from
+ * a later version. A file with no notes has no units. */
+Binary *binary_read(const char *path, GError **error);
+void binary_free(Binary *binary);
+
+#endif

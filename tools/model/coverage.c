@@ -1,0 +1,261 @@
+/* From counted units to one list of functions.
+ *
+ * A function is known by its file and its symbol, and a nested one by its place too. Where programs
+ * were built from different versions of a file, a function that only moved is added to its newest
+ * version. One that changed stays apart, since uniting it by place would mix unrelated lines.
+ */
+#include "tools/model/coverage.h"
+
+#include <stdarg.h>
+
+#include "tools/model/runs.h"
+#include "tools/model/text.h"
+#include "tools/model/unit.h"
+
+/* A moved checkout would otherwise bury the report in warnings. */
+enum {
+    MAX_MISSING_FILES_NAMED = 5
+};
+
+void coverage_warn(Coverage *coverage, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(coverage->warnings, text_to_line(message, -1));
+}
+
+static void take_database_warnings(Coverage *coverage, const GPtrArray *databases)
+{
+    for (guint i = 0; i < databases->len; i++) {
+        const GPtrArray *warnings = ((const Database *)databases->pdata[i])->warnings;
+        for (guint j = 0; j < warnings->len; j++)
+            coverage_warn(coverage, "%s", (const char *)warnings->pdata[j]);
+        coverage->damaged |= warnings->len > 0;
+    }
+}
+
+static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
+{
+    g_autoptr(GBytes) table = unit_inflate(counted->unit);
+    GPtrArray *functions = table ? unit_read(table, &counted->unit->header, counted->counts,
+                                             coverage->sources, coverage->texts)
+                                 : NULL;
+    if (!functions) {
+        coverage_warn(coverage, "%s: the table of one source file is damaged; its code is left out",
+                      counted->origin);
+        coverage->damaged = true;
+        return;
+    }
+    for (guint i = 0; i < functions->len; i++)
+        ((Function *)functions->pdata[i])->lower_bounds = counted->lower_bounds;
+    g_ptr_array_extend_and_steal(copies, functions);
+}
+
+static char *identity_of(const Function *function)
+{
+    const Place *place = &function->site.place;
+    bool nested = function->traits & FUNCTION_NESTED;
+    return g_strdup_printf("%u:%u:%s:%s", nested ? place->line : 0, nested ? place->column : 0,
+                           function->symbol, place->file->absolute);
+}
+
+/* Adds the copy to one of the versions of its function. False if it is a new version. */
+static bool absorb(const GPtrArray *versions, Function *copy)
+{
+    for (guint i = 0; i < versions->len; i++) {
+        Function *function = versions->pdata[i];
+        if (function->site.place.file == copy->site.place.file) {
+            function_unite(function, copy);
+            return true;
+        }
+        if (function_same_code(function, copy)) {
+            function_add_moved(function, copy);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int compare_ages(const void *a, const void *b)
+{
+    return (int)(*(Function *const *)a)->site.place.file->age -
+           (int)(*(Function *const *)b)->site.place.file->age;
+}
+
+static void unite_copies(Coverage *coverage, GPtrArray *copies)
+{
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_sort(copies, compare_ages);
+    for (guint i = 0; i < copies->len; i++) {
+        Function *copy = copies->pdata[i];
+        g_autofree char *identity = identity_of(copy);
+        GPtrArray *versions = g_hash_table_lookup(known, identity);
+        if (!versions) {
+            versions = g_ptr_array_new();
+            g_hash_table_insert(known, g_steal_pointer(&identity), versions);
+        }
+        if (!absorb(versions, copy)) {
+            g_ptr_array_add(versions, copy);
+            g_ptr_array_add(coverage->functions, copy);
+        }
+    }
+}
+
+/* Adds the function's selected files to `files`, and its lines to them. False if it has none. */
+static bool enter_in_files(const Function *function, GHashTable *files)
+{
+    for (guint i = 0; i < function->lines->len; i++) {
+        const Site *line = &g_array_index(function->lines, Site, i);
+        g_array_append_vals(line->place.file->lines, line, 1);
+    }
+    bool selected = false;
+    for (guint i = 0; i < function->files->len; i++) {
+        SourceFile *file = function->files->pdata[i];
+        if (file->selected)
+            g_hash_table_add(files, file);
+        selected |= file->selected;
+    }
+    return selected;
+}
+
+static int compare_functions(const void *a, const void *b)
+{
+    const Function *first = *(Function *const *)a;
+    const Function *second = *(Function *const *)b;
+    int order = place_compare(&first->site.place, &second->site.place);
+    return order ? order : g_strcmp0(first->symbol, second->symbol);
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return source_compare(*(SourceFile *const *)a, *(SourceFile *const *)b);
+}
+
+static void list_files(Coverage *coverage, GHashTable *files)
+{
+    GHashTableIter walk;
+    g_hash_table_iter_init(&walk, files);
+    for (void *file; g_hash_table_iter_next(&walk, &file, NULL);)
+        g_ptr_array_add(coverage->files, file);
+    g_ptr_array_sort(coverage->files, compare_files);
+    for (guint i = 0; i < coverage->files->len; i++) {
+        SourceFile *file = coverage->files->pdata[i];
+        file->index = i;
+        keep_one_per_line(file->lines);
+    }
+}
+
+static void keep_selected(Coverage *coverage)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    for (guint i = coverage->functions->len; i-- > 0;) {
+        Function *function = coverage->functions->pdata[i];
+        function_finish(function);
+        if (enter_in_files(function, files))
+            coverage->lower_bounds |= function->lower_bounds;
+        else
+            g_ptr_array_remove_index_fast(coverage->functions, i);
+    }
+    g_ptr_array_sort(coverage->functions, compare_functions);
+    list_files(coverage, files);
+}
+
+static void check_sources(Coverage *coverage)
+{
+    unsigned missing = 0;
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const SourceFile *file = coverage->files->pdata[i];
+        SourceState state = source_read(file, file->path, NULL);
+        if (file->age > 0)
+            coverage_warn(coverage,
+                          "%s was compiled in more than one version, and the functions that differ "
+                          "count once for each; rebuild all programs and run them again",
+                          file->name);
+        else if (state == SOURCE_CHANGED)
+            coverage_warn(coverage,
+                          "%s has changed since it was compiled; figures and line numbers are "
+                          "those of the build",
+                          file->name);
+        else if (state == SOURCE_MISSING && missing++ < MAX_MISSING_FILES_NAMED)
+            coverage_warn(coverage, "%s is missing; if it has moved, use --path-map OLD=NEW",
+                          file->name);
+    }
+    if (missing > MAX_MISSING_FILES_NAMED)
+        coverage_warn(coverage, "%u source files are missing in all", missing);
+}
+
+/* NULL if there is something to report on. */
+static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
+                       const GPtrArray *units, const char *any_file)
+{
+    if (units->len == 0)
+        return g_strdup("nothing was recorded: the input holds no instrumented code. Compile with "
+                        "'blkflow cc' and run with 'blkflow run -- PROGRAM'");
+    if (!any_file && coverage->damaged)
+        return g_strdup("no intact table is left; rebuild the program and run it again");
+    if (!any_file)
+        return g_strdup("nothing was recorded: the plugin instrumented no function; check its "
+                        "include= and exclude= arguments");
+    if (coverage->functions->len == 0)
+        return g_strdup_printf("--include and --exclude leave no source file; they are matched "
+                               "against paths such as %s",
+                               any_file);
+    if (options->tests && coverage->runs->len == 0)
+        return g_strdup("--test matches no current run; name tests with 'blkflow run --test NAME' "
+                        "or BLKFLOW_TEST");
+    return NULL;
+}
+
+static Coverage *coverage_empty(const CoverageOptions *options)
+{
+    Coverage *coverage = g_new0(Coverage, 1);
+    coverage->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    coverage->files = g_ptr_array_new();
+    coverage->runs = g_array_new(false, false, sizeof(CountedRun));
+    coverage->stale = g_ptr_array_new();
+    coverage->warnings = g_ptr_array_new_with_free_func(g_free);
+    coverage->sources = sources_new(&options->sources);
+    coverage->texts = g_string_chunk_new(1 << 16);
+    return coverage;
+}
+
+Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error)
+{
+    Coverage *coverage = coverage_empty(options);
+    take_database_warnings(coverage, inputs->databases);
+    g_autoptr(GPtrArray) units = sum_runs(coverage, inputs, options->tests);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    for (guint i = 0; i < units->len; i++)
+        read_unit(coverage, units->pdata[i], copies);
+    const Function *any = copies->len ? copies->pdata[0] : NULL;
+    const char *any_file = any ? any->site.place.file->name : NULL;
+
+    sources_rank_versions(coverage->sources);
+    unite_copies(coverage, copies);
+    keep_selected(coverage);
+    check_sources(coverage);
+    locate_faults(coverage, inputs, options->debug_directories);
+
+    g_autofree char *reason = why_empty(coverage, options, units, any_file);
+    if (reason)
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, reason);
+    else if (coverage->runs->len == 0)
+        coverage_warn(coverage, "no run counts, so nothing is covered; record one with "
+                                "'blkflow run -- PROGRAM' and name its database");
+    return coverage;
+}
+
+void coverage_free(Coverage *coverage)
+{
+    g_ptr_array_unref(coverage->functions);
+    g_ptr_array_unref(coverage->files);
+    g_array_unref(coverage->runs);
+    g_ptr_array_unref(coverage->stale);
+    g_ptr_array_unref(coverage->warnings);
+    sources_free(coverage->sources);
+    g_string_chunk_free(coverage->texts);
+    g_free(coverage);
+}

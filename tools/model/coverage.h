@@ -1,0 +1,42 @@
+/* All that the inputs say, put together: each function once, with the counts of all runs. */
+#ifndef BLKFLOW_MODEL_COVERAGE_H
+#define BLKFLOW_MODEL_COVERAGE_H
+
+#include "tools/database/database.h"
+#include "tools/model/function.h"
+#include "tools/model/inputs.h"
+
+/* Lists that end in NULL, or NULL. */
+typedef struct {
+    SourceOptions sources;
+    char **tests; /* globs: only the runs of these tests count */
+    char **debug_directories;
+} CoverageOptions;
+
+typedef struct {
+    const Run *run;
+    Place fault; /* its file is NULL if there was no fault, or its line is unknown */
+} CountedRun;
+
+typedef struct {
+    GPtrArray *functions; /* Function: those in selected files, in the order of their places */
+    GPtrArray *files;     /* SourceFile: the selected ones that hold code, in order */
+    GArray *runs;         /* CountedRun, by start time */
+    GPtrArray *stale;     /* Run */
+    GPtrArray *warnings;  /* char * */
+    bool damaged;         /* a part of the input could not be read */
+    bool lower_bounds;    /* in any function */
+    Sources *sources;
+    GStringChunk *texts;
+} Coverage;
+
+/* Never NULL. If there is nothing to report on, it also sets `error` to the reason and a remedy;
+ * the warnings may then say more. The arguments must outlive the result. */
+Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error);
+void coverage_free(Coverage *coverage);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
+
+void coverage_warn(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

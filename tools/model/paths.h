@@ -1,0 +1,23 @@
+/* Paths as compilers record them and as users type them. The caller frees what is not const. */
+#ifndef BLKFLOW_MODEL_PATHS_H
+#define BLKFLOW_MODEL_PATHS_H
+
+#include <stdbool.h>
+
+/* Absolute, and free of symlinks if it exists. */
+char *path_resolve(const char *path);
+
+/* What follows `directory` in `path`: "" if they are equal, NULL if it does not lie there. */
+const char *path_below(const char *path, const char *directory);
+
+/* A recorded path without "." and "..", after the first OLD=NEW in `maps` that fits it. */
+char *path_map(const char *recorded, char **maps);
+
+/* Whether a glob of --include or --exclude names the file or a directory above it. `directory`
+ * is the current one. */
+bool path_matches(const char *glob, const char *absolute, const char *directory);
+
+/* Whether both exist and are one file. */
+bool path_same_file(const char *a, const char *b);
+
+#endif

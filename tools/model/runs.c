@@ -1,0 +1,223 @@
+/* Runs are added up as raw arrays, one pair for each distinct unit, before any table is read. So
+ * the cost of a run is that of its counters, and tables are read once however many runs there are.
+ *
+ * The database layer knows a run to be stale from later runs. An ELF file that the user names is
+ * later than any run, and so makes stale the runs of another build at its path.
+ */
+#include "tools/model/runs.h"
+
+#include <fnmatch.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "plugin/core/digest.h"
+#include "tools/database/stale.h"
+#include "tools/model/binary.h"
+#include "tools/model/debuginfo.h"
+#include "tools/model/paths.h"
+
+typedef struct {
+    GPtrArray *units;   /* CountedUnit */
+    GHashTable *known;  /* StoredUnit to CountedUnit */
+    GHashTable *builds; /* path to the units of the newest build there */
+    const Run *run;     /* the one being added */
+} Sums;
+
+/* The id, the counter mode and the sizes of the arrays. */
+enum {
+    UNIT_KEY_SIZE = offsetof(NoteHeader, table_size) - offsetof(NoteHeader, id)
+};
+
+static const char *unit_key(const StoredUnit *unit)
+{
+    return (const char *)&unit->header + offsetof(NoteHeader, id);
+}
+
+static guint hash_unit(const void *unit)
+{
+    return (guint)digest_add(DIGEST_START, unit_key(unit), UNIT_KEY_SIZE);
+}
+
+static gboolean equal_units(const void *a, const void *b)
+{
+    return memcmp(unit_key(a), unit_key(b), UNIT_KEY_SIZE) == 0;
+}
+
+static void free_counted(void *counted)
+{
+    g_free(((CountedUnit *)counted)->counts.counters);
+    g_free(((CountedUnit *)counted)->counts.flags);
+    g_free(counted);
+}
+
+static CountedUnit *add_unit(Sums *sums, const StoredUnit *unit, const char *origin)
+{
+    CountedUnit *counted = g_hash_table_lookup(sums->known, unit);
+    if (!counted) {
+        counted = g_new(CountedUnit, 1);
+        *counted = (CountedUnit){.unit = unit, .origin = origin};
+        g_hash_table_insert(sums->known, (void *)unit, counted);
+        g_ptr_array_add(sums->units, counted);
+    }
+    return counted;
+}
+
+/* Builds come newest first, so one at a path that is known already is equal or out of date. */
+static void add_build(Sums *sums, const char *path, GPtrArray *units, const char *origin)
+{
+    if (g_hash_table_contains(sums->builds, path))
+        return;
+    g_hash_table_insert(sums->builds, g_strdup(path), units);
+    for (guint i = 0; i < units->len; i++)
+        add_unit(sums, units->pdata[i], origin);
+}
+
+static void add_binaries(Sums *sums, Coverage *coverage, const GPtrArray *binaries)
+{
+    for (guint i = 0; i < binaries->len; i++) {
+        const Binary *binary = binaries->pdata[i];
+        g_autofree char *path = path_resolve(binary->path);
+        if (binary->units->len > 0)
+            add_build(sums, path, binary->units, binary->path);
+        else
+            coverage_warn(coverage,
+                          "%s holds no blkflow tables: it was compiled without the plugin, or "
+                          "with -flto and is not linked yet",
+                          binary->path);
+    }
+}
+
+static bool holds_all(const GPtrArray *units, const GPtrArray *others)
+{
+    g_autoptr(GHashTable) held = g_hash_table_new(hash_unit, equal_units);
+    for (guint i = 0; i < units->len; i++)
+        g_hash_table_add(held, units->pdata[i]);
+    for (guint i = 0; i < others->len; i++)
+        if (!g_hash_table_contains(held, others->pdata[i]))
+            return false;
+    return true;
+}
+
+/* The modules that a named ELF file replaces. */
+static GHashTable *find_replaced(const Sums *sums, const GPtrArray *databases)
+{
+    GHashTable *replaced = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < databases->len; i++) {
+        const GPtrArray *modules = ((const Database *)databases->pdata[i])->modules;
+        for (guint j = 0; j < modules->len; j++) {
+            Module *module = modules->pdata[j];
+            const GPtrArray *units = g_hash_table_lookup(sums->builds, module->path);
+            if (units && !(holds_all(units, module->units) && holds_all(module->units, units)))
+                g_hash_table_add(replaced, module);
+        }
+    }
+    return replaced;
+}
+
+static const Module *replaced_module(const Run *run, GHashTable *replaced)
+{
+    for (guint i = 0; i < run->modules->len; i++)
+        if (g_hash_table_contains(replaced, run->modules->pdata[i]))
+            return run->modules->pdata[i];
+    return NULL;
+}
+
+static void mark_replaced_runs(RunSet *set, GHashTable *replaced)
+{
+    guint kept = 0;
+    for (guint i = 0; i < set->current->len; i++) {
+        Run *run = set->current->pdata[i];
+        const Module *module = replaced_module(run, replaced);
+        if (module) {
+            g_ptr_array_add(set->stale, run);
+            g_hash_table_insert(set->changed, run, (void *)module);
+        } else {
+            set->current->pdata[kept++] = run;
+        }
+    }
+    g_ptr_array_set_size(set->current, (gint)kept);
+}
+
+/* A stale run can hold the only record of a module that has not changed; its code is then there
+ * at 0%, and does not drop out of the totals. */
+static void add_modules(Sums *sums, const RunSet *set)
+{
+    const GPtrArray *lists[] = {set->current, set->stale};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = lists[list]->len; i-- > 0;) {
+            const Run *run = lists[list]->pdata[i];
+            for (guint j = 0; j < run->modules->len; j++) {
+                Module *module = run->modules->pdata[j];
+                if (module != g_hash_table_lookup(set->changed, run))
+                    add_build(sums, module->path, module->units, module->path);
+            }
+        }
+    }
+}
+
+static Counts counts_of(const StoredUnit *unit, void *data)
+{
+    Sums *sums = data;
+    const Run *run = sums->run;
+    CountedUnit *counted = add_unit(sums, unit, run->program);
+    if (!counted->counts.counters) {
+        counted->counts.counters = g_new0(uint64_t, unit->header.counter_count + (gsize)1);
+        counted->counts.flags = g_new0(uint8_t, unit->header.flag_count + (gsize)1);
+    }
+    uint32_t mode = unit->header.counter_mode;
+    counted->lower_bounds |=
+        run->shared || mode == COUNTERS_HIT || (run->threaded && mode == COUNTERS_PLAIN);
+    return counted->counts;
+}
+
+static bool is_wanted(const Run *run, char **tests)
+{
+    for (char **glob = tests; run->test && glob && *glob; glob++)
+        if (strcmp(*glob, run->test) == 0 || fnmatch(*glob, run->test, 0) == 0)
+            return true;
+    return !tests;
+}
+
+static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **tests)
+{
+    for (guint i = 0; i < set->current->len; i++) {
+        CountedRun counted = {.run = sums->run = set->current->pdata[i]};
+        if (is_wanted(counted.run, tests)) {
+            run_add_counts(counted.run, counts_of, sums);
+            g_array_append_val(coverage->runs, counted);
+        }
+    }
+    g_ptr_array_extend(coverage->stale, set->stale, NULL, NULL);
+    g_auto(GStrv) notices = run_set_notices(set);
+    for (char **notice = notices; *notice; notice++)
+        coverage_warn(coverage, "%s", *notice);
+}
+
+GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_unit, equal_units);
+    g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, builds, NULL};
+    add_binaries(&sums, coverage, inputs->binaries);
+
+    g_autoptr(RunSet) set = run_set_new(inputs->databases);
+    g_autoptr(GHashTable) replaced = find_replaced(&sums, inputs->databases);
+    mark_replaced_runs(set, replaced);
+    add_modules(&sums, set);
+    add_runs(&sums, coverage, set, tests);
+    return sums.units;
+}
+
+void locate_faults(Coverage *coverage, const Inputs *inputs, char **debug_directories)
+{
+    DebugFinder *finder = debug_finder_new(inputs->binaries, debug_directories);
+    for (guint i = 0; i < coverage->runs->len; i++) {
+        CountedRun *counted = &g_array_index(coverage->runs, CountedRun, i);
+        if (!counted->run->fault_module)
+            continue;
+        g_autofree char *path = debug_find_fault(finder, counted->run, &counted->fault.line);
+        if (path)
+            counted->fault.file = sources_intern(coverage->sources, path, 0);
+    }
+    debug_finder_free(finder);
+}

@@ -1,0 +1,137 @@
+/* Source files are told apart by path and digest alone. What is on the disk now decides whether
+ * counts may be shown beside it, and which of several versions is the newest. */
+#include "tools/model/sources.h"
+
+#include <string.h>
+
+#include "plugin/core/digest.h"
+#include "tools/model/function.h"
+#include "tools/model/paths.h"
+#include "tools/model/text.h"
+
+struct Sources {
+    SourceOptions options;
+    char *directory;   /* the current one */
+    GHashTable *files; /* absolute path to its first version */
+};
+
+static void free_versions(void *first)
+{
+    for (SourceFile *file = first, *next; file; file = next) {
+        next = file->next_version;
+        g_free(file->path);
+        g_free(file->absolute);
+        g_free(file->name);
+        g_array_unref(file->lines);
+        g_free(file);
+    }
+}
+
+Sources *sources_new(const SourceOptions *options)
+{
+    Sources *sources = g_new(Sources, 1);
+    sources->options = *options;
+    sources->directory = path_resolve(".");
+    sources->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_versions);
+    return sources;
+}
+
+void sources_free(Sources *sources)
+{
+    g_hash_table_unref(sources->files);
+    g_free(sources->directory);
+    g_free(sources);
+}
+
+static bool matches_any(char **globs, const char *absolute, const char *directory)
+{
+    for (; globs && *globs; globs++)
+        if (path_matches(*globs, absolute, directory))
+            return true;
+    return false;
+}
+
+static bool is_selected(const Sources *sources, const char *absolute)
+{
+    const SourceOptions *options = &sources->options;
+    return (!options->includes || matches_any(options->includes, absolute, sources->directory)) &&
+           !matches_any(options->excludes, absolute, sources->directory);
+}
+
+static SourceFile *new_version(const Sources *sources, const char *path, const char *absolute)
+{
+    SourceFile *file = g_new0(SourceFile, 1);
+    file->path = g_strdup(path);
+    file->absolute = g_strdup(absolute);
+    const char *below = path_below(path, sources->directory);
+    file->name = text_to_line(below && *below ? below : path, -1);
+    file->selected = is_selected(sources, absolute);
+    file->lines = g_array_new(false, false, sizeof(Site));
+    return file;
+}
+
+static SourceFile *find_version(const Sources *sources, SourceFile *file, uint64_t digest)
+{
+    for (; digest && file->digest && file->digest != digest; file = file->next_version) {
+        if (!file->next_version) {
+            file->next_version = new_version(sources, file->path, file->absolute);
+            file->next_version->age = file->age + 1;
+        }
+    }
+    if (digest)
+        file->digest = digest;
+    return file;
+}
+
+SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t digest)
+{
+    g_autofree char *path = path_map(recorded, sources->options.path_maps);
+    g_autofree char *absolute = g_canonicalize_filename(path, sources->directory);
+    SourceFile *first = g_hash_table_lookup(sources->files, absolute);
+    if (!first) {
+        first = new_version(sources, path, absolute);
+        g_hash_table_insert(sources->files, first->absolute, first);
+    }
+    return find_version(sources, first, digest);
+}
+
+static void rank_versions(G_GNUC_UNUSED void *path, void *value, G_GNUC_UNUSED void *data)
+{
+    SourceFile *first = value;
+    SourceFile *current = first->next_version;
+    while (current && source_read(current, current->path, NULL) != SOURCE_CURRENT)
+        current = current->next_version;
+    if (!current)
+        return;
+    for (SourceFile *file = first; file != current; file = file->next_version)
+        file->age++;
+    current->age = 0;
+}
+
+void sources_rank_versions(Sources *sources)
+{
+    g_hash_table_foreach(sources->files, rank_versions, NULL);
+}
+
+int source_compare(const SourceFile *a, const SourceFile *b)
+{
+    int order = strcmp(a->absolute, b->absolute);
+    return order ? order : (a->age > b->age) - (a->age < b->age);
+}
+
+SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
+{
+    g_autofree char *content = NULL;
+    gsize size;
+    /* A #line can name anything, also a pipe that would never end. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &content, &size, NULL))
+        return SOURCE_MISSING;
+    if (file->digest == 0)
+        return SOURCE_UNKNOWN;
+    if (file->digest != source_digest(content, size))
+        return SOURCE_CHANGED;
+    if (text)
+        *text = g_bytes_new_take(g_steal_pointer(&content), size);
+    return SOURCE_CURRENT;
+}

@@ -1,0 +1,55 @@
+/* The source files: one identity for each, where it is now, and whether the user asked for it. */
+#ifndef BLKFLOW_MODEL_SOURCES_H
+#define BLKFLOW_MODEL_SOURCES_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One content of one path. Programs that were built before and after an edit hold two. */
+typedef struct SourceFile {
+    char *path;      /* after --path-map; relative only if the compiler recorded it so */
+    char *absolute;  /* the same, from the current directory */
+    char *name;      /* for a terminal: relative if it lies under the current directory */
+    uint64_t digest; /* 0 if the compiler could not read it */
+    bool selected;   /* by --include and --exclude */
+    unsigned age;    /* 0 for the newest version */
+    struct SourceFile *next_version;
+    guint index;   /* among the files of its Coverage */
+    GArray *lines; /* Site: those of all its functions, in order */
+} SourceFile;
+
+/* Lists that end in NULL, or NULL. They must outlive the Sources. */
+typedef struct {
+    char **includes;
+    char **excludes;
+    char **path_maps; /* OLD=NEW */
+} SourceOptions;
+
+typedef struct Sources Sources;
+
+Sources *sources_new(const SourceOptions *options);
+void sources_free(Sources *sources);
+
+/* The file that a compiler recorded under this path. A digest of 0 fits any version. */
+SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t digest);
+
+/* To be called when all files are known. Versions rank in the order in which they were named,
+ * but one that is on the disk now comes first. */
+void sources_rank_versions(Sources *sources);
+
+/* Orders by path, then newest first. */
+int source_compare(const SourceFile *a, const SourceFile *b);
+
+typedef enum {
+    SOURCE_CURRENT,
+    SOURCE_CHANGED,
+    SOURCE_MISSING,
+    SOURCE_UNKNOWN, /* it is there, but the compiler took no digest */
+} SourceState;
+
+/* Compares what is at `path` with what was compiled. If that is current and `text` is not NULL,
+ * it gets the content, for the caller to free. */
+SourceState source_read(const SourceFile *file, const char *path, GBytes **text);
+
+#endif

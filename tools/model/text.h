@@ -1,0 +1,17 @@
+/* Users' bytes as text that any format can hold. */
+#ifndef BLKFLOW_MODEL_TEXT_H
+#define BLKFLOW_MODEL_TEXT_H
+
+#include <glib.h>
+
+/* Valid UTF-8: what is UTF-8 already stays, any other byte is read as Latin-1, and a zero byte
+ * becomes U+FFFD. A size of -1 means up to the terminator. The caller frees the result. */
+char *text_to_utf8(const char *bytes, gssize size);
+
+/* The same for one line on a terminal: control characters other than tab are spelled as \xNN. */
+char *text_to_line(const char *bytes, gssize size);
+
+/* "s" unless `count` is 1. */
+const char *plural(guint64 count);
+
+#endif
