@@ -1,0 +1,59 @@
+/* The criteria. Each does one thing: it lists a function's requirements. Figures, gates and the
+ * list of what is missing all come from that one list, so they cannot disagree.
+ *
+ * To add a criterion, write its RequirementLister in a file of its own, declare it below and give
+ * it a row in criteria.c.
+ */
+#ifndef BLKFLOW_CRITERIA_H
+#define BLKFLOW_CRITERIA_H
+
+#include "tools/model/function.h"
+
+typedef struct Requirement Requirement;
+
+/* Appends what is missing, as in "condition 'a' was never true". */
+typedef void Describer(const Requirement *requirement, const Function *function, GString *out);
+
+struct Requirement {
+    const Site *site; /* the record that it is about */
+    bool covered;
+    Describer *describe;
+};
+
+/* Appends to an array of Requirement. */
+typedef void RequirementLister(const Function *function, GArray *out);
+
+typedef struct {
+    const char *name;
+    RequirementLister *list; /* NULL if this version cannot measure it */
+    Measure needs;
+    bool per_line; /* functions that share a line share its requirement */
+} Criterion;
+
+extern const Criterion criteria[];
+extern const size_t criterion_count;
+
+/* Letter case, spaces around the name, and '_' or ' ' for '-' do not matter. The error lists the
+ * names. */
+const Criterion *criterion_find(const char *name, GError **error);
+
+bool criterion_measures(const Criterion *criterion, const Function *function);
+
+/* For the listers. */
+
+void require(GArray *out, const Site *site, bool covered, Describer *describe);
+
+/* One requirement for each record of a part, covered if its count is not zero. */
+void require_each(GArray *out, const Function *function, Part part, Describer *describe);
+
+/* Appends "LINE:COLUMN", after the file's name if that is not the file of `from`. */
+void append_place(GString *out, const Place *place, const Place *from);
+
+RequirementLister list_functions, list_lines;
+RequirementLister list_branches, list_conditions;
+RequirementLister list_sc0, list_sc1, list_sc1_plus, list_j_coverage;
+RequirementLister list_nodes, list_edges;
+RequirementLister list_defs, list_c_uses, list_p_uses, list_uses;
+RequirementLister list_c_uses_some_p_uses, list_p_uses_some_c_uses;
+
+#endif

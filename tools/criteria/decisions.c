@@ -1,0 +1,40 @@
+/* branches and conditions: the outcomes of whole decisions, and of their operands. */
+#include "tools/criteria/criteria.h"
+
+static void describe_branch(const Requirement *requirement, const Function *function, GString *out)
+{
+    const Branch *branch = (const Branch *)requirement->site;
+    const Decision *decision = RECORD(function, PART_DECISIONS, Decision, branch->decision);
+    if (decision->kind == DECISION_SWITCH)
+        g_string_append_printf(out, "switch on '%s' never took %s", decision->text, branch->label);
+    else
+        g_string_append_printf(out, "decision '%s' was never %s", decision->text, branch->label);
+}
+
+void list_branches(const Function *function, GArray *out)
+{
+    require_each(out, function, PART_BRANCHES, describe_branch);
+}
+
+static void describe_true(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
+                          GString *out)
+{
+    const Condition *condition = (const Condition *)requirement->site;
+    g_string_append_printf(out, "condition '%s' was never true", condition->text);
+}
+
+static void describe_false(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
+                           GString *out)
+{
+    const Condition *condition = (const Condition *)requirement->site;
+    g_string_append_printf(out, "condition '%s' was never false", condition->text);
+}
+
+void list_conditions(const Function *function, GArray *out)
+{
+    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
+        const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
+        require(out, &condition->site, condition->true_count > 0, describe_true);
+        require(out, &condition->site, condition->false_count > 0, describe_false);
+    }
+}

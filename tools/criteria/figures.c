@@ -1,0 +1,243 @@
+/* Each requirement is counted for its function and for its file; directories and the whole are
+ * sums of files. A line that several functions share counts for each of them, but once for its
+ * file, and is covered there if any of them ran it.
+ */
+#include "tools/criteria/figures.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "tools/model/text.h"
+
+const char *const grouping_names[GROUPING_COUNT] = {
+    [BY_FUNCTION] = "function",
+    [BY_FILE] = "file",
+    [BY_DIRECTORY] = "directory",
+};
+
+static Row *row_new(const char *path, const char *name)
+{
+    Row *row = g_malloc0(sizeof(Row) + criterion_count * sizeof(Tally));
+    row->path = g_strdup(path);
+    row->name = g_strdup(name);
+    return row;
+}
+
+static void row_free(void *row)
+{
+    g_free(((Row *)row)->path);
+    g_free(((Row *)row)->name);
+    g_free(row);
+}
+
+const Tally *row_tally(const Row *row, const Criterion *criterion)
+{
+    return &row->tallies[criterion - criteria];
+}
+
+static void count(Tally *tally, bool covered)
+{
+    tally->total++;
+    tally->covered += covered;
+}
+
+static void count_function(Tally *tally, bool measured)
+{
+    tally->measured += measured;
+    tally->unmeasured += !measured;
+}
+
+static void add_tally(Tally *into, const Tally *tally)
+{
+    into->covered += tally->covered;
+    into->total += tally->total;
+    into->measured += tally->measured;
+    into->unmeasured += tally->unmeasured;
+}
+
+/* Leaves in `out` the requirements that lie in selected files. */
+static void list_selected(const Criterion *criterion, const Function *function, GArray *out)
+{
+    g_array_set_size(out, 0);
+    if (criterion_measures(criterion, function))
+        criterion->list(function, out);
+    guint kept = 0;
+    for (guint i = 0; i < out->len; i++)
+        if (g_array_index(out, Requirement, i).site->place.file->selected)
+            g_array_index(out, Requirement, kept++) = g_array_index(out, Requirement, i);
+    g_array_set_size(out, kept);
+}
+
+static Tally *file_tally(const Figures *figures, const SourceFile *file, size_t criterion)
+{
+    return &((Row *)figures->rows[BY_FILE]->pdata[file->index])->tallies[criterion];
+}
+
+static void tally_function(Figures *figures, Row *row, size_t index, GArray *requirements)
+{
+    const Criterion *criterion = &criteria[index];
+    const Function *function = row->function;
+    bool measured = criterion_measures(criterion, function);
+    count_function(&row->tallies[index], measured);
+    count_function(&figures->totals->tallies[index], measured);
+    for (guint i = 0; i < function->files->len; i++) {
+        const SourceFile *file = function->files->pdata[i];
+        if (file->selected)
+            count_function(file_tally(figures, file, index), measured);
+    }
+
+    list_selected(criterion, function, requirements);
+    for (guint i = 0; i < requirements->len; i++) {
+        const Requirement *requirement = &g_array_index(requirements, Requirement, i);
+        count(&row->tallies[index], requirement->covered);
+        if (!criterion->per_line)
+            count(file_tally(figures, requirement->site->place.file, index), requirement->covered);
+    }
+}
+
+static void add_function_rows(Figures *figures, const Coverage *coverage)
+{
+    g_autoptr(GArray) requirements = g_array_new(false, false, sizeof(Requirement));
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        const Function *function = coverage->functions->pdata[i];
+        Row *row = row_new(NULL, function->name);
+        row->function = function;
+        g_ptr_array_add(figures->rows[BY_FUNCTION], row);
+        for (size_t criterion = 0; criterion < criterion_count; criterion++)
+            tally_function(figures, row, criterion, requirements);
+    }
+}
+
+static Row *file_row_new(const SourceFile *file)
+{
+    g_autofree char *name = g_strconcat(file->name, file->age ? " (older version)" : "", NULL);
+    Row *row = row_new(file->path, name);
+    for (size_t criterion = 0; criterion < criterion_count; criterion++)
+        for (guint i = 0; criteria[criterion].per_line && i < file->lines->len; i++)
+            count(&row->tallies[criterion], g_array_index(file->lines, Site, i).count > 0);
+    return row;
+}
+
+static Row *directory_row(Figures *figures, GHashTable *known, const SourceFile *file)
+{
+    g_autofree char *path = g_path_get_dirname(file->path);
+    Row *row = g_hash_table_lookup(known, path);
+    if (!row) {
+        g_autofree char *name = g_path_get_dirname(file->name);
+        row = row_new(path, name);
+        g_hash_table_insert(known, row->path, row);
+        g_ptr_array_add(figures->rows[BY_DIRECTORY], row);
+    }
+    return row;
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    return strcmp((*(Row *const *)a)->path, (*(Row *const *)b)->path);
+}
+
+static void sum_files(Figures *figures, const Coverage *coverage)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const SourceFile *file = coverage->files->pdata[i];
+        Row *directory = directory_row(figures, known, file);
+        for (size_t criterion = 0; criterion < criterion_count; criterion++) {
+            const Tally *tally = file_tally(figures, file, criterion);
+            add_tally(&directory->tallies[criterion], tally);
+            /* The whole has counted its functions already, each once. */
+            figures->totals->tallies[criterion].covered += tally->covered;
+            figures->totals->tallies[criterion].total += tally->total;
+        }
+    }
+    g_ptr_array_sort(figures->rows[BY_DIRECTORY], compare_rows);
+}
+
+Figures *figures_new(const Coverage *coverage)
+{
+    Figures *figures = g_new(Figures, 1);
+    figures->totals = row_new(NULL, "total");
+    for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
+        figures->rows[grouping] = g_ptr_array_new_with_free_func(row_free);
+    for (guint i = 0; i < coverage->files->len; i++)
+        g_ptr_array_add(figures->rows[BY_FILE], file_row_new(coverage->files->pdata[i]));
+    add_function_rows(figures, coverage);
+    sum_files(figures, coverage);
+    return figures;
+}
+
+void figures_free(Figures *figures)
+{
+    row_free(figures->totals);
+    for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
+        g_ptr_array_unref(figures->rows[grouping]);
+    g_free(figures);
+}
+
+char *tally_percent(const Tally *tally)
+{
+    if (tally->total == 0)
+        return g_strdup("-");
+    uint64_t tenths = tally->covered * 1000 / tally->total;
+    return g_strdup_printf("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
+}
+
+/* Gaps */
+
+static void add_gap(GArray *gaps, Gap gap, const GString *message)
+{
+    gap.message = text_to_line(message->str, -1);
+    g_array_append_val(gaps, gap);
+}
+
+/* A shared line is missing only if no function ran it, and is named once. */
+static bool is_missing_line(const Site *site, GHashTable *named)
+{
+    const Site *line = source_line(site->place.file, site->place.line);
+    return line->count == 0 && g_hash_table_add(named, (void *)line);
+}
+
+static void add_function_gaps(GArray *gaps, const Criterion *criterion, const Function *function,
+                              GHashTable *named_lines)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    if (!criterion_measures(criterion, function)) {
+        g_string_printf(message, "%s was not measured in '%s'", criterion->name, function->name);
+        add_gap(gaps, (Gap){function->site.place, function, criterion, NULL}, message);
+    }
+    g_autoptr(GArray) requirements = g_array_new(false, false, sizeof(Requirement));
+    list_selected(criterion, function, requirements);
+    for (guint i = 0; i < requirements->len; i++) {
+        const Requirement *requirement = &g_array_index(requirements, Requirement, i);
+        const Site *site = requirement->site;
+        if (requirement->covered || (criterion->per_line && !is_missing_line(site, named_lines)))
+            continue;
+        g_string_truncate(message, 0);
+        requirement->describe(requirement, function, message);
+        if (site->traits & TRAIT_DEAD)
+            g_string_append(message, " (dead code)");
+        add_gap(gaps, (Gap){site->place, function, criterion, NULL}, message);
+    }
+}
+
+static void clear_gap(void *gap)
+{
+    g_free(((Gap *)gap)->message);
+}
+
+static int compare_gaps(const void *a, const void *b)
+{
+    return place_compare(&((const Gap *)a)->place, &((const Gap *)b)->place);
+}
+
+GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted)
+{
+    GArray *gaps = g_array_new(false, false, sizeof(Gap));
+    g_array_set_clear_func(gaps, clear_gap);
+    g_autoptr(GHashTable) named_lines = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < wanted->len; i++)
+        for (guint j = 0; j < coverage->functions->len; j++)
+            add_function_gaps(gaps, wanted->pdata[i], coverage->functions->pdata[j], named_lines);
+    g_array_sort(gaps, compare_gaps);
+    return gaps;
+}

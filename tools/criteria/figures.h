@@ -1,0 +1,62 @@
+/* Counting requirements: the figures of functions, files, directories and the whole, and the gaps.
+ *
+ * A requirement belongs to the file that it lies in, which need not be that of its function, and
+ * counts only if that file is selected.
+ */
+#ifndef BLKFLOW_CRITERIA_FIGURES_H
+#define BLKFLOW_CRITERIA_FIGURES_H
+
+#include "tools/criteria/criteria.h"
+#include "tools/model/coverage.h"
+
+typedef struct {
+    uint64_t covered;
+    uint64_t total;
+    unsigned measured;   /* functions that went into it */
+    unsigned unmeasured; /* functions that are left out of it */
+} Tally;
+
+typedef struct {
+    char *path;               /* of the file or directory; NULL for a function or the whole */
+    char *name;               /* the same for a terminal, or the function's name */
+    const Function *function; /* NULL for the others */
+    Tally tallies[];          /* one for each criterion, in the order of their table */
+} Row;
+
+typedef enum {
+    BY_FUNCTION,
+    BY_FILE,
+    BY_DIRECTORY,
+    GROUPING_COUNT
+} Grouping;
+
+extern const char *const grouping_names[GROUPING_COUNT];
+
+typedef struct {
+    Row *totals;
+    GPtrArray *rows[GROUPING_COUNT]; /* Row, in the order of their places */
+} Figures;
+
+Figures *figures_new(const Coverage *coverage);
+void figures_free(Figures *figures);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figures, figures_free)
+
+const Tally *row_tally(const Row *row, const Criterion *criterion);
+
+/* Such as "58.8%", or "-" with no requirements. It is rounded down, so that 100.0% means all and
+ * a gate at the figure shown passes. The caller frees it. */
+char *tally_percent(const Tally *tally);
+
+/* A requirement that is not covered, or a function that was not measured. */
+typedef struct {
+    Place place;
+    const Function *function;
+    const Criterion *criterion;
+    char *message;
+} Gap;
+
+/* The gaps under the criteria in `wanted`, in the order of their places. The caller frees them. */
+GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted);
+
+#endif

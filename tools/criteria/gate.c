@@ -1,0 +1,60 @@
+/* A gate passes only on proof: runs, intact inputs, and a figure for every function. */
+#include "tools/criteria/gate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "tools/model/text.h"
+
+#define ONE_PERCENT UINT64_C(1000000)
+
+static bool parse_percent(const char *text, uint64_t *millionths)
+{
+    if (!g_regex_match_simple("^\\s*([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", text, G_REGEX_RAW, 0))
+        return false;
+    double percent = g_ascii_strtod(text, NULL);
+    if (percent > 100)
+        return false;
+    *millionths = (uint64_t)(percent * ONE_PERCENT * 2 + 1) / 2;
+    return true;
+}
+
+bool gate_parse(const char *text, Gate *gate, GError **error)
+{
+    const char *sign = strchr(text, '=');
+    if (!sign || !parse_percent(sign + 1, &gate->millionths)) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "'%s' is not a gate; write a criterion and a percentage from 0 to 100, "
+                    "as in lines=80 or all-uses=62.5",
+                    text);
+        return false;
+    }
+    g_autofree char *name = g_strndup(text, sign - text);
+    gate->criterion = criterion_find(name, error);
+    return gate->criterion != NULL;
+}
+
+double gate_percent(const Gate *gate)
+{
+    return (double)gate->millionths / ONE_PERCENT;
+}
+
+char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures)
+{
+    const char *name = gate->criterion->name;
+    const Tally *tally = row_tally(figures->totals, gate->criterion);
+    if (tally->measured == 0)
+        return g_strdup_printf("%s was not measured", name);
+    if (tally->unmeasured > 0)
+        return g_strdup_printf("%s was not measured in %u function%s; see --missing %s", name,
+                               tally->unmeasured, plural(tally->unmeasured), name);
+    if (coverage->runs->len == 0)
+        return g_strdup_printf("%s has no run to be judged by", name);
+    if (coverage->damaged)
+        return g_strdup_printf("%s cannot be judged, since part of the input is damaged", name);
+    if (tally->covered * 100 * ONE_PERCENT >= gate->millionths * tally->total)
+        return NULL;
+    g_autofree char *percent = tally_percent(tally);
+    return g_strdup_printf("%s is %s (%" PRIu64 "/%" PRIu64 "), under %.9g%%", name, percent,
+                           tally->covered, tally->total, gate_percent(gate));
+}
