@@ -15,6 +15,9 @@ typedef enum {
     STATUS_BAD_INPUT, /* a wrong call or bad input */
 } Status;
 
+int command_analyze(int argc, char **argv);
+int command_cc(int argc, char **argv);
+int command_cxx(int argc, char **argv);
 int command_env(int argc, char **argv);
 
 /* Prints one line, after the program's name, to standard error. */

@@ -14,6 +14,9 @@ typedef struct {
 } CommandRow;
 
 static const CommandRow commands[] = {
+    {"analyze", command_analyze, "report what the recorded runs covered"},
+    {"cc", command_cc, "run gcc with the plugin; stands in for CC"},
+    {"c++", command_cxx, "run g++ with the plugin; stands in for CXX"},
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
 };
 

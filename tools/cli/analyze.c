@@ -1,0 +1,281 @@
+/* `blkflow analyze`: reads databases and ELF files, writes a report and applies the gates.
+ *
+ * The call is checked in full before any input is read, and the output file is opened only when
+ * there is a report to put in it.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "tools/cli/commands.h"
+#include "tools/model/binary.h"
+#include "tools/model/paths.h"
+#include "tools/reports/report.h"
+
+/* The call as it was typed. */
+typedef struct {
+    char *format;
+    char *output;
+    char *by;
+    char **columns;
+    char **missing;
+    char **annotate;
+    char **gates;
+    CoverageOptions coverage;
+} Options;
+
+/* The call as it was understood. */
+typedef struct {
+    const Format *format;
+    Grouping grouping;
+    GPtrArray *columns; /* Criterion */
+    GPtrArray *missing; /* Criterion */
+    GArray *gates;      /* Gate */
+} Request;
+
+static const Usage usage = {
+    .operands = "[DB...] [ELF...]",
+    .summary =
+        "Merges the runs in the databases and reports what they covered. With no operand it\n"
+        "reads $BLKFLOW_DB, or else the .blkdb files in this directory. An executable,\n"
+        "library, object or archive adds the code that never ran.",
+    .epilogue = "Examples:\n"
+                "  blkflow-analyze prog.blkdb --by function\n"
+                "  blkflow-analyze --missing all-uses\n"
+                "  blkflow-analyze --exclude tests --fail-under lines=90 --fail-under sc1+=75\n",
+};
+
+#define ONE(name, letter, target, operand, help)                                                   \
+    {                                                                                              \
+        name, letter, 0, G_OPTION_ARG_FILENAME, target, help, operand                              \
+    }
+#define MANY(name, target, operand, help)                                                          \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, operand                             \
+    }
+
+static bool read_options(Options *options, int *argc, char ***argv)
+{
+    CoverageOptions *coverage = &options->coverage;
+    const GOptionEntry entries[] = {
+        ONE("format", 0, &options->format, "FORMAT", "text or json"),
+        ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
+        ONE("by", 0, &options->by, "VIEW", "A row for each file, directory or function"),
+        MANY("criteria", &options->columns, "A,B,...", "The criteria that the text shows"),
+        MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
+        MANY("annotate", &options->annotate, "FILE", "Show a source file with its counts"),
+        MANY("fail-under", &options->gates, "CRITERION=PERCENT", "Exit with 1 below this figure"),
+        MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
+        MANY("include", &coverage->sources.includes, "GLOB", "Report only on these sources"),
+        MANY("exclude", &coverage->sources.excludes, "GLOB", "Leave these sources out"),
+        MANY("path-map", &coverage->sources.path_maps, "OLD=NEW", "Where the sources are now"),
+        MANY("debug-dir", &coverage->debug_directories, "DIR", "Look for debug files here too"),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_options(&usage, entries, argc, argv);
+}
+
+static void clear_options(Options *options)
+{
+    g_free(options->format);
+    g_free(options->output);
+    g_free(options->by);
+    g_strfreev(options->columns);
+    g_strfreev(options->missing);
+    g_strfreev(options->annotate);
+    g_strfreev(options->gates);
+    g_strfreev(options->coverage.tests);
+    g_strfreev(options->coverage.debug_directories);
+    g_strfreev(options->coverage.sources.includes);
+    g_strfreev(options->coverage.sources.excludes);
+    g_strfreev(options->coverage.sources.path_maps);
+}
+
+static void clear_request(Request *request)
+{
+    g_ptr_array_unref(request->columns);
+    g_ptr_array_unref(request->missing);
+    g_array_unref(request->gates);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
+
+#define WRONG_CALL(error, ...)                                                                     \
+    (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
+
+/* Repeating an option and listing its values with commas are the same. An empty value stays in
+ * the list, to be refused: a gate from an unset variable must not vanish. */
+static char **split_values(char **values)
+{
+    g_autofree char *joined = values ? g_strjoinv(",", values) : NULL;
+    if (joined && !*joined)
+        return g_strdupv(values);
+    return g_strsplit(joined ? joined : "", ",", -1);
+}
+
+static bool parse_criteria(char **values, GPtrArray *found, GError **error)
+{
+    g_auto(GStrv) names = split_values(values);
+    for (char **name = names; *name; name++) {
+        const Criterion *criterion = criterion_find(*name, error);
+        if (!criterion)
+            return false;
+        if (!g_ptr_array_find(found, criterion, NULL))
+            g_ptr_array_add(found, (void *)criterion);
+    }
+    return true;
+}
+
+static bool parse_missing(char **values, GPtrArray *found, GError **error)
+{
+    if (!parse_criteria(values, found, error))
+        return false;
+    for (guint i = 0; i < found->len; i++) {
+        const Criterion *criterion = found->pdata[i];
+        if (!criterion->list)
+            return WRONG_CALL(error, "%s is not measured by this version", criterion->name);
+    }
+    return true;
+}
+
+static bool parse_gates(char **values, GArray *gates, GError **error)
+{
+    g_auto(GStrv) texts = split_values(values);
+    for (char **text = texts; *text; text++) {
+        Gate gate;
+        if (!gate_parse(*text, &gate, error))
+            return false;
+        g_array_append_val(gates, gate);
+    }
+    return true;
+}
+
+static bool parse_grouping(const char *text, Grouping *grouping, GError **error)
+{
+    g_autofree char *spelling = g_strstrip(g_ascii_strdown(text ? text : "file", -1));
+    for (*grouping = 0; *grouping < GROUPING_COUNT; (*grouping)++)
+        if (strcmp(grouping_names[*grouping], spelling) == 0)
+            return true;
+    return WRONG_CALL(error, "'%s' is not a view; choose from file, directory, function", text);
+}
+
+static bool check_path_maps(char **maps, GError **error)
+{
+    for (; maps && *maps; maps++)
+        if (!strchr(*maps, '='))
+            return WRONG_CALL(error, "--path-map takes OLD=NEW, not '%s'", *maps);
+    return true;
+}
+
+static bool understand(const Options *options, Request *request, GError **error)
+{
+    request->format = format_find(options->format, options->output, error);
+    return request->format && parse_grouping(options->by, &request->grouping, error) &&
+           parse_criteria(options->columns, request->columns, error) &&
+           parse_missing(options->missing, request->missing, error) &&
+           parse_gates(options->gates, request->gates, error) &&
+           check_path_maps(options->coverage.sources.path_maps, error);
+}
+
+/* `-o prog.blkdb` is an easy slip, and would cost the user all their runs. */
+static bool is_precious(const char *path, const Coverage *coverage)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    for (guint i = 0; i < coverage->files->len; i++)
+        if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
+            return true;
+    Database *database = g_str_has_suffix(path, ".blkdb") ? NULL : database_read(path, NULL);
+    bool holds_runs = g_str_has_suffix(path, ".blkdb") || (database && database->runs->len > 0);
+    g_clear_pointer(&database, database_free);
+    return holds_runs || is_binary(path);
+}
+
+static bool write_report(const Format *format, const Report *report, const char *path,
+                         GError **error)
+{
+    if (!path || strcmp(path, "-") == 0) {
+        format->write(report, stdout);
+        return true;
+    }
+    if (is_precious(path, report->coverage))
+        return WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
+    FILE *out = fopen(path, "we");
+    if (out) {
+        format->write(report, out);
+        bool failed = ferror(out);
+        if (fclose(out) == 0 && !failed)
+            return true;
+    }
+    return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static Status apply_gates(const Report *report)
+{
+    Status status = STATUS_OK;
+    for (guint i = 0; i < report->gates->len; i++) {
+        const Gate *gate = &g_array_index(report->gates, Gate, i);
+        g_autofree char *failure = gate_failure(gate, report->coverage, report->figures);
+        if (failure) {
+            complain("gate failed: %s", failure);
+            status = STATUS_FAILED;
+        }
+    }
+    return status;
+}
+
+static Status report_on(const Coverage *coverage, const Options *options, const Request *request,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
+    for (char **path = options->annotate; path && *path; path++) {
+        Listing *listing = listing_new(coverage, *path, error);
+        if (!listing)
+            return STATUS_BAD_INPUT;
+        g_ptr_array_add(listings, listing);
+    }
+    g_autoptr(Figures) figures = figures_new(coverage);
+    g_autoptr(GArray) gaps = options->missing ? gaps_find(coverage, request->missing) : NULL;
+    Report report = {
+        .coverage = coverage,
+        .figures = figures,
+        .grouping = request->grouping,
+        .columns = request->columns,
+        .gaps = gaps,
+        .listings = listings,
+        .gates = request->gates,
+    };
+    if (!write_report(request->format, &report, options->output, error))
+        return STATUS_BAD_INPUT;
+    return apply_gates(&report);
+}
+
+static Status analyze(const Options *options, char **paths, GError **error)
+{
+    g_auto(Request) request = {
+        .columns = g_ptr_array_new(),
+        .missing = g_ptr_array_new(),
+        .gates = g_array_new(false, false, sizeof(Gate)),
+    };
+    if (!understand(options, &request, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Inputs) inputs = inputs_read(paths, error);
+    if (!inputs)
+        return STATUS_BAD_INPUT;
+    g_autoptr(Coverage) coverage = coverage_new(inputs, &options->coverage, error);
+    for (guint i = 0; i < coverage->warnings->len; i++)
+        complain("warning: %s", (const char *)coverage->warnings->pdata[i]);
+    return *error ? STATUS_BAD_INPUT : report_on(coverage, options, &request, error);
+}
+
+int command_analyze(int argc, char **argv)
+{
+    g_auto(Options) options = {0};
+    if (!read_options(&options, &argc, &argv))
+        return STATUS_BAD_INPUT;
+    g_autoptr(GError) error = NULL;
+    Status status = analyze(&options, argv + 1, &error);
+    if (error)
+        complain("%s", error->message);
+    return status;
+}

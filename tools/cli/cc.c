@@ -1,0 +1,50 @@
+/* `blkflow cc` and `blkflow c++`: stand-ins for CC and CXX.
+ *
+ * They become the compiler, with the plugin as its first argument, so its output, exit status and
+ * signals are the compiler's own. CC and CXX are not consulted, since they may name these commands.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+
+static int run_compiler(const char *variable, const char *usual, int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--help") == 0) {
+        printf("Usage: %s ARGUMENT...\n\n"
+               "Runs %s, or the command in $%s, with the plugin and these arguments.\n",
+               g_get_prgname(), usual, variable);
+        return STATUS_OK;
+    }
+    const char *named = g_getenv(variable);
+    const char *command = named && *named ? named : usual;
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_shell_parse_argv(command, NULL, &words, &error)) {
+        complain("%s is not a command: %s", variable, error->message);
+        return STATUS_BAD_INPUT;
+    }
+
+    g_autofree char *plugin = installed_path("lib/blkflow.so");
+    g_autofree char *option = g_strconcat("-fplugin=", plugin, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)words);
+    g_strv_builder_add(builder, option);
+    g_strv_builder_addv(builder, (const char **)argv + 1);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    execvp(arguments[0], arguments);
+    complain("cannot run %s: %s; %s names the compiler", arguments[0], g_strerror(errno), variable);
+    return STATUS_BAD_INPUT;
+}
+
+int command_cc(int argc, char **argv)
+{
+    return run_compiler("BLKFLOW_CC", "gcc", argc, argv);
+}
+
+int command_cxx(int argc, char **argv)
+{
+    return run_compiler("BLKFLOW_CXX", "g++", argc, argv);
+}

@@ -1,0 +1,27 @@
+/* A source file's text, line by line, with the counts beside it. */
+#ifndef BLKFLOW_REPORTS_LISTING_H
+#define BLKFLOW_REPORTS_LISTING_H
+
+#include "tools/model/coverage.h"
+
+typedef struct {
+    uint32_t number;
+    const char *text; /* the file's own bytes, without the line end; NULL past its end */
+    size_t size;
+    const Site *site; /* NULL if no statement or condition starts here */
+    bool partial;     /* it ran, but a statement or an outcome on it did not */
+    bool lower_bound;
+} ListingLine;
+
+typedef struct {
+    const SourceFile *file;
+    GBytes *content;
+    GArray *lines; /* ListingLine */
+} Listing;
+
+/* The listing of the file that the user calls `path`. Fails unless its content is what was
+ * compiled, so that no count stands beside the wrong line. */
+Listing *listing_new(const Coverage *coverage, const char *path, GError **error);
+void listing_free(Listing *listing);
+
+#endif
