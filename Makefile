@@ -94,12 +94,14 @@ $(BUILD)/lib/pkgconfig/%: tools/share/%.in
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
+# Each part finds the others from its own place, so PREFIX is compiled into nothing.
+install: DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install: all
-	mkdir -p '$(DESTDIR)$(PREFIX)'
-	cd $(BUILD) && find bin include lib share -type f -perm -u+x \
-		-exec install -D -m 755 {} '$(if $(filter /%,$(DESTDIR)$(PREFIX)),,$(CURDIR)/)$(DESTDIR)$(PREFIX)'/{} \; \
-		-o -type f -exec install -D -m 644 {} '$(DESTDIR)$(PREFIX)'/{} \;
-	ln -sf blkflow '$(DESTDIR)$(PREFIX)/bin/blkflow-analyze'
+	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(DATA)); do \
+		install -D -m 644 $(BUILD)/$$file "$(DESTINATION)/$$file" || exit; \
+	done
+	install -D -m 755 $(BUILD)/bin/blkflow "$(DESTINATION)/bin/blkflow"
+	ln -sf blkflow "$(DESTINATION)/bin/blkflow-analyze"
 
 check: all
 	BUILD='$(abspath $(BUILD))' CC='$(CC)' testsuite/run $(TESTS)
