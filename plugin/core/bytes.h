@@ -1,0 +1,23 @@
+/* Writing the fields and records of the table format (table.h). */
+#ifndef BLKFLOW_BYTES_H
+#define BLKFLOW_BYTES_H
+
+#include <stdint.h>
+
+#include "plugin/core/arena.h"
+#include "plugin/core/table.h"
+
+typedef struct {
+    Arena *arena;
+    LIST(unsigned char) data;
+} Bytes;
+
+void put_raw(Bytes *bytes, const void *data, size_t size);
+void put_number(Bytes *bytes, uint64_t number);
+void put_text(Bytes *bytes, const char *text);
+void put_list(Bytes *bytes, const IntList *list);
+
+/* Appends `fields` as a record, and empties them for the next. */
+void put_record(Bytes *bytes, Tag tag, Bytes *fields);
+
+#endif

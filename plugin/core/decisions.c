@@ -1,0 +1,338 @@
+/* The decisions and conditions in an expression, from its tokens (see syntax.h).
+ *
+ * Cut at commas, assignments, `?` and `:`, an expression falls into pieces whose weakest operators
+ * are || and &&. A piece is a decision if a `?` follows it or if it has one of those two.
+ * Operators that a system header spells count for precedence, but make no decision.
+ */
+#include <string.h>
+
+#include "plugin/core/parser.h"
+
+static void scan_groups(Parser *parser, Range range);
+
+static bool is_label(const Parser *parser, const char *name)
+{
+    for (const Token *token = parser->tokens + 1; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_NAME && token[1].kind == TOKEN_COLON &&
+            token[-1].kind != TOKEN_QUESTION && strcmp(token->text, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_local_typedef(const Parser *parser, int name)
+{
+    bool in_typedef = false;
+    for (int at = 0; at < name; at++) {
+        const Token *token = &parser->tokens[at];
+        if (token->kind == TOKEN_TYPEDEF || token->kind == TOKEN_SEMICOLON)
+            in_typedef = token->kind == TOKEN_TYPEDEF;
+        else if (in_typedef && strcmp(token->text, parser->tokens[name].text) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Tells `(void *)&&label` from `(a) && b`. */
+static bool casts_label(const Parser *parser, int at)
+{
+    const Token *tokens = parser->tokens;
+    int open = tokens[at - 1].partner;
+    const Token *first = &tokens[open + 1];
+    TokenKind before = tokens[open - 1].kind;
+    if (tokens[at + 1].kind != TOKEN_NAME || before == TOKEN_SIZEOF || before == TOKEN_NAME ||
+        before == TOKEN_KEYWORD)
+        return false;
+    if (tokens[at - 2].kind == TOKEN_STAR ||
+        (first->kind >= TOKEN_SPECIFIER && first->kind <= TOKEN_ATTRIBUTE))
+        return true;
+    return first->kind == TOKEN_NAME && open + 3 == at &&
+           (first->names_type || is_local_typedef(parser, open + 1)) &&
+           is_label(parser, tokens[at + 1].text);
+}
+
+static bool is_binary(const Parser *parser, int at)
+{
+    const Token *before = &parser->tokens[at - 1];
+    if (parser->tokens[at].kind == TOKEN_OR)
+        return true;
+    if (before->kind == TOKEN_CLOSE_PAREN)
+        return !casts_label(parser, at);
+    return before->kind == TOKEN_NAME || before->kind == TOKEN_LITERAL ||
+           before->kind == TOKEN_CLOSE_BRACKET || before->kind == TOKEN_CLOSE_BRACE ||
+           before->kind == TOKEN_STEP || before->kind == TOKEN_KEYWORD;
+}
+
+static int find_operator(const Parser *parser, Range range, TokenKind kind)
+{
+    int at = find_token(parser, range, kind);
+    while (at < range.end && (at == range.first || !is_binary(parser, at)))
+        at = find_token(parser, (Range){at + 1, range.end}, kind);
+    return at;
+}
+
+static bool ends_piece(TokenKind kind)
+{
+    return (kind >= TOKEN_SEMICOLON && kind <= TOKEN_UPDATE) || kind == TOKEN_JUMP;
+}
+
+static int find_piece_end(const Parser *parser, Range range)
+{
+    int at = range.first;
+    while (at < range.end && !ends_piece(parser->tokens[at].kind))
+        at = skip(parser, at);
+    return at;
+}
+
+/* The first && or || at the top of a single piece that the user spelled, or NONE. */
+static int find_logic(const Parser *parser, Range range)
+{
+    if (find_piece_end(parser, range) < range.end)
+        return NONE;
+    for (int at = range.first; at < range.end; at = skip(parser, at)) {
+        const Token *token = &parser->tokens[at];
+        if ((token->kind == TOKEN_AND || token->kind == TOKEN_OR) && !token->system &&
+            at > range.first && is_binary(parser, at))
+            return at;
+    }
+    return NONE;
+}
+
+/* Takes one `!`, one pair of parentheses or one __builtin_expect off an operand. */
+static bool peel(const Parser *parser, Range *range)
+{
+    const Token *first = &parser->tokens[range->first];
+    int last = range->end - 1;
+    if (range->first >= last)
+        return false;
+    if (first->kind == TOKEN_NOT || first->kind == TOKEN_EXTENSION) {
+        range->first++;
+        return true;
+    }
+    if (first->kind == TOKEN_OPEN_PAREN && first->partner == last) {
+        *range = (Range){range->first + 1, last};
+        return true;
+    }
+    if (first->kind != TOKEN_EXPECT || first[1].partner != last)
+        return false;
+    Range arguments = {range->first + 2, last};
+    int comma = find_token(parser, arguments, TOKEN_COMMA);
+    for (int at = comma; at < last; at++)
+        if (parser->tokens[at].kind == TOKEN_NAME)
+            return false;
+    *range = (Range){arguments.first, comma};
+    return true;
+}
+
+/* Narrows an operand to the && or || expression that it is, if it is one. */
+static bool find_compound(const Parser *parser, Range *operand)
+{
+    Range range = *operand;
+    while (find_logic(parser, range) == NONE)
+        if (!peel(parser, &range))
+            return false;
+    *operand = range;
+    return true;
+}
+
+static void add_marker(Parser *parser, MarkerKind kind, int subject, Range range)
+{
+    bool has_comma = find_token(parser, range, TOKEN_COMMA) < range.end;
+    PUSH(parser->syntax->arena, parser->syntax->markers, (Marker){kind, subject, range, has_comma});
+}
+
+static int add_condition(Parser *parser, Range range, MarkerKind marker)
+{
+    Syntax *syntax = parser->syntax;
+    int outer = parser->region;
+    parser->region = add_region(parser, range);
+    int index = PUSH(syntax->arena, syntax->conditions, (SyntaxCondition){range, parser->region});
+    add_marker(parser, marker, index, range);
+    scan_expression(parser, range);
+    parser->region = outer;
+    return index;
+}
+
+static void add_operands(Parser *parser, Range range)
+{
+    if (range.first >= range.end)
+        return;
+    if (!find_compound(parser, &range)) {
+        add_condition(parser, range, MARKER_CONDITION);
+        return;
+    }
+    TokenKind weakest = find_operator(parser, range, TOKEN_OR) < range.end ? TOKEN_OR : TOKEN_AND;
+    while (range.first < range.end) {
+        int end = find_operator(parser, range, weakest);
+        add_operands(parser, (Range){range.first, end});
+        range.first = end + 1;
+    }
+}
+
+static int start_decision(Parser *parser, DecisionKind kind, Range range, int key)
+{
+    SyntaxDecision decision = {kind, range, key, NONE, {NONE, NONE}};
+    int index = PUSH(parser->syntax->arena, parser->syntax->decisions, decision);
+    add_marker(parser, MARKER_DECISION, index, range);
+    return index;
+}
+
+int add_decision(Parser *parser, DecisionKind kind, Range range, int key)
+{
+    int index = start_decision(parser, kind, range, key);
+    add_operands(parser, range);
+    return index;
+}
+
+/* The end of the conditional expression that starts the range. */
+static int find_conditional_end(const Parser *parser, Range range)
+{
+    int end = find_piece_end(parser, range);
+    while (end < range.end && parser->tokens[end].kind == TOKEN_QUESTION) {
+        end = find_colon(parser, (Range){end + 1, range.end});
+        if (end < range.end)
+            end = find_piece_end(parser, (Range){end + 1, range.end});
+    }
+    return end;
+}
+
+static int scan_arm(Parser *parser, Range range)
+{
+    int outer = parser->region;
+    int arm = parser->region = add_region(parser, range);
+    scan_expression(parser, range);
+    parser->region = outer;
+    return arm;
+}
+
+/* Reads `test ? ... : ...` and gives its end. */
+static int scan_ternary(Parser *parser, Range test, int limit)
+{
+    int question = test.end;
+    int colon = find_colon(parser, (Range){question + 1, limit});
+    if (colon == limit)
+        return limit;
+    int index;
+    if (colon == question + 1) {
+        index = start_decision(parser, DECISION_TERNARY, test, question);
+        int condition = add_condition(parser, test, MARKER_KEPT_CONDITION);
+        add_marker(parser, MARKER_KEPT_VALUE, condition, (Range){colon, colon});
+    } else {
+        index = add_decision(parser, DECISION_TERNARY, test, question);
+    }
+    int end = find_conditional_end(parser, (Range){colon + 1, limit});
+    int first_arm = scan_arm(parser, (Range){question + 1, colon});
+    int second_arm = scan_arm(parser, (Range){colon + 1, end});
+    parser->syntax->decisions.at[index].arms[0] = first_arm;
+    parser->syntax->decisions.at[index].arms[1] = second_arm;
+    return end;
+}
+
+/* In `[3] a && b`, the old form of a designator, the decision starts at `a`. */
+static int skip_designators(const Parser *parser, Range piece)
+{
+    while (piece.first < piece.end && parser->tokens[piece.first].kind == TOKEN_OPEN_BRACKET)
+        piece.first = skip(parser, piece.first);
+    return piece.first;
+}
+
+void scan_expression(Parser *parser, Range range)
+{
+    while (range.first < range.end) {
+        Range piece = {range.first, find_piece_end(parser, range)};
+        piece.first = skip_designators(parser, piece);
+        keep_verbatim(parser, (Range){range.first, piece.first});
+        const Token *after = &parser->tokens[piece.end];
+        Range compound = piece;
+        int end = piece.end;
+        if (end < range.end && after->kind == TOKEN_QUESTION && !after->system && piece.first < end)
+            end = scan_ternary(parser, piece, range.end);
+        else if (find_compound(parser, &compound))
+            add_decision(parser, DECISION_EXPRESSION, compound, find_logic(parser, compound));
+        else
+            scan_groups(parser, piece);
+        range.first = end + 1;
+    }
+}
+
+static bool has_own_decision(const Parser *parser, Range range)
+{
+    for (int at = range.first; at < range.end; at++) {
+        const Token *token = &parser->tokens[at];
+        if (!token->system &&
+            (token->kind == TOKEN_AND || token->kind == TOKEN_OR || token->kind == TOKEN_QUESTION))
+            return true;
+    }
+    return false;
+}
+
+static void leave_unevaluated(Parser *parser, Range range)
+{
+    for (int at = range.first; at < range.end; at++)
+        parser->tokens[at].unevaluated = true;
+}
+
+/* Reads a keyword or built-in function whose operand is not ordinary code, and gives the token
+ * behind it. Gives `at` for any other token. */
+static int scan_special(Parser *parser, int at)
+{
+    const Token *token = &parser->tokens[at];
+    if (token->kind == TOKEN_ENUM) {
+        int brace = at + 1 + (token[1].kind == TOKEN_NAME);
+        if (parser->tokens[brace].kind != TOKEN_OPEN_BRACE)
+            return at;
+        keep_verbatim(parser, (Range){at, skip(parser, brace)});
+        return skip(parser, brace);
+    }
+    if (token[1].kind != TOKEN_OPEN_PAREN)
+        return at;
+    Range call = {at, skip(parser, at + 1)};
+    switch (token->kind) {
+    case TOKEN_CONSTANT_P:
+        /* A system macro that hears "no" keeps one copy of the user's decision, not two. */
+        add_marker(parser,
+                   token->system && has_own_decision(parser, call) ? MARKER_ZERO : MARKER_SHIELD,
+                   NONE, call);
+        /* fall through */
+    case TOKEN_OBJECT_SIZE:
+    case TOKEN_ATTRIBUTE:
+        keep_verbatim(parser, call);
+        /* fall through */
+    case TOKEN_SIZEOF:
+    case TOKEN_TYPEOF:
+        leave_unevaluated(parser, call);
+        return call.end;
+    case TOKEN_CHOOSE: {
+        int comma = find_token(parser, (Range){at + 2, call.end - 1}, TOKEN_COMMA);
+        keep_verbatim(parser, (Range){at, comma + 1});
+        scan_expression(parser, (Range){comma, call.end - 1});
+        return call.end;
+    }
+    default:
+        return at;
+    }
+}
+
+static void scan_groups(Parser *parser, Range range)
+{
+    int at = range.first;
+    while (at < range.end) {
+        int next = scan_special(parser, at);
+        if (next > at) {
+            at = next;
+            continue;
+        }
+        const Token *token = &parser->tokens[at];
+        next = skip(parser, at);
+        if (token->kind == TOKEN_OPEN_BRACE && token[-1].kind == TOKEN_OPEN_PAREN) {
+            bool outer = parser->in_operand;
+            parser->in_operand = token->system;
+            parse_block(parser, at);
+            parser->in_operand = outer;
+        } else if (token->kind >= TOKEN_PRAGMA) {
+            keep_verbatim(parser, (Range){at, next});
+        } else {
+            scan_expression(parser, (Range){at + 1, next - 1});
+        }
+        at = next;
+    }
+}

@@ -1,0 +1,253 @@
+/* The model of a function: what the compiler's side builds, and the analyses fill in.
+ *
+ * A span is a piece of execution with no branch, join or call inside, so all of it runs equally
+ * often and all its probes can stand at its start.
+ *
+ *     if (a && f())           [read a] --false--> [ ]---------------.
+ *         x = 1;                 | true                             v
+ *     use(x);                 [call f] ~~> [ ] --false--> [ ] --> [no] ----------.
+ *                                           | true                               v
+ *                                          [ ] --> [yes] --> [write x] --> [read x, call use]
+ *
+ * The compiler's side leaves a slot for probes at the start of most spans. A span without one is
+ * only entered by sure links from earlier spans, and its probes move up into those.
+ */
+#ifndef BLKFLOW_FLOW_H
+#define BLKFLOW_FLOW_H
+
+#include <stdbool.h>
+
+#include "plugin/core/sources.h"
+#include "plugin/core/table.h"
+
+typedef enum {
+    LINK_SURE,     /* always taken once its source has begun */
+    LINK_UNSURE,   /* the only way on, but through a call or a possible fault */
+    LINK_BRANCH,   /* one of several */
+    LINK_ABNORMAL, /* longjmp, or a goto out of a nested function */
+} LinkKind;
+
+typedef struct {
+    int span; /* at the other end */
+    LinkKind kind;
+} Link;
+
+typedef LIST(Link) LinkList;
+
+typedef enum {
+    EVENT_CODE, /* code of the user's runs here, so the span belongs to a node */
+    EVENT_READ,
+    EVENT_WRITE,
+    EVENT_DECLARE, /* the variable has no value from here on */
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    int span;
+    Place place;
+    int last_line;
+    int path;
+    int test;        /* the innermost one around a read */
+    bool certain;    /* every evaluation of that test makes this read */
+    uint64_t origin; /* equal, and not 0, in copies of a write that a system macro made */
+} Event;
+
+/* A probe. States are the probes' own local variables, numbered in each function. */
+typedef enum {
+    OP_COUNT, /* counters[number + state]++ */
+    OP_MARK,  /* flags[number + state] = 1 */
+    OP_SET,   /* state = number */
+    OP_COPY,  /* state = the state that `number` names */
+} OpKind;
+
+typedef struct {
+    OpKind kind;
+    int state; /* NONE adds nothing */
+    int number;
+} Op;
+
+/* Names a count: 0 is zero, n > 0 is counter n - 1, and n < 0 is sum -n - 1. */
+typedef int Value;
+
+typedef struct {
+    bool slotted;
+    bool loop_target; /* a label or the head of a loop */
+    bool may_longjmp; /* it ends with a call that might */
+    int loop;         /* the innermost one that it lies in */
+    int glue;         /* for code that is not the user's: the span whose node it shares */
+    int twin;         /* an earlier span that runs just as often */
+    int outcome;      /* that leads here */
+    LinkList in, out;
+
+    bool live;
+    bool valued;
+    Value value;
+    int node;          /* that it is part of or, if it has no code, leads to */
+    bool starts_chain; /* control does not just come from one span ahead of it */
+    LIST(Op) ops;
+} Span;
+
+/* One way out of a condition, decision or switch. It has a span for each copy of the code. */
+typedef struct {
+    const char *label;
+    Place place;
+    IntList spans;
+} Outcome;
+
+/* One evaluation site of a condition or of a switch's operand. */
+typedef struct {
+    int start;         /* span */
+    int end_event;     /* the first one that is no longer part of it */
+    int first_outcome; /* which also tells what is tested: copies share it */
+    IntList exits;     /* a span for each outcome; none if the test is constant */
+} Test;
+
+typedef struct {
+    Place place;
+    const char *text;
+    int first_outcome; /* true, then false */
+    IntList starts;
+} Condition;
+
+typedef struct {
+    DecisionKind kind;
+    Place place;
+    const char *text;
+    int start; /* span */
+    int yes, no; /* the spans where the first copy is settled */
+    int first_outcome;
+    int outcome_count;
+    LIST(Condition) conditions;
+} Decision;
+
+typedef struct {
+    int parent;
+    int held, left; /* the spans behind its test; NONE unless that can go both ways */
+
+    bool repeats;     /* the test can come again after it held */
+    int held_state;   /* whether it has, since the loop was entered */
+    Value low, high;
+} Loop;
+
+typedef struct {
+    BlockKind kind;
+    Place place;
+    int last_line;
+    int span;
+    int loop;      /* for a low or high end */
+    bool optional; /* no requirement if control cannot reach it */
+} Block;
+
+typedef struct {
+    Place place;
+    int span;
+    const char *callee; /* for a call */
+} Site;
+
+/* A variable or member path. Paths form trees: `p` is the parent of `p->f`. */
+typedef struct {
+    int parent;
+    int first_child, next_sibling;
+    const char *name; /* of the variable or the last member */
+    bool arrow;
+    VariableKind kind;
+    Place entry; /* where the function's entry defines a root */
+} Path;
+
+/* Where a longjmp can land, once control has passed `armed`. */
+typedef struct {
+    int armed;
+    int span;
+} Landing;
+
+typedef struct {
+    Place place;
+    int last_line;
+    int span; /* the first with code in it */
+} Node;
+
+typedef struct {
+    int from, to;
+    int span; /* whose count it has */
+    int outcome;
+    bool implicit;
+} Edge;
+
+typedef struct {
+    const char *name;
+    VariableKind kind;
+} Variable;
+
+/* A definition or use. */
+typedef struct {
+    int variable;
+    Place place;
+    int node;
+    int detail; /* Trait bits or UseKind */
+} Access;
+
+typedef struct {
+    int def, use, outcome;
+    Evidence evidence;
+    int number; /* a Value or a flag */
+} Pair;
+
+typedef struct {
+    Arena *arena;
+
+    /* Built by the compiler's side. Span 0 is the entry; events are in the order of evaluation. */
+    const char *name;
+    unsigned traits;
+    Place place, end;
+    uint64_t digest;
+    LIST(Span) spans;
+    LIST(Event) events;
+    LIST(Outcome) outcomes;
+    LIST(Test) tests;
+    LIST(Decision) decisions;
+    LIST(Loop) loops;
+    LIST(Block) blocks;
+    LIST(Site) statements;
+    LIST(Site) calls;
+    LIST(Path) paths;
+    LIST(Landing) landings;
+
+    /* Found by the analyses. */
+    unsigned measures;
+    IntList order; /* the live spans, each ahead of those that it leads to, loops aside */
+    LIST(Node) nodes;
+    LIST(Edge) edges;
+    LIST(Variable) variables;
+    LIST(Access) defs;
+    LIST(Access) uses;
+    LIST(Pair) pairs;
+    LIST(IntList) sums;
+    int counter_count;
+    int flag_count;
+    int state_count;
+} Flow;
+
+/* flow.c */
+int add_span(Flow *flow, bool slotted, int loop);
+void add_link(Flow *flow, int from, int to, LinkKind kind);
+void add_op(Flow *flow, int span, Op op);
+/* The path that goes on from `parent` with this member. */
+int member_path(Flow *flow, int parent, const char *name, bool arrow);
+/* Adds the abnormal links, then sets `live` and `order`. */
+void find_live_spans(Flow *flow);
+/* Moves the probes of spans that have no slot. */
+void settle_ops(Flow *flow);
+
+/* nodes.c */
+void find_nodes(Flow *flow);
+
+/* counts.c. Counters are placed when a value is first asked for. */
+void break_counting_cycles(Flow *flow);
+void count_loop_ends(Flow *flow);
+Value span_value(Flow *flow, int span);
+Value total_value(Flow *flow, const IntList *spans);
+
+/* pairs.c. False, with nothing added, if the function is over the limits. */
+bool find_pairs(Flow *flow);
+
+#endif

@@ -1,0 +1,253 @@
+#include "plugin/core/records.h"
+
+typedef struct {
+    Flow *flow;
+    IntList *files;
+    Bytes body;
+    Bytes fields;
+} Writer;
+
+static void number(Writer *writer, int value)
+{
+    put_number(&writer->fields, (uint64_t)value);
+}
+
+static void text(Writer *writer, const char *value)
+{
+    put_text(&writer->fields, value);
+}
+
+static void place(Writer *writer, Place at)
+{
+    int file = 0;
+    while (file < writer->files->count && writer->files->at[file] != at.file)
+        file++;
+    if (file == writer->files->count)
+        PUSH(writer->flow->arena, *writer->files, at.file);
+    number(writer, file);
+    number(writer, at.line);
+    number(writer, at.column);
+}
+
+static void value(Writer *writer, Value count)
+{
+    number(writer, count >= 0 ? count : writer->flow->counter_count - count);
+}
+
+static void count_of(Writer *writer, int span)
+{
+    value(writer, span_value(writer->flow, span));
+}
+
+static void node_of(Writer *writer, int span)
+{
+    int node = writer->flow->spans.at[span].node;
+    number(writer, node == NONE ? 0 : node);
+}
+
+static int traits_of(const Writer *writer, int span)
+{
+    return writer->flow->spans.at[span].live ? 0 : TRAIT_DEAD;
+}
+
+static void end(Writer *writer, Tag tag)
+{
+    put_record(&writer->body, tag, &writer->fields);
+}
+
+static void write_head(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    text(writer, flow->name);
+    text(writer, flow->name);
+    text(writer, "");
+    number(writer, (int)flow->traits);
+    place(writer, flow->place);
+    place(writer, flow->end);
+    number(writer, flow->counter_count);
+    number(writer, flow->flag_count);
+    value(writer, flow->measures ? span_value(flow, 0) : 0);
+    number(writer, (int)flow->measures);
+    put_number(&writer->fields, flow->digest);
+    end(writer, TAG_HEAD);
+
+    EACH (sum, flow->sums) {
+        number(writer, sum->count);
+        EACH (term, *sum)
+            value(writer, *term);
+        end(writer, TAG_SUM);
+    }
+}
+
+static void write_code(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    EACH (node, flow->nodes) {
+        place(writer, node->place);
+        number(writer, node->last_line);
+        count_of(writer, node->span);
+        number(writer, traits_of(writer, node->span));
+        end(writer, TAG_NODE);
+    }
+    EACH (statement, flow->statements) {
+        place(writer, statement->place);
+        count_of(writer, statement->span);
+        node_of(writer, statement->span);
+        number(writer, traits_of(writer, statement->span));
+        end(writer, TAG_STATEMENT);
+    }
+    EACH (call, flow->calls) {
+        text(writer, call->callee);
+        place(writer, call->place);
+        node_of(writer, call->span);
+        count_of(writer, call->span);
+        end(writer, TAG_CALL);
+    }
+}
+
+static void write_blocks(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    EACH (block, flow->blocks) {
+        if ((block->optional && !flow->spans.at[block->span].live) ||
+            (block->kind == BLOCK_HIGH_END && !flow->loops.at[block->loop].repeats))
+            continue;
+        number(writer, block->kind);
+        place(writer, block->place);
+        number(writer, block->last_line);
+        if (block->kind == BLOCK_HIGH_END)
+            value(writer, flow->loops.at[block->loop].high);
+        else if (block->kind == BLOCK_LOW_END)
+            value(writer, flow->loops.at[block->loop].low);
+        else
+            count_of(writer, block->span);
+        number(writer, traits_of(writer, block->span));
+        end(writer, TAG_BLOCK);
+    }
+}
+
+static int successor(const Flow *flow, const Decision *decision, int condition, int outcome)
+{
+    int span = flow->outcomes.at[decision->conditions.at[condition].first_outcome + outcome].spans.at[0];
+    for (;;) {
+        if (span == decision->yes || span == decision->no)
+            return span == decision->yes ? SUCCESSOR_TRUE : SUCCESSOR_FALSE;
+        for (int next = condition + 1; next < decision->conditions.count; next++)
+            if (decision->conditions.at[next].starts.at[0] == span)
+                return SUCCESSOR_CONDITION + next;
+        const LinkList *out = &flow->spans.at[span].out;
+        if (out->count != 1 || out->at[0].span < span)
+            return SUCCESSOR_UNKNOWN;
+        span = out->at[0].span;
+    }
+}
+
+static void write_conditions(Writer *writer, int index)
+{
+    Flow *flow = writer->flow;
+    const Decision *decision = &flow->decisions.at[index];
+    for (int i = 0; i < decision->conditions.count; i++) {
+        const Condition *condition = &decision->conditions.at[i];
+        number(writer, index);
+        place(writer, condition->place);
+        text(writer, condition->text);
+        value(writer, total_value(flow, &condition->starts));
+        number(writer, condition->first_outcome);
+        number(writer, successor(flow, decision, i, 0));
+        number(writer, successor(flow, decision, i, 1));
+        number(writer, traits_of(writer, condition->starts.at[0]));
+        end(writer, TAG_CONDITION);
+    }
+}
+
+static void write_branches(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    EACH (outcome, flow->outcomes) {
+        text(writer, outcome->label);
+        place(writer, outcome->place);
+        value(writer, total_value(flow, &outcome->spans));
+        end(writer, TAG_OUTCOME);
+    }
+    for (int i = 0; i < flow->decisions.count; i++) {
+        const Decision *decision = &flow->decisions.at[i];
+        number(writer, decision->kind);
+        place(writer, decision->place);
+        text(writer, decision->text);
+        number(writer, decision->outcome_count ? decision->first_outcome : 0);
+        number(writer, decision->outcome_count);
+        number(writer, traits_of(writer, decision->start));
+        end(writer, TAG_DECISION);
+        write_conditions(writer, i);
+    }
+    EACH (edge, flow->edges) {
+        number(writer, edge->from);
+        number(writer, edge->to);
+        number(writer, edge->outcome + 1);
+        if (edge->outcome != NONE)
+            value(writer, total_value(flow, &flow->outcomes.at[edge->outcome].spans));
+        else
+            value(writer, edge->implicit ? 0 : span_value(flow, edge->span));
+        number(writer, traits_of(writer, edge->span) | (edge->implicit ? TRAIT_IMPLICIT : 0));
+        end(writer, TAG_EDGE);
+    }
+}
+
+static void write_access(Writer *writer, Tag tag, const Access *access)
+{
+    number(writer, access->variable);
+    place(writer, access->place);
+    number(writer, access->node);
+    number(writer, access->detail);
+    end(writer, tag);
+}
+
+static void write_data_flow(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    EACH (variable, flow->variables) {
+        text(writer, variable->name);
+        number(writer, variable->kind);
+        end(writer, TAG_VARIABLE);
+    }
+    EACH (def, flow->defs)
+        write_access(writer, TAG_DEF, def);
+    EACH (use, flow->uses)
+        write_access(writer, TAG_USE, use);
+    EACH (pair, flow->pairs) {
+        number(writer, pair->def);
+        number(writer, pair->use);
+        number(writer, pair->outcome + 1);
+        number(writer, pair->evidence);
+        if (pair->evidence == EVIDENCE_VALUE)
+            value(writer, pair->number);
+        else
+            number(writer, pair->number);
+        end(writer, TAG_PAIR);
+    }
+}
+
+static void write_measured(Writer *writer)
+{
+    write_code(writer);
+    write_blocks(writer);
+    write_branches(writer);
+    write_data_flow(writer);
+}
+
+/* Sums are numbered behind the counters, so a first pass, whose bytes are dropped, asks for every
+ * value. The second finds the counters placed, and makes again only the sums of several copies. */
+Bytes write_function(Flow *flow, IntList *files)
+{
+    Writer writer = {flow, files, {.arena = flow->arena}, {.arena = flow->arena}};
+    write_head(&writer);
+    write_measured(&writer);
+    writer.body.data.count = 0;
+    write_measured(&writer);
+
+    Bytes rest = writer.body;
+    writer.body = (Bytes){.arena = flow->arena};
+    write_head(&writer);
+    put_raw(&writer.body, rest.data.at, (size_t)rest.data.count);
+    return writer.body;
+}

@@ -1,0 +1,33 @@
+/* The source files of a unit, and places in them. */
+#ifndef BLKFLOW_SOURCES_H
+#define BLKFLOW_SOURCES_H
+
+#include <stdint.h>
+
+#include "plugin/core/arena.h"
+
+typedef struct {
+    int file; /* index into Sources */
+    int line;
+    int column; /* in bytes, from 1; 0 if unknown */
+} Place;
+
+typedef struct {
+    const char *path; /* as the table names it */
+    uint64_t digest;
+    const char *text; /* ends with a null character; empty if the file could not be read */
+    IntList lines;    /* where each starts */
+} Source;
+
+typedef struct {
+    Arena arena;
+    LIST(Source) files;
+} Sources;
+
+/* The index of the file known as `path`, which is read from `location` the first time. */
+int sources_add(Sources *sources, const char *path, const char *location);
+
+/* The file's text from `place` on, or NULL if it has no such place. */
+const char *sources_text(const Sources *sources, Place place);
+
+#endif

@@ -1,0 +1,223 @@
+#include "plugin/core/spelling.h"
+
+#include <ctype.h>
+#include <string.h>
+
+Range without_parentheses(const Syntax *syntax, Range range)
+{
+    const Token *tokens = syntax->tokens.at;
+    while (range.end - range.first > 2 && tokens[range.first].kind == TOKEN_OPEN_PAREN &&
+           tokens[range.first].partner == range.end - 1 && !tokens[range.first].from_macro)
+        range = (Range){range.first + 1, range.end - 1};
+    return range;
+}
+
+static bool is_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 127;
+}
+
+/* Skips white space, comments and spliced line ends. */
+static const char *skip_blanks(const char *text)
+{
+    for (;;) {
+        if (isspace((unsigned char)*text) || (*text == '\\' && isspace((unsigned char)text[1])))
+            text++;
+        else if (strncmp(text, "//", 2) == 0)
+            text += strcspn(text, "\r\n");
+        else if (strncmp(text, "/*", 2) == 0 && strstr(text + 2, "*/"))
+            text = strstr(text + 2, "*/") + 2;
+        else
+            return text;
+    }
+}
+
+/* Skips a quoted literal or one character. */
+static const char *skip_item(const char *text)
+{
+    char quote = *text++;
+    if (quote != '"' && quote != '\'')
+        return text;
+    while (*text && *text != quote && *text != '\n')
+        text += 1 + (*text == '\\' && text[1]);
+    return text + (*text == quote);
+}
+
+static const char *skip_arguments(const char *text)
+{
+    int depth = 0;
+    do {
+        text = skip_blanks(text);
+        if (!*text)
+            return NULL;
+        depth += (*text == '(') - (*text == ')');
+        text = skip_item(text);
+    } while (depth > 0);
+    return text;
+}
+
+/* Where the token, or the use of the macro that made it, ends in the source. */
+static const char *source_end(const Sources *sources, const Token *token, const Token *next)
+{
+    const char *text = sources_text(sources, token->place);
+    if (!text)
+        return NULL;
+    if (!token->from_macro)
+        return strncmp(text, token->text, strlen(token->text)) == 0 ? text + strlen(token->text)
+                                                                    : NULL;
+    if (!is_word(*text))
+        return NULL;
+    while (is_word(*text))
+        text++;
+    const char *open = skip_blanks(text);
+    return *open == '(' && open != sources_text(sources, next->place) ? skip_arguments(open) : text;
+}
+
+static bool lies_in(const Sources *sources, const Token *token, int file, const char *start,
+                    const char *end)
+{
+    const char *text = token->place.file == file ? sources_text(sources, token->place) : NULL;
+    return text && text >= start && text < end;
+}
+
+/* NULL if the text has a directive in it or cuts through the arguments of a macro. */
+static const char *on_one_line(Arena *arena, const char *start, const char *end)
+{
+    char *line = arena_alloc(arena, (size_t)(end - start) + 1);
+    char *out = line;
+    int depth = 0;
+    while (start < end) {
+        const char *item = skip_blanks(start);
+        if (item > start)
+            *out++ = ' ';
+        depth += (*item == '(') - (*item == ')');
+        if (item >= end || *item == '#' || depth < 0)
+            return NULL;
+        start = skip_item(item);
+        if (start > end)
+            return NULL;
+        out = mempcpy(out, item, (size_t)(start - item));
+    }
+    return depth == 0 ? line : NULL;
+}
+
+/* NULL unless a stretch of the source expands to just these tokens. */
+static const char *source_text(const Syntax *syntax, const Sources *sources, Range range)
+{
+    const Token *first = &syntax->tokens.at[range.first];
+    const Token *next = &syntax->tokens.at[range.end];
+    int file = first->place.file;
+    if (next[-1].place.file != file || !source_end(sources, first, first + 1))
+        return NULL;
+    const char *start = sources_text(sources, first->place);
+    const char *end = source_end(sources, next - 1, next);
+    if (!end || lies_in(sources, first - 1, file, start, end) ||
+        lies_in(sources, next, file, start, end))
+        return NULL;
+    for (const Token *token = first; token < next; token++)
+        if (!lies_in(sources, token, file, start, end))
+            return NULL;
+    return on_one_line(syntax->arena, start, end);
+}
+
+static const char *token_text(const Syntax *syntax, Range range)
+{
+    const Token *tokens = syntax->tokens.at;
+    while (range.end - range.first > 2 && tokens[range.first].kind == TOKEN_OPEN_PAREN &&
+           tokens[range.first].partner == range.end - 1)
+        range = (Range){range.first + 1, range.end - 1};
+    size_t size = 1;
+    for (int at = range.first; at < range.end; at++)
+        size += strlen(tokens[at].text) + 1;
+    char *line = arena_alloc(syntax->arena, size);
+    char *out = line;
+    for (int at = range.first; at < range.end; at++) {
+        if (at > range.first && tokens[at].spaced)
+            *out++ = ' ';
+        out = stpcpy(out, tokens[at].text);
+    }
+    return line;
+}
+
+const char *range_text(const Syntax *syntax, const Sources *sources, Range range)
+{
+    range = without_parentheses(syntax, range);
+    const char *text = source_text(syntax, sources, range);
+    return text ? text : token_text(syntax, range);
+}
+
+static const Token *skip_closers(const Token *token)
+{
+    while (token->kind == TOKEN_CLOSE_PAREN)
+        token++;
+    return token;
+}
+
+/* The token behind the mention if it starts at `token`, else NULL. */
+static const Token *match_mention(const Token *token, Mention mention)
+{
+    if (token->kind != TOKEN_NAME || token->unevaluated || token[-1].kind == TOKEN_MEMBER ||
+        token[-1].kind == TOKEN_SIZEOF || strcmp(token->text, mention.names[0]) != 0)
+        return NULL;
+    token++;
+    for (int i = 1; i < mention.count; i++) {
+        token = skip_closers(token);
+        if (token->kind != TOKEN_MEMBER || strcmp(token[1].text, mention.names[i]) != 0)
+            return NULL;
+        token += 2;
+    }
+    return token;
+}
+
+static bool fits_role(const Syntax *syntax, const Token *token, const Token *after, Role role)
+{
+    const Token *before = token - 1;
+    bool whole = after->kind != TOKEN_OPEN_BRACKET && after->kind != TOKEN_MEMBER;
+    while (before->kind == TOKEN_OPEN_PAREN && after->kind == TOKEN_CLOSE_PAREN) {
+        before--;
+        after++;
+    }
+    bool stored_to = whole && before->kind != TOKEN_STAR;
+    if (role == ROLE_READ)
+        return !stored_to || after->kind != TOKEN_ASSIGN;
+    if (role == ROLE_PASSED)
+        return !token->claimed;
+    while (after->kind == TOKEN_OPEN_BRACKET || after->kind == TOKEN_MEMBER)
+        after = after->kind == TOKEN_MEMBER ? after + 2 : &syntax->tokens.at[after->partner + 1];
+    bool assigned = after->kind == TOKEN_ASSIGN || after->kind == TOKEN_UPDATE;
+    return !token->claimed && (after->kind == TOKEN_STEP || before->kind == TOKEN_STEP ||
+                               (assigned && before->kind != TOKEN_STAR));
+}
+
+/* Of the tokens that match, those that fit the role and lie directly in the region come first. */
+static int find_in_region(const Syntax *syntax, int region, Mention mention, Role role)
+{
+    Range range = syntax->regions.at[region].range;
+    int best = NONE;
+    int best_rank = 0;
+    for (int at = range.first; at < range.end; at++) {
+        const Token *token = &syntax->tokens.at[at];
+        const Token *after = match_mention(token, mention);
+        if (!after)
+            continue;
+        int rank = 1 + 2 * (token->region == region) + fits_role(syntax, token, after, role);
+        if (rank == 4)
+            return at;
+        if (rank > best_rank) {
+            best = at;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+int find_mention(Syntax *syntax, int region, Mention mention, Role role)
+{
+    for (; region != NONE; region = syntax->regions.at[region].parent)
+        for (Mention part = mention; part.count > 0; part.count--) {
+            int at = find_in_region(syntax, region, part, role);
+            if (at != NONE)
+                return at;
+        }
+    return NONE;
+}

@@ -1,0 +1,30 @@
+/* Where things stand among the tokens, and how the user wrote them. */
+#ifndef BLKFLOW_SPELLING_H
+#define BLKFLOW_SPELLING_H
+
+#include "plugin/core/syntax.h"
+
+/* The range without the parentheses that the user put around all of it. */
+Range without_parentheses(const Syntax *syntax, Range range);
+
+/* The range as it stands in the source, on one line and without comments. If it is only a part of
+ * what a macro expands to, the tokens of that part. */
+const char *range_text(const Syntax *syntax, const Sources *sources, Range range);
+
+typedef enum {
+    ROLE_READ,
+    ROLE_WRITE,
+    ROLE_PASSED, /* given to a call by address, declared, or called */
+} Role;
+
+/* A variable or member path: `p->a.b` is "p", "a", "b". */
+typedef struct {
+    const char *const *names;
+    int count;
+} Mention;
+
+/* GCC's trees do not say where a variable is named, so this finds its token in the region or, if
+ * folding has moved it, in one around it. NONE if there is no such token. */
+int find_mention(Syntax *syntax, int region, Mention mention, Role role);
+
+#endif

@@ -1,0 +1,395 @@
+/* The statements of a function, from its tokens (see syntax.h). */
+#include <string.h>
+
+#include "plugin/core/parser.h"
+
+static int parse_statement(Parser *parser, Range rest, int taken_loops);
+
+int find_token(const Parser *parser, Range range, TokenKind kind)
+{
+    int at = range.first;
+    while (at < range.end && parser->tokens[at].kind != kind)
+        at = skip(parser, at);
+    return at < range.end ? at : range.end;
+}
+
+int find_colon(const Parser *parser, Range range)
+{
+    int open = 0;
+    for (int at = range.first; at < range.end; at = skip(parser, at)) {
+        open += parser->tokens[at].kind == TOKEN_QUESTION;
+        if (parser->tokens[at].kind == TOKEN_COLON && open-- == 0)
+            return at;
+    }
+    return range.end;
+}
+
+void keep_verbatim(Parser *parser, Range range)
+{
+    for (int at = range.first; at < range.end; at++)
+        parser->tokens[at].verbatim = true;
+}
+
+int add_region(Parser *parser, Range range)
+{
+    Syntax *syntax = parser->syntax;
+    int region = PUSH(syntax->arena, syntax->regions, (Region){range, parser->region});
+    for (int at = range.first; at < range.end; at++)
+        parser->tokens[at].region = region;
+    return region;
+}
+
+static bool is_pragma(TokenKind kind)
+{
+    return kind >= TOKEN_PRAGMA && kind < TOKEN_PRAGMA_END;
+}
+
+static bool starts_declaration(const Token *token)
+{
+    return token->kind == TOKEN_NAME
+               ? token->names_type
+               : token->kind >= TOKEN_SPECIFIER && token->kind <= TOKEN_TYPEOF;
+}
+
+static int skip_prefixes(Parser *parser, Range rest)
+{
+    int at = rest.first;
+    while (at < rest.end) {
+        const Token *token = &parser->tokens[at];
+        int next;
+        if (token->kind == TOKEN_EXTENSION)
+            next = at + 1;
+        else if (token->kind == TOKEN_OPEN_BRACKET)
+            next = skip(parser, at);
+        else if (token->kind == TOKEN_ATTRIBUTE && token[1].kind == TOKEN_OPEN_PAREN)
+            next = skip(parser, at + 1);
+        else
+            break;
+        keep_verbatim(parser, (Range){at, next});
+        at = next;
+    }
+    return at;
+}
+
+static int add_statement(Parser *parser, StatementKind kind, Range range, int start)
+{
+    SyntaxStatement statement = {
+        .kind = parser->tokens[start].system && kind != STATEMENT_CLAUSE ? STATEMENT_SIMPLE : kind,
+        .range = range,
+        .start = start,
+        .region = add_region(parser, range),
+        .operand = parser->in_operand && parser->tokens[start].system,
+        .second_key = NONE,
+        .init = NONE,
+        .step = NONE,
+    };
+    return PUSH(parser->syntax->arena, parser->syntax->statements, statement);
+}
+
+static SyntaxStatement *statement_at(const Parser *parser, int index)
+{
+    return &parser->syntax->statements.at[index];
+}
+
+static void scan_in(Parser *parser, int statement, Range range)
+{
+    int outer = parser->region;
+    parser->region = statement_at(parser, statement)->region;
+    scan_expression(parser, range);
+    parser->region = outer;
+}
+
+/* The brace that opens the body, if the range starts with the definition of a nested function. */
+static int find_function_body(const Parser *parser, Range range)
+{
+    const Token *tokens = parser->tokens;
+    if (tokens[range.first].kind != TOKEN_NAME && !starts_declaration(&tokens[range.first]))
+        return NONE;
+    for (int at = range.first; at < range.end; at = skip(parser, at)) {
+        TokenKind kind = tokens[at].kind;
+        if (kind >= TOKEN_SEMICOLON && kind <= TOKEN_OPERATOR && kind != TOKEN_STAR)
+            break;
+        if (kind != TOKEN_OPEN_BRACE || tokens[at - 1].kind != TOKEN_CLOSE_PAREN)
+            continue;
+        TokenKind before = tokens[tokens[at - 1].partner - 1].kind;
+        if (before == TOKEN_NAME || before == TOKEN_CLOSE_PAREN)
+            return at;
+    }
+    return NONE;
+}
+
+static bool runs_no_code(const Parser *parser, Range range)
+{
+    return find_token(parser, range, TOKEN_STATIC) < range.end;
+}
+
+static int parse_simple(Parser *parser, StatementKind kind, Range rest, int start)
+{
+    int body = find_function_body(parser, (Range){start, rest.end});
+    if (body != NONE) {
+        keep_verbatim(parser, (Range){rest.first, body + 1});
+        parse_block(parser, body);
+        return skip(parser, body);
+    }
+    int end = find_token(parser, (Range){start, rest.end}, TOKEN_SEMICOLON);
+    int next = end < rest.end ? end + 1 : end;
+    if (runs_no_code(parser, (Range){start, end}))
+        keep_verbatim(parser, (Range){start, next});
+    else if (end > start)
+        scan_in(parser, add_statement(parser, kind, (Range){rest.first, next}, start),
+                (Range){start, end});
+    return next;
+}
+
+static void parse_test(Parser *parser, int index, DecisionKind kind, Range test, int key)
+{
+    SyntaxStatement *statement = statement_at(parser, index);
+    statement->test = test;
+    if (statement->kind == STATEMENT_SIMPLE || kind == DECISION_SWITCH || test.first == test.end) {
+        scan_in(parser, index, test);
+        return;
+    }
+    int outer = parser->region;
+    parser->region = statement->region;
+    int decision = add_decision(parser, kind, test, key);
+    parser->syntax->decisions.at[decision].statement = index;
+    parser->region = outer;
+}
+
+static Range inside(const Parser *parser, int open)
+{
+    return (Range){open + 1, parser->tokens[open].partner};
+}
+
+static int parse_body(Parser *parser, int index, Range rest, int taken_loops)
+{
+    int next = parse_statement(parser, rest, taken_loops);
+    statement_at(parser, index)->body_last = next - 1;
+    return next;
+}
+
+/* An `if`, `while` or `switch`, up to the end of its first body. */
+static int parse_headed(Parser *parser, StatementKind kind, DecisionKind test, Range rest)
+{
+    int key = rest.first;
+    int body = skip(parser, key + 1);
+    int index = add_statement(parser, kind, (Range){key, body}, key);
+    parse_test(parser, index, test, inside(parser, key + 1), key);
+    int next = parse_body(parser, index, (Range){body, rest.end}, 0);
+    if (kind == STATEMENT_IF && parser->tokens[next].kind == TOKEN_ELSE) {
+        statement_at(parser, index)->second_key = next;
+        next = parse_statement(parser, (Range){next + 1, rest.end}, 0);
+    }
+    statement_at(parser, index)->range.end = next;
+    return next;
+}
+
+static int parse_do(Parser *parser, Range rest)
+{
+    int index = add_statement(parser, STATEMENT_DO, (Range){rest.first, rest.first + 1}, rest.first);
+    int key = parse_body(parser, index, (Range){rest.first + 1, rest.end}, 0);
+    const Token *tokens = parser->tokens;
+    if (tokens[key].kind != TOKEN_WHILE || tokens[key + 1].kind != TOKEN_OPEN_PAREN)
+        return key;
+    int next = skip(parser, key + 1);
+    statement_at(parser, index)->second_key = key;
+    statement_at(parser, index)->region = add_region(parser, (Range){key, next});
+    parse_test(parser, index, DECISION_DO, inside(parser, key + 1), key);
+    next += tokens[next].kind == TOKEN_SEMICOLON;
+    statement_at(parser, index)->range.end = next;
+    return next;
+}
+
+static int parse_clause(Parser *parser, Range range)
+{
+    if (range.first >= range.end)
+        return NONE;
+    int index = add_statement(parser, STATEMENT_CLAUSE, range, skip_prefixes(parser, range));
+    scan_in(parser, index, range);
+    return index;
+}
+
+/* OpenMP wants the headers of the loops that it takes over in a fixed form. */
+static int parse_for(Parser *parser, Range rest, int taken_loops)
+{
+    int key = rest.first;
+    int body = skip(parser, key + 1);
+    Range header = inside(parser, key + 1);
+    StatementKind kind = taken_loops ? STATEMENT_SIMPLE : STATEMENT_FOR;
+    int index = add_statement(parser, kind, (Range){key, body}, key);
+    int first = find_token(parser, header, TOKEN_SEMICOLON);
+    int second = find_token(parser, (Range){first + 1, header.end}, TOKEN_SEMICOLON);
+    if (taken_loops || second == header.end) {
+        keep_verbatim(parser, header);
+    } else if (statement_at(parser, index)->kind == STATEMENT_SIMPLE) {
+        scan_in(parser, index, header);
+    } else {
+        int init = parse_clause(parser, (Range){header.first, first});
+        parse_test(parser, index, DECISION_FOR, (Range){first + 1, second}, key);
+        int step = parse_clause(parser, (Range){second + 1, header.end});
+        statement_at(parser, index)->init = init;
+        statement_at(parser, index)->step = step;
+    }
+    int next = parse_body(parser, index, (Range){body, rest.end}, taken_loops - (taken_loops > 0));
+    statement_at(parser, index)->range.end = next;
+    return next;
+}
+
+/* How many nested loops an OpenMP directive takes over. */
+static int loops_taken(const Parser *parser, int pragma)
+{
+    enum { ALL_NESTED = 64 };
+    static const char *const loop_words[] = {"for", "simd", "distribute", "taskloop", "loop"};
+    const Token *tokens = parser->tokens;
+    int loops = tokens[pragma].kind == TOKEN_PRAGMA_LOOP;
+    for (int at = pragma + 1; at < tokens[pragma].partner; at = skip(parser, at)) {
+        const char *word = tokens[at].text;
+        for (size_t i = 0; i < sizeof loop_words / sizeof *loop_words; i++)
+            if (!loops && strcmp(word, loop_words[i]) == 0)
+                loops = 1;
+        if (tokens[at + 1].kind == TOKEN_OPEN_PAREN &&
+            (strcmp(word, "collapse") == 0 || strcmp(word, "ordered") == 0)) {
+            const char *depth = tokens[at + 2].text;
+            bool digit = tokens[at + 1].partner == at + 3 && strlen(depth) == 1 && depth[0] <= '9';
+            return digit ? depth[0] - '0' : ALL_NESTED;
+        }
+    }
+    return loops;
+}
+
+static int parse_pragma(Parser *parser, Range rest)
+{
+    TokenKind kind = parser->tokens[rest.first].kind;
+    Range after = {skip(parser, rest.first), rest.end};
+    keep_verbatim(parser, (Range){rest.first, after.first});
+    if (kind != TOKEN_PRAGMA_ATOMIC)
+        return parse_statement(parser, after,
+                               kind == TOKEN_PRAGMA ? 0 : loops_taken(parser, rest.first));
+    int end = parser->tokens[after.first].kind == TOKEN_OPEN_BRACE
+                  ? skip(parser, after.first)
+                  : find_token(parser, after, TOKEN_SEMICOLON) + 1;
+    end = end < rest.end ? end : rest.end;
+    keep_verbatim(parser, (Range){after.first, end});
+    add_statement(parser, STATEMENT_SIMPLE, (Range){after.first, end}, after.first);
+    return end;
+}
+
+/* The token behind the label that starts the range; its first token if there is none. */
+static int skip_label(Parser *parser, Range rest)
+{
+    const Token *token = &parser->tokens[rest.first];
+    if (token->kind == TOKEN_CASE) {
+        int colon = find_colon(parser, rest);
+        int next = colon < rest.end ? colon + 1 : colon;
+        keep_verbatim(parser, (Range){rest.first, next});
+        return next;
+    }
+    bool named = token->kind == TOKEN_NAME || token->kind == TOKEN_DEFAULT;
+    return named && token[1].kind == TOKEN_COLON ? rest.first + 2 : rest.first;
+}
+
+static int parse_items(Parser *parser, int open, int taken_loops)
+{
+    Range rest = inside(parser, open);
+    while (rest.first < rest.end) {
+        int next = parse_statement(parser, rest, taken_loops);
+        rest.first = next > rest.first ? next : skip(parser, rest.first);
+        taken_loops = 0;
+    }
+    return rest.end + 1;
+}
+
+void parse_block(Parser *parser, int open)
+{
+    parse_items(parser, open, 0);
+}
+
+/* Reads the statement that starts `rest` and gives the token behind it. */
+static int parse_statement(Parser *parser, Range rest, int taken_loops)
+{
+    int start;
+    for (;;) {
+        start = skip_prefixes(parser, rest);
+        if (start >= rest.end)
+            return rest.end;
+        int next = skip_label(parser, (Range){start, rest.end});
+        if (next == start)
+            break;
+        rest.first = next;
+    }
+    const Token *token = &parser->tokens[start];
+    Range keyed = {start, rest.end};
+    bool headed = token[1].kind == TOKEN_OPEN_PAREN;
+    if (is_pragma(token->kind))
+        return parse_pragma(parser, keyed);
+    if (token->kind == TOKEN_OPEN_BRACE)
+        return parse_items(parser, start, taken_loops);
+    if (token->kind == TOKEN_IF && headed)
+        return parse_headed(parser, STATEMENT_IF, DECISION_IF, keyed);
+    if (token->kind == TOKEN_WHILE && headed)
+        return parse_headed(parser, STATEMENT_WHILE, DECISION_WHILE, keyed);
+    if (token->kind == TOKEN_SWITCH && headed)
+        return parse_headed(parser, STATEMENT_SWITCH, DECISION_SWITCH, keyed);
+    if (token->kind == TOKEN_FOR && headed)
+        return parse_for(parser, keyed, taken_loops);
+    if (token->kind == TOKEN_DO)
+        return parse_do(parser, keyed);
+    StatementKind kind = token->kind == TOKEN_BREAK      ? STATEMENT_BREAK
+                         : token->kind == TOKEN_CONTINUE ? STATEMENT_CONTINUE
+                         : token->kind == TOKEN_JUMP     ? STATEMENT_JUMP
+                                                         : STATEMENT_SIMPLE;
+    return parse_simple(parser, kind, rest, start);
+}
+
+static TokenKind closer_of(TokenKind kind)
+{
+    if (kind == TOKEN_OPEN_PAREN || kind == TOKEN_OPEN_BRACKET || kind == TOKEN_OPEN_BRACE)
+        return kind + 1;
+    return is_pragma(kind) ? TOKEN_PRAGMA_END : TOKEN_END;
+}
+
+static bool match_brackets(Syntax *syntax)
+{
+    IntList open = {0};
+    Token *tokens = syntax->tokens.at;
+    for (int at = 0; at < syntax->tokens.count; at++) {
+        TokenKind kind = tokens[at].kind;
+        tokens[at].partner = tokens[at].region = NONE;
+        if (closer_of(kind) != TOKEN_END) {
+            PUSH(syntax->arena, open, at);
+        } else if (kind == TOKEN_CLOSE_PAREN || kind == TOKEN_CLOSE_BRACKET ||
+                   kind == TOKEN_CLOSE_BRACE || kind == TOKEN_PRAGMA_END) {
+            if (open.count == 0 || closer_of(tokens[open.at[open.count - 1]].kind) != kind)
+                return false;
+            tokens[at].partner = open.at[--open.count];
+            tokens[tokens[at].partner].partner = at;
+        }
+    }
+    return open.count == 0;
+}
+
+bool syntax_parse(Syntax *syntax)
+{
+    PUSH(syntax->arena, syntax->tokens, (Token){.kind = TOKEN_END, .text = ""});
+    if (!match_brackets(syntax) || syntax->tokens.at[0].kind != TOKEN_OPEN_BRACE)
+        return false;
+    Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = NONE};
+    parse_block(&parser, 0);
+    return true;
+}
+
+bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement)
+{
+    Parser parser = {.tokens = syntax->tokens.at};
+    Range range = {statement->start, statement->range.end};
+    return !starts_declaration(&parser.tokens[range.first]) ||
+           find_token(&parser, range, TOKEN_ASSIGN) < range.end;
+}
+
+bool label_escapes(const Syntax *syntax, const char *name)
+{
+    EACH (token, syntax->tokens)
+        if (token->kind == TOKEN_AND && strcmp(token[1].text, name) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,106 @@
+#include "plugin/core/unit.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#include "plugin/core/digest.h"
+#include "plugin/core/records.h"
+
+static void analyze(Flow *flow, Level level)
+{
+    find_live_spans(flow);
+    find_nodes(flow);
+    break_counting_cycles(flow);
+    count_loop_ends(flow);
+    flow->measures = MEASURE_BLOCKS;
+    if (level >= LEVEL_FLOW && find_pairs(flow))
+        flow->measures |= MEASURE_PAIRS;
+}
+
+int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span)
+{
+    if (flow->spans.count > 0)
+        analyze(flow, level);
+    IntList files = {0};
+    Bytes body = write_function(flow, &files);
+    settle_ops(flow);
+
+    UnitFunction function = {
+        .slots = arena_alloc(&unit->arena, (size_t)flow->spans.count * sizeof(OpList)),
+        .slot_count = flow->spans.count,
+        .exit_slot = exit_span,
+        .state_count = flow->state_count,
+        .volatile_states = flow->landings.count > 0,
+        .counter_count = flow->counter_count,
+        .flag_count = flow->flag_count,
+        .first_counter = NONE,
+        .body = {.arena = &unit->arena},
+    };
+    for (int i = 0; i < flow->spans.count; i++)
+        EACH (op, flow->spans.at[i].ops)
+            PUSH(&unit->arena, function.slots[i], *op);
+    EACH (file, files)
+        PUSH(&unit->arena, function.files, *file);
+    put_raw(&function.body, body.data.at, (size_t)body.data.count);
+    return PUSH(&unit->arena, unit->functions, function);
+}
+
+void unit_reserve(Unit *unit, UnitFunction *function)
+{
+    if (function->first_counter != NONE)
+        return;
+    function->first_counter = unit->counter_count;
+    function->first_flag = unit->flag_count;
+    unit->counter_count += function->counter_count;
+    unit->flag_count += function->flag_count;
+}
+
+static Bytes write_table(Unit *unit, const char *source, const char *compiler)
+{
+    Bytes table = {.arena = &unit->arena};
+    Bytes fields = {.arena = &unit->arena};
+    put_text(&fields, source);
+    put_text(&fields, compiler);
+    put_text(&fields, "C");
+    put_number(&fields, unit->level);
+    put_record(&table, TAG_UNIT, &fields);
+    EACH (file, unit->sources.files) {
+        put_text(&fields, file->path);
+        put_number(&fields, file->digest);
+        put_record(&table, TAG_FILE, &fields);
+    }
+    EACH (function, unit->functions) {
+        put_number(&fields, (uint64_t)function->first_counter + 1);
+        put_number(&fields, (uint64_t)function->first_flag);
+        put_list(&fields, &function->files);
+        put_number(&fields, (uint64_t)function->body.data.count);
+        put_raw(&fields, function->body.data.at, (size_t)function->body.data.count);
+        put_record(&table, TAG_FUNCTION, &fields);
+    }
+    return table;
+}
+
+Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader *header)
+{
+    Bytes table = write_table(unit, source, compiler);
+    uLong size = (uLong)table.data.count;
+    uLongf packed_size = compressBound(size);
+    Bytes packed = {.arena = &unit->arena, .data.at = arena_alloc(&unit->arena, packed_size)};
+    if (compress(packed.data.at, &packed_size, table.data.at, size) != Z_OK)
+        packed_size = 0;
+    packed.data.count = packed.data.room = (int)packed_size;
+
+    *header = (NoteHeader){
+        .version = NOTE_VERSION,
+        .header_size = sizeof *header,
+        .counter_mode = unit->counter_mode,
+        .counter_count = (uint32_t)unit->counter_count,
+        .flag_count = (uint32_t)unit->flag_count,
+        .table_size = (uint32_t)size,
+        .packed_size = (uint32_t)packed_size,
+    };
+    uint64_t first = digest_add(DIGEST_START + unit->counter_mode, table.data.at, size);
+    uint64_t id[] = {first, digest_add(first, packed.data.at, packed_size)};
+    memcpy(header->id, id, sizeof header->id);
+    return packed;
+}

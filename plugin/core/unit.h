@@ -1,0 +1,46 @@
+/* What is kept of a translation unit while it is compiled: each function's probes, until GCC has
+ * lowered it, and the table. */
+#ifndef BLKFLOW_UNIT_H
+#define BLKFLOW_UNIT_H
+
+#include "plugin/core/bytes.h"
+#include "plugin/core/flow.h"
+#include "rt/note.h"
+
+typedef LIST(Op) OpList;
+
+typedef struct {
+    OpList *slots; /* by span */
+    int slot_count;
+    int exit_slot;     /* its probes go ahead of each return; those of slot 0 on the entry edge */
+    int state_count;
+    bool volatile_states; /* a longjmp must find them as they were left */
+    int counter_count;
+    int flag_count;
+    int first_counter; /* NONE until it has been given room */
+    int first_flag;
+    IntList files;
+    Bytes body;
+} UnitFunction;
+
+typedef struct {
+    Arena arena;
+    Sources sources;
+    Level level;
+    CounterMode counter_mode;
+    LIST(UnitFunction) functions;
+    int counter_count;
+    int flag_count;
+} Unit;
+
+/* Analyzes the function at `level` and gives its index. One with no spans is only listed, as not
+ * measured. The flow's memory may be freed afterwards. */
+int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span);
+
+/* Gives the function room in the unit's counters and flags. Only compiled functions get any. */
+void unit_reserve(Unit *unit, UnitFunction *function);
+
+/* The compressed table. Fills in `header`, except for the distances. */
+Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader *header);
+
+#endif

@@ -1,0 +1,18 @@
+/* Which paths of a function are variables, and which events touch each (doc/criteria.md). */
+#ifndef BLKFLOW_VARIABLES_H
+#define BLKFLOW_VARIABLES_H
+
+#include "plugin/core/flow.h"
+
+typedef struct {
+    Variable variable;
+    bool defined_at_entry;
+    Place entry;
+    IntList events; /* in live spans, in the order of evaluation */
+} History;
+
+typedef LIST(History) Histories;
+
+Histories find_histories(Flow *flow);
+
+#endif
