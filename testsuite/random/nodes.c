@@ -22,7 +22,7 @@ static struct step *code_after(const struct step *step, guint way)
 /* Says of each step whether it continues the node of another. */
 static bool *find_followers(const struct graph *graph)
 {
-    g_autofree int *ways_in = g_new0(int, graph->steps->len);
+    int *ways_in = g_new0(int, graph->steps->len);
     bool *follows = g_new0(bool, graph->steps->len);
     for (guint i = 0; i < graph->steps->len; i++) {
         const struct step *step = graph->steps->pdata[i];
@@ -32,6 +32,7 @@ static bool *find_followers(const struct graph *graph)
                 follows[next->index] = ++ways_in[next->index] == 1 && !ends_node(step);
         }
     }
+    g_free(ways_in);
     return follows;
 }
 
@@ -62,7 +63,7 @@ static void add_edges(struct graph *graph, struct node *node)
 
 void find_nodes_and_edges(struct graph *graph)
 {
-    g_autofree bool *follows = find_followers(graph);
+    bool *follows = find_followers(graph);
     for (guint i = 0; i < graph->steps->len; i++) {
         struct step *step = graph->steps->pdata[i];
         if (step->is_code && !follows[i])
@@ -76,4 +77,5 @@ void find_nodes_and_edges(struct graph *graph)
     }
     for (guint i = 0; i < graph->nodes->len; i++)
         add_edges(graph, graph->nodes->pdata[i]);
+    g_free(follows);
 }

@@ -174,7 +174,8 @@ static void replay(struct search *search, const GPtrArray *trace)
 static void find_pairs_of(struct graph *graph, const GPtrArray *variables,
                           const struct variable *variable)
 {
-    g_autofree bool *is_use = g_new0(bool, graph->steps->len);
+    g_assert(graph->steps->len > 0);
+    bool *is_use = g_new0(bool, graph->steps->len);
     struct search search = {graph, variable, is_use, graph->pairs->len};
     for (guint i = 0; i < graph->nodes->len; i++)
         mark_c_uses(&search, variables, graph->nodes->pdata[i]);
@@ -182,12 +183,14 @@ static void find_pairs_of(struct graph *graph, const GPtrArray *variables,
     for (guint i = 0; i < graph->steps->len; i++) {
         struct step *step = graph->steps->pdata[i];
         if (defines(step, variable)) {
-            g_autofree bool *seen = g_new0(bool, graph->steps->len);
+            bool *seen = g_new0(bool, graph->steps->len);
             walk(&search, step, step, seen);
+            g_free(seen);
         }
     }
     for (guint i = 0; i < graph->traces->len; i++)
         replay(&search, graph->traces->pdata[i]);
+    g_free(is_use);
 }
 
 void find_pairs(struct graph *graph)

@@ -235,16 +235,22 @@ static bool is_label(const struct statement *statement)
     return statement->kind >= STATEMENT_LABEL;
 }
 
+/* C11 wants a statement behind a label. */
+static bool is_statement_at(const GPtrArray *items, guint position)
+{
+    return position < items->len &&
+           ((struct statement *)items->pdata[position])->kind != STATEMENT_DECLARATION;
+}
+
 static void print_block(struct printer *out, struct statement *block)
 {
     put(out, "{");
     out->depth++;
     for (guint i = 0; i < block->items->len; i++) {
         struct statement *item = block->items->pdata[i];
-        struct statement *next = i + 1 < block->items->len ? block->items->pdata[i + 1] : NULL;
         separate(out, item->shares_line, is_label(item) ? -1 : 0);
         print_statement(out, item);
-        if (is_label(item) && (!next || next->kind == STATEMENT_DECLARATION))
+        if (is_label(item) && !is_statement_at(block->items, i + 1))
             put(out, ";");
     }
     out->depth--;

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# blkflow against the oracle, on 300 random programs at -O0 and -O2.
+
+# shellcheck source=testsuite/random/seeds.bash
+. "$HERE/seeds.bash"
+
+test_seeds_1_to_75() {
+    build_oracle
+    check_seeds 1 75
+}
+
+test_seeds_76_to_150() {
+    build_oracle
+    check_seeds 76 150
+}
+
+test_seeds_151_to_225() {
+    build_oracle
+    check_seeds 151 225
+}
+
+test_seeds_226_to_300() {
+    build_oracle
+    check_seeds 226 300
+}
+
+# is_caught SEED SED-SCRIPT
+is_caught() {
+    sed -E "$2" original >"$1/facts.expected"
+    ! cmp -s original "$1/facts.expected" || fail "'$2' changed nothing"
+    exits 1 compare "$1" O0
+}
+
+test_one_wrong_fact_is_caught() {
+    local kind
+    build_oracle
+    generate 1
+    measure 1 O0
+    compare 1 O0
+    cp 1/facts.expected original
+    for kind in calls total line condition decision block node edge; do
+        is_caught 1 "0,/^f0 $kind /{/^f0 $kind /s/([0-9]+)( live| dead)?$/1\1\2/}"
+    done
+    for kind in line condition decision block node edge pair; do
+        is_caught 1 "0,/^f0 $kind /{/^f0 $kind /d}"
+        is_caught 1 "0,/^f0 $kind /{/^f0 $kind /p}"
+    done
+    is_caught 1 '0,/ yes$/s/ yes$/ no/'
+    is_caught 1 '0,/ live$/s/ live$/ dead/'
+}
+
+test_one_call_too_many_is_caught() {
+    local arguments
+    build_oracle
+    generate 1
+    mapfile -t -n 4 arguments <1/arguments
+    measure 1 O0
+    (cd 1 && record ./O0 "${arguments[@]}" >output.extra)
+    query . 1/O0.blkdb | jq -r -f "$HERE/facts.jq" >1/facts.O0
+    exits 1 compare 1 O0
+    contains 1/differences.O0 "f${arguments[0]} calls"
+}

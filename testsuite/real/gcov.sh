@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Counts against gcov's, taken from the same runs of one -O0 binary that has both kinds of probe.
+
+# shellcheck source=testsuite/real/programs.bash
+. "$HERE/programs.bash"
+
+# gcov_counts FOLDER: writes gcov.calls and gcov.lines, with a "KEY COUNT" on each line.
+gcov_counts() {
+    "${GCOV:-gcov}" --json-format --stdout "$1"/*.gcda >gcov.json
+    jq -r '.files[] | (.file | split("/")[-1]) as $file | .functions[]
+        | "\($file):\(.name) \(.execution_count)"' gcov.json | sort >gcov.calls
+    jq -r '.files[] | (.file | split("/")[-1]) as $file | .lines[]
+        | "\($file):\(.line_number) \(.count)"' gcov.json | sort >gcov.lines
+}
+
+# The same for blkflow.
+blkflow_counts() {
+    blkflow-analyze --format json "$1" >blkflow.json
+    jq -r '.functions[] | "\(.file | split("/")[-1]):\(.name) \(.calls)"' blkflow.json |
+        sort >blkflow.calls
+    jq -r '.functions[] | (.file | split("/")[-1]) as $file | .lines[]
+        | "\($file):\(.line) \(.count)"' blkflow.json | sort >blkflow.lines
+}
+
+# only KEYS COUNTS: the lines of COUNTS whose key is in KEYS.
+only() {
+    awk 'NR == FNR { wanted[$1]; next } $1 in wanted' "$1" "$2"
+}
+
+# agree WHAT MINIMUM EXPECTED ACTUAL: blkflow has each of gcov's counts, MINIMUM of them not zero.
+agree() {
+    local ran
+    diff "$3" <(only "$3" "$4") || fail "$1: gcov (<) and blkflow (>) differ"
+    ran=$(grep -vc ' 0$' "$3")
+    echo "$1: $(wc -l <"$3") agree, $ran of them above zero"
+    ((ran >= $2)) || fail "$1: fewer than $2 ran"
+}
+
+# agree_with_gcov FOLDER DATABASE FUNCTIONS LINES SOURCE...
+agree_with_gcov() {
+    gcov_counts "$1"
+    blkflow_counts "$2"
+    "$CC" -E -DHAVE_UNISTD_H -Izlib "${@:5}" | awk -f "$HERE/simple-lines.awk" >simple
+    only simple gcov.lines >gcov.simple
+    agree 'function calls' "$3" gcov.calls blkflow.calls
+    agree 'simple lines' "$4" gcov.simple blkflow.lines
+}
+
+test_zlib() {
+    unpack_zlib
+    build_zlib both instrument -O0 --coverage
+    BLKFLOW_DB=$PWD/zlib.blkdb exercise_zlib both record >output
+    agree_with_gcov both zlib.blkdb 90 1000 zlib/*.c example.c minigzip.c
+}
+
+test_duktape() {
+    unpack_duktape
+    build_duktape both instrument -O0 --coverage
+    record both/duk "$(<workload.js)" >output
+    agree_with_gcov both duk.blkdb 700 5000 duktape.c duk.c
+}
+
+test_a_thousand_runs_are_small_and_add_up() {
+    local size
+    unpack_duktape
+    build_duktape both instrument -O0 --coverage
+    repeat_duktape both 1000
+    size=$(stat -c %s duk.blkdb)
+    ((size < 10000000)) || fail "the database has $size bytes"
+    agree_with_gcov both duk.blkdb 300 2000 duktape.c duk.c
+    contains blkflow.calls 'duk.c:main 1000'
+    same 1000 "$(jq '.runs | length' blkflow.json)" 'the number of runs'
+}
