@@ -1,0 +1,176 @@
+/* Usage: fuzz OBJECT ROUNDS
+ *
+ * Damages the table of an instrumented object, and the object itself, in seeded random ways. A
+ * table is damaged after inflating, since zlib's checksum would stop nearly all of it. What is still
+ * accepted is united with the intact copy and goes through every criterion and format. The
+ * sanitizers are the judge; the counts at the end show that both verdicts were reached.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "tools/model/binary.h"
+#include "tools/model/unit.h"
+#include "tools/reports/report.h"
+
+static guint below(GRand *random, guint limit)
+{
+    return g_rand_int_range(random, 0, (gint32)limit);
+}
+
+static void damage_once(GByteArray *bytes, GRand *random)
+{
+    static const uint8_t huge[] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x01};
+    guint at = below(random, bytes->len);
+    switch (below(random, 8)) {
+    case 0:
+        g_byte_array_set_size(bytes, at + 1);
+        break;
+    case 1:
+        memcpy(bytes->data + at, huge, MIN(sizeof huge, bytes->len - at));
+        break;
+    case 2:
+        bytes->data[at] = below(random, 256);
+        break;
+    case 3:
+        bytes->data[at] ^= 1 << below(random, 8);
+        break;
+    default:
+        bytes->data[at] += below(random, 5) - 2;
+    }
+}
+
+/* The result has no spare bytes behind it, so that a read past its end is seen. */
+static GBytes *damaged(GBytes *intact, GRand *random)
+{
+    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(g_bytes_ref(intact));
+    for (guint left = 1 + below(random, 3); left > 0; left--)
+        damage_once(bytes, random);
+    return g_bytes_new(bytes->data, bytes->len);
+}
+
+/* The number of functions, or -1 if the table is refused. */
+static int read_with_counts(GBytes *table, const NoteHeader *header)
+{
+    g_autofree uint64_t *counters = g_new(uint64_t, header->counter_count);
+    g_autofree uint8_t *flags = g_new0(uint8_t, header->flag_count);
+    memset(counters, 0xff, header->counter_count * sizeof *counters);
+    Sources *sources = sources_new(&(SourceOptions){0});
+    GStringChunk *texts = g_string_chunk_new(256);
+    g_autoptr(GPtrArray) functions =
+        unit_read(table, header, (Counts){counters, flags}, sources, texts);
+    if (functions)
+        g_ptr_array_set_free_func(functions, (GDestroyNotify)function_free);
+    g_string_chunk_free(texts);
+    sources_free(sources);
+    return functions ? (int)functions->len : -1;
+}
+
+static StoredUnit packed(GBytes *table, NoteHeader header)
+{
+    uLongf size = compressBound(g_bytes_get_size(table));
+    uint8_t *note = g_malloc0(header.header_size + size);
+    int status = compress2(note + header.header_size, &size, g_bytes_get_data(table, NULL),
+                           g_bytes_get_size(table), Z_NO_COMPRESSION);
+    g_assert_cmpint(status, ==, Z_OK);
+    header.id[0]++;
+    header.table_size = g_bytes_get_size(table);
+    header.packed_size = size;
+    return (StoredUnit){header, g_bytes_new_take(note, header.header_size + size)};
+}
+
+static void write_reports(const Coverage *coverage)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (size_t i = 0; i < criterion_count; i++)
+        g_ptr_array_add(all, (void *)&criteria[i]);
+    g_autoptr(Figures) figures = figures_new(coverage);
+    g_autoptr(GArray) gaps = gaps_find(coverage, all);
+    g_autoptr(GPtrArray) listings = g_ptr_array_new();
+    g_autoptr(GArray) gates = g_array_new(false, false, sizeof(Gate));
+    Report report = {coverage, figures, BY_FUNCTION, all, NULL, listings, gates};
+
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    write_text(&report, out);
+    write_json(&report, out);
+    report.gaps = gaps;
+    write_text(&report, out);
+    fclose(out);
+    g_assert_true(g_utf8_validate_len(text, size, NULL));
+}
+
+static void report_on(GBytes *table, StoredUnit *intact)
+{
+    StoredUnit unit = packed(table, intact->header);
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    g_ptr_array_add(units, intact);
+    g_ptr_array_add(units, &unit);
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    Binary binary = {"fuzz", units};
+    g_ptr_array_add(binaries, &binary);
+    g_autoptr(GPtrArray) databases = g_ptr_array_new();
+    Inputs inputs = {databases, binaries};
+    CoverageOptions options = {0};
+    g_autoptr(Coverage) coverage = coverage_new(&inputs, &options, NULL);
+    write_reports(coverage);
+    g_bytes_unref(unit.note);
+}
+
+static void fuzz_table(StoredUnit *unit, long rounds, GRand *random)
+{
+    g_autoptr(GBytes) intact = unit_inflate(unit);
+    g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 2);
+
+    static const uint8_t unknown_record[] = {127, 2, 0xff, 0xff};
+    GByteArray *longer = g_bytes_unref_to_array(g_bytes_ref(intact));
+    g_byte_array_append(longer, unknown_record, sizeof unknown_record);
+    g_autoptr(GBytes) later = g_byte_array_free_to_bytes(longer);
+    g_assert_cmpint(read_with_counts(later, &unit->header), ==, 2);
+
+    long accepted = 0;
+    for (long round = 0; round < rounds; round++) {
+        g_autoptr(GBytes) table = damaged(intact, random);
+        if (read_with_counts(table, &unit->header) >= 0) {
+            accepted++;
+            report_on(table, unit);
+        }
+    }
+    printf("tables: %ld of %ld accepted\n", accepted, rounds);
+    g_assert_true(accepted > 0 && accepted < rounds);
+}
+
+static void fuzz_object(const char *path, long rounds, GRand *random)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    g_autoptr(GBytes) intact = g_mapped_file_get_bytes(file);
+    long accepted = 0;
+    for (long round = 0; round < rounds; round++) {
+        g_autoptr(GBytes) bytes = damaged(intact, random);
+        remove("damaged.o");
+        g_assert_true(g_file_set_contents_full("damaged.o", g_bytes_get_data(bytes, NULL),
+                                               (gssize)g_bytes_get_size(bytes),
+                                               G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        Binary *binary = binary_read("damaged.o", NULL);
+        accepted += binary != NULL;
+        for (guint i = 0; binary && i < binary->units->len; i++)
+            g_bytes_unref(unit_inflate(binary->units->pdata[i]));
+        g_clear_pointer(&binary, binary_free);
+    }
+    printf("objects: %ld of %ld accepted\n", accepted, rounds);
+    g_assert_true(accepted > 0 && accepted < rounds);
+}
+
+int main(int argc, char **argv)
+{
+    g_assert_cmpint(argc, ==, 3);
+    long rounds = strtol(argv[2], NULL, 10);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Binary *binary = binary_read(argv[1], NULL);
+    g_assert_true(binary && binary->units->len == 1);
+    fuzz_table(binary->units->pdata[0], rounds, random);
+    fuzz_object(argv[1], rounds, random);
+    binary_free(binary);
+    return 0;
+}

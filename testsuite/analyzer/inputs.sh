@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# ELF files and archives as inputs, and inputs that are damaged.
+# shellcheck source=testsuite/analyzer/common.bash
+. "$HERE/common.bash"
+
+build_library() {
+    echo 'int one(void) { return 1; }' >one.c
+    echo 'int two(void) { return 2; }' >a_name_too_long_for_an_archive_header.c
+    instrument -fPIC -c one.c a_name*.c
+    printf odd >notes
+    ar rcs lib.a one.o notes a_name*.o
+}
+
+test_code_that_never_ran() {
+    build_library
+    instrument -shared ./*.o -o lib.so
+    echo 'int one(void); int main(void) { return one() - 1; }' >main.c
+    instrument main.c lib.a -o prog
+    record ./prog
+    same "2/2" "$(total functions)"
+    local file
+    for file in lib.a lib.so a_name*.o; do
+        same "2/3 1 0" "$(total functions . "$file") $(of one .calls . "$file") $(of two .calls . "$file")"
+    done
+    same "0/2" "$(total lines prog)"
+}
+
+test_executable_without_a_section_table() {
+    record_gcd
+    # e_shoff, then e_shnum and e_shstrndx.
+    dd if=/dev/zero of=gcd bs=1 seek=40 count=8 conv=notrunc status=none
+    dd if=/dev/zero of=gcd bs=1 seek=60 count=4 conv=notrunc status=none
+    same "0/14" "$(total lines gcd)"
+}
+
+test_files_of_other_kinds() {
+    record_gcd
+    : >empty
+    refused "gcd.c" gcd.blkdb gcd.c
+    refused "absent" gcd.blkdb absent
+    exits 2 blkflow-analyze empty
+    build_library
+    ar rcsT thin.a one.o
+    refused "thin.a: a thin archive" thin.a
+}
+
+test_cut_elf_files() {
+    build_library
+    local file size
+    for file in one.o lib.a; do
+        size=$(stat -c %s $file)
+        for size in 10 70 $((size / 3)) $((size * 3 / 4)) $((size - 2)); do
+            head -c "$size" $file >part
+            refused "part: it" part
+        done
+    done
+}
+
+test_note_from_a_later_version() {
+    build_library
+    patch_byte one.o "$(descriptor_offset one.o)" 99
+    refused "one.o: its tables have version 99, and this blkflow reads version 1" one.o
+}
+
+test_damaged_table_fails_the_gate() {
+    record_gcd
+    build_library
+    local offset
+    offset=$(($(descriptor_offset one.o) + 90))
+    patch_byte one.o $offset $(($(od -An -tu1 -j $offset -N 1 one.o) ^ 255))
+    exits 0 blkflow-analyze gcd.blkdb one.o
+    contains stderr "one.o: the table of one source file is damaged"
+    contains stdout "13/14"
+    exits 1 blkflow-analyze gcd.blkdb one.o --fail-under lines=0
+    refused "no intact table is left" one.o
+}
+
+test_cut_database() {
+    record_gcd
+    record ./gcd 4 2 >/dev/null
+    blkflow merge -o packed gcd.blkdb
+    head -c -5 packed >part
+    exits 0 blkflow-analyze part --format json
+    contains stderr "warning: part"
+    same 1 "$(jq '.runs | length' stdout)"
+    exits 1 blkflow-analyze part --fail-under lines=0
+}
+
+test_fuzz_under_sanitizers() {
+    local flags libraries packages=(glib-2.0 json-c libdw libelf zlib)
+    read -ra flags < <(pkg-config --cflags "${packages[@]}")
+    read -ra libraries < <(pkg-config --libs "${packages[@]}")
+    "$CC" -std=c11 -g -D_GNU_SOURCE -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
+        -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports}/*.c \
+        "$ROOT/plugin/core/digest.c" "$BUILD"/obj/tools/database/*.o "${libraries[@]}" -o fuzz
+    instrument -c "$HERE/shapes.c"
+    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o "${FUZZ_ROUNDS:-3000}"
+}
