@@ -2,6 +2,7 @@
 # What the analyzer's tests share.
 
 # Builds gcd.c in the test's folder and records `gcd 4 6`.
+# shellcheck disable=SC2120 # flags are optional
 record_gcd() {
     cp "$SUITE/examples/gcd.c" .
     instrument "$@" gcd.c -o gcd
@@ -24,6 +25,7 @@ line_counts() {
 }
 
 # names ARGS...: those of the report's functions.
+# shellcheck disable=SC2120 # arguments are optional
 names() {
     query '[.functions[].name] | sort | join(" ")' "$@"
 }

@@ -1,8 +1,8 @@
 /* Usage: fuzz OBJECT ROUNDS
  *
  * Damages the table of an instrumented object, and the object itself, in seeded random ways. A
- * table is damaged after inflating, since zlib's checksum would stop nearly all of it. What is still
- * accepted is united with the intact copy and goes through every criterion and format. The
+ * table is damaged after inflating, since zlib's checksum would stop nearly all of it. What is
+ * still accepted is united with the intact copy and goes through every criterion and format. The
  * sanitizers are the judge; the counts at the end show that both verdicts were reached.
  */
 #include <stdlib.h>

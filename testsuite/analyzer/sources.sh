@@ -32,8 +32,8 @@ test_encodings_and_line_ends() {
         same "$(blkflow-analyze gcd.blkdb --annotate gcd.c | tail -n +2)" "$(tail -n +2 "$name.txt")"
     done
     blkflow-analyze latin.blkdb --missing conditions >gaps
-    blkflow-analyze latin.blkdb --format json --annotate latin.c >json
-    for name in latin.txt gaps json; do
+    blkflow-analyze latin.blkdb --format json --annotate latin.c >report
+    for name in latin.txt gaps report; do
         is_utf8 "$name"
         contains "$name" café
     done

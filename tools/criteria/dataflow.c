@@ -46,8 +46,8 @@ static void describe_def(const Requirement *requirement, G_GNUC_UNUSED const Fun
 static void list_defs_without(const Function *function, unsigned wanted, GArray *out)
 {
     guint def_count = function->parts[PART_DEFS]->len;
-    g_autofree uint8_t *kinds = g_new0(uint8_t, def_count);
-    g_autofree bool *covered = g_new0(bool, def_count);
+    uint8_t *kinds = g_new0(uint8_t, def_count);
+    bool *covered = g_new0(bool, def_count);
     for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         kinds[pair->def] |= kind_of(function, pair);
@@ -56,6 +56,8 @@ static void list_defs_without(const Function *function, unsigned wanted, GArray 
     for (guint i = 0; i < def_count; i++)
         if (kinds[i] && !(kinds[i] & wanted))
             require(out, function_site(function, PART_DEFS, i), covered[i], describe_def);
+    g_free(kinds);
+    g_free(covered);
 }
 
 void list_defs(const Function *function, GArray *out)

@@ -52,16 +52,17 @@ static bool add_path(Inputs *inputs, const char *path, GError **error)
 
 Inputs *inputs_read(char *const *paths, GError **error)
 {
-    g_autoptr(Inputs) inputs = g_new(Inputs, 1);
+    Inputs *inputs = g_new(Inputs, 1);
     inputs->databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_free);
     inputs->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)binary_free);
     const char *named = g_getenv("BLKFLOW_DB");
-    if (!*paths && !add_path(inputs, named && *named ? named : ".", error))
-        return NULL;
-    for (; *paths; paths++)
-        if (!add_path(inputs, *paths, error))
-            return NULL;
-    return g_steal_pointer(&inputs);
+    bool usable = *paths || add_path(inputs, named && *named ? named : ".", error);
+    for (; usable && *paths; paths++)
+        usable = add_path(inputs, *paths, error);
+    if (usable)
+        return inputs;
+    inputs_free(inputs);
+    return NULL;
 }
 
 void inputs_free(Inputs *inputs)

@@ -51,12 +51,13 @@ GBytes *unit_inflate(const StoredUnit *unit)
         header->table_size > (uint64_t)header->packed_size * MAX_INFLATION)
         return NULL;
     uLongf table_size = header->table_size;
-    g_autofree uint8_t *table = g_try_malloc(table_size + 1);
-    if (!table ||
-        uncompress(table, &table_size, note + header->header_size, header->packed_size) != Z_OK ||
-        table_size != header->table_size)
-        return NULL;
-    return g_bytes_new_take(g_steal_pointer(&table), table_size);
+    uint8_t *table = g_try_malloc(table_size + 1);
+    if (table &&
+        uncompress(table, &table_size, note + header->header_size, header->packed_size) == Z_OK &&
+        table_size == header->table_size)
+        return g_bytes_new_take(table, table_size);
+    g_free(table);
+    return NULL;
 }
 
 /* Fields */

@@ -149,7 +149,7 @@ static void print_table(const Report *report, FILE *out)
 {
     const GPtrArray *rows = report->figures->rows[report->grouping];
     g_autoptr(GPtrArray) columns = table_columns(report);
-    g_autofree int *widths = g_new(int, columns->len);
+    int *widths = g_new(int, columns->len);
     for (guint i = 0; i < columns->len; i++) {
         const Criterion *criterion = columns->pdata[i];
         widths[i] = column_width(rows, criterion);
@@ -158,6 +158,7 @@ static void print_table(const Report *report, FILE *out)
     fprintf(out, "%s\n", grouping_names[report->grouping]);
     for (guint i = 0; i < rows->len; i++)
         print_row(rows->pdata[i], columns, widths, out);
+    g_free(widths);
 }
 
 static void print_total(const Row *totals, const Criterion *criterion, FILE *out)
