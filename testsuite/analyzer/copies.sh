@@ -141,7 +141,7 @@ test_copy_without_pairs_that_ran_makes_them_unknown() {
     record ./a
     same '{"covered":1,"total":2}' "$(of sign '.criteria["all-uses"]' a.blkdb b)"
     record ./b
-    same '[null,2]' "$(of sign '.criteria | [.["all-uses"], .branches.covered]')"
+    same '[null,[],2]' "$(of sign '[.criteria["all-uses"], .pairs, .criteria.branches.covered]')"
 }
 
 test_function_that_moved_between_builds() {

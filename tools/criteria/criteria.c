@@ -4,7 +4,7 @@
 #include <string.h>
 
 const Criterion criteria[] = {
-    {"functions", list_functions, .needs = 0},
+    {"functions", list_functions, .needs = MEASURE_BLOCKS},
     {"lines", list_lines, .needs = MEASURE_BLOCKS, .per_line = true},
     {"branches", list_branches, .needs = MEASURE_BLOCKS},
     {"conditions", list_conditions, .needs = MEASURE_BLOCKS},

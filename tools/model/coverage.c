@@ -187,6 +187,18 @@ static void check_sources(Coverage *coverage)
         coverage_warn(coverage, "%u source files are missing in all", missing);
 }
 
+/* Their lines would otherwise look like lines with no code. */
+static void name_unmeasured(Coverage *coverage)
+{
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        const Function *function = coverage->functions->pdata[i];
+        const Place *place = &function->site.place;
+        if (!(function->measures & MEASURE_BLOCKS))
+            coverage_warn(coverage, "%s:%u: '%s' has no probes and is not measured",
+                          place->file->name, place->line, function->name);
+    }
+}
+
 /* NULL if there is something to report on. */
 static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
                        const GPtrArray *units, const char *any_file)
@@ -237,6 +249,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     unite_copies(coverage, copies);
     keep_selected(coverage);
     check_sources(coverage);
+    name_unmeasured(coverage);
     locate_faults(coverage, inputs, options->debug_directories);
 
     g_autofree char *reason = why_empty(coverage, options, units, any_file);

@@ -112,8 +112,17 @@ static void find_files(Function *function)
     }
 }
 
+/* If only some copies measured a part, its counts are too low by an unknown amount. */
+static void drop_unmeasured(Function *function)
+{
+    for (Part part = 0; part < PART_COUNT; part++)
+        if (!(function->measures & (part < PART_DEFS ? MEASURE_BLOCKS : MEASURE_PAIRS)))
+            g_array_set_size(function->parts[part], 0);
+}
+
 void function_finish(Function *function)
 {
+    drop_unmeasured(function);
     /* The sort is stable, so a decision's outcomes keep their order. */
     g_array_sort(function->parts[PART_BRANCHES], compare_branches);
     append_sites(function->lines, function, PART_STATEMENTS);

@@ -128,15 +128,20 @@ static void unite_part(Function *into, Function *copy, Part part, guint *const *
     }
 }
 
+static bool may_have_run(const Function *function)
+{
+    return function->site.count > 0 || !(function->measures & MEASURE_BLOCKS);
+}
+
 /* What a copy did not measure is unknown for the whole, unless that copy never ran and the other
  * is the same code. */
 static unsigned common_measures(const Function *a, const Function *b)
 {
     bool same_tokens = a->digest == b->digest;
     unsigned measures = a->measures | b->measures;
-    if (a->site.count > 0 || !same_tokens)
+    if (may_have_run(a) || !same_tokens)
         measures &= a->measures;
-    if (b->site.count > 0 || !same_tokens)
+    if (may_have_run(b) || !same_tokens)
         measures &= b->measures;
     return measures;
 }

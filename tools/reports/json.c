@@ -222,7 +222,8 @@ static void fill_function(json_object *object, const Report *report, guint index
     put_place(object, &function->site.place, NULL);
     if (function->site.place.file->age > 0)
         put_flag(object, "older_version", true);
-    put_number(object, "calls", function->site.count);
+    bool counted = function->measures & MEASURE_BLOCKS;
+    put(object, "calls", counted ? json_object_new_uint64(function->site.count) : NULL);
     put_flag(object, "lower_bounds", function->lower_bounds);
     put(object, "criteria", new_criteria(row));
     for (size_t i = 0; i < G_N_ELEMENTS(function_lists); i++)
