@@ -29,10 +29,18 @@ struct writer {
 };
 
 static void add_statement(struct writer *writer, struct statement *block);
+static struct statement *random_compound(struct writer *writer);
 
 static struct statement *effect(struct expression *expression)
 {
     return new_statement(STATEMENT_EXPRESSION, expression);
+}
+
+static struct statement *effects(struct generator *generator, struct expression *first)
+{
+    if (!try_feature(generator, FEATURE_COMMA, 12))
+        return effect(first);
+    return effect(new_expression(EXPRESSION_COMMA, first, random_effect(generator)));
 }
 
 static struct statement *numbered(enum statement_kind kind, int value)
@@ -150,17 +158,33 @@ static void add_statements(struct writer *writer, struct statement *block, int c
     }
 }
 
+/* The hidden variable is out of sight from the new one's initializer on. */
+static void add_shadow(struct writer *writer, struct statement *block)
+{
+    struct generator *generator = writer->generator;
+    struct object *hidden = pick_object(generator, TYPE_INT);
+    if (hidden->is_counter)
+        return;
+    g_ptr_array_remove(generator->visible, hidden);
+    struct object *object = new_named(writer, 'v', TYPE_INT, STORAGE_LOCAL);
+    object->name = hidden->name;
+    append(block, declare(writer, object, random_value(generator, 1)));
+}
+
 static struct statement *random_block(struct writer *writer, int jump_percent)
 {
     struct generator *generator = writer->generator;
     struct statement *block = new_block();
-    int visible = (int)generator->visible->len;
+    GPtrArray *outer = generator->visible;
+    generator->visible = g_ptr_array_copy(outer, NULL, NULL);
+    if (has_room(writer) && try_feature(generator, FEATURE_SHADOW, 10))
+        add_shadow(writer, block);
     writer->nesting++;
     add_statements(writer, block, chance(generator, 5) ? 0 : between(generator, 1, 3));
     if (chance(generator, jump_percent))
         append(block, random_jump(writer));
     writer->nesting--;
-    g_ptr_array_set_size(generator->visible, visible);
+    generator->visible = outer;
     return block;
 }
 
@@ -179,18 +203,32 @@ static struct statement *random_body(struct writer *writer, int jump_percent)
     return body;
 }
 
+/* Any statement, for a place that no else follows. */
+static struct statement *open_body(struct writer *writer, int jump_percent)
+{
+    if (writer->budget <= 0 || writer->nesting >= MAX_NESTING || chance(writer->generator, 88))
+        return random_body(writer, jump_percent);
+    writer->budget--;
+    writer->nesting++;
+    struct statement *body = random_compound(writer);
+    writer->nesting--;
+    return body;
+}
+
 static struct statement *random_if(struct writer *writer)
 {
     struct generator *generator = writer->generator;
     struct expression *test = try_feature(generator, FEATURE_CONSTANT, 8)
                                   ? constant(between(generator, 0, 1))
                                   : random_test(generator, 3);
-    struct statement *statement = controlled(STATEMENT_IF, test, random_body(writer, 22));
-    if (chance(generator, 10)) {
+    if (chance(generator, 60))
+        return controlled(STATEMENT_IF, test, open_body(writer, 25));
+    struct statement *statement = controlled(STATEMENT_IF, test, random_body(writer, 18));
+    if (chance(generator, 25)) {
         statement->otherwise = random_if(writer);
         statement->otherwise->shares_line = true;
-    } else if (chance(generator, 35)) {
-        statement->otherwise = random_body(writer, 8);
+    } else {
+        statement->otherwise = open_body(writer, 8);
     }
     return statement;
 }
@@ -210,7 +248,7 @@ static struct expression *random_limit(struct generator *generator)
 static struct statement *loop_body(struct writer *writer, bool needs_braces)
 {
     writer->loops++;
-    struct statement *body = needs_braces ? random_block(writer, 5) : random_body(writer, 5);
+    struct statement *body = needs_braces ? random_block(writer, 5) : open_body(writer, 5);
     writer->loops--;
     return body;
 }
@@ -235,7 +273,8 @@ static struct statement *random_for(struct writer *writer, struct object *counte
     struct expression *test = binary(reference(counter), OPERATION_LESS, random_limit(generator));
     loop->expression = maybe_narrow(generator, test);
     loop->expression->starts_line = try_feature(generator, FEATURE_LAYOUT, 20);
-    loop->third_clause = effect(increment(EXPRESSION_POSTFIX, reference(counter), OPERATION_ADD));
+    loop->third_clause =
+        effects(generator, increment(EXPRESSION_POSTFIX, reference(counter), OPERATION_ADD));
     loop->third_clause->expression->starts_line = loop->expression->starts_line;
     loop->body = loop_body(writer, false);
     g_ptr_array_set_size(generator->visible, visible);
@@ -269,16 +308,11 @@ static struct statement *random_while_or_do(struct writer *writer, struct object
     return controlled(kind, test, loop_body(writer, false));
 }
 
-static void add_loop(struct writer *writer, struct statement *block)
+static struct statement *random_loop(struct writer *writer)
 {
     struct object *counter = writer->counters[writer->loops];
-    if (chance(writer->generator, 35)) {
-        append(block, random_for(writer, counter));
-        return;
-    }
-    if (chance(writer->generator, 70))
-        append(block, reset(counter));
-    append(block, random_while_or_do(writer, counter));
+    return chance(writer->generator, 35) ? random_for(writer, counter)
+                                         : random_while_or_do(writer, counter);
 }
 
 static struct expression *random_selector(struct generator *generator)
@@ -327,29 +361,32 @@ static struct statement *random_recursion(struct generator *generator)
                       new_statement(returns ? STATEMENT_RETURN : STATEMENT_EXPRESSION, call));
 }
 
-static bool add_compound(struct writer *writer, struct statement *block)
+static struct statement *random_compound(struct writer *writer)
 {
     struct generator *generator = writer->generator;
-    if (writer->budget <= 0 || writer->nesting >= MAX_NESTING || chance(generator, 45))
-        return false;
     if (writer->loops < COUNTERS && chance(generator, 35))
-        add_loop(writer, block);
-    else if (chance(generator, 18))
-        append(block, random_switch(writer));
-    else if (chance(generator, 5))
-        append(block, random_block(writer, 0));
-    else
-        append(block, random_if(writer));
-    return true;
+        return random_loop(writer);
+    if (chance(generator, 18))
+        return random_switch(writer);
+    return chance(generator, 5) ? random_block(writer, 0) : random_if(writer);
+}
+
+static void add_compound(struct writer *writer, struct statement *block)
+{
+    struct statement *statement = random_compound(writer);
+    bool counts_on = statement->kind == STATEMENT_WHILE || statement->kind == STATEMENT_DO;
+    if (counts_on && chance(writer->generator, 70))
+        append(block, reset(writer->counters[writer->loops]));
+    append(block, statement);
 }
 
 static void add_statement(struct writer *writer, struct statement *block)
 {
     struct generator *generator = writer->generator;
     writer->budget--;
-    if (add_compound(writer, block))
-        return;
-    if (has_room(writer) && chance(generator, 12)) {
+    if (writer->budget > 0 && writer->nesting < MAX_NESTING && chance(generator, 55)) {
+        add_compound(writer, block);
+    } else if (has_room(writer) && chance(generator, 12)) {
         add_declaration(writer, block);
     } else if (writer->placed_labels && chance(generator, 15)) {
         append(block, backward_jump(writer));
@@ -358,7 +395,7 @@ static void add_statement(struct writer *writer, struct statement *block)
     } else if (try_feature(generator, FEATURE_DEAD, writer->nesting ? 8 : 2)) {
         append(block, random_jump(writer));
     } else {
-        struct statement *statement = effect(random_effect(generator));
+        struct statement *statement = effects(generator, random_effect(generator));
         statement->shares_line = try_feature(generator, FEATURE_LAYOUT, 10);
         append(block, statement);
     }

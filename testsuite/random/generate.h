@@ -20,7 +20,9 @@ enum feature {
     FEATURE_VALUE,   /* ?:, && and || as values */
     FEATURE_NESTED,  /* decisions inside conditions and arithmetic */
     FEATURE_IDIOM,   /* what the front end rewrites: a ? 1 : 0, a > b ? a : b, (a < b) + 1 */
-    FEATURE_LAYOUT,  /* shared and broken lines, spare parentheses */
+    FEATURE_COMMA,
+    FEATURE_SHADOW, /* a local with the name of an outer variable */
+    FEATURE_LAYOUT, /* shared and broken lines, spare parentheses */
     FEATURE_COUNT,
 };
 

@@ -255,6 +255,11 @@ void lower_value(struct lowering *lowering, const struct expression *expression)
         lower_assignment(lowering, expression->operands[0], expression->operation,
                          expression->operands[1]);
         break;
+    case EXPRESSION_COMMA:
+        lower_value(lowering, expression->operands[0]);
+        lay(lowering, new_step(STEP_POP));
+        lower_value(lowering, expression->operands[1]);
+        break;
     case EXPRESSION_PREFIX:
     case EXPRESSION_POSTFIX:
         lower_increment(lowering, expression);

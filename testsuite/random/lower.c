@@ -164,7 +164,7 @@ struct loop {
     const struct statement *statement;
     struct place keyword;
     struct step *first, *test, *after;
-    struct fork fork;
+    struct step *yes, *no;
     int held; /* the cell */
 };
 
@@ -185,8 +185,10 @@ static void lower_loop_test(struct lowering *lowering, struct loop *loop, const 
     struct block *block = lay_block(lowering, BLOCK_DECISION, loop->keyword);
     block->only_if_live = loop->statement->kind == STATEMENT_DO && is_false(test);
     loop->test = block->step;
-    loop->fork = lower_test(lowering, kind, test);
-    lay(lowering, loop->fork.yes);
+    struct fork fork = lower_test(lowering, kind, test);
+    loop->yes = fork.yes;
+    loop->no = fork.no;
+    lay(lowering, loop->yes);
     lay(lowering, new_step(STEP_HELD))->value = loop->held;
 }
 
@@ -205,8 +207,8 @@ static void lower_loop_body(struct lowering *lowering, const struct loop *loop)
 /* Whether the test has held is forgotten on every way out of the loop. */
 static void end_loop(struct lowering *lowering, const struct loop *loop)
 {
-    bool can_repeat = leads_to(lowering, loop->first, loop->fork.yes, loop->test);
-    lay(lowering, loop->fork.no);
+    bool can_repeat = leads_to(lowering, loop->first, loop->yes, loop->test);
+    lay(lowering, loop->no);
     struct step *end = lay(lowering, new_step(STEP_LOOP_END));
     end->value = loop->held;
     struct step *high = lay_mark(lowering);

@@ -22,7 +22,8 @@ static const char *const feature_names[FEATURE_COUNT] = {
     [FEATURE_CONSTANT] = "constant", [FEATURE_STOP] = "stop",       [FEATURE_UNSET] = "unset",
     [FEATURE_STATIC] = "static",     [FEATURE_ARRAY] = "array",     [FEATURE_MEMBER] = "member",
     [FEATURE_ADDRESS] = "address",   [FEATURE_EFFECT] = "effect",   [FEATURE_VALUE] = "value",
-    [FEATURE_NESTED] = "nested",     [FEATURE_IDIOM] = "idiom",     [FEATURE_LAYOUT] = "layout",
+    [FEATURE_NESTED] = "nested",     [FEATURE_IDIOM] = "idiom",     [FEATURE_COMMA] = "comma",
+    [FEATURE_SHADOW] = "shadow",     [FEATURE_LAYOUT] = "layout",
 };
 
 G_NORETURN static void refuse(const char *problem, const char *word)

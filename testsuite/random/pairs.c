@@ -145,13 +145,14 @@ static void cover(struct search *search, const struct step *definition, const st
     g_error("a trace covers a pair that the search did not find");
 }
 
-/* NULL if the call was abandoned before the test was made. */
-static const struct step *outcome_after(const GPtrArray *trace, guint position)
+static void cover_p_use(struct search *search, const struct step *definition,
+                        const GPtrArray *trace, guint position)
 {
     const struct step *use = trace->pdata[position];
     while (position < trace->len && trace->pdata[position] != use->test)
         position++;
-    return position + 1 < trace->len ? trace->pdata[position + 1] : NULL;
+    if (position + 1 < trace->len) /* else the call was abandoned before the test was made */
+        cover(search, definition, use, trace->pdata[position + 1]);
 }
 
 static void replay(struct search *search, const GPtrArray *trace)
@@ -165,9 +166,10 @@ static void replay(struct search *search, const GPtrArray *trace)
             latest = NULL;
         if (!latest || !search->is_use[step->index])
             continue;
-        const struct step *outcome = step->test ? outcome_after(trace, i) : NULL;
-        if (outcome || !step->test)
-            cover(search, latest, step, outcome);
+        if (step->test)
+            cover_p_use(search, latest, trace, i);
+        else
+            cover(search, latest, step, NULL);
     }
 }
 

@@ -177,6 +177,11 @@ static void print_bare(struct printer *out, struct expression *expression)
         put(out, " %s=", sign);
         print_operand(out, expression->operands[1], PRECEDENCE_ASSIGN);
         break;
+    case EXPRESSION_COMMA:
+        print_expression(out, first, PRECEDENCE_ASSIGN);
+        put(out, ",");
+        print_operand(out, expression->operands[1], PRECEDENCE_ASSIGN);
+        break;
     case EXPRESSION_PREFIX:
         put(out, "%s%s", sign, sign);
         print_expression(out, first, PRECEDENCE_UNARY);

@@ -53,6 +53,7 @@ enum expression_kind {
     EXPRESSION_OR,
     EXPRESSION_TERNARY,
     EXPRESSION_ASSIGN,
+    EXPRESSION_COMMA,   /* only as a whole statement or clause */
     EXPRESSION_PREFIX,  /* ++x, --x */
     EXPRESSION_POSTFIX, /* x++, x-- */
     EXPRESSION_CALL,    /* of a function of the program */
