@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: MIT */
+/* Checksums, and the sparse form of counters.
+ *
+ * Each word that is not zero becomes one LEB128 token, which holds the number of zero words ahead
+ * of it and its Form. The forms suit what probes leave behind: ones, equal neighbours, and words
+ * of eight flags. The code does not need to know which words are counters and which are flags.
+ */
+#include "rt/codec.h"
+
+#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef enum {
+    FORM_NUMBER, /* a LEB128 number follows */
+    FORM_SAME,   /* as the last word that was not zero */
+    FORM_ONE,
+    FORM_FLAGS, /* a byte follows, whose bit i is the word's byte i */
+} Form;
+
+enum { FORM_BITS = 2, LONGEST_TOKEN = 20 };
+
+#define LOW_BITS UINT64_C(0x0101010101010101)
+#define LARGEST_INDEX (UINT64_C(1) << 48)
+
+/* A bijection, so that a change within one word always changes the checksum. */
+static uint64_t mix(uint64_t state)
+{
+    state *= UINT64_C(0x9e3779b97f4a7c15);
+    return state ^ state >> 29;
+}
+
+uint64_t checksum(uint64_t seed, const void *bytes, size_t size)
+{
+    typedef uint64_t __attribute__((aligned(1), may_alias)) LooseWord;
+    const uint8_t *next = bytes;
+    uint64_t state = mix(mix(~seed) ^ size), rest = 0;
+    for (; size >= 8; size -= 8, next += 8)
+        state = mix(mix(state ^ *(const LooseWord *)next));
+    for (size_t i = 0; i < size; i++)
+        rest |= (uint64_t)next[i] << 8 * i;
+    return mix(mix(state ^ rest));
+}
+
+Key key_of(const void *bytes, size_t size)
+{
+    return (Key){{checksum(1, bytes, size), checksum(2, bytes, size)}};
+}
+
+/* Time and process keep keys apart where the kernel gives no random bytes. */
+Key key_unique(void)
+{
+    uint64_t seed[5] = {sys_time_ns(CLOCK_REALTIME), sys_pid(), (uintptr_t)&seed};
+    syscall(SYS_getrandom, &seed[3], 2 * sizeof *seed, GRND_NONBLOCK);
+    return key_of(seed, sizeof seed);
+}
+
+uint64_t file_header_check(const FileHeader *header)
+{
+    return checksum(0, header, offsetof(FileHeader, check));
+}
+
+uint64_t record_header_check(const RecordHeader *header, uint64_t offset)
+{
+    return checksum(offset, header, offsetof(RecordHeader, check));
+}
+
+uint64_t slot_header_check(const SlotHeader *header)
+{
+    return checksum(0, header, offsetof(SlotHeader, check));
+}
+
+bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint64_t offset)
+{
+    uint64_t end = offset + sizeof *record + record->size;
+    return slot->check == slot_header_check(slot) && slot->pages % sizeof(uint64_t) == 0 &&
+           slot->pages >= slot_header_offset(offset) + sizeof *slot && slot->pages <= end &&
+           slot->size <= end - slot->pages;
+}
+
+typedef struct {
+    Scratch *out;
+    uint64_t next_index;
+    uint64_t last_value;
+} Encoder;
+
+static void put_number(Scratch *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        out->bytes[out->size++] = (uint8_t)(number | 0x80);
+    out->bytes[out->size++] = (uint8_t)number;
+}
+
+static uint8_t pack_flags(uint64_t word)
+{
+    return (uint8_t)(word * UINT64_C(0x0102040810204080) >> 56);
+}
+
+/* Copies the bits into each byte, keeps bit i of byte i, and carries it to the byte's top. */
+static uint64_t unpack_flags(uint8_t bits)
+{
+    uint64_t kept = bits * LOW_BITS & UINT64_C(0x8040201008040201);
+    return (kept + 0x7f * LOW_BITS) >> 7 & LOW_BITS;
+}
+
+static bool put_word(Encoder *encoder, uint64_t index, uint64_t value)
+{
+    Scratch *out = encoder->out;
+    if (out->capacity - out->size < LONGEST_TOKEN && !scratch_reserve(out, LONGEST_TOKEN))
+        return false;
+    Form form = value == 1                     ? FORM_ONE
+                : value == encoder->last_value ? FORM_SAME
+                : value & ~LOW_BITS            ? FORM_NUMBER
+                                               : FORM_FLAGS;
+    put_number(out, (index - encoder->next_index) << FORM_BITS | form);
+    if (form == FORM_NUMBER)
+        put_number(out, value);
+    else if (form == FORM_FLAGS)
+        out->bytes[out->size++] = pack_flags(value);
+    encoder->next_index = index + 1;
+    encoder->last_value = value;
+    return true;
+}
+
+bool sparse_encode(Scratch *out, const uint64_t *words, size_t count)
+{
+    Encoder encoder = {.out = out};
+    for (size_t i = 0; i < count; i++)
+        if (words[i] && !put_word(&encoder, i, words[i]))
+            return false;
+    return true;
+}
+
+bool sparse_xor(Scratch *out, Span a, Span b)
+{
+    Encoder encoder = {.out = out};
+    for (SparsePair pair = sparse_pair(a, b); sparse_pair_next(&pair);)
+        if (!put_word(&encoder, pair.index, pair.value))
+            return false;
+    return true;
+}
+
+static inline uint8_t take_byte(SparseCursor *cursor)
+{
+    if (cursor->next != cursor->end)
+        return *cursor->next++;
+    cursor->malformed = true;
+    return 0;
+}
+
+static inline uint64_t take_number(SparseCursor *cursor)
+{
+    uint64_t number = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = take_byte(cursor);
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    cursor->malformed = true;
+    return 0;
+}
+
+void sparse_advance(SparseCursor *cursor)
+{
+    if (cursor->next == cursor->end) {
+        cursor->index = SPARSE_END;
+        return;
+    }
+    uint64_t token = take_number(cursor);
+    cursor->index += 1 + (token >> FORM_BITS);
+    Form form = token & ((1 << FORM_BITS) - 1);
+    if (form == FORM_NUMBER)
+        cursor->value = take_number(cursor);
+    else if (form == FORM_ONE)
+        cursor->value = 1;
+    else if (form == FORM_FLAGS)
+        cursor->value = unpack_flags(take_byte(cursor));
+    if (cursor->malformed || cursor->index > LARGEST_INDEX) {
+        cursor->malformed = true;
+        cursor->next = cursor->end;
+        cursor->index = SPARSE_END;
+    }
+}
+
+SparseCursor sparse_first(Span words)
+{
+    /* The index wraps to 0 with the first step. */
+    SparseCursor cursor = {.next = words.bytes, .end = words.bytes, .index = UINT64_MAX};
+    if (words.size > 0)
+        cursor.end += words.size;
+    sparse_advance(&cursor);
+    return cursor;
+}
+
+SparsePair sparse_pair(Span a, Span b)
+{
+    return (SparsePair){.a = sparse_first(a), .b = sparse_first(b)};
+}
+
+static inline uint64_t take_word_at(SparseCursor *cursor, uint64_t index)
+{
+    if (cursor->index != index)
+        return 0;
+    uint64_t value = cursor->value;
+    sparse_advance(cursor);
+    return value;
+}
+
+bool sparse_pair_next(SparsePair *pair)
+{
+    do {
+        pair->index = pair->a.index < pair->b.index ? pair->a.index : pair->b.index;
+        if (pair->index == SPARSE_END)
+            return false;
+        pair->value = take_word_at(&pair->a, pair->index) ^ take_word_at(&pair->b, pair->index);
+    } while (pair->value == 0);
+    return true;
+}

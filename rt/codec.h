@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* Checksums, keys and the sparse form of an array of 64-bit words. doc/database.md defines them. */
+#ifndef BLKFLOW_CODEC_H
+#define BLKFLOW_CODEC_H
+
+#include "rt/format.h"
+#include "rt/system.h"
+
+uint64_t checksum(uint64_t seed, const void *bytes, size_t size);
+
+/* The key that names these bytes. */
+Key key_of(const void *bytes, size_t size);
+
+/* A key that no other run or command has. */
+Key key_unique(void);
+
+/* What the `check` field of each header must hold. */
+uint64_t file_header_check(const FileHeader *header);
+uint64_t record_header_check(const RecordHeader *header, uint64_t offset);
+uint64_t slot_header_check(const SlotHeader *header);
+
+/* Whether an intact slot header describes pages within its record. */
+bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint64_t offset);
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} Span;
+
+/* These append the sparse form, and fail only for want of memory. */
+bool sparse_encode(Scratch *out, const uint64_t *words, size_t count);
+bool sparse_xor(Scratch *out, Span a, Span b);
+
+#define SPARSE_END UINT64_MAX
+
+/* Goes through the words that are not zero, by rising index. */
+typedef struct {
+    const uint8_t *next, *end;
+    uint64_t index; /* SPARSE_END after the last */
+    uint64_t value;
+    bool malformed; /* that is why it ended */
+} SparseCursor;
+
+/* The same for the XOR of two arrays. */
+typedef struct {
+    SparseCursor a, b;
+    uint64_t index;
+    uint64_t value;
+} SparsePair;
+
+SparseCursor sparse_first(Span words);
+void sparse_advance(SparseCursor *cursor);
+
+SparsePair sparse_pair(Span a, Span b);
+/* Moves to the next word, or the first; false if there is none. */
+bool sparse_pair_next(SparsePair *pair);
+
+#endif

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/* Noting the signal and the instruction of a fault.
+ *
+ * The handler stands in only for the default action, and then lets that happen: it sends the
+ * signal again with the same details and returns, so the process dies in the context of the
+ * fault, and a core file or a debugger shows what it would have shown anyway.
+ */
+#include <errno.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "rt/runtime.h"
+#include "rt/system.h"
+
+/* A handler of the program's own that asks for an alternate stack may come to run on this one. */
+enum { STACK_SIZE = 1 << 20 };
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+enum { FAULT_SIGNAL_COUNT = sizeof fault_signals / sizeof *fault_signals };
+
+/* libc's own, rather than the wrapper in preload.c, a sanitizer's or a mock. */
+int libc_sigaction(int signal, const struct sigaction *action,
+                   struct sigaction *old) __asm__("__sigaction");
+
+/* 0 unless an instruction caused the signal and did not complete. */
+static uintptr_t faulting_instruction(const siginfo_t *info, const ucontext_t *context)
+{
+    if (info->si_code <= 0 || info->si_signo == SIGSYS)
+        return 0;
+#if defined __x86_64__
+    bool after_int3 = info->si_signo == SIGTRAP && info->si_code == SI_KERNEL;
+    return context->uc_mcontext.gregs[REG_RIP] - after_int3;
+#elif defined __aarch64__
+    return context->uc_mcontext.pc;
+#else
+    (void)context;
+    return 0;
+#endif
+}
+
+static void set_default(int signal)
+{
+    libc_sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+static void on_fault(int signal, siginfo_t *info, void *context)
+{
+    int error = errno;
+    run_dies(signal, faulting_instruction(info, context));
+    set_default(signal);
+    long process = sys_pid(), thread = syscall(SYS_gettid);
+    if (syscall(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
+        syscall(SYS_tgkill, process, thread, signal);
+    errno = error;
+}
+
+static const struct sigaction catching = {.sa_sigaction = on_fault,
+                                          .sa_flags = SA_SIGINFO | SA_ONSTACK};
+
+bool is_fault_handler(void (*handler)(int))
+{
+    return handler == catching.sa_handler;
+}
+
+static void arm(int signal)
+{
+    struct sigaction old;
+    if (libc_sigaction(signal, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+        libc_sigaction(signal, &catching, NULL);
+}
+
+/* Without a stack of its own the handler could not run after a stack overflow. */
+static void provide_stack(void)
+{
+    stack_t stack;
+    if (syscall(SYS_sigaltstack, NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return;
+    stack = (stack_t){.ss_sp = sys_map(NULL, STACK_SIZE, -1, 0), .ss_size = STACK_SIZE};
+    if (stack.ss_sp)
+        syscall(SYS_sigaltstack, &stack, NULL);
+}
+
+void faults_arm(void)
+{
+    provide_stack();
+    for (int i = 0; i < FAULT_SIGNAL_COUNT; i++)
+        arm(fault_signals[i]);
+}
+
+void faults_rearm(int signal)
+{
+    for (int i = 0; i < FAULT_SIGNAL_COUNT; i++)
+        if (fault_signals[i] == signal && run_is_recorded())
+            arm(signal);
+}
+
+void faults_disarm(void)
+{
+    struct sigaction old;
+    for (int i = 0; i < FAULT_SIGNAL_COUNT; i++)
+        if (libc_sigaction(fault_signals[i], NULL, &old) == 0 && is_fault_handler(old.sa_handler))
+            set_default(fault_signals[i]);
+}

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+/* The layout of a database. doc/database.md explains it and the order of the writes.
+ *
+ *     | FileHeader | record | record | slot ......... | record | ... | unfinished write
+ *                                                                    ^ FileHeader.end
+ *
+ * Numbers are little-endian. Records start at multiples of 8 and, except for slots, never change.
+ */
+#ifndef BLKFLOW_FORMAT_H
+#define BLKFLOW_FORMAT_H
+
+#include <stdint.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "blkflow needs a 64-bit little-endian target"
+#endif
+
+#define DATABASE_MAGIC "\211BLKDB\r\n"
+
+enum {
+    DATABASE_VERSION = 1,
+    BUCKET_COUNT = 123,
+    RECORD_MARK = 0x6b6c42f5,
+    RECORD_ALIGNMENT = 8,
+    SLOT_HEADER_ALIGNMENT = 128, /* so that it lies in one page, and one write replaces it */
+};
+
+typedef struct {
+    uint64_t half[2];
+} Key;
+
+typedef struct {
+    char magic[8];
+    uint32_t version; /* magic and version keep their places in every version */
+    uint32_t reserved;
+    uint64_t end;
+    /* Chains of records, newest first, which spare writers a scan. Readers do not use them. */
+    uint64_t slots;
+    uint64_t buckets[BUCKET_COUNT]; /* units, modules and baselines, by key */
+    uint64_t check;
+} FileHeader;
+
+typedef enum {
+    RECORD_NONE,
+    RECORD_UNIT,     /* a note's descriptor, with its four distances set to zero */
+    RECORD_MODULE,   /* ModuleHeader, a Placement for each unit, build id, path */
+    RECORD_BASELINE, /* sparse words; the key is the module's */
+    RECORD_RUN,      /* RunHeader, program, test */
+    RECORD_PART,     /* PartHeader, sparse words; the key is the run's */
+    RECORD_COMMAND,  /* CommandHeader, then test, directory and arguments, each ended by a NUL */
+    RECORD_SLOT,     /* padding, SlotHeader, padding, pages */
+} RecordKind;
+
+typedef struct {
+    uint32_t mark; /* RECORD_MARK */
+    uint32_t kind; /* RecordKind */
+    uint64_t size; /* of the payload, which follows */
+    uint64_t next; /* in its chain, or 0 */
+    Key key;
+    uint64_t payload_check; /* 0 for a slot */
+    uint64_t check;         /* of the fields above and the record's offset */
+} RecordHeader;
+
+/* Each header of a payload starts with its own size, so that fields can be added. */
+
+typedef struct {
+    uint32_t header_size;
+    uint32_t unit_count;
+    uint32_t build_id_size;
+    uint32_t path_size;
+    uint64_t size; /* of the pages that hold its counters and flags */
+} ModuleHeader;
+
+typedef struct {
+    Key unit;
+    uint64_t counters; /* offsets into the module's pages */
+    uint64_t flags;
+} Placement;
+
+typedef enum {
+    MARK_FINISHED = 1,  /* the process called exit */
+    MARK_THREADED = 2,  /* it started a thread */
+    MARK_UNWATCHED = 4, /* it may have started one unnoticed */
+    MARK_SHARED = 8,    /* a child counted in the same slots */
+    MARK_SNAPSHOT = 16, /* the record was copied from a process that still ran */
+} RunMark;
+
+typedef struct {
+    uint32_t header_size;
+    uint32_t program_size;
+    uint32_t test_size; /* 0 if no test was named */
+    uint32_t pid;       /* 0 if the fork that it was made for never came about */
+    uint32_t marks;     /* RunMark bits */
+    uint32_t part_count;
+    uint32_t signal;
+    uint32_t reserved;
+    int64_t start_ns;
+    int64_t duration_ns; /* -1 if unknown */
+    Key fault_module;    /* zero if none */
+    uint64_t fault_address;
+} RunHeader;
+
+typedef enum {
+    PART_COUNTS = 1, /* the pages of one module, from one time that it was loaded */
+} PartKind;
+
+typedef struct {
+    uint32_t header_size;
+    uint32_t kind;  /* PartKind */
+    uint32_t index; /* within the run, from 0 */
+    uint32_t reserved;
+    Key module;
+    int64_t loaded_ns; /* when the process, or the ancestor that it was forked from, loaded it */
+    uint64_t baseline; /* the payload_check of the baseline to XOR the words with, or 0 */
+} PartHeader;
+
+typedef struct {
+    uint32_t header_size;
+    int32_t exit_status;
+    uint32_t signal;
+    uint32_t timed_out;
+    int64_t start_ns;
+    int64_t duration_ns;
+} CommandHeader;
+
+/* Pages that a process has mapped, or that wait for one. */
+typedef struct {
+    uint32_t holds; /* the record that they will become: RECORD_RUN, RECORD_PART or RECORD_NONE */
+    uint32_t reserved;
+    uint64_t pages; /* their offset in the file; they reach to the end of the record */
+    uint64_t size;  /* how many bytes are in use */
+    Key run;
+    PartHeader part;
+    uint64_t check;
+} SlotHeader;
+
+_Static_assert(sizeof(FileHeader) == 1024, "the file header has no padding");
+_Static_assert(sizeof(SlotHeader) <= SLOT_HEADER_ALIGNMENT, "a slot header lies in one page");
+
+static inline uint64_t round_up(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+static inline uint64_t slot_header_offset(uint64_t record)
+{
+    return round_up(record + sizeof(RecordHeader), SLOT_HEADER_ALIGNMENT);
+}
+
+static inline int same_key(Key a, Key b)
+{
+    return a.half[0] == b.half[0] && a.half[1] == b.half[1];
+}
+
+#endif

@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: MIT */
+/* Modules, as the loader's program headers and the plugin's notes show them.
+ *
+ * A library that is closed and opened again often lands at the same address, with fresh pages.
+ * To tell it from one that stayed, the runtime sets the first byte of the tail (note.h), which
+ * lies outside the mapped pages. The same byte keeps a linked and a preloaded runtime from both
+ * taking one module.
+ */
+#include "rt/modules.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "rt/paths.h"
+
+enum { NOTE_ALIGNMENT = 4, LARGEST_PAGE = 1 << 16 };
+
+typedef struct {
+    const LoadedModule *module;
+    const char *owner;
+    uint32_t type;
+    size_t segment; /* the next one to look at */
+    const uint8_t *next, *end;
+    const uint8_t *note; /* the one found last */
+    Span descriptor;
+} NoteCursor;
+
+static NoteCursor units_of(const LoadedModule *module)
+{
+    return (NoteCursor){.module = module, .owner = NOTE_OWNER, .type = NOTE_TYPE};
+}
+
+static bool enter_note_segment(NoteCursor *cursor)
+{
+    while (cursor->segment < cursor->module->segment_count) {
+        const ElfW(Phdr) *segment = &cursor->module->segments[cursor->segment++];
+        if (segment->p_type == PT_NOTE) {
+            cursor->next = (const uint8_t *)(cursor->module->bias + segment->p_vaddr);
+            cursor->end = cursor->next + segment->p_filesz;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The segment's alignment is no guide, since mold mixes notes of both kinds in one. Steps of four
+ * bytes suit both, if zero words between notes are taken for padding. */
+static bool step(NoteCursor *cursor)
+{
+    const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)cursor->next;
+    size_t name_size = round_up(note->n_namesz, NOTE_ALIGNMENT);
+    size_t size = sizeof *note + name_size + round_up(note->n_descsz, NOTE_ALIGNMENT);
+    if (note->n_namesz == 0 || size > (size_t)(cursor->end - cursor->next)) {
+        cursor->next = note->n_namesz == 0 ? cursor->next + NOTE_ALIGNMENT : cursor->end;
+        return false;
+    }
+    cursor->note = cursor->next;
+    cursor->descriptor = (Span){cursor->next + sizeof *note + name_size, note->n_descsz};
+    cursor->next += size;
+    return note->n_type == cursor->type && note->n_namesz == strlen(cursor->owner) + 1 &&
+           memcmp(note + 1, cursor->owner, note->n_namesz) == 0;
+}
+
+static bool next_note(NoteCursor *cursor)
+{
+    do {
+        while ((uintptr_t)cursor->end - (uintptr_t)cursor->next >= sizeof(ElfW(Nhdr)))
+            if (step(cursor))
+                return true;
+    } while (enter_note_segment(cursor));
+    return false;
+}
+
+static const NoteHeader *unit_at(const NoteCursor *cursor)
+{
+    return (const NoteHeader *)cursor->descriptor.bytes;
+}
+
+static bool is_readable_unit(const NoteCursor *cursor)
+{
+    return cursor->descriptor.size >= sizeof(NoteHeader) &&
+           unit_at(cursor)->version == NOTE_VERSION;
+}
+
+static uintptr_t address_of(const NoteCursor *cursor, int64_t distance)
+{
+    return (uintptr_t)cursor->note + (uintptr_t)distance;
+}
+
+static bool is_writable(const LoadedModule *module, uintptr_t start, uintptr_t end)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        uintptr_t first = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && first <= start &&
+            start < end && end <= first + segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    uintptr_t start, end;
+} Range;
+
+static void widen(Range *range, uintptr_t start, size_t size)
+{
+    if (size > 0 && start < range->start)
+        range->start = start;
+    if (size > 0 && start + size > range->end)
+        range->end = start + size;
+}
+
+/* Mapping over any other data would share it between processes, so the layout is checked. */
+static Problem find_pages(LoadedModule *module, uintptr_t head, uintptr_t tail)
+{
+    Range used = {head, head};
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        if (!is_readable_unit(&unit))
+            return PROBLEM_NOTE_VERSION;
+        const NoteHeader *header = unit_at(&unit);
+        uintptr_t counters = address_of(&unit, header->counters);
+        if (address_of(&unit, header->head) != head || address_of(&unit, header->tail) != tail ||
+            (header->counter_count > 0 && counters % sizeof(uint64_t) != 0))
+            return PROBLEM_LAYOUT;
+        widen(&used, counters, header->counter_count * sizeof(uint64_t));
+        widen(&used, address_of(&unit, header->flags), header->flag_count);
+    }
+    size_t page = sys_page_size();
+    uintptr_t start = used.start - used.start % page;
+    if (head % page != 0 || tail % page != 0 || used.end > tail || tail - used.end > LARGEST_PAGE ||
+        !is_writable(module, start, tail))
+        return PROBLEM_LAYOUT;
+    module->pages = (uint8_t *)start;
+    module->size = tail - start;
+    return 0;
+}
+
+static void find_code(LoadedModule *module)
+{
+    Range code = {UINTPTR_MAX, 0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            widen(&code, module->bias + segment->p_vaddr, segment->p_memsz);
+    }
+    module->code_start = code.start;
+    module->code_end = code.end;
+}
+
+typedef struct {
+    Scratch *known, *fresh;
+} Scan;
+
+/* Fills in a module from its first note. False if it has been met before. */
+static bool meet(LoadedModule *module, const NoteCursor *first, const Scratch *known)
+{
+    if (!is_readable_unit(first)) {
+        module->problem = PROBLEM_NOTE_VERSION;
+        return true;
+    }
+    module->first_unit = unit_at(first);
+    uintptr_t tail = address_of(first, module->first_unit->tail);
+    if (!is_writable(module, tail, tail + 1)) {
+        module->problem = PROBLEM_LAYOUT;
+        return true;
+    }
+    if (*(uint8_t *)tail) {
+        FOR_EACH_MODULE (other, *known)
+            other->seen |= other->first_unit == module->first_unit;
+        return false;
+    }
+    *(uint8_t *)tail = 1;
+    memcpy(module->first_id, module->first_unit->id, sizeof module->first_id);
+    module->loaded_ns = sys_time_ns(CLOCK_REALTIME);
+    module->problem = find_pages(module, address_of(first, module->first_unit->head), tail);
+    find_code(module);
+    return true;
+}
+
+static int visit(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    Scan *scan = data;
+    LoadedModule module = {.name = info->dlpi_name ? info->dlpi_name : "",
+                           .segments = info->dlpi_phdr,
+                           .segment_count = info->dlpi_phnum,
+                           .bias = info->dlpi_addr};
+    NoteCursor first = units_of(&module);
+    if (next_note(&first) && meet(&module, &first, scan->known))
+        scratch_add(scan->fresh, &module, sizeof module);
+    return 0;
+}
+
+void modules_scan(Scratch *known, Scratch *fresh)
+{
+    FOR_EACH_MODULE (module, *known)
+        module->seen = false;
+    dl_iterate_phdr(visit, &(Scan){known, fresh});
+
+    size_t kept = 0;
+    FOR_EACH_MODULE (module, *known)
+        if (module->seen)
+            ((LoadedModule *)known->bytes)[kept++] = *module;
+    known->size = kept * sizeof(LoadedModule);
+}
+
+bool module_is_loaded(const LoadedModule *module)
+{
+    for (size_t i = 0; i < UNIT_ID_SIZE / sizeof(uint32_t); i++)
+        if (!sys_word_is(module->first_unit->id + i * sizeof(uint32_t), module->first_id[i]))
+            return false;
+    return true;
+}
+
+/* Without its distances a unit is the same in every module that it is linked into. */
+static NoteHeader unplaced(const NoteCursor *unit)
+{
+    NoteHeader header = *unit_at(unit);
+    header.counters = header.flags = header.head = header.tail = 0;
+    return header;
+}
+
+static Placement placement_of(const LoadedModule *module, const NoteCursor *unit)
+{
+    NoteHeader header = unplaced(unit);
+    Placement placement = {.unit = key_of(&header, sizeof header)};
+    if (header.counter_count > 0)
+        placement.counters = address_of(unit, unit_at(unit)->counters) - (uintptr_t)module->pages;
+    if (header.flag_count > 0)
+        placement.flags = address_of(unit, unit_at(unit)->flags) - (uintptr_t)module->pages;
+    return placement;
+}
+
+static bool describe(const LoadedModule *module, Scratch *out)
+{
+    NoteCursor build = {.module = module, .owner = "GNU", .type = NT_GNU_BUILD_ID};
+    Span build_id = next_note(&build) ? build.descriptor : (Span){0};
+    static Path path; /* too large for a small thread's stack */
+    module_path(module->name, &path);
+    ModuleHeader header = {.header_size = sizeof header,
+                           .build_id_size = build_id.size,
+                           .path_size = strlen(path.text),
+                           .size = module->size};
+    if (!scratch_add(out, &header, sizeof header))
+        return false;
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        Placement placement = placement_of(module, &unit);
+        if (!scratch_add(out, &placement, sizeof placement))
+            return false;
+        ((ModuleHeader *)out->bytes)->unit_count++;
+    }
+    return scratch_add(out, build_id.bytes, build_id.size) &&
+           scratch_add(out, path.text, header.path_size);
+}
+
+static Problem store_units(const LoadedModule *module, Store *store)
+{
+    Problem problem = 0;
+    for (NoteCursor unit = units_of(module); !problem && next_note(&unit);) {
+        NoteHeader header = unplaced(&unit);
+        Key key = key_of(&header, sizeof header);
+        Span rest = {unit.descriptor.bytes + sizeof header, unit.descriptor.size - sizeof header};
+        if (!store_has(store, RECORD_UNIT, key))
+            problem = store_append(store, RECORD_UNIT, key,
+                                   (Span){(const uint8_t *)&header, sizeof header}, rest);
+    }
+    return problem;
+}
+
+/* The module's record comes last, so finding it proves that its units are there. */
+Problem module_store(LoadedModule *module, Store *store)
+{
+    Scratch description = {0};
+    Problem problem = describe(module, &description) ? 0 : ENOMEM;
+    module->key = key_of(description.bytes, description.size);
+    if (!problem && !store_has(store, RECORD_MODULE, module->key)) {
+        problem = store_units(module, store);
+        if (!problem)
+            problem = store_append(store, RECORD_MODULE, module->key,
+                                   (Span){description.bytes, description.size}, (Span){0});
+    }
+    scratch_free(&description);
+    return problem;
+}

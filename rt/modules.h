@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Finding the instrumented modules of this process, and describing them in a database. */
+#ifndef BLKFLOW_MODULES_H
+#define BLKFLOW_MODULES_H
+
+#include <link.h>
+
+#include "rt/note.h"
+#include "rt/store.h"
+
+typedef struct {
+    /* The loader's; valid only while the module is loaded. */
+    const char *name; /* empty for the executable */
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+
+    uintptr_t bias;
+    uintptr_t code_start, code_end;
+    uint8_t *pages; /* its counters and flags */
+    size_t size;
+    const NoteHeader *first_unit;
+    uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
+    Problem problem; /* why it cannot be recorded */
+
+    Key key; /* set by module_store */
+    int64_t loaded_ns;
+    uint64_t child_pages; /* during a fork: where the child's slot is */
+    bool seen;
+} LoadedModule;
+
+/* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those
+ * that are gone out of `known`. Both hold LoadedModule. */
+void modules_scan(Scratch *known, Scratch *fresh);
+
+/* Asks neither the loader, whose lock a fork or a signal may have left taken, nor memory that may
+ * be gone. */
+bool module_is_loaded(const LoadedModule *module);
+
+/* Adds the module and its units to the database unless they are there. */
+Problem module_store(LoadedModule *module, Store *store);
+
+#define FOR_EACH_MODULE(module, list)                                                              \
+    for (LoadedModule * (module) = (LoadedModule *)(list).bytes;                                   \
+         (uint8_t *)(module) != ((list).size ? (list).bytes + (list).size : (list).bytes);         \
+         (module)++)
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The names that the runtime takes from its surroundings. Call these under the runtime's lock. */
+#ifndef BLKFLOW_PATHS_H
+#define BLKFLOW_PATHS_H
+
+#include <linux/limits.h>
+
+#include "rt/system.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+/* The value of an environment variable; NULL if it is unset or empty. */
+const char *setting(const char *name);
+
+/* BLKFLOW_DB, else PROGRAM.blkdb, made absolute with the current directory. */
+Problem database_path(Path *path);
+
+/* The absolute path, free of symlinks where /proc can tell, of the module that the loader knows
+ * by `name`. The empty name is the executable's. */
+void module_path(const char *name, Path *path);
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* The events in the life of a process that the runtime acts on, and what differs between the
+ * preloaded and the linked runtime. */
+#ifndef BLKFLOW_RUNTIME_H
+#define BLKFLOW_RUNTIME_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* run.c. None of these changes errno. */
+
+/* Starts to record the modules that have been loaded since the last call. */
+void run_announce(void);
+bool run_is_recorded(void);
+void run_thread_starts(void);
+/* The process may be about to lose the right, or the way, to open the database. */
+void run_privileges_change(void);
+void run_before_fork(void);
+void run_after_fork_in_parent(void);
+void run_after_fork_in_child(void);
+/* `instruction` is 0 if the signal was sent rather than caused. */
+void run_dies(int signal, uintptr_t instruction);
+/* With `last`, no exit handler or destructor is still to come. */
+void run_exits(bool last);
+
+/* fault.c */
+
+/* Catches the fault signals that have their default action. */
+void faults_arm(void);
+void faults_disarm(void);
+/* Catches `signal` again if it is a fault signal that has been given back its default action. */
+void faults_rearm(int signal);
+bool is_fault_handler(void (*handler)(int));
+
+/* preload.c or linked.c */
+
+/* Called once, at the first announcement. */
+void flavour_start(void);
+/* Whether a thread can start without a call of run_thread_starts. */
+bool flavour_misses_threads(void);
+
+#endif

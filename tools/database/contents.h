@@ -1,0 +1,88 @@
+/* What a Database holds beyond database.h, for the files of this folder.
+ *
+ * Each public structure is the first member of a larger one here, which adds the record that it
+ * came from. Spans point into the Database's copy of the file.
+ */
+#ifndef BLKFLOW_CONTENTS_H
+#define BLKFLOW_CONTENTS_H
+
+#include "rt/store.h"
+#include "tools/database/database.h"
+
+#define DATABASE_ERROR g_quark_from_static_string("blkflow-database")
+
+/* An intact record, or what a slot in use would become. */
+typedef struct {
+    RecordKind kind;
+    Key key;
+    uint64_t offset;
+    uint64_t check; /* of the payload */
+    Span payload;
+    const SlotHeader *slot; /* NULL unless the payload is the pages of this slot */
+    bool held;              /* by a living process */
+} Record;
+
+typedef struct {
+    StoredUnit public;
+    const Record *record;
+} UnitEntry;
+
+/* The counters or the flags of one unit, within the pages of a module. */
+typedef struct {
+    uint64_t start, end; /* in bytes */
+    guint unit;
+    bool is_flags;
+} Extent;
+
+typedef struct {
+    Module public;
+    const Record *record;
+    uint64_t size;
+    GArray *extents; /* Extent, sorted; none is empty and none overlaps another */
+} ModuleEntry;
+
+typedef struct {
+    PartHeader header;
+    const ModuleEntry *module; /* NULL for a kind of part that belongs to none */
+    Span words, baseline;      /* sparse; the part is their XOR */
+} Part;
+
+typedef struct {
+    Run public;
+    const Record *record;
+    RunHeader header;
+    GArray *parts; /* Part, by index */
+} RunEntry;
+
+typedef struct {
+    Command public;
+    const Record *record;
+} CommandEntry;
+
+typedef struct {
+    Database public;
+    GBytes *file;
+    GArray *records;    /* Record, in the order of the file */
+    GPtrArray *encoded; /* memory for the sparse form of slots */
+} DatabaseEntry;
+
+/* scan.c: fills in `file` and `records` from the file open as `fd`. */
+bool database_scan(DatabaseEntry *database, int fd, GError **error);
+
+/* Like database_read, from a descriptor, which the caller has locked if it can be. */
+Database *database_read_fd(const char *path, int fd, GError **error);
+
+/* Adds a warning that starts with the file's name. */
+void database_warn(DatabaseEntry *database, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets an error that names the file and the cause. Returns false. */
+bool database_fail(GError **error, const char *path, Problem problem);
+
+/* A table whose keys are pointers to Key. */
+GHashTable *key_table_new(GDestroyNotify free_value);
+
+/* The sum of all words of the run, which grows for as long as the process counts. */
+typedef unsigned __int128 RunProgress;
+RunProgress run_progress(const Run *run);
+
+#endif

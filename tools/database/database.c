@@ -1,0 +1,445 @@
+/* From intact records to units, modules, runs and commands.
+ *
+ * Each kind is read in a pass of its own, after the kinds that it refers to. A checksum proves
+ * only that a record is as it was written, so every size and reference is checked too. A run is
+ * taken whole or not at all: with a part missing, its figures would be wrong without a sign.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/database/contents.h"
+
+#define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
+
+typedef struct {
+    DatabaseEntry *database;
+    GHashTable *units, *modules, *runs, *commands; /* by key */
+    GHashTable *baselines; /* Record, by the check of its payload */
+    GHashTable *parts;     /* an array of Part, by the key of the run */
+    guint incomplete_runs;
+} Reader;
+
+static guint hash_key(gconstpointer key)
+{
+    return (guint)((const Key *)key)->half[0];
+}
+
+static gboolean equal_keys(gconstpointer a, gconstpointer b)
+{
+    return same_key(*(const Key *)a, *(const Key *)b);
+}
+
+GHashTable *key_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(hash_key, equal_keys, NULL, free_value);
+}
+
+/* Takes the first `size` bytes off `rest`. All parsing goes through here. */
+static bool take(Span *rest, uint64_t size, Span *taken)
+{
+    if (size > rest->size)
+        return false;
+    *taken = (Span){rest->bytes, size};
+    *rest = (Span){rest->bytes + size, rest->size - size};
+    return true;
+}
+
+/* Takes a header that starts with its size, and may be longer than this version knows. */
+static bool take_header(Span *rest, void *header, size_t known_size)
+{
+    uint32_t size;
+    Span taken;
+    if (rest->size < known_size)
+        return false;
+    memcpy(header, rest->bytes, known_size);
+    memcpy(&size, rest->bytes, sizeof size);
+    return size >= known_size && take(rest, size, &taken);
+}
+
+static char *text_of(Span span)
+{
+    return g_strndup((const char *)span.bytes, span.size);
+}
+
+static GBytes *bytes_of(const Reader *reader, Span span)
+{
+    GBytes *file = reader->database->file;
+    const uint8_t *start = g_bytes_get_data(file, NULL);
+    return g_bytes_new_from_bytes(file, span.bytes - start, span.size);
+}
+
+static void free_unit(gpointer data)
+{
+    g_bytes_unref(((StoredUnit *)data)->note);
+    g_free(data);
+}
+
+static bool read_unit(Reader *reader, const Record *record)
+{
+    NoteHeader header;
+    if (record->payload.size < sizeof header)
+        return false;
+    memcpy(&header, record->payload.bytes, sizeof header);
+    if (header.version != NOTE_VERSION || header.header_size < sizeof header ||
+        (uint64_t)header.header_size + header.packed_size > record->payload.size)
+        return false;
+    UnitEntry *unit = g_new(UnitEntry, 1);
+    *unit = (UnitEntry){{header, bytes_of(reader, record->payload)}, record};
+    g_ptr_array_add(reader->database->public.units, unit);
+    g_hash_table_insert(reader->units, (gpointer)&record->key, unit);
+    return true;
+}
+
+static void free_module(gpointer data)
+{
+    ModuleEntry *module = data;
+    g_free(module->public.path);
+    g_bytes_unref(module->public.build_id);
+    g_ptr_array_unref(module->public.units);
+    g_array_unref(module->extents);
+    g_free(module);
+}
+
+static bool add_extent(ModuleEntry *module, uint64_t start, uint64_t size, bool is_flags)
+{
+    Extent extent = {start, start + size, module->public.units->len, is_flags};
+    if (size > 0)
+        g_array_append_val(module->extents, extent);
+    return start <= module->size && size <= module->size - start;
+}
+
+static int compare_extents(gconstpointer a, gconstpointer b)
+{
+    uint64_t left = ((const Extent *)a)->start, right = ((const Extent *)b)->start;
+    return (left > right) - (left < right);
+}
+
+static bool place_units(const Reader *reader, ModuleEntry *module, Span placements)
+{
+    for (Span next; take(&placements, sizeof(Placement), &next);) {
+        Placement placement;
+        memcpy(&placement, next.bytes, sizeof placement);
+        StoredUnit *unit = g_hash_table_lookup(reader->units, &placement.unit);
+        if (!unit || placement.counters % sizeof(uint64_t) != 0 ||
+            !add_extent(module, placement.counters, unit->header.counter_count * sizeof(uint64_t),
+                        false) ||
+            !add_extent(module, placement.flags, unit->header.flag_count, true))
+            return false;
+        g_ptr_array_add(module->public.units, unit);
+    }
+    g_array_sort(module->extents, compare_extents);
+    const Extent *extents = (const Extent *)module->extents->data;
+    for (guint i = 1; i < module->extents->len; i++)
+        if (extents[i].start < extents[i - 1].end)
+            return false;
+    return true;
+}
+
+static bool read_module(Reader *reader, const Record *record)
+{
+    ModuleHeader header;
+    Span rest = record->payload, placements, build_id, path;
+    if (!take_header(&rest, &header, sizeof header) ||
+        !take(&rest, header.unit_count * sizeof(Placement), &placements) ||
+        !take(&rest, header.build_id_size, &build_id) || !take(&rest, header.path_size, &path))
+        return false;
+    ModuleEntry *module = g_new(ModuleEntry, 1);
+    *module = (ModuleEntry){.public = {.path = text_of(path),
+                                       .build_id = bytes_of(reader, build_id),
+                                       .units = g_ptr_array_new()},
+                            .record = record,
+                            .size = header.size,
+                            .extents = g_array_new(FALSE, FALSE, sizeof(Extent))};
+    if (!place_units(reader, module, placements)) {
+        free_module(module);
+        return false;
+    }
+    g_ptr_array_add(reader->database->public.modules, module);
+    g_hash_table_insert(reader->modules, (gpointer)&record->key, module);
+    return true;
+}
+
+static bool is_well_formed(Span words)
+{
+    SparseCursor cursor = sparse_first(words);
+    while (cursor.index != SPARSE_END)
+        sparse_advance(&cursor);
+    return !cursor.malformed;
+}
+
+static bool read_baseline(Reader *reader, const Record *record)
+{
+    if (!is_well_formed(record->payload))
+        return false;
+    g_hash_table_insert(reader->baselines, (gpointer)&record->check, (gpointer)record);
+    return true;
+}
+
+static bool part_from_slot(Reader *reader, const Record *record, Part *part)
+{
+    Scratch words = {0};
+    bool encoded = sparse_encode(&words, (const uint64_t *)record->payload.bytes,
+                                 record->payload.size / sizeof(uint64_t));
+    uint8_t *copy = g_memdup2(words.bytes, words.size);
+    g_ptr_array_add(reader->database->encoded, copy);
+    part->header = record->slot->part;
+    part->words = (Span){copy, words.size};
+    scratch_free(&words);
+    return encoded;
+}
+
+static bool part_from_record(const Reader *reader, const Record *record, Part *part)
+{
+    part->words = record->payload;
+    if (!take_header(&part->words, &part->header, sizeof part->header) ||
+        !is_well_formed(part->words))
+        return false;
+    const Record *baseline = g_hash_table_lookup(reader->baselines, &part->header.baseline);
+    if (baseline)
+        part->baseline = baseline->payload;
+    return baseline || !part->header.baseline;
+}
+
+/* A part that cannot be used gets no warning of its own; its run does. */
+static bool read_part(Reader *reader, const Record *record)
+{
+    Part part = {0};
+    if (!(record->slot ? part_from_slot(reader, record, &part)
+                       : part_from_record(reader, record, &part)))
+        return true;
+    part.module = g_hash_table_lookup(reader->modules, &part.header.module);
+    if (!part.module && part.header.kind == PART_COUNTS)
+        return true;
+    GArray *parts = g_hash_table_lookup(reader->parts, &record->key);
+    if (!parts) {
+        parts = g_array_new(FALSE, FALSE, sizeof part);
+        g_hash_table_insert(reader->parts, (gpointer)&record->key, parts);
+    }
+    g_array_append_val(parts, part);
+    return true;
+}
+
+static int compare_parts(gconstpointer a, gconstpointer b)
+{
+    uint32_t left = ((const Part *)a)->header.index, right = ((const Part *)b)->header.index;
+    return (left > right) - (left < right);
+}
+
+/* Leaves one part for each index below `count`; false if one is missing. */
+static bool complete_parts(GArray *parts, uint32_t count)
+{
+    g_array_sort(parts, compare_parts);
+    guint kept = 0;
+    for (guint i = 0; i < parts->len && kept < count; i++)
+        if (g_array_index(parts, Part, i).header.index == kept)
+            g_array_index(parts, Part, kept++) = g_array_index(parts, Part, i);
+    g_array_set_size(parts, kept);
+    return kept == count;
+}
+
+static RunState state_of(const RunHeader *header, bool held)
+{
+    if (header->signal)
+        return RUN_CUT_OFF;
+    if (header->marks & MARK_FINISHED)
+        return RUN_FINISHED;
+    return held || header->marks & MARK_SNAPSHOT ? RUN_LIVE : RUN_CUT_OFF;
+}
+
+static void free_run(gpointer data)
+{
+    RunEntry *run = data;
+    g_free(run->public.test);
+    g_free(run->public.program);
+    g_ptr_array_unref(run->public.modules);
+    g_array_unref(run->parts);
+    g_free(run);
+}
+
+static void describe_run(const Reader *reader, RunEntry *entry)
+{
+    const RunHeader *header = &entry->header;
+    Run *run = &entry->public;
+    memcpy(run->id, &entry->record->key, sizeof run->id);
+    run->pid = header->pid;
+    run->start_ns = header->start_ns;
+    run->duration_ns = header->duration_ns;
+    run->state = state_of(header, entry->record->held);
+    run->signal = (int)header->signal;
+    run->fault_module = g_hash_table_lookup(reader->modules, &header->fault_module);
+    run->fault_address = run->fault_module ? header->fault_address : 0;
+    run->threaded = header->marks & (MARK_THREADED | MARK_UNWATCHED);
+    run->shared = header->marks & MARK_SHARED;
+    run->modules = g_ptr_array_new();
+    for (guint i = 0; i < entry->parts->len; i++) {
+        const ModuleEntry *module = g_array_index(entry->parts, Part, i).module;
+        if (module && !g_ptr_array_find(run->modules, module, NULL))
+            g_ptr_array_add(run->modules, (gpointer)module);
+    }
+}
+
+static bool read_run(Reader *reader, const Record *record)
+{
+    RunHeader header;
+    Span rest = record->payload, program, test;
+    if (!take_header(&rest, &header, sizeof header) ||
+        !take(&rest, header.program_size, &program) || !take(&rest, header.test_size, &test))
+        return false;
+    if (header.pid == 0 || header.part_count == 0)
+        return true; /* it never came to count */
+    GArray *parts = g_hash_table_lookup(reader->parts, &record->key);
+    if (!parts || !complete_parts(parts, header.part_count)) {
+        reader->incomplete_runs++;
+        return true;
+    }
+    RunEntry *run = g_new(RunEntry, 1);
+    *run = (RunEntry){
+        .public = {.test = test.size ? text_of(test) : NULL, .program = text_of(program)},
+        .record = record,
+        .header = header,
+        .parts = g_array_ref(parts)};
+    describe_run(reader, run);
+    g_ptr_array_add(reader->database->public.runs, run);
+    g_hash_table_insert(reader->runs, (gpointer)&record->key, run);
+    return true;
+}
+
+static void free_command(gpointer data)
+{
+    Command *command = data;
+    g_free(command->test);
+    g_free(command->directory);
+    g_strfreev(command->arguments);
+    g_free(command);
+}
+
+static char *take_string(Span *rest)
+{
+    const uint8_t *end = memchr(rest->bytes, '\0', rest->size);
+    Span taken;
+    return end && take(rest, end - rest->bytes + 1, &taken) ? text_of(taken) : NULL;
+}
+
+static bool read_command(Reader *reader, const Record *record)
+{
+    CommandHeader header;
+    Span rest = record->payload;
+    if (!take_header(&rest, &header, sizeof header))
+        return false;
+    g_autofree char *test = take_string(&rest);
+    g_autofree char *directory = take_string(&rest);
+    if (!directory || rest.size == 0 || rest.bytes[rest.size - 1] != '\0')
+        return false;
+    GPtrArray *arguments = g_ptr_array_new();
+    while (rest.size > 0)
+        g_ptr_array_add(arguments, take_string(&rest));
+    g_ptr_array_add(arguments, NULL);
+
+    CommandEntry *command = g_new(CommandEntry, 1);
+    *command = (CommandEntry){.public = {.test = *test ? g_steal_pointer(&test) : NULL,
+                                         .arguments = (char **)g_ptr_array_free(arguments, FALSE),
+                                         .directory = g_steal_pointer(&directory),
+                                         .start_ns = header.start_ns,
+                                         .duration_ns = header.duration_ns,
+                                         .exit_status = header.exit_status,
+                                         .signal = (int)header.signal,
+                                         .timed_out = header.timed_out},
+                              .record = record};
+    memcpy(command->public.id, &record->key, sizeof command->public.id);
+    g_ptr_array_add(reader->database->public.commands, command);
+    g_hash_table_insert(reader->commands, (gpointer)&record->key, command);
+    return true;
+}
+
+/* Reads the records of one kind, but for those whose key is in `known`, which may be NULL. */
+static void read_kind(Reader *reader, RecordKind kind, GHashTable *known,
+                      bool (*read_one)(Reader *, const Record *), const char *name)
+{
+    GArray *records = reader->database->records;
+    for (guint i = 0; i < records->len; i++) {
+        const Record *record = &g_array_index(records, Record, i);
+        if (record->kind != kind || (known && g_hash_table_contains(known, &record->key)))
+            continue;
+        if (!read_one(reader, record))
+            database_warn(reader->database, "damaged: cannot use the %s at byte %" PRIu64, name,
+                          record->offset);
+    }
+}
+
+static void read_records(DatabaseEntry *database)
+{
+    g_autoptr(GHashTable) units = key_table_new(NULL);
+    g_autoptr(GHashTable) modules = key_table_new(NULL);
+    g_autoptr(GHashTable) runs = key_table_new(NULL);
+    g_autoptr(GHashTable) commands = key_table_new(NULL);
+    g_autoptr(GHashTable) baselines = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) parts = key_table_new((GDestroyNotify)g_array_unref);
+    Reader reader = {database, units, modules, runs, commands, baselines, parts, 0};
+    read_kind(&reader, RECORD_UNIT, units, read_unit, "unit");
+    read_kind(&reader, RECORD_MODULE, modules, read_module, "module");
+    read_kind(&reader, RECORD_BASELINE, NULL, read_baseline, "baseline");
+    read_kind(&reader, RECORD_PART, NULL, read_part, "part");
+    read_kind(&reader, RECORD_RUN, runs, read_run, "run");
+    read_kind(&reader, RECORD_COMMAND, commands, read_command, "command");
+    if (reader.incomplete_runs > 0)
+        database_warn(database, "left out %u %s whose counts or tables are damaged or missing",
+                      reader.incomplete_runs, reader.incomplete_runs == 1 ? "run" : "runs");
+}
+
+Database *database_read_fd(const char *path, int fd, GError **error)
+{
+    DatabaseEntry *database = g_new(DatabaseEntry, 1);
+    *database =
+        (DatabaseEntry){.public = {.path = g_strdup(path),
+                                   .units = g_ptr_array_new_with_free_func(free_unit),
+                                   .modules = g_ptr_array_new_with_free_func(free_module),
+                                   .runs = g_ptr_array_new_with_free_func(free_run),
+                                   .commands = g_ptr_array_new_with_free_func(free_command),
+                                   .warnings = g_ptr_array_new_with_free_func(g_free)},
+                        .records = g_array_new(FALSE, FALSE, sizeof(Record)),
+                        .encoded = g_ptr_array_new_with_free_func(g_free)};
+    if (!database_scan(database, fd, error)) {
+        database_free(&database->public);
+        return NULL;
+    }
+    read_records(database);
+    return &database->public;
+}
+
+/* Without the lock the file is still whole at every moment, but a slot may change hands while it
+ * is being copied. */
+Database *database_read(const char *path, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
+        database_fail(error, path, errno);
+        return NULL;
+    }
+    Problem problem = store_lock(fd, F_RDLCK, READ_PATIENCE_NS);
+    Database *database = database_read_fd(path, fd, error);
+    close(fd);
+    if (database && problem == PROBLEM_LOCKED)
+        database_warn((DatabaseEntry *)database, "%s, so its newest runs may be missing",
+                      problem_text(problem));
+    return database;
+}
+
+void database_free(Database *database)
+{
+    if (!database)
+        return;
+    DatabaseEntry *entry = (DatabaseEntry *)database;
+    g_ptr_array_unref(database->runs);
+    g_ptr_array_unref(database->commands);
+    g_ptr_array_unref(database->modules);
+    g_ptr_array_unref(database->units);
+    g_ptr_array_unref(database->warnings);
+    g_ptr_array_unref(entry->encoded);
+    g_array_unref(entry->records);
+    g_bytes_unref(entry->file);
+    g_free(database->path);
+    g_free(entry);
+}
