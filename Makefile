@@ -27,7 +27,8 @@ CORE_OBJECTS := $(call objects,plugin/core/*.c)
 GCC_OBJECTS := $(call objects,plugin/gcc/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(call objects,rt/*.c)
-TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o
+TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
+	$(call objects,rt/codec.c rt/slots.c rt/store.c rt/system.c)
 
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h
@@ -66,13 +67,14 @@ $(BUILD)/lib/blkflow-%.so: $(GCC_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/rt/linked%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
-	$(CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-soname,librtblk.so $^ -o $@
+	$(CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
 
+# One object file, which linkers accept under this name. From a true archive they would take
+# nothing, since instrumented code refers to the runtime only weakly.
 $(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/rt/preload%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
 	$(CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
-	objcopy --localize-hidden $(OBJ)/rtblk.o
-	$(AR) rcsD $@ $(OBJ)/rtblk.o
+	objcopy --localize-hidden $(OBJ)/rtblk.o $@
 
 $(BUILD)/bin/blkflow: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)

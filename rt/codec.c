@@ -18,7 +18,10 @@ typedef enum {
     FORM_FLAGS, /* a byte follows, whose bit i is the word's byte i */
 } Form;
 
-enum { FORM_BITS = 2, LONGEST_TOKEN = 20 };
+enum {
+    FORM_BITS = 2,
+    LONGEST_TOKEN = 20
+};
 
 #define LOW_BITS UINT64_C(0x0101010101010101)
 #define LARGEST_INDEX (UINT64_C(1) << 48)

@@ -14,10 +14,14 @@
 #include "rt/system.h"
 
 /* A handler of the program's own that asks for an alternate stack may come to run on this one. */
-enum { STACK_SIZE = 1 << 20 };
+enum {
+    STACK_SIZE = 1 << 20
+};
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
-enum { FAULT_SIGNAL_COUNT = sizeof fault_signals / sizeof *fault_signals };
+enum {
+    FAULT_SIGNAL_COUNT = sizeof fault_signals / sizeof *fault_signals
+};
 
 /* libc's own, rather than the wrapper in preload.c, a sanitizer's or a mock. */
 int libc_sigaction(int signal, const struct sigaction *action,

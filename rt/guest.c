@@ -11,7 +11,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAUSE_NS = 100000, SHORT_WAIT = 2000 };
+enum {
+    PAUSE_NS = 100000,
+    SHORT_WAIT = 2000
+};
 
 typedef uint64_t SignalSet; /* as the kernel has it */
 
@@ -80,7 +83,8 @@ void guest_complain(const char *what, const char *name, Problem problem)
     if (complained)
         return;
     complained = true;
-    const char *texts[] = {"blkflow: cannot record ", what, name, ": ", problem_text(problem), "\n"};
+    const char *texts[] = {"blkflow: cannot record ", what, name, ": ",
+                           problem_text(problem),     "\n"};
     struct iovec pieces[sizeof texts / sizeof *texts];
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         pieces[i] = (struct iovec){(void *)texts[i], strlen(texts[i])};

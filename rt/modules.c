@@ -13,7 +13,10 @@
 
 #include "rt/paths.h"
 
-enum { NOTE_ALIGNMENT = 4, LARGEST_PAGE = 1 << 16 };
+enum {
+    NOTE_ALIGNMENT = 4,
+    LARGEST_PAGE = 1 << 16
+};
 
 typedef struct {
     const LoadedModule *module;

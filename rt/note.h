@@ -11,6 +11,7 @@
  *     ^ page boundary                                       ^ page boundary
  *
  * The order inside the first section is the linker's choice; the head need not come first.
+ * The tail is writable and has at least one byte, zero at first, which belongs to the runtime.
  */
 #ifndef BLKFLOW_NOTE_H
 #define BLKFLOW_NOTE_H
@@ -29,7 +30,9 @@
  * `void (void)`, through a weak reference. That is how the runtime learns of a dlopen. */
 #define ANNOUNCE_SYMBOL "blkflow_announce"
 
-enum { UNIT_ID_SIZE = 16 };
+enum {
+    UNIT_ID_SIZE = 16
+};
 
 typedef enum {
     COUNTERS_PLAIN,  /* threads may lose increments */

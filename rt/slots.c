@@ -105,8 +105,8 @@ static Problem fill(const Store *store, uint64_t pages, Span content, uint64_t s
     Problem problem = sys_write_at(store->fd, content.bytes, content.size, pages);
     for (uint64_t done = content.size; !problem && done < size; done += sizeof zeros) {
         uint64_t left = size - done;
-        problem = sys_write_at(store->fd, zeros, left < sizeof zeros ? left : sizeof zeros,
-                               pages + done);
+        problem =
+            sys_write_at(store->fd, zeros, left < sizeof zeros ? left : sizeof zeros, pages + done);
     }
     return problem;
 }
@@ -114,7 +114,8 @@ static Problem fill(const Store *store, uint64_t pages, Span content, uint64_t s
 static Problem append_slot(Store *store, FreeSlot *added)
 {
     added->offset = store->header.end;
-    added->pages = round_up(slot_header_offset(added->offset) + sizeof(SlotHeader), sys_page_size());
+    added->pages =
+        round_up(slot_header_offset(added->offset) + sizeof(SlotHeader), sys_page_size());
     uint64_t payload = added->offset + sizeof(RecordHeader);
     RecordHeader record = {.kind = RECORD_SLOT, .size = added->pages + added->capacity - payload};
     SlotHeader empty = {.pages = added->pages};

@@ -89,7 +89,8 @@ static Problem load_header(Store *store)
         memcpy(fresh.magic, DATABASE_MAGIC, sizeof fresh.magic);
         return write_header(store, &fresh);
     }
-    Problem problem = sys_read_at(store->fd, header, size < sizeof *header ? size : sizeof *header, 0);
+    Problem problem =
+        sys_read_at(store->fd, header, size < sizeof *header ? size : sizeof *header, 0);
     if (!problem)
         problem = store_identify(header, size);
     /* Writing behind a cut would fill it with zeros, which a cut slot would pass off as counts. */

@@ -12,7 +12,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, SMALLEST_SCRATCH = 1 << 16 };
+enum {
+    NS_PER_SECOND = 1000000000,
+    SMALLEST_SCRATCH = 1 << 16
+};
 
 const char *problem_text(Problem problem)
 {

@@ -18,6 +18,8 @@ static const CommandRow commands[] = {
     {"cc", command_cc, "run gcc with the plugin; stands in for CC"},
     {"c++", command_cxx, "run g++ with the plugin; stands in for CXX"},
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
+    {"run", command_run, "run a command and record every instrumented process under it"},
+    {"merge", command_merge, "make one database from many"},
 };
 
 static const CommandRow *find_command(const char *name)

@@ -75,8 +75,9 @@ Database *database_read_fd(const char *path, int fd, GError **error);
 /* Adds a warning that starts with the file's name. */
 void database_warn(DatabaseEntry *database, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Sets an error that names the file and the cause. Returns false. */
+/* These set an error that names the file and the cause, and return false. */
 bool database_fail(GError **error, const char *path, Problem problem);
+bool database_refuse_version(GError **error, const char *path, uint32_t version);
 
 /* A table whose keys are pointers to Key. */
 GHashTable *key_table_new(GDestroyNotify free_value);

@@ -6,7 +6,9 @@
  */
 #include "tools/database/contents.h"
 
-enum { WORD = sizeof(uint64_t) };
+enum {
+    WORD = sizeof(uint64_t)
+};
 
 static void add_word(const Extent *extent, Counts counts, uint64_t offset, uint64_t word)
 {

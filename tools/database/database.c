@@ -17,8 +17,8 @@
 typedef struct {
     DatabaseEntry *database;
     GHashTable *units, *modules, *runs, *commands; /* by key */
-    GHashTable *baselines; /* Record, by the check of its payload */
-    GHashTable *parts;     /* an array of Part, by the key of the run */
+    GHashTable *baselines;                         /* Record, by the check of its payload */
+    GHashTable *parts;                             /* an array of Part, by the key of the run */
     guint incomplete_runs;
 } Reader;
 
@@ -392,15 +392,14 @@ static void read_records(DatabaseEntry *database)
 Database *database_read_fd(const char *path, int fd, GError **error)
 {
     DatabaseEntry *database = g_new(DatabaseEntry, 1);
-    *database =
-        (DatabaseEntry){.public = {.path = g_strdup(path),
-                                   .units = g_ptr_array_new_with_free_func(free_unit),
-                                   .modules = g_ptr_array_new_with_free_func(free_module),
-                                   .runs = g_ptr_array_new_with_free_func(free_run),
-                                   .commands = g_ptr_array_new_with_free_func(free_command),
-                                   .warnings = g_ptr_array_new_with_free_func(g_free)},
-                        .records = g_array_new(FALSE, FALSE, sizeof(Record)),
-                        .encoded = g_ptr_array_new_with_free_func(g_free)};
+    *database = (DatabaseEntry){.public = {.path = g_strdup(path),
+                                           .units = g_ptr_array_new_with_free_func(free_unit),
+                                           .modules = g_ptr_array_new_with_free_func(free_module),
+                                           .runs = g_ptr_array_new_with_free_func(free_run),
+                                           .commands = g_ptr_array_new_with_free_func(free_command),
+                                           .warnings = g_ptr_array_new_with_free_func(g_free)},
+                                .records = g_array_new(FALSE, FALSE, sizeof(Record)),
+                                .encoded = g_ptr_array_new_with_free_func(g_free)};
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
         return NULL;

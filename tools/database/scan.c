@@ -131,7 +131,7 @@ static void scan_records(Scan *scan)
     }
 }
 
-static bool refuse_version(const char *path, uint32_t version, GError **error)
+bool database_refuse_version(GError **error, const char *path, uint32_t version)
 {
     g_set_error(error, DATABASE_ERROR, PROBLEM_VERSION,
                 "%s: database format version %" PRIu32 ", but blkflow " BLKFLOW_VERSION
@@ -155,9 +155,9 @@ bool database_scan(DatabaseEntry *database, int fd, GError **error)
     }
     Problem verdict = store_identify(&header, size);
     if (verdict == PROBLEM_VERSION)
-        return refuse_version(path, header.version, error);
-    problem = verdict == PROBLEM_NOT_A_DATABASE ? verdict
-                                                : read_rest(fd, &header, size, &database->file);
+        return database_refuse_version(error, path, header.version);
+    problem =
+        verdict == PROBLEM_NOT_A_DATABASE ? verdict : read_rest(fd, &header, size, &database->file);
     if (problem)
         return database_fail(error, path, problem);
 

@@ -11,7 +11,9 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-enum { NAMED_TESTS = 5 };
+enum {
+    NAMED_TESTS = 5
+};
 
 /* A copy of a database shows a process that still ran as cut off, so the counts decide first. */
 static int compare_progress(const Run *a, const Run *b)

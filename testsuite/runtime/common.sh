@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Helpers for the tests of the runtime and of the database, whose programs include unit.h.
+
+# build NAME [FLAG...]: compiles testsuite/runtime/NAME.c to ./NAME, unless a flag says otherwise.
+build() {
+    "$CC" -std=c11 -D_GNU_SOURCE -g -I"$ROOT" -o "$1" "$SUITE/runtime/$1.c" "${@:2}"
+}
+
+# library FILE UNIT [FLAG...]: a shared library whose function `work` counts in counter 0.
+library() {
+    build library -shared -fPIC -DUNIT="'$2'" -o "$1" "${@:3}"
+}
+
+# link_reader OUTPUT FLAG...: builds a program together with the database code.
+link_reader() {
+    local packages
+    read -ra packages < <(pkg-config --cflags --libs glib-2.0 json-c)
+    "$CC" -std=c11 -D_GNU_SOURCE -DBLKFLOW_VERSION='"test"' -I"$ROOT" -o "$@" "${packages[@]}"
+}
+
+# Runs testsuite/database/dump.c, which is built once for all tests.
+dump() {
+    local program=$BUILD/obj/testsuite-dump source=$SUITE/database/dump.c
+    (
+        flock 9
+        if [[ $BUILD/bin/blkflow -nt $program || $source -nt $program ]]; then
+            link_reader "$program.new" -O2 "$source" "$BUILD"/obj/tools/database/*.o \
+                "$BUILD"/obj/rt/{codec,slots,store,system}.o
+            mv "$program.new" "$program"
+        fi
+    ) 9>"$program.lock"
+    "$program" "$@"
+}
+
+# holds EXPECTED FILTER [DB...]: the databases, by default all here, are read without a warning,
+# and the jq FILTER makes EXPECTED of them.
+holds() {
+    local databases=("${@:3}")
+    ((${#databases[@]} > 0)) || databases=(./*.blkdb)
+    dump "${databases[@]}" >dump.json 2>warnings || fail "$(cat warnings)"
+    [[ ! -s warnings ]] || fail "$(cat warnings)"
+    same "$1" "$(jq -rcS "$2" dump.json)" "$2"
+}
+
+size_of() {
+    stat -c %s "$1"
+}

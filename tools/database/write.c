@@ -1,0 +1,53 @@
+/* What `blkflow run` writes, by the same steps as the runtime (rt/store.h). */
+#include "tools/database/write.h"
+
+#include <string.h>
+
+#include "tools/database/contents.h"
+
+bool database_prepare(const char *path, GError **error)
+{
+    Store store;
+    Problem problem = store_open(&store, path);
+    if (problem == PROBLEM_VERSION)
+        return database_refuse_version(error, path, store.header.version);
+    if (problem)
+        return database_fail(error, path, problem);
+    store_close(&store);
+    return true;
+}
+
+static void append_string(GByteArray *strings, const char *text)
+{
+    g_byte_array_append(strings, (const guint8 *)text, strlen(text) + 1);
+}
+
+static Problem append_command(Store *store, const Command *command)
+{
+    CommandHeader header = {.header_size = sizeof header,
+                            .exit_status = command->exit_status,
+                            .signal = command->signal,
+                            .timed_out = command->timed_out,
+                            .start_ns = command->start_ns,
+                            .duration_ns = command->duration_ns};
+    g_autoptr(GByteArray) strings = g_byte_array_new();
+    append_string(strings, command->test ? command->test : "");
+    append_string(strings, command->directory);
+    for (char **argument = command->arguments; *argument; argument++)
+        append_string(strings, *argument);
+    return store_append(store, RECORD_COMMAND, key_unique(),
+                        (Span){(const uint8_t *)&header, sizeof header},
+                        (Span){strings->data, strings->len});
+}
+
+bool database_add_command(const char *path, const Command *command, GError **error)
+{
+    Store store;
+    Problem problem = store_open(&store, path);
+    if (problem)
+        return database_fail(error, path, problem);
+    slots_settle(&store);
+    problem = append_command(&store, command);
+    store_close(&store);
+    return !problem || database_fail(error, path, problem);
+}

@@ -1,0 +1,196 @@
+/* Starting a command, passing signals on to it, and ending it at a time limit.
+ *
+ * The command stays in our process group, so the terminal treats it as if we were not there.
+ * At the limit its processes are found by their parents in /proc. As a subreaper we inherit
+ * orphans, so that also finds daemons, which a signal to a process group would miss.
+ */
+#include "tools/run/supervise.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rt/system.h"
+#include "tools/cli/commands.h"
+
+enum {
+    CANNOT_RUN = 126,
+    NOT_FOUND = 127
+};
+
+#define SECOND INT64_C(1000000000)
+#define GRACE (2 * SECOND) /* from SIGTERM to SIGKILL */
+#define POLL (SECOND / 100)
+#define NEVER INT64_MAX
+
+static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+typedef struct {
+    pid_t child; /* 0 once it has been reaped */
+    int status;
+    sigset_t signals;
+    GArray *bystanders; /* pid_t: children that a shell left us, such as the reader of a pipe */
+} Family;
+
+typedef struct {
+    pid_t pid, parent;
+} Process;
+
+static int64_t now(void)
+{
+    return sys_time_ns(CLOCK_MONOTONIC);
+}
+
+/* False for a zombie, too. The name in brackets may itself hold brackets. */
+static bool read_process(const char *name, Process *process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%s/stat", name);
+    g_autofree char *text = NULL;
+    if (!g_ascii_isdigit(*name) || !g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    const char *rest = strrchr(text, ')');
+    if (!rest || strlen(rest) < strlen(") S 1") || rest[2] == 'Z')
+        return false;
+    *process = (Process){(pid_t)strtol(name, NULL, 10), (pid_t)strtol(rest + 3, NULL, 10)};
+    return true;
+}
+
+static bool is_among(const GArray *pids, pid_t pid)
+{
+    for (guint i = 0; pids && i < pids->len; i++)
+        if (g_array_index(pids, pid_t, i) == pid)
+            return true;
+    return false;
+}
+
+/* The living processes under this one, but for `spared`, which may be NULL, and theirs. */
+static GArray *descendants(const GArray *spared)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Process));
+    g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
+    Process process;
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        if (read_process(name, &process) && !is_among(spared, process.pid))
+            g_array_append_val(all, process);
+
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    for (guint next = 0; next <= found->len; next++) {
+        pid_t parent = next == 0 ? getpid() : g_array_index(found, pid_t, next - 1);
+        for (guint i = 0; i < all->len; i++) {
+            process = g_array_index(all, Process, i);
+            if (process.parent == parent && !is_among(found, process.pid))
+                g_array_append_val(found, process.pid);
+        }
+    }
+    return found;
+}
+
+static void reap(Family *family)
+{
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == family->child) {
+            family->child = 0;
+            family->status = status;
+        }
+    }
+}
+
+/* A signal from the terminal has reached the command already; one from a process has not. */
+static void wait_until(Family *family, int64_t deadline)
+{
+    for (int64_t left; family->child && (left = deadline - now()) > 0;) {
+        siginfo_t info;
+        int number =
+            sigtimedwait(&family->signals, &info, &(struct timespec){left / SECOND, left % SECOND});
+        if (number == SIGCHLD)
+            reap(family);
+        else if (number > 0 && info.si_code != SI_KERNEL)
+            kill(family->child, number);
+    }
+}
+
+/* Returns whether anyone was there to take the signal. */
+static bool signal_family(Family *family, int number)
+{
+    reap(family);
+    g_autoptr(GArray) members = descendants(family->bystanders);
+    if (family->child && !is_among(members, family->child))
+        g_array_append_val(members, family->child);
+    bool any = false;
+    for (guint i = 0; i < members->len; i++)
+        any |= kill(g_array_index(members, pid_t, i), number) == 0;
+    return any;
+}
+
+static void end_family(Family *family)
+{
+    signal_family(family, SIGTERM);
+    signal_family(family, SIGCONT);
+    for (int64_t deadline = now() + GRACE; now() < deadline && signal_family(family, 0);)
+        sys_sleep_ns(POLL);
+    while (signal_family(family, SIGKILL))
+        sys_sleep_ns(POLL);
+    wait_until(family, NEVER);
+}
+
+/* GLib's spawn would reset ignored signals, and so undo nohup. */
+static pid_t start(char **arguments, char **environment, const sigset_t *blocked)
+{
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, blocked, &mask);
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child > 0)
+        return child;
+    if (child == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        execvpe(arguments[0], arguments, environment);
+    }
+    int error = errno;
+    complain("cannot run %s: %s", arguments[0], g_strerror(error));
+    if (child == 0)
+        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
+    return 0;
+}
+
+void supervise(Command *command, char **environment, double timeout)
+{
+    Family family = {.status = W_EXITCODE(CANNOT_RUN, 0)};
+    sigemptyset(&family.signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
+        sigaddset(&family.signals, awaited[i]);
+    g_autoptr(GArray) bystanders = timeout > 0 ? descendants(NULL) : NULL;
+    family.bystanders = bystanders;
+    if (timeout > 0)
+        prctl(PR_SET_CHILD_SUBREAPER, 1L);
+
+    command->start_ns = sys_time_ns(CLOCK_REALTIME);
+    int64_t started = now();
+    family.child = start(command->arguments, environment, &family.signals);
+    wait_until(&family, timeout > 0 ? started + (int64_t)(timeout * SECOND) : NEVER);
+    reap(&family);
+    command->timed_out = family.child != 0;
+    if (command->timed_out)
+        end_family(&family);
+    command->duration_ns = now() - started;
+    command->exit_status = WIFEXITED(family.status) ? WEXITSTATUS(family.status) : -1;
+    command->signal = WIFSIGNALED(family.status) ? WTERMSIG(family.status) : 0;
+}
+
+void die_by_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0L);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
