@@ -3,7 +3,7 @@
 
 # build NAME [FLAG...]: compiles testsuite/runtime/NAME.c to ./NAME, unless a flag says otherwise.
 build() {
-    "$CC" -std=c11 -D_GNU_SOURCE -g -I"$ROOT" -o "$1" "$SUITE/runtime/$1.c" "${@:2}"
+    "$CC" -std=c11 -D_GNU_SOURCE -g -I"$ROOT" -o "${1##*/}" "$SUITE/runtime/$1.c" "${@:2}"
 }
 
 # library FILE UNIT [FLAG...]: a shared library whose function `work` counts in counter 0.
@@ -11,11 +11,16 @@ library() {
     build library -shared -fPIC -DUNIT="'$2'" -o "$1" "${@:3}"
 }
 
-# link_reader OUTPUT FLAG...: builds a program together with the database code.
-link_reader() {
+# link_with_glib OUTPUT FLAG...
+link_with_glib() {
     local packages
     read -ra packages < <(pkg-config --cflags --libs glib-2.0 json-c)
     "$CC" -std=c11 -D_GNU_SOURCE -DBLKFLOW_VERSION='"test"' -I"$ROOT" -o "$@" "${packages[@]}"
+}
+
+# link_tool OUTPUT FLAG...: a program that uses the database code as it was built.
+link_tool() {
+    link_with_glib "$@" "$BUILD"/obj/tools/database/*.o "$BUILD"/obj/rt/{codec,slots,store,system}.o
 }
 
 # Runs testsuite/database/dump.c, which is built once for all tests.
@@ -24,8 +29,7 @@ dump() {
     (
         flock 9
         if [[ $BUILD/bin/blkflow -nt $program || $source -nt $program ]]; then
-            link_reader "$program.new" -O2 "$source" "$BUILD"/obj/tools/database/*.o \
-                "$BUILD"/obj/rt/{codec,slots,store,system}.o
+            link_tool "$program.new" -O2 "$source"
             mv "$program.new" "$program"
         fi
     ) 9>"$program.lock"

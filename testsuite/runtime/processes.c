@@ -131,6 +131,12 @@ static void serves(void)
     }
 }
 
+static void forks_later(void)
+{
+    CHECK(write(STDOUT_FILENO, "\n", 1) == 1 && getchar() == EOF);
+    forks();
+}
+
 static void close_all(void)
 {
     CHECK(close_range(0, ~0U, 0) == 0);
@@ -239,6 +245,7 @@ int main(int argc, char **argv)
         {"turns", forks_in_turn},
         {"stop", stops_its_children},
         {"serve", serves},
+        {"fork-later", forks_later},
         {"wander", wanders},
         {"drop", drops},
         {"drop-close", drops_then_closes},
