@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 64 * 1024, FIRST_ROOM = 2 };
+enum {
+    CHUNK_SIZE = 64 * 1024,
+    FIRST_ROOM = 2
+};
 
 struct Chunk {
     struct Chunk *next;

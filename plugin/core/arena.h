@@ -17,7 +17,9 @@ char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(
 void arena_free(Arena *arena);
 
 /* The index that stands for "no such element". */
-enum { NONE = -1 };
+enum {
+    ABSENT = -1
+};
 
 #define LIST(Type)                                                                                 \
     struct {                                                                                       \
@@ -43,7 +45,7 @@ void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size)
 
 /* Runs a statement with `item` pointing at each element. The list must not grow meanwhile. */
 #define EACH(item, list)                                                                           \
-    for (__typeof__((list).at) item = (list).at; /* NOLINT(bugprone-macro-parentheses) */          \
+    for (__typeof__(*(list).at) *item = (list).at; /* NOLINT(bugprone-macro-parentheses) */        \
          (item) && (item) < (list).at + (list).count; (item)++)
 
 #endif

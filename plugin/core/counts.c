@@ -8,7 +8,7 @@
 
 static void give_counter(Flow *flow, int index)
 {
-    add_op(flow, index, (Op){OP_COUNT, NONE, flow->counter_count});
+    add_op(flow, index, (Op){OP_COUNT, ABSENT, flow->counter_count});
     flow->spans.at[index].value = ++flow->counter_count;
     flow->spans.at[index].valued = true;
 }
@@ -30,7 +30,7 @@ static bool depends_on(const Flow *flow, int index, int target, int *visited_for
         return false;
     visited_for[index] = target;
     const Span *span = &flow->spans.at[index];
-    if (span->twin != NONE)
+    if (span->twin != ABSENT)
         return span->twin == target || depends_on(flow, span->twin, target, visited_for);
     EACH (link, span->in)
         if (link->span == target || depends_on(flow, link->span, target, visited_for))
@@ -69,7 +69,7 @@ Value span_value(Flow *flow, int index)
         return span->value;
     }
     IntList sources = {0};
-    if (span->twin != NONE)
+    if (span->twin != ABSENT)
         PUSH(flow->arena, sources, span->twin);
     else
         EACH (link, span->in)
@@ -110,9 +110,9 @@ static bool can_repeat(Flow *flow, int index, int *visited_for)
 /* A goto or a case label can enter a loop too. */
 static void clear_on_entering(Flow *flow, int from, int to)
 {
-    for (int loop = flow->spans.at[to].loop; loop != NONE && !lies_in_loop(flow, from, loop);
+    for (int loop = flow->spans.at[to].loop; loop != ABSENT && !lies_in_loop(flow, from, loop);
          loop = flow->loops.at[loop].parent)
-        if (flow->loops.at[loop].held_state != NONE)
+        if (flow->loops.at[loop].held_state != ABSENT)
             add_op(flow, from, (Op){OP_SET, flow->loops.at[loop].held_state, 0});
 }
 
@@ -122,8 +122,8 @@ void count_loop_ends(Flow *flow)
     int *visited_for = arena_alloc(flow->arena, (size_t)flow->spans.count * sizeof(int));
     for (int i = 0; i < flow->loops.count; i++) {
         Loop *loop = &flow->loops.at[i];
-        loop->held_state = NONE;
-        if (loop->left == NONE)
+        loop->held_state = ABSENT;
+        if (loop->left == ABSENT)
             continue;
         loop->repeats = can_repeat(flow, i, visited_for);
         if (!loop->repeats || !flow->spans.at[loop->left].live) {

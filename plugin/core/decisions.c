@@ -83,18 +83,18 @@ static int find_piece_end(const Parser *parser, Range range)
     return at;
 }
 
-/* The first && or || at the top of a single piece that the user spelled, or NONE. */
+/* The first && or || at the top of a single piece that the user spelled, or ABSENT. */
 static int find_logic(const Parser *parser, Range range)
 {
     if (find_piece_end(parser, range) < range.end)
-        return NONE;
+        return ABSENT;
     for (int at = range.first; at < range.end; at = skip(parser, at)) {
         const Token *token = &parser->tokens[at];
         if ((token->kind == TOKEN_AND || token->kind == TOKEN_OR) && !token->system &&
             at > range.first && is_binary(parser, at))
             return at;
     }
-    return NONE;
+    return ABSENT;
 }
 
 /* Takes one `!`, one pair of parentheses or one __builtin_expect off an operand. */
@@ -127,7 +127,7 @@ static bool peel(const Parser *parser, Range *range)
 static bool find_compound(const Parser *parser, Range *operand)
 {
     Range range = *operand;
-    while (find_logic(parser, range) == NONE)
+    while (find_logic(parser, range) == ABSENT)
         if (!peel(parser, &range))
             return false;
     *operand = range;
@@ -170,7 +170,7 @@ static void add_operands(Parser *parser, Range range)
 
 static int start_decision(Parser *parser, DecisionKind kind, Range range, int key)
 {
-    SyntaxDecision decision = {kind, range, key, NONE, {NONE, NONE}};
+    SyntaxDecision decision = {kind, range, key, ABSENT, {ABSENT, ABSENT}};
     int index = PUSH(parser->syntax->arena, parser->syntax->decisions, decision);
     add_marker(parser, MARKER_DECISION, index, range);
     return index;
@@ -291,7 +291,7 @@ static int scan_special(Parser *parser, int at)
         /* A system macro that hears "no" keeps one copy of the user's decision, not two. */
         add_marker(parser,
                    token->system && has_own_decision(parser, call) ? MARKER_ZERO : MARKER_SHIELD,
-                   NONE, call);
+                   ABSENT, call);
         /* fall through */
     case TOKEN_OBJECT_SIZE:
     case TOKEN_ATTRIBUTE:

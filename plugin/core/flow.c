@@ -5,8 +5,12 @@
 
 int add_span(Flow *flow, bool slotted, int loop)
 {
-    Span span = {
-        .slotted = slotted, .loop = loop, .glue = NONE, .twin = NONE, .outcome = NONE, .node = NONE};
+    Span span = {.slotted = slotted,
+                 .loop = loop,
+                 .glue = ABSENT,
+                 .twin = ABSENT,
+                 .outcome = ABSENT,
+                 .node = ABSENT};
     return PUSH(flow->arena, flow->spans, span);
 }
 
@@ -25,10 +29,10 @@ void add_op(Flow *flow, int span, Op op)
 int member_path(Flow *flow, int parent, const char *name, bool arrow)
 {
     int first = flow->paths.at[parent].first_child;
-    for (int child = first; child != NONE; child = flow->paths.at[child].next_sibling)
+    for (int child = first; child != ABSENT; child = flow->paths.at[child].next_sibling)
         if (flow->paths.at[child].arrow == arrow && strcmp(flow->paths.at[child].name, name) == 0)
             return child;
-    Path path = {parent, NONE, first, name, arrow, VARIABLE_MEMBER, {0}};
+    Path path = {parent, ABSENT, first, name, arrow, VARIABLE_MEMBER, {0}};
     int index = PUSH(flow->arena, flow->paths, path);
     flow->paths.at[parent].first_child = index;
     return index;

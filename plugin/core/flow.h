@@ -62,7 +62,7 @@ typedef enum {
 
 typedef struct {
     OpKind kind;
-    int state; /* NONE adds nothing */
+    int state; /* ABSENT adds nothing */
     int number;
 } Op;
 
@@ -113,7 +113,7 @@ typedef struct {
     DecisionKind kind;
     Place place;
     const char *text;
-    int start; /* span */
+    int start;   /* span */
     int yes, no; /* the spans where the first copy is settled */
     int first_outcome;
     int outcome_count;
@@ -122,10 +122,10 @@ typedef struct {
 
 typedef struct {
     int parent;
-    int held, left; /* the spans behind its test; NONE unless that can go both ways */
+    int held, left; /* the spans behind its test; ABSENT unless that can go both ways */
 
-    bool repeats;     /* the test can come again after it held */
-    int held_state;   /* whether it has, since the loop was entered */
+    bool repeats;   /* the test can come again after it held */
+    int held_state; /* whether it has, since the loop was entered */
     Value low, high;
 } Loop;
 
@@ -199,6 +199,7 @@ typedef struct {
     const char *name;
     unsigned traits;
     Place place, end;
+    int brace_span; /* in which control comes to the closing brace, if it does */
     uint64_t digest;
     LIST(Span) spans;
     LIST(Event) events;

@@ -15,7 +15,7 @@ typedef struct {
 
 static int unglued(const Flow *flow, int span)
 {
-    while (flow->spans.at[span].glue != NONE)
+    while (flow->spans.at[span].glue != ABSENT)
         span = flow->spans.at[span].glue;
     return span;
 }
@@ -39,28 +39,31 @@ static void mark_real(Chains *chains)
     }
 }
 
-/* The span that `index` always and only follows, or NONE. Dead code does not break live nodes. */
+/* The span that `index` always and only follows, or ABSENT. Dead code does not break live nodes. */
 static int sole_source(const Chains *chains, int index)
 {
     const Flow *flow = chains->flow;
     const Span *span = &flow->spans.at[index];
-    if (span->glue != NONE)
+    if (span->glue != ABSENT)
         return span->glue;
-    int source = NONE;
+    int source = ABSENT;
     EACH (link, span->in) {
         if (link->kind == LINK_ABNORMAL || !chains->real[link->span] ||
             flow->spans.at[link->span].live != span->live)
             continue;
-        if (source != NONE || link->kind == LINK_BRANCH)
-            return NONE;
+        if (source != ABSENT || link->kind == LINK_BRANCH)
+            return ABSENT;
         source = link->span;
     }
-    return source == 0 ? NONE : source;
+    return source == 0 ? ABSENT : source;
 }
 
 static void find_chains(Chains *chains)
 {
-    enum { UNKNOWN = -2, ON_TRAIL = -3 };
+    enum {
+        UNKNOWN = -2,
+        ON_TRAIL = -3
+    };
     Flow *flow = chains->flow;
     for (int i = 0; i < flow->spans.count; i++)
         chains->chain[i] = UNKNOWN;
@@ -72,7 +75,7 @@ static void find_chains(Chains *chains)
             chains->chain[at] = ON_TRAIL;
             PUSH(flow->arena, trail, at);
             int source = sole_source(chains, at);
-            at = source == NONE ? at : source;
+            at = source == ABSENT ? at : source;
         }
         int first = chains->chain[at] == ON_TRAIL ? unglued(flow, at) : chains->chain[at];
         EACH (span, trail)
@@ -98,13 +101,14 @@ static void make_nodes(Chains *chains)
 {
     Flow *flow = chains->flow;
     int *known = arena_alloc(flow->arena, (size_t)flow->spans.count * sizeof(int));
-    flow->spans.at[0].node = PUSH(flow->arena, flow->nodes, (Node){flow->place, flow->place.line, 0});
+    flow->spans.at[0].node =
+        PUSH(flow->arena, flow->nodes, (Node){flow->place, flow->place.line, 0});
     EACH (event, flow->events) {
         if (event->kind == EVENT_DECLARE)
             continue;
         Node here = {event->place, event->last_line, unglued(flow, event->span)};
         Span *first = &flow->spans.at[chains->chain[event->span]];
-        if (first->node == NONE)
+        if (first->node == ABSENT)
             first->node = PUSH(flow->arena, flow->nodes, here);
         Node *node = &flow->nodes.at[first->node];
         if (position(chains, here.span, known) < position(chains, node->span, known))
@@ -120,23 +124,23 @@ static bool leaves_chain(const Chains *chains, int from, const Link *link)
            chains->chain[link->span] == link->span;
 }
 
-/* The node that control comes to from the start of this span, or NONE. */
+/* The node that control comes to from the start of this span, or ABSENT. */
 static int next_node(const Chains *chains, int span)
 {
     int at = chains->chain[span];
-    for (int steps = 0; at != NONE && steps < chains->flow->spans.count; steps++) {
-        if (node_of(chains, at) != NONE)
+    for (int steps = 0; at != ABSENT && steps < chains->flow->spans.count; steps++) {
+        if (node_of(chains, at) != ABSENT)
             return node_of(chains, at);
         at = chains->onward[at];
     }
-    return NONE;
+    return ABSENT;
 }
 
 static void find_onward(Chains *chains)
 {
     const Flow *flow = chains->flow;
     for (int i = 0; i < flow->spans.count; i++)
-        chains->onward[i] = NONE;
+        chains->onward[i] = ABSENT;
     for (int i = 0; i < flow->spans.count; i++)
         EACH (link, flow->spans.at[i].out)
             if (link->kind != LINK_ABNORMAL && chains->real[i] &&
@@ -147,12 +151,12 @@ static void find_onward(Chains *chains)
 static void add_edge(Chains *chains, int from, const Link *link)
 {
     Flow *flow = chains->flow;
-    Edge edge = {node_of(chains, from), next_node(chains, link->span), from, NONE, false};
-    if (edge.to == NONE)
+    Edge edge = {node_of(chains, from), next_node(chains, link->span), from, ABSENT, false};
+    if (edge.to == ABSENT)
         return;
     if (link->kind == LINK_BRANCH) {
         edge.outcome = flow->spans.at[link->span].outcome;
-        edge.implicit = edge.outcome == NONE;
+        edge.implicit = edge.outcome == ABSENT;
     }
     if (link->kind != LINK_SURE && flow->spans.at[link->span].in.count == 1)
         edge.span = link->span;
@@ -163,13 +167,13 @@ static void make_edges(Chains *chains)
 {
     const Flow *flow = chains->flow;
     for (int i = 0; i < flow->spans.count; i++) {
-        if (node_of(chains, i) == NONE)
+        if (node_of(chains, i) == ABSENT)
             continue;
         EACH (link, flow->spans.at[i].out) {
             bool into_live = flow->spans.at[link->span].live && !flow->spans.at[i].live;
-            if (leaves_chain(chains, i, link) || (into_live && chains->real[i] &&
-                                                  flow->spans.at[link->span].glue == NONE &&
-                                                  link->kind != LINK_ABNORMAL))
+            if (leaves_chain(chains, i, link) ||
+                (into_live && chains->real[i] && flow->spans.at[link->span].glue == ABSENT &&
+                 link->kind != LINK_ABNORMAL))
                 add_edge(chains, i, link);
         }
     }

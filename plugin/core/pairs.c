@@ -14,7 +14,11 @@
 
 /* Past these a function would hold up the build, or swell the program, for figures that nobody
  * could act on. The work is counted in words of bit sets: about two seconds. */
-enum { MOST_WORK = 1000000000, MOST_PAIRS = 1000000, MOST_FLAGS = 16000000 };
+enum {
+    MOST_WORK = 1000000000,
+    MOST_PAIRS = 1000000,
+    MOST_FLAGS = 16000000
+};
 
 typedef struct {
     int span;
@@ -97,11 +101,12 @@ static void add_pairs(Planner *planner, int use, Rows *rows)
     for (int number = 1; number <= planner->reaching.def_count; number++) {
         for (int i = 0; i < outcomes && rows->reaches[number]; i++) {
             Pair pair = {planner->reaching.first_def + number - 1, use,
-                         test ? test->first_outcome + i : NONE, EVIDENCE_FLAG,
+                         test ? test->first_outcome + i : ABSENT, EVIDENCE_FLAG,
                          rows->first_flag + i * row_size(rows) + number - rows->low};
             if (!rows->flagged) {
                 pair.evidence = EVIDENCE_VALUE;
-                pair.number = span_value(flow, test ? test->exits.at[i] : rows->first_site->event->span);
+                pair.number =
+                    span_value(flow, test ? test->exits.at[i] : rows->first_site->event->span);
             }
             PUSH(flow->arena, flow->pairs, pair);
         }
@@ -127,7 +132,7 @@ static void plan_site(Planner *planner, const Step *step, const Rows *rows)
     const Test *test = test_of(flow, step);
     int span = step->event->span;
     bool fixed = has_one_def(flow, step);
-    int state = fixed ? NONE : planner->state;
+    int state = fixed ? ABSENT : planner->state;
     int number = fixed ? step->reaching.at[0] : 0;
     if (!test) {
         plan(planner, span, OP_MARK, state, rows->first_flag - rows->low + number);
@@ -158,24 +163,24 @@ static void plan_variable(Planner *planner, int first_use)
     int use_count = flow->uses.count - first_use;
     Rows *rows = arena_alloc(&planner->scratch, (size_t)use_count * sizeof *rows);
     EACH (step, planner->reaching.steps)
-        if (step->use != NONE)
+        if (step->use != ABSENT)
             add_site(planner, &rows[step->use - first_use], step);
     for (int i = 0; i < use_count && is_within_limits(flow); i++)
         add_pairs(planner, first_use + i, &rows[i]);
     if (!is_within_limits(flow))
         return;
 
-    planner->state = NONE;
+    planner->state = ABSENT;
     EACH (step, planner->reaching.steps)
-        if (planner->state == NONE && step->use != NONE && rows[step->use - first_use].flagged &&
-            !has_one_def(flow, step))
+        if (planner->state == ABSENT && step->use != ABSENT &&
+            rows[step->use - first_use].flagged && !has_one_def(flow, step))
             planner->state = flow->state_count++;
-    if (planner->state != NONE)
+    if (planner->state != ABSENT)
         plan(planner, 0, OP_SET, planner->state, planner->reaching.entry_number);
     EACH (step, planner->reaching.steps) {
-        if (step->event->kind != EVENT_READ && planner->state != NONE)
+        if (step->event->kind != EVENT_READ && planner->state != ABSENT)
             plan(planner, step->event->span, OP_SET, planner->state, step->number);
-        else if (step->use != NONE && rows[step->use - first_use].flagged)
+        else if (step->use != ABSENT && rows[step->use - first_use].flagged)
             plan_site(planner, step, &rows[step->use - first_use]);
     }
 }

@@ -3,7 +3,10 @@
 
 #include <string.h>
 
-enum { WORD_BITS = 64, MOST_WORDS = 1 << 25 };
+enum {
+    WORD_BITS = 64,
+    MOST_WORDS = 1 << 25
+};
 
 typedef struct {
     Flow *flow;
@@ -21,13 +24,14 @@ static int earlier_copy(const Solver *solver, const Event *event)
         EACH (step, solver->result.steps)
             if (step->event->kind == EVENT_WRITE && step->event->origin == event->origin)
                 return step->number;
-    return NONE;
+    return ABSENT;
 }
 
 static int add_def(Solver *solver, Place place, int span, int traits)
 {
     Flow *flow = solver->flow;
-    PUSH(flow->arena, flow->defs, (Access){solver->variable, place, flow->spans.at[span].node, traits});
+    PUSH(flow->arena, flow->defs,
+         (Access){solver->variable, place, flow->spans.at[span].node, traits});
     return ++solver->result.def_count;
 }
 
@@ -39,10 +43,10 @@ static void number_defs(Solver *solver, const History *history)
     solver->last[0] = 1 + solver->result.entry_number;
     EACH (index, history->events) {
         const Event *event = &solver->flow->events.at[*index];
-        Step step = {.event = event, .number = UNDEFINED, .use = NONE};
+        Step step = {.event = event, .number = UNDEFINED, .use = ABSENT};
         if (event->kind == EVENT_WRITE) {
             step.number = earlier_copy(solver, event);
-            if (step.number == NONE)
+            if (step.number == ABSENT)
                 step.number = add_def(solver, event->place, event->span, 0);
         }
         if (event->kind != EVENT_READ)
@@ -107,7 +111,7 @@ static IntList reaching_step(const Solver *solver, int index)
 static bool is_c_use(const Flow *flow, const Event *event)
 {
     return event->kind == EVENT_READ &&
-           (event->test == NONE || flow->tests.at[event->test].exits.count == 0);
+           (event->test == ABSENT || flow->tests.at[event->test].exits.count == 0);
 }
 
 /* For each span, whether its node has defined or c-used the variable on every way to its start. */
@@ -119,7 +123,8 @@ static bool *find_touched(const Solver *solver)
     bool *touched = arena_alloc(solver->scratch, count);
     bool *done = arena_alloc(solver->scratch, count);
     EACH (step, solver->result.steps)
-        touches[step->event->span] |= step->event->kind == EVENT_WRITE || is_c_use(flow, step->event);
+        touches[step->event->span] |=
+            step->event->kind == EVENT_WRITE || is_c_use(flow, step->event);
     EACH (index, flow->order) {
         const Span *span = &flow->spans.at[*index];
         bool always = !span->starts_chain;
@@ -152,10 +157,12 @@ static int find_p_use(Solver *solver, int index)
     for (int i = index - 1; i >= 0; i--) {
         const Event *earlier = steps[i].event;
         redefined |= earlier->kind != EVENT_READ;
-        if (steps[i].use == NONE || earlier->test == NONE ||
-            flow->tests.at[earlier->test].first_outcome != flow->tests.at[event->test].first_outcome)
+        if (steps[i].use == ABSENT || earlier->test == ABSENT ||
+            flow->tests.at[earlier->test].first_outcome !=
+                flow->tests.at[event->test].first_outcome)
             continue;
-        return earlier->test == event->test && earlier->certain && !redefined ? NONE : steps[i].use;
+        return earlier->test == event->test && earlier->certain && !redefined ? ABSENT
+                                                                              : steps[i].use;
     }
     return add_use(solver, event, USE_P);
 }
@@ -177,7 +184,7 @@ static void find_uses(Solver *solver)
             step->use = find_p_use(solver, i);
         }
         touched[event->span] |= event->kind == EVENT_WRITE || is_c_use(flow, event);
-        if (step->use != NONE)
+        if (step->use != ABSENT)
             step->reaching = reaching_step(solver, i);
     }
 }

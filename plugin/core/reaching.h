@@ -5,13 +5,15 @@
 #include "plugin/core/variables.h"
 
 /* A variable's definitions are numbered from 1; this stands for "none yet". */
-enum { UNDEFINED = 0 };
+enum {
+    UNDEFINED = 0
+};
 
 /* What one event of the variable's history is. */
 typedef struct {
     const Event *event;
     int number;       /* for a write or declaration: the latest definition from here on */
-    int use;          /* for a read that makes pairs; otherwise NONE */
+    int use;          /* for a read that makes pairs; otherwise ABSENT */
     IntList reaching; /* for such a read: definitions' numbers, ascending */
 } Step;
 

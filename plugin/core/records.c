@@ -42,7 +42,7 @@ static void count_of(Writer *writer, int span)
 static void node_of(Writer *writer, int span)
 {
     int node = writer->flow->spans.at[span].node;
-    number(writer, node == NONE ? 0 : node);
+    number(writer, node == ABSENT ? 0 : node);
 }
 
 static int traits_of(const Writer *writer, int span)
@@ -128,7 +128,8 @@ static void write_blocks(Writer *writer)
 
 static int successor(const Flow *flow, const Decision *decision, int condition, int outcome)
 {
-    int span = flow->outcomes.at[decision->conditions.at[condition].first_outcome + outcome].spans.at[0];
+    int span =
+        flow->outcomes.at[decision->conditions.at[condition].first_outcome + outcome].spans.at[0];
     for (;;) {
         if (span == decision->yes || span == decision->no)
             return span == decision->yes ? SUCCESSOR_TRUE : SUCCESSOR_FALSE;
@@ -184,7 +185,7 @@ static void write_branches(Writer *writer)
         number(writer, edge->from);
         number(writer, edge->to);
         number(writer, edge->outcome + 1);
-        if (edge->outcome != NONE)
+        if (edge->outcome != ABSENT)
             value(writer, total_value(flow, &flow->outcomes.at[edge->outcome].spans));
         else
             value(writer, edge->implicit ? 0 : span_value(flow, edge->span));

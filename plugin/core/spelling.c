@@ -193,7 +193,7 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
 static int find_in_region(const Syntax *syntax, int region, Mention mention, Role role)
 {
     Range range = syntax->regions.at[region].range;
-    int best = NONE;
+    int best = ABSENT;
     int best_rank = 0;
     for (int at = range.first; at < range.end; at++) {
         const Token *token = &syntax->tokens.at[at];
@@ -213,11 +213,11 @@ static int find_in_region(const Syntax *syntax, int region, Mention mention, Rol
 
 int find_mention(Syntax *syntax, int region, Mention mention, Role role)
 {
-    for (; region != NONE; region = syntax->regions.at[region].parent)
+    for (; region != ABSENT; region = syntax->regions.at[region].parent)
         for (Mention part = mention; part.count > 0; part.count--) {
             int at = find_in_region(syntax, region, part, role);
-            if (at != NONE)
+            if (at != ABSENT)
                 return at;
         }
-    return NONE;
+    return ABSENT;
 }

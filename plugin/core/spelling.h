@@ -24,7 +24,7 @@ typedef struct {
 } Mention;
 
 /* GCC's trees do not say where a variable is named, so this finds its token in the region or, if
- * folding has moved it, in one around it. NONE if there is no such token. */
+ * folding has moved it, in one around it. ABSENT if there is no such token. */
 int find_mention(Syntax *syntax, int region, Mention mention, Role role);
 
 #endif

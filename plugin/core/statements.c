@@ -79,9 +79,9 @@ static int add_statement(Parser *parser, StatementKind kind, Range range, int st
         .start = start,
         .region = add_region(parser, range),
         .operand = parser->in_operand && parser->tokens[start].system,
-        .second_key = NONE,
-        .init = NONE,
-        .step = NONE,
+        .second_key = ABSENT,
+        .init = ABSENT,
+        .step = ABSENT,
     };
     return PUSH(parser->syntax->arena, parser->syntax->statements, statement);
 }
@@ -104,7 +104,7 @@ static int find_function_body(const Parser *parser, Range range)
 {
     const Token *tokens = parser->tokens;
     if (tokens[range.first].kind != TOKEN_NAME && !starts_declaration(&tokens[range.first]))
-        return NONE;
+        return ABSENT;
     for (int at = range.first; at < range.end; at = skip(parser, at)) {
         TokenKind kind = tokens[at].kind;
         if (kind >= TOKEN_SEMICOLON && kind <= TOKEN_OPERATOR && kind != TOKEN_STAR)
@@ -115,7 +115,7 @@ static int find_function_body(const Parser *parser, Range range)
         if (before == TOKEN_NAME || before == TOKEN_CLOSE_PAREN)
             return at;
     }
-    return NONE;
+    return ABSENT;
 }
 
 static bool runs_no_code(const Parser *parser, Range range)
@@ -126,7 +126,7 @@ static bool runs_no_code(const Parser *parser, Range range)
 static int parse_simple(Parser *parser, StatementKind kind, Range rest, int start)
 {
     int body = find_function_body(parser, (Range){start, rest.end});
-    if (body != NONE) {
+    if (body != ABSENT) {
         keep_verbatim(parser, (Range){rest.first, body + 1});
         parse_block(parser, body);
         return skip(parser, body);
@@ -186,7 +186,8 @@ static int parse_headed(Parser *parser, StatementKind kind, DecisionKind test, R
 
 static int parse_do(Parser *parser, Range rest)
 {
-    int index = add_statement(parser, STATEMENT_DO, (Range){rest.first, rest.first + 1}, rest.first);
+    int index =
+        add_statement(parser, STATEMENT_DO, (Range){rest.first, rest.first + 1}, rest.first);
     int key = parse_body(parser, index, (Range){rest.first + 1, rest.end}, 0);
     const Token *tokens = parser->tokens;
     if (tokens[key].kind != TOKEN_WHILE || tokens[key + 1].kind != TOKEN_OPEN_PAREN)
@@ -203,7 +204,7 @@ static int parse_do(Parser *parser, Range rest)
 static int parse_clause(Parser *parser, Range range)
 {
     if (range.first >= range.end)
-        return NONE;
+        return ABSENT;
     int index = add_statement(parser, STATEMENT_CLAUSE, range, skip_prefixes(parser, range));
     scan_in(parser, index, range);
     return index;
@@ -238,7 +239,9 @@ static int parse_for(Parser *parser, Range rest, int taken_loops)
 /* How many nested loops an OpenMP directive takes over. */
 static int loops_taken(const Parser *parser, int pragma)
 {
-    enum { ALL_NESTED = 64 };
+    enum {
+        ALL_NESTED = 64
+    };
     static const char *const loop_words[] = {"for", "simd", "distribute", "taskloop", "loop"};
     const Token *tokens = parser->tokens;
     int loops = tokens[pragma].kind == TOKEN_PRAGMA_LOOP;
@@ -354,7 +357,7 @@ static bool match_brackets(Syntax *syntax)
     Token *tokens = syntax->tokens.at;
     for (int at = 0; at < syntax->tokens.count; at++) {
         TokenKind kind = tokens[at].kind;
-        tokens[at].partner = tokens[at].region = NONE;
+        tokens[at].partner = tokens[at].region = ABSENT;
         if (closer_of(kind) != TOKEN_END) {
             PUSH(syntax->arena, open, at);
         } else if (kind == TOKEN_CLOSE_PAREN || kind == TOKEN_CLOSE_BRACKET ||
@@ -373,7 +376,7 @@ bool syntax_parse(Syntax *syntax)
     PUSH(syntax->arena, syntax->tokens, (Token){.kind = TOKEN_END, .text = ""});
     if (!match_brackets(syntax) || syntax->tokens.at[0].kind != TOKEN_OPEN_BRACE)
         return false;
-    Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = NONE};
+    Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = ABSENT};
     parse_block(&parser, 0);
     return true;
 }

@@ -9,6 +9,10 @@
 static void analyze(Flow *flow, Level level)
 {
     find_live_spans(flow);
+    if (flow->spans.at[flow->brace_span].live) {
+        Event brace = {.span = flow->brace_span, .place = flow->end, .last_line = flow->end.line};
+        PUSH(flow->arena, flow->events, brace);
+    }
     find_nodes(flow);
     break_counting_cycles(flow);
     count_loop_ends(flow);
@@ -33,7 +37,7 @@ int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span)
         .volatile_states = flow->landings.count > 0,
         .counter_count = flow->counter_count,
         .flag_count = flow->flag_count,
-        .first_counter = NONE,
+        .first_counter = ABSENT,
         .body = {.arena = &unit->arena},
     };
     for (int i = 0; i < flow->spans.count; i++)
@@ -47,7 +51,7 @@ int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span)
 
 void unit_reserve(Unit *unit, UnitFunction *function)
 {
-    if (function->first_counter != NONE)
+    if (function->first_counter != ABSENT)
         return;
     function->first_counter = unit->counter_count;
     function->first_flag = unit->flag_count;

@@ -12,12 +12,12 @@ typedef LIST(Op) OpList;
 typedef struct {
     OpList *slots; /* by span */
     int slot_count;
-    int exit_slot;     /* its probes go ahead of each return; those of slot 0 on the entry edge */
+    int exit_slot; /* its probes go ahead of each return; those of slot 0 on the entry edge */
     int state_count;
     bool volatile_states; /* a longjmp must find them as they were left */
     int counter_count;
     int flag_count;
-    int first_counter; /* NONE until it has been given room */
+    int first_counter; /* ABSENT until it has been given room */
     int first_flag;
     IntList files;
     Bytes body;

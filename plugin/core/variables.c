@@ -11,7 +11,7 @@ typedef struct {
 /* The path that this one is a part of, as `s` is for `s.f` but `p` is not for `p->f`. */
 static int whole_of(const Flow *flow, int path)
 {
-    return flow->paths.at[path].arrow ? NONE : flow->paths.at[path].parent;
+    return flow->paths.at[path].arrow ? ABSENT : flow->paths.at[path].parent;
 }
 
 static void find_assigned(Finder *finder)
@@ -21,7 +21,7 @@ static void find_assigned(Finder *finder)
         if (event->kind != EVENT_WRITE)
             continue;
         finder->assigned[event->path] = true;
-        for (int at = whole_of(flow, event->path); at != NONE; at = whole_of(flow, at))
+        for (int at = whole_of(flow, event->path); at != ABSENT; at = whole_of(flow, at))
             finder->assigned[at] = finder->partly_assigned[at] = true;
     }
 }
@@ -32,13 +32,13 @@ static bool is_variable(const Finder *finder, int index)
     VariableKind kind = finder->flow->paths.at[index].kind;
     int whole = whole_of(finder->flow, index);
     return kind == VARIABLE_PARAMETER || kind == VARIABLE_LOCAL || finder->assigned[index] ||
-           (whole != NONE && finder->partly_assigned[whole]);
+           (whole != ABSENT && finder->partly_assigned[whole]);
 }
 
 static const char *full_name(const Flow *flow, int index)
 {
     const Path *path = &flow->paths.at[index];
-    if (path->parent == NONE)
+    if (path->parent == ABSENT)
         return path->name;
     return arena_format(flow->arena, "%s%s%s", full_name(flow, path->parent),
                         path->arrow ? "->" : ".", path->name);
@@ -48,7 +48,7 @@ static int add_history(Finder *finder, int index)
 {
     const Flow *flow = finder->flow;
     const Path *root = &flow->paths.at[index];
-    while (root->parent != NONE)
+    while (root->parent != ABSENT)
         root = &flow->paths.at[root->parent];
     History history = {
         .variable = {full_name(flow, index), flow->paths.at[index].kind},
@@ -60,7 +60,7 @@ static int add_history(Finder *finder, int index)
 
 static void touch(Finder *finder, int path, int event)
 {
-    if (finder->history[path] != NONE)
+    if (finder->history[path] != ABSENT)
         PUSH(finder->flow->arena, finder->histories.at[finder->history[path]].events, event);
 }
 
@@ -68,7 +68,7 @@ static void touch_with_members(Finder *finder, int path, int event)
 {
     const Path *paths = finder->flow->paths.at;
     touch(finder, path, event);
-    for (int child = paths[path].first_child; child != NONE; child = paths[child].next_sibling)
+    for (int child = paths[path].first_child; child != ABSENT; child = paths[child].next_sibling)
         touch_with_members(finder, child, event);
 }
 
@@ -78,14 +78,14 @@ static void file_event(Finder *finder, int index)
     const Event *event = &flow->events.at[index];
     int path = event->path;
     if (event->kind == EVENT_READ) {
-        while (path != NONE && finder->history[path] == NONE)
+        while (path != ABSENT && finder->history[path] == ABSENT)
             path = whole_of(flow, path);
-        if (path != NONE)
+        if (path != ABSENT)
             touch(finder, path, index);
         return;
     }
     touch_with_members(finder, path, index);
-    for (path = whole_of(flow, path); path != NONE; path = whole_of(flow, path))
+    for (path = whole_of(flow, path); path != ABSENT; path = whole_of(flow, path))
         touch(finder, path, index);
 }
 
@@ -100,7 +100,7 @@ Histories find_histories(Flow *flow)
     };
     find_assigned(&finder);
     for (int i = 0; i < flow->paths.count; i++)
-        finder.history[i] = is_variable(&finder, i) ? add_history(&finder, i) : NONE;
+        finder.history[i] = is_variable(&finder, i) ? add_history(&finder, i) : ABSENT;
     for (int i = 0; i < flow->events.count; i++)
         if (flow->events.at[i].kind != EVENT_CODE && flow->spans.at[flow->events.at[i].span].live)
             file_event(&finder, i);

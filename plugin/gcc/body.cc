@@ -1,0 +1,200 @@
+/* With optimization on, GCC's parser replaces `const` variables by their values and folds more,
+ * so requirements would differ between levels. While it reads the body, `optimize` is therefore
+ * held at 0, except in the verbatim tokens, where a program may depend on that folding. */
+#include "plugin/gcc/body.h"
+
+#include "plugin/gcc/markers.h"
+#include "plugin/gcc/replay.h"
+#include "plugin/gcc/tokens.h"
+
+namespace
+{
+
+Arena arena;
+Body body;
+
+/* GCC's options as they were before the hold. */
+struct Held {
+    int *option;
+    int value;
+};
+std::vector<Held> held;
+int real_optimize = ABSENT;
+
+void hold(int *option, int value)
+{
+    if (*option != value)
+        held.push_back({option, *option});
+    *option = value;
+}
+
+/* Several warnings stay silent only because of what folding finds out about a value. */
+void start_hold()
+{
+    real_optimize = optimize;
+    hold(&debug_nonbind_markers_p, 1);
+    bool folds_less = optimize > 0;
+    EACH (decision, body.syntax.decisions)
+        folds_less |= decision->kind == DECISION_TERNARY;
+    if (folds_less)
+        for (int *warning :
+             {&warn_sign_compare, &warn_conversion, &warn_sign_conversion, &warn_float_conversion})
+            hold(warning, 0);
+}
+
+void release_optimize()
+{
+    if (real_optimize != ABSENT)
+        optimize = real_optimize;
+    real_optimize = ABSENT;
+}
+
+void observe(const Lexeme &lexeme)
+{
+    if (lexeme.index == ABSENT || lexeme.index == 0 || !body.measurable)
+        return;
+    Token *token = &body.syntax.tokens.at[lexeme.index];
+    if (lexeme.token.type == CPP_NAME && token->kind == TOKEN_NAME &&
+        token->text ==
+            IDENTIFIER_POINTER(HT_IDENT_TO_GCC_IDENT(HT_NODE(lexeme.token.val.node.node))))
+        token->names_type = names_type(lexeme.token);
+    if (real_optimize == ABSENT)
+        start_hold();
+    optimize = token->verbatim ? real_optimize : 0;
+    if (token->partner == 0)
+        release_optimize();
+}
+
+/* A pragma in the body takes effect only when the parser comes to it. Until then it is not known
+ * which of the preprocessor's warnings it turns off. */
+bool (*gcc_diagnostic)(cpp_reader *, cpp_diagnostic_level, cpp_warning_reason, rich_location *,
+                       const char *, va_list *);
+
+bool errors_only(cpp_reader *reader, cpp_diagnostic_level level, cpp_warning_reason reason,
+                 rich_location *location, const char *message, va_list *arguments)
+{
+    return reason == CPP_W_NONE && level != CPP_DL_PEDWARN &&
+           gcc_diagnostic(reader, level, reason, location, message, arguments);
+}
+
+/* Reads on to the brace that closes the one in `lexemes`. */
+void read_to_closing_brace(std::vector<Lexeme> &lexemes)
+{
+    cpp_callbacks *callbacks = cpp_get_callbacks(parse_in);
+    gcc_diagnostic = callbacks->diagnostic;
+    for (int depth = 1; depth > 0 && lexemes.back().token.type != CPP_EOF;) {
+        lexemes.push_back(read_token());
+        const cpp_token &token = lexemes.back().token;
+        depth += (token.type == CPP_OPEN_BRACE) - (token.type == CPP_CLOSE_BRACE);
+        if (token.type == CPP_PRAGMA && token.val.pragma >= PRAGMA_FIRST_EXTERNAL)
+            callbacks->diagnostic = errors_only;
+    }
+    callbacks->diagnostic = gcc_diagnostic;
+}
+
+/* Reads any old-style declarations of parameters, and the opening brace behind them. */
+std::vector<Lexeme> read_to_opening_brace()
+{
+    std::vector<Lexeme> lexemes = {reread_token()};
+    for (cpp_ttype before = CPP_SEMICOLON; lexemes.back().token.type != CPP_EOF;) {
+        cpp_ttype type = lexemes.back().token.type;
+        if (type == CPP_OPEN_BRACE && before == CPP_SEMICOLON)
+            break;
+        before = type;
+        lexemes.push_back(read_token());
+    }
+    return lexemes;
+}
+
+void describe_body(std::vector<Lexeme> &lexemes)
+{
+    body.digest = DIGEST_START;
+    for (Lexeme &lexeme : lexemes) {
+        Token token = describe_token(&arena, lexeme.token);
+        lexeme.index = PUSH(&arena, body.syntax.tokens, token);
+        body.locations.push_back(lexeme.token.src_loc);
+        body.digest = digest_add(body.digest, token.text, strlen(token.text) + 1);
+        body.users_own |= !token.system && (lexeme.index == 0 || token.kind == TOKEN_SEMICOLON);
+        body.measurable &= !forbids_probes(lexeme.token);
+    }
+}
+
+void add_token(std::vector<Lexeme> &out, Lexeme like, cpp_ttype type, const char *text = nullptr)
+{
+    like.token.type = type;
+    like.token.flags = 0;
+    if (type == CPP_NAME)
+        like.token.val.node = {CPP_HASHNODE(GCC_IDENT_TO_HT_IDENT(get_identifier(text))), nullptr};
+    else if (text)
+        like.token.val.str = {unsigned(strlen(text)),
+                              reinterpret_cast<const unsigned char *>(text)};
+    if (type == CPP_NAME)
+        like.token.val.node.spelling = like.token.val.node.node;
+    out.push_back(like);
+}
+
+void open_marker(std::vector<Lexeme> &out, const Lexeme &first, int index)
+{
+    const Marker &marker = body.syntax.markers.at[index];
+    add_token(out, first, CPP_NAME, MARKER_NAME);
+    add_token(out, first, CPP_OPEN_PAREN);
+    add_token(out, first, CPP_NUMBER, arena_format(&arena, "%d", index));
+    add_token(out, first, marker.kind == MARKER_KEPT_VALUE ? CPP_CLOSE_PAREN : CPP_COMMA);
+    if (marker.has_comma)
+        add_token(out, first, CPP_OPEN_PAREN);
+}
+
+void add_with_markers(std::vector<Lexeme> &out, const std::vector<Lexeme> &lexemes)
+{
+    const Marker *markers = body.syntax.markers.at;
+    std::vector<int> open;
+    int next = 0;
+    for (const Lexeme &lexeme : lexemes) {
+        for (; next < body.syntax.markers.count && markers[next].range.first == lexeme.index;
+             next++) {
+            open_marker(out, lexeme, next);
+            if (markers[next].kind != MARKER_KEPT_VALUE)
+                open.push_back(next);
+        }
+        out.push_back(lexeme);
+        for (; !open.empty() && markers[open.back()].range.end == lexeme.index + 1; open.pop_back())
+            for (int i = 0; i <= markers[open.back()].has_comma; i++)
+                add_token(out, lexeme, CPP_CLOSE_PAREN);
+    }
+}
+
+} // namespace
+
+Body *read_body()
+{
+    finish_body();
+    body.syntax.arena = &arena;
+    body.measurable = true;
+    location_t line = input_location;
+    std::vector<Lexeme> out = read_to_opening_brace();
+    std::vector<Lexeme> lexemes = {out.back()};
+    out.pop_back();
+    read_to_closing_brace(lexemes);
+    describe_body(lexemes);
+
+    body.measurable = syntax_parse(&body.syntax) && body.measurable && body.users_own;
+    if (body.measurable)
+        add_with_markers(out, lexemes);
+    else
+        out.insert(out.end(), lexemes.begin(), lexemes.end());
+    out.erase(out.begin()); /* the parser has that one */
+    expect_markers(&body.syntax);
+    replay(out, observe);
+    input_location = line;
+    return &body;
+}
+
+void finish_body()
+{
+    release_optimize();
+    for (const Held &option : held)
+        *option.option = option.value;
+    held.clear();
+    arena_free(&arena);
+    body = Body();
+}

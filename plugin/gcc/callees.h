@@ -1,0 +1,21 @@
+/* What is known about a call from its callee's declaration. */
+#ifndef BLKFLOW_CALLEES_H
+#define BLKFLOW_CALLEES_H
+
+#include "plugin/gcc/gcc.h"
+
+/* What a call does to a variable whose address it gets. */
+struct Effect {
+    bool reads;
+    bool writes;
+};
+
+Effect effect_on_argument(tree call, int position);
+
+/* False for built-in functions that only look at their arguments' form. */
+bool evaluates_arguments(tree call);
+
+/* False for built-in functions that come down to a few instructions. */
+bool is_real_call(tree call);
+
+#endif

@@ -1,0 +1,41 @@
+/* GCC's headers, in the order that they need, then the core's. */
+#ifndef BLKFLOW_GCC_H
+#define BLKFLOW_GCC_H
+
+#define INCLUDE_ALGORITHM
+#define INCLUDE_MAP
+#define INCLUDE_SET
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+#include <deque>
+
+#include <gcc-plugin.h>
+
+#include <tree.h>
+
+#include <stringpool.h>
+
+#include <attribs.h>
+#include <c-family/c-common.h>
+#include <c-family/c-pragma.h>
+#include <c-tree.h>
+#include <calls.h>
+#include <diagnostic-core.h>
+#include <fold-const.h>
+#include <target.h>
+#include <tree-iterator.h>
+
+extern "C" {
+#include "plugin/core/digest.h"
+#include "plugin/core/spelling.h"
+#include "plugin/core/syntax.h"
+#include "plugin/core/unit.h"
+}
+
+/* The translation unit that is being compiled. */
+extern Unit unit;
+
+/* Keeps GCC's collector from freeing what `root` points at. */
+void keep_tree(tree *root);
+
+#endif

@@ -1,0 +1,94 @@
+#include "plugin/gcc/options.h"
+
+#include <fnmatch.h>
+
+#include "plugin/gcc/places.h"
+
+namespace
+{
+
+std::vector<std::string> included;
+std::vector<std::string> excluded;
+bool counter_mode_given;
+
+int choose(const plugin_argument &argument, const std::vector<const char *> &choices)
+{
+    std::string all;
+    for (size_t i = 0; i < choices.size(); i++) {
+        if (argument.value && strcasecmp(argument.value, choices[i]) == 0)
+            return int(i);
+        all += std::string(i == 0 ? "" : i + 1 < choices.size() ? ", " : " or ") + choices[i];
+    }
+    error("blkflow: %qs must be %s, not %qs", argument.key, all.c_str(),
+          argument.value ? argument.value : "");
+    return ABSENT;
+}
+
+bool read_option(const plugin_argument &argument)
+{
+    std::string key = argument.key;
+    int choice = ABSENT;
+    if (key == "level") {
+        choice = choose(argument, {"blocks", "flow", "paths"});
+        unit.level = Level(std::max(choice, 0));
+    } else if (key == "counters") {
+        choice = choose(argument, {"plain", "atomic", "hit"});
+        unit.counter_mode = CounterMode(std::max(choice, 0));
+        counter_mode_given = true;
+    } else if (key != "include" && key != "exclude") {
+        error("blkflow: unknown option %qs; there are level, counters, include and exclude",
+              argument.key);
+    } else if (!argument.value || !*argument.value) {
+        error("blkflow: %qs needs a pattern, as in %<%s=src/*%>", argument.key, argument.key);
+    } else {
+        (key == "include" ? included : excluded).emplace_back(argument.value);
+        return true;
+    }
+    return choice != ABSENT;
+}
+
+/* A pattern fits the whole path or any end of it, or a folder in either. */
+bool fits_any(const std::vector<std::string> &patterns, const std::string &path)
+{
+    for (std::string pattern : patterns) {
+        if (pattern.size() > 1 && pattern.back() == '/')
+            pattern.pop_back();
+        if (pattern.rfind("./", 0) == 0)
+            pattern.erase(0, 2);
+        for (const std::string &whole : {pattern, "*/" + pattern})
+            if (fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0)
+                return true;
+    }
+    return false;
+}
+
+} // namespace
+
+bool read_options(const plugin_name_args &arguments)
+{
+    unit.level = LEVEL_FLOW;
+    bool fine = true;
+    for (int i = 0; i < arguments.argc; i++)
+        fine &= read_option(arguments.argv[i]);
+    return fine;
+}
+
+/* -pthread reaches the compiler proper as -D_REENTRANT. */
+void choose_counter_mode()
+{
+    static const unsigned char threads[] = "_REENTRANT";
+    if (!counter_mode_given)
+        unit.counter_mode = flag_openmp || cpp_defined(parse_in, threads, sizeof threads - 1)
+                                ? COUNTERS_ATOMIC
+                                : COUNTERS_PLAIN;
+    counter_mode_given = true;
+}
+
+bool wants_file(const char *name)
+{
+    if (included.empty() && excluded.empty())
+        return true;
+    std::string path = file_identity(name);
+    return (included.empty() || fits_any(included, path) || fits_any(included, name)) &&
+           !fits_any(excluded, path) && !fits_any(excluded, name);
+}

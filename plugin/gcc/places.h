@@ -1,0 +1,16 @@
+/* GCC's locations as places in the user's files. */
+#ifndef BLKFLOW_PLACES_H
+#define BLKFLOW_PLACES_H
+
+#include "plugin/gcc/gcc.h"
+
+/* The one name by which the table knows the file that GCC calls `name`. */
+std::string file_identity(const char *name);
+
+/* Where the code is written: in the argument of a macro, or else where the macro is used. */
+Place place_of(location_t location);
+
+/* Fills in the token's `place`, `origin`, `system` and `from_macro`. */
+void locate_token(Token *token, location_t location);
+
+#endif

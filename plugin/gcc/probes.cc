@@ -1,0 +1,254 @@
+/* A slot is a call of a function that does not exist. Right after GCC has built a function's
+ * graph, and so ahead of all optimization, each is replaced by its probes. These call nothing,
+ * since an ifunc resolver runs before its program is relocated. */
+#include "plugin/gcc/probes.h"
+
+#include <context.h>
+#include <gimple-expr.h>
+#include <memmodel.h>
+#include <tree-pass.h>
+#include <tree-ssa-alias.h>
+
+#include <gimple.h>
+
+#include <gimple-iterator.h>
+
+#include "plugin/gcc/markers.h"
+#include "plugin/gcc/note.h"
+
+namespace
+{
+
+tree slot_function;
+std::map<unsigned, int> function_of_uid;
+
+tree string_tree(const char *text)
+{
+    return build_string(unsigned(strlen(text)) + 1, text);
+}
+
+tree asm_operand(const char *constraint, tree value)
+{
+    return build_tree_list(build_tree_list(NULL_TREE, string_tree(constraint)), value);
+}
+
+bool is_x86_64()
+{
+#ifdef TARGET_X32
+    return TARGET_64BIT;
+#else
+    return false;
+#endif
+}
+
+/* Turns the probes of one function into statements. */
+class Emitter
+{
+  public:
+    explicit Emitter(const UnitFunction &function)
+        : function(function), states(size_t(function.state_count))
+    {
+    }
+
+    gimple_seq probes_of(int slot)
+    {
+        out = nullptr;
+        EACH (op, function.slots[slot])
+            emit(*op);
+        return out;
+    }
+
+  private:
+    const UnitFunction &function;
+    std::vector<tree> states;
+    gimple_seq out = nullptr;
+
+    void add(gimple *statement)
+    {
+        suppress_warning(statement);
+        gimple_seq_add_stmt(&out, statement);
+    }
+
+    tree compute(tree type, tree_code code, tree first, tree second = NULL_TREE)
+    {
+        tree result = create_tmp_reg(type);
+        add(gimple_build_assign(result, code, first, second));
+        return result;
+    }
+
+    tree state(int index)
+    {
+        tree &variable = states[size_t(index)];
+        if (!variable) {
+            variable = create_tmp_var(ssizetype, "blkflow");
+            TREE_THIS_VOLATILE(variable) = TREE_SIDE_EFFECTS(variable) = function.volatile_states;
+            suppress_warning(variable);
+        }
+        return variable;
+    }
+
+    tree read_state(int index)
+    {
+        return function.volatile_states ? compute(ssizetype, VAR_DECL, state(index)) : state(index);
+    }
+
+    tree element(tree array, int first, const Op &op)
+    {
+        tree index = ssize_int(first + op.number);
+        if (op.state != ABSENT)
+            index = compute(ssizetype, PLUS_EXPR, read_state(op.state), index);
+        tree type = TREE_TYPE(TREE_TYPE(array));
+        return build4(ARRAY_REF, type, array, index, NULL_TREE, NULL_TREE);
+    }
+
+    /* One instruction, which a signal cannot split and the inliner counts as one. */
+    void add_asm(const char *text, tree memory, bool reads)
+    {
+        vec<tree, va_gc> *inputs = nullptr;
+        vec<tree, va_gc> *outputs = nullptr;
+        vec_safe_push(outputs, asm_operand("=m", memory));
+        if (reads)
+            vec_safe_push(inputs, asm_operand("m", copy_node(memory)));
+        gasm *statement = gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr);
+        gimple_asm_set_volatile(statement, true);
+        gimple_asm_set_inline(statement, true);
+        add(statement);
+    }
+
+    static tree as_volatile(tree memory)
+    {
+        memory = copy_node(memory);
+        TREE_THIS_VOLATILE(memory) = TREE_SIDE_EFFECTS(memory) = 1;
+        return memory;
+    }
+
+    void store_one(tree memory, const char *instruction)
+    {
+        if (is_x86_64())
+            add_asm(instruction, memory, false);
+        else
+            add(gimple_build_assign(as_volatile(memory), build_one_cst(TREE_TYPE(memory))));
+    }
+
+    void increment(tree memory)
+    {
+        tree type = TREE_TYPE(memory);
+        bool atomic = unit.counter_mode == COUNTERS_ATOMIC;
+        if (is_x86_64()) {
+            add_asm(atomic ? "lock inc{q}\t%0" : "inc{q}\t%0", memory, true);
+        } else if (atomic) {
+            tree address = build_fold_addr_expr(memory);
+            add(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3,
+                                  compute(TREE_TYPE(address), ADDR_EXPR, address),
+                                  build_one_cst(type),
+                                  build_int_cst(integer_type_node, MEMMODEL_RELAXED)));
+        } else {
+            tree count = compute(type, ARRAY_REF, as_volatile(memory));
+            count = compute(type, PLUS_EXPR, count, build_one_cst(type));
+            add(gimple_build_assign(as_volatile(memory), count));
+        }
+    }
+
+    void emit(const Op &op)
+    {
+        if (op.kind == OP_SET)
+            add(gimple_build_assign(state(op.state), ssize_int(op.number)));
+        else if (op.kind == OP_COPY)
+            add(gimple_build_assign(state(op.state), read_state(op.number)));
+        else if (op.kind == OP_MARK)
+            store_one(element(flag_array(), function.first_flag, op), "mov{b\t$1, %0|\t%0, 1}");
+        else if (unit.counter_mode == COUNTERS_HIT)
+            store_one(element(counter_array(), function.first_counter, op),
+                      "mov{q\t$1, %0|\t%0, 1}");
+        else
+            increment(element(counter_array(), function.first_counter, op));
+    }
+};
+
+/* A marker in a part of the tree that no probe can go into, such as the size in a type. */
+void drop_marker(gimple_stmt_iterator *at)
+{
+    gimple *call = gsi_stmt(*at);
+    tree result = gimple_call_lhs(call);
+    gimple *copy =
+        result ? gimple_build_assign(result, gimple_call_arg(call, 0)) : gimple_build_nop();
+    gsi_replace(at, copy, true);
+}
+
+void fill_block(basic_block block, Emitter *emitter, int exit_slot)
+{
+    gimple_stmt_iterator at = gsi_start_bb(block);
+    while (!gsi_end_p(at)) {
+        gimple *statement = gsi_stmt(at);
+        if (is_marker(statement))
+            drop_marker(&at);
+        if (emitter && gimple_code(statement) == GIMPLE_RETURN)
+            gsi_insert_seq_before(&at, emitter->probes_of(exit_slot), GSI_SAME_STMT);
+        if (!slot_function || !is_gimple_call(statement) ||
+            gimple_call_fndecl(statement) != slot_function) {
+            gsi_next(&at);
+            continue;
+        }
+        int slot = int(tree_to_shwi(gimple_call_arg(statement, 0)));
+        if (emitter)
+            gsi_insert_seq_before(&at, emitter->probes_of(slot), GSI_SAME_STMT);
+        gsi_remove(&at, true);
+    }
+}
+
+const pass_data probe_pass_data = {
+    GIMPLE_PASS, "blkflow", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
+};
+
+struct ProbePass : gimple_opt_pass {
+    ProbePass() : gimple_opt_pass(probe_pass_data, g)
+    {
+    }
+
+    unsigned execute(function *compiled) override
+    {
+        basic_block block;
+        auto found = function_of_uid.find(DECL_UID(compiled->decl));
+        if (found == function_of_uid.end()) {
+            FOR_EACH_BB_FN(block, compiled)
+            fill_block(block, nullptr, ABSENT);
+            return 0;
+        }
+        UnitFunction *function = &unit.functions.at[found->second];
+        unit_reserve(&unit, function);
+        Emitter emitter(*function);
+        FOR_EACH_BB_FN(block, compiled)
+        fill_block(block, &emitter, function->exit_slot);
+        gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
+                                         emitter.probes_of(0));
+        /* It has side effects now. */
+        TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
+        return 0;
+    }
+};
+
+} // namespace
+
+tree build_slot(int span)
+{
+    if (!slot_function) {
+        slot_function =
+            build_fn_decl("__blkflow_slot",
+                          build_function_type_list(void_type_node, integer_type_node, NULL_TREE));
+        DECL_ATTRIBUTES(slot_function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+        keep_tree(&slot_function);
+    }
+    return build_call_nary(void_type_node, build_fold_addr_expr(slot_function), 1,
+                           build_int_cst(integer_type_node, span));
+}
+
+void expect_slots(tree function, int index)
+{
+    function_of_uid[DECL_UID(function)] = index;
+}
+
+void register_probe_pass(const char *plugin_name)
+{
+    register_pass_info where = {new ProbePass, "cfg", 1, PASS_POS_INSERT_AFTER};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+}

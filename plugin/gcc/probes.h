@@ -1,0 +1,15 @@
+/* Slots for probes in the trees, and the pass that fills them. */
+#ifndef BLKFLOW_PROBES_H
+#define BLKFLOW_PROBES_H
+
+#include "plugin/gcc/gcc.h"
+
+/* An expression of type void that stands for the probes of this span. */
+tree build_slot(int span);
+
+/* Says that the slots in `function` are those of this function of the unit. */
+void expect_slots(tree function, int index);
+
+void register_probe_pass(const char *plugin_name);
+
+#endif

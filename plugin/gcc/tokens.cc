@@ -1,0 +1,167 @@
+#include "plugin/gcc/tokens.h"
+
+#include "plugin/gcc/places.h"
+
+namespace
+{
+
+tree identifier(const cpp_token &token)
+{
+    return HT_IDENT_TO_GCC_IDENT(HT_NODE(token.val.node.node));
+}
+
+rid keyword(const cpp_token &token)
+{
+    bool reserved = token.type == CPP_NAME && C_IS_RESERVED_WORD(identifier(token));
+    return reserved ? C_RID_CODE(identifier(token)) : RID_MAX;
+}
+
+TokenKind name_kind(const cpp_token &token)
+{
+    static const std::pair<const char *, TokenKind> built_in[] = {
+        {"__builtin_expect", TOKEN_EXPECT},
+        {"__builtin_expect_with_probability", TOKEN_EXPECT},
+        {"__builtin_constant_p", TOKEN_CONSTANT_P},
+        {"__builtin_object_size", TOKEN_OBJECT_SIZE},
+        {"__builtin_dynamic_object_size", TOKEN_OBJECT_SIZE},
+    };
+    for (const auto &row : built_in)
+        if (id_equal(identifier(token), row.first))
+            return row.second;
+    return TOKEN_NAME;
+}
+
+TokenKind word_kind(const cpp_token &token)
+{
+    static const std::map<rid, TokenKind> kinds = {
+        {RID_IF, TOKEN_IF},
+        {RID_ELSE, TOKEN_ELSE},
+        {RID_WHILE, TOKEN_WHILE},
+        {RID_DO, TOKEN_DO},
+        {RID_FOR, TOKEN_FOR},
+        {RID_SWITCH, TOKEN_SWITCH},
+        {RID_CASE, TOKEN_CASE},
+        {RID_DEFAULT, TOKEN_DEFAULT},
+        {RID_BREAK, TOKEN_BREAK},
+        {RID_CONTINUE, TOKEN_CONTINUE},
+        {RID_GOTO, TOKEN_JUMP},
+        {RID_RETURN, TOKEN_JUMP},
+        {RID_STATIC, TOKEN_STATIC},
+        {RID_EXTERN, TOKEN_STATIC},
+        {RID_STATIC_ASSERT, TOKEN_STATIC},
+        {RID_LABEL, TOKEN_STATIC},
+        {RID_TYPEDEF, TOKEN_TYPEDEF},
+        {RID_ENUM, TOKEN_ENUM},
+        {RID_TYPEOF, TOKEN_TYPEOF},
+        {RID_ATTRIBUTE, TOKEN_ATTRIBUTE},
+        {RID_ALIGNAS, TOKEN_ATTRIBUTE},
+        {RID_SIZEOF, TOKEN_SIZEOF},
+        {RID_ALIGNOF, TOKEN_SIZEOF},
+        {RID_EXTENSION, TOKEN_EXTENSION},
+        {RID_CHOOSE_EXPR, TOKEN_CHOOSE},
+        {RID_AUTO_TYPE, TOKEN_SPECIFIER},
+    };
+    rid word = keyword(token);
+    if (word == RID_MAX || word == RID_CXX_COMPAT_WARN)
+        return name_kind(token);
+    auto found = kinds.find(word);
+    if (found != kinds.end())
+        return found->second;
+    bool sized_type = (word >= RID_FLOAT16 && word <= RID_FLOAT128X) ||
+                      (word >= RID_FIRST_INT_N && word <= RID_LAST_INT_N) ||
+                      (word >= RID_FIRST_ADDR_SPACE && word <= RID_LAST_ADDR_SPACE);
+    return sized_type || keyword_is_decl_specifier(word) || keyword_begins_type_specifier(word)
+               ? TOKEN_SPECIFIER
+               : TOKEN_KEYWORD;
+}
+
+TokenKind pragma_kind_of(unsigned id)
+{
+    if (id == PRAGMA_OMP_ATOMIC)
+        return TOKEN_PRAGMA_ATOMIC;
+    if (id == PRAGMA_OMP_FOR || id == PRAGMA_OMP_SIMD || id == PRAGMA_OMP_LOOP ||
+        id == PRAGMA_OMP_DISTRIBUTE || id == PRAGMA_OMP_TASKLOOP)
+        return TOKEN_PRAGMA_LOOP;
+    return id < PRAGMA_GCC_PCH_PREPROCESS ? TOKEN_PRAGMA_OPENMP : TOKEN_PRAGMA;
+}
+
+TokenKind kind_of(const cpp_token &token)
+{
+    static const std::map<cpp_ttype, TokenKind> kinds = {
+        {CPP_OPEN_PAREN, TOKEN_OPEN_PAREN},
+        {CPP_CLOSE_PAREN, TOKEN_CLOSE_PAREN},
+        {CPP_OPEN_SQUARE, TOKEN_OPEN_BRACKET},
+        {CPP_CLOSE_SQUARE, TOKEN_CLOSE_BRACKET},
+        {CPP_OPEN_BRACE, TOKEN_OPEN_BRACE},
+        {CPP_CLOSE_BRACE, TOKEN_CLOSE_BRACE},
+        {CPP_SEMICOLON, TOKEN_SEMICOLON},
+        {CPP_COMMA, TOKEN_COMMA},
+        {CPP_COLON, TOKEN_COLON},
+        {CPP_SCOPE, TOKEN_COLON},
+        {CPP_QUERY, TOKEN_QUESTION},
+        {CPP_ELLIPSIS, TOKEN_ELLIPSIS},
+        {CPP_EQ, TOKEN_ASSIGN},
+        {CPP_PLUS_PLUS, TOKEN_STEP},
+        {CPP_MINUS_MINUS, TOKEN_STEP},
+        {CPP_AND_AND, TOKEN_AND},
+        {CPP_OR_OR, TOKEN_OR},
+        {CPP_NOT, TOKEN_NOT},
+        {CPP_MULT, TOKEN_STAR},
+        {CPP_DOT, TOKEN_MEMBER},
+        {CPP_DEREF, TOKEN_MEMBER},
+        {CPP_PRAGMA_EOL, TOKEN_PRAGMA_END},
+    };
+    if (token.type == CPP_NAME)
+        return word_kind(token);
+    if (token.type == CPP_PRAGMA)
+        return pragma_kind_of(token.val.pragma);
+    if (token.type >= CPP_PLUS_EQ && token.type <= CPP_LSHIFT_EQ)
+        return TOKEN_UPDATE;
+    auto found = kinds.find(token.type);
+    if (found != kinds.end())
+        return found->second;
+    return token.type <= CPP_LAST_PUNCTUATOR ? TOKEN_OPERATOR : TOKEN_LITERAL;
+}
+
+const char *text_of(Arena *arena, const cpp_token &token)
+{
+    if (token.type == CPP_NAME)
+        return IDENTIFIER_POINTER(identifier(token));
+    if (token.type == CPP_PRAGMA || token.type == CPP_PRAGMA_EOL || token.type == CPP_EOF)
+        return "";
+    auto *text = static_cast<unsigned char *>(arena_alloc(arena, cpp_token_len(&token) + 1));
+    cpp_spell_token(parse_in, &token, text, false);
+    return reinterpret_cast<char *>(text);
+}
+
+} // namespace
+
+Token describe_token(Arena *arena, const cpp_token &token)
+{
+    Token result = {};
+    result.kind = kind_of(token);
+    result.text = text_of(arena, token);
+    result.spaced = token.flags & (PREV_WHITE | BOL);
+    result.names_type = names_type(token);
+    locate_token(&result, token.src_loc);
+    /* `and` and `or` of <iso646.h> are the user's operators. */
+    if (result.system && (result.kind == TOKEN_AND || result.kind == TOKEN_OR)) {
+        const char *file = LOCATION_FILE(
+            linemap_resolve_location(line_table, token.src_loc, LRK_SPELLING_LOCATION, nullptr));
+        result.system = !file || strcmp(lbasename(file), "iso646.h") != 0;
+    }
+    return result;
+}
+
+bool names_type(const cpp_token &token)
+{
+    tree decl = token.type == CPP_NAME ? lookup_name(identifier(token)) : NULL_TREE;
+    return decl && TREE_CODE(decl) == TYPE_DECL;
+}
+
+bool forbids_probes(const cpp_token &token)
+{
+    if (token.type == CPP_PRAGMA)
+        return token.val.pragma == PRAGMA_OMP_TARGET || token.val.pragma < PRAGMA_OMP_ALLOCATE;
+    return keyword(token) == RID_TRANSACTION_ATOMIC || keyword(token) == RID_TRANSACTION_RELAXED;
+}

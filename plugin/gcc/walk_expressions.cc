@@ -1,0 +1,229 @@
+/* Expressions, assignments and calls. */
+#include "plugin/gcc/walker.h"
+
+#include <gimple-expr.h>
+#include <tree-ssa-alias.h>
+
+#include <gimple.h>
+#include <tree-ssa.h>
+
+#include "plugin/gcc/callees.h"
+#include "plugin/gcc/markers.h"
+
+namespace
+{
+
+bool is_plain_call(tree node)
+{
+    return TREE_CODE(node) == CALL_EXPR && !is_marker(node) && evaluates_arguments(node);
+}
+
+/* The call whose result an assignment stores with no conversion in between, or null. */
+tree *stored_call(tree *where)
+{
+    while (CONVERT_EXPR_P(*where) && tree_ssa_useless_type_conversion(*where))
+        where = &TREE_OPERAND(unshare_top(where), 0);
+    return is_plain_call(*where) ? where : nullptr;
+}
+
+} // namespace
+
+void Walker::operands(tree node)
+{
+    for (int i = 0; i < TREE_OPERAND_LENGTH(node); i++)
+        value(&TREE_OPERAND(node, i));
+}
+
+/* GCC evaluates the target of `a[i] = f(x)` between the arguments and the call. A slot behind the
+ * call alone would change that order, so it goes behind the assignment. */
+void Walker::assignment(tree *where, bool used)
+{
+    tree node = unshare_top(where);
+    tree *call = stored_call(&TREE_OPERAND(node, 1));
+    std::vector<Reference> written;
+    if (call)
+        written = call_operands(unshare_top(call));
+    else
+        value(&TREE_OPERAND(node, 1));
+    Reference target = lvalue(&TREE_OPERAND(node, 0));
+    if (call)
+        finish_call(where, *call, used, written);
+    write(target, ROLE_WRITE);
+}
+
+/* Walks an argument. If it is the address of a variable, gives that variable, not yet read. */
+Walker::Reference Walker::argument(tree *where)
+{
+    bool arrow = false;
+    if (!POINTER_TYPE_P(TREE_TYPE(*where))) {
+        value(where);
+        return {ABSENT, false};
+    }
+    Reference target = pointee(where, &arrow);
+    return arrow ? Reference{ABSENT, false} : target;
+}
+
+/* Gives the variables that the call will define. */
+std::vector<Walker::Reference> Walker::call_operands(tree call)
+{
+    std::vector<Reference> written;
+    value(&CALL_EXPR_FN(call));
+    value(&CALL_EXPR_STATIC_CHAIN(call));
+    int count = call_expr_nargs(call);
+    tree callee = get_callee_fndecl(call);
+    if (callee && fndecl_built_in_p(callee, BUILT_IN_VA_START))
+        count = 1;
+    for (int i = 0; i < count; i++) {
+        int position = PUSH_ARGS_REVERSED ? count - 1 - i : i;
+        Reference target = argument(&CALL_EXPR_ARG(call, position));
+        if (target.path == ABSENT)
+            continue;
+        Effect effect = effect_on_argument(call, position);
+        if (effect.reads)
+            read(target);
+        if (effect.writes && !read_only_paths.count(target.path))
+            written.push_back(target);
+    }
+    return written;
+}
+
+void Walker::add_call_site(tree call)
+{
+    tree callee = get_callee_fndecl(call);
+    const char *name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
+    int at = callee ? find_mention(syntax, region, Mention{&name, 1}, ROLE_READ) : ABSENT;
+    PUSH(&arena, flow.calls, Site{place_or_region(at), here, name});
+}
+
+/* `where` holds the call, or the assignment of its result. */
+void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written)
+{
+    tree type = TREE_TYPE(*where);
+    bool can_be_saved = !used || VOID_TYPE_P(type) || TREE_CONSTANT(TYPE_SIZE(type));
+    if (is_real_call(call) && can_be_saved) {
+        int flags = call_expr_flags(call);
+        add_call_site(call);
+        flow.spans.at[here].may_longjmp = !(flags & (ECF_LEAF | ECF_CONST | ECF_PURE));
+        if (flags & ECF_NORETURN) {
+            unsure++;
+            end_path();
+            return;
+        }
+        enter(follow(here, LINK_UNSURE, true));
+        slot_after(where, here, used);
+        if (flags & ECF_RETURNS_TWICE)
+            PUSH(&arena, flow.landings, Landing{here, here});
+    }
+    for (auto target = written.rbegin(); target != written.rend(); ++target)
+        write(*target, ROLE_PASSED);
+}
+
+void Walker::call(tree *where, bool used)
+{
+    tree node = *where;
+    if (is_marker(node)) {
+        *where = *marked_expression(node);
+    } else if (!CALL_EXPR_FN(node) && CALL_EXPR_IFN(node) == IFN_FALLTHROUGH) {
+        /* No case label follows it any more. */
+        *where = build_empty_stmt(EXPR_LOCATION(node));
+    } else if (evaluates_arguments(node)) {
+        node = unshare_top(where);
+        finish_call(where, node, used, call_operands(node));
+    }
+}
+
+/* A statement expression, or what GCC makes of an operation on an atomic variable. */
+void Walker::statements_value(tree *where)
+{
+    int outer_region = region;
+    bool was_certain = certain;
+    Stretch stretch = open_stretch();
+    certain = false;
+    statement(where);
+    close_stretch(stretch);
+    region = outer_region;
+    certain = was_certain;
+}
+
+/* `used` is false if nothing takes the value. */
+void Walker::value(tree *where, bool used)
+{
+    tree node = *where;
+    if (!node || CONSTANT_CLASS_P(node) || TYPE_P(node) || node == error_mark_node)
+        return;
+    int spans = flow.spans.count;
+    if (DECL_P(node) || REFERENCE_CLASS_P(node))
+        read(lvalue(where));
+    else if (is_logic(node))
+        logic_value(where, used);
+    else
+        compound_value(where, used);
+    if (flow.spans.count > spans)
+        TREE_SIDE_EFFECTS(*where) = 1;
+}
+
+void Walker::compound_value(tree *where, bool used)
+{
+    tree node = *where;
+    switch (TREE_CODE(node)) {
+    case CALL_EXPR:
+        call(where, used);
+        break;
+    case MODIFY_EXPR:
+    case INIT_EXPR:
+        assignment(where, used);
+        break;
+    case PREINCREMENT_EXPR:
+    case PREDECREMENT_EXPR:
+    case POSTINCREMENT_EXPR:
+    case POSTDECREMENT_EXPR:
+    case VA_ARG_EXPR: {
+        tree *operand = &TREE_OPERAND(unshare_top(where), 0);
+        bool steps = TREE_CODE(node) != VA_ARG_EXPR;
+        Reference target = steps ? lvalue(operand) : argument(operand);
+        read(target);
+        write(target, steps ? ROLE_WRITE : ROLE_PASSED);
+        break;
+    }
+    case ADDR_EXPR:
+        lvalue(&TREE_OPERAND(unshare_top(where), 0));
+        break;
+    case COND_EXPR:
+        if (is_if(node))
+            statements_value(where);
+        else
+            conditional_value(where, used);
+        break;
+    case COMPOUND_EXPR:
+        value(&TREE_OPERAND(unshare_top(where), 0), false);
+        value(&TREE_OPERAND(*where, 1), used);
+        break;
+    CASE_CONVERT:
+    case NON_LVALUE_EXPR:
+        value(&TREE_OPERAND(unshare_top(where), 0), used && !VOID_TYPE_P(TREE_TYPE(node)));
+        break;
+    case SAVE_EXPR:
+        if (visited.insert(node).second)
+            value(&TREE_OPERAND(node, 0));
+        break;
+    case TARGET_EXPR:
+        if (visited.insert(node).second)
+            value(&TARGET_EXPR_INITIAL(node));
+        break;
+    case COMPOUND_LITERAL_EXPR:
+        if (visited.insert(COMPOUND_LITERAL_EXPR_DECL(node)).second)
+            declaration(COMPOUND_LITERAL_EXPR_DECL(node));
+        break;
+    case CONSTRUCTOR:
+        if (!TREE_CONSTANT(node))
+            for (constructor_elt &element : CONSTRUCTOR_ELTS(unshare_top(where)))
+                value(&element.value);
+        break;
+    default:
+        if (TREE_CODE(node) == STATEMENT_LIST || TREE_CODE(node) == BIND_EXPR ||
+            STATEMENT_CLASS_P(node))
+            statements_value(where);
+        else if (EXPR_P(node))
+            operands(unshare_top(where));
+    }
+}

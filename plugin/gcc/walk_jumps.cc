@@ -1,0 +1,268 @@
+/* Labels, jumps and `switch`. */
+#include "plugin/gcc/walker.h"
+
+#include <wide-int-print.h>
+
+#include "plugin/gcc/places.h"
+#include "plugin/gcc/probes.h"
+
+/* The case labels are moved to the start of the body, so that falling through into one is not
+ * counted as its outcome:
+ *
+ *     switch (x) { case 1: slot; goto a;  default: slot; break;  ...  a: ... }
+ */
+struct Walker::Switch {
+    struct Case {
+        tree node;
+        tree label;
+        int span;
+    };
+    std::vector<Case> cases;
+    bool is_own;
+};
+
+namespace
+{
+
+bool is_users(tree label)
+{
+    return DECL_NAME(label) && !in_system_header_at(DECL_SOURCE_LOCATION(label));
+}
+
+std::string decimal(tree number)
+{
+    char text[WIDE_INT_PRINT_BUFFER_SIZE];
+    print_dec(wi::to_wide(number), text, TYPE_SIGN(TREE_TYPE(number)));
+    return text;
+}
+
+std::string case_name(tree label)
+{
+    if (!CASE_LOW(label))
+        return "default";
+    return "case " + decimal(CASE_LOW(label)) +
+           (CASE_HIGH(label) ? " ... " + decimal(CASE_HIGH(label)) : "");
+}
+
+bool selects(tree label, tree constant)
+{
+    tree low = CASE_LOW(label);
+    return low && tree_int_cst_le(low, constant) &&
+           tree_int_cst_le(constant, CASE_HIGH(label) ? CASE_HIGH(label) : low);
+}
+
+tree new_label(tree function, location_t location)
+{
+    tree label = create_artificial_label(location);
+    DECL_CONTEXT(label) = function;
+    return label;
+}
+
+} // namespace
+
+int Walker::label_span(tree label)
+{
+    auto found = labels.find(label);
+    if (found != labels.end())
+        return found->second;
+    int span = labels[label] = new_span(true);
+    flow.spans.at[span].loop_target = true;
+    reachable[size_t(span)] = true;
+    return span;
+}
+
+void Walker::label(tree *where)
+{
+    tree name = LABEL_EXPR_LABEL(*where);
+    int span = label_span(name);
+    flow.spans.at[span].loop = loop;
+    link(here, span, LINK_SURE);
+    enter(span);
+    unsure++;
+    if (is_users(name)) {
+        visible++;
+        add_block(BLOCK_JUNCTION, place_of(DECL_SOURCE_LOCATION(name)), span, false);
+    }
+    if (DECL_NAME(name) && label_escapes(syntax, IDENTIFIER_POINTER(DECL_NAME(name))))
+        escaping_labels.push_back(name);
+    slot_after(where, span, false);
+}
+
+void Walker::goto_statement(tree node)
+{
+    tree *target = &GOTO_DESTINATION(node);
+    if (TREE_CODE(*target) != LABEL_DECL) {
+        value(target);
+        visible++;
+        computed_gotos.push_back(here);
+        end_path();
+        return;
+    }
+    visible += is_users(*target);
+    Walker *owner = this;
+    while (owner && owner->function != DECL_CONTEXT(*target))
+        owner = owner->outer;
+    if (!owner || owner == this) {
+        jump(label_span(*target));
+        return;
+    }
+    PUSH(&owner->arena, owner->flow.landings, Landing{0, owner->label_span(*target)});
+    end_path();
+}
+
+void Walker::link_computed_gotos()
+{
+    for (int from : computed_gotos)
+        for (tree name : escaping_labels)
+            link(from, labels[name], LINK_BRANCH);
+}
+
+/* `node` is null at the closing brace. GCC adds a `return 0` of its own to main. */
+void Walker::return_statement(tree node)
+{
+    if (!node || EXPR_LOCATION(node) == BUILTINS_LOCATION) {
+        flow.brace_span = flow.brace_span == ABSENT ? here : flow.brace_span;
+        jump(exit);
+        return;
+    }
+    tree *result = &TREE_OPERAND(node, 0);
+    if (*result && TREE_CODE(*result) == MODIFY_EXPR &&
+        TREE_CODE(TREE_OPERAND(*result, 0)) == RESULT_DECL)
+        value(&TREE_OPERAND(*result, 1));
+    else if (*result)
+        value(result, false);
+    visible++;
+    link(here, exit, cleanups > 0 || counts_each_statement ? LINK_UNSURE : LINK_SURE);
+    end_path();
+}
+
+/* It may be a system call that does not return, or returns twice. */
+void Walker::asm_statement(tree *where)
+{
+    tree node = *where;
+    std::vector<Reference> outputs;
+    for (tree item = ASM_OUTPUTS(node); item; item = TREE_CHAIN(item)) {
+        outputs.push_back(lvalue(&TREE_VALUE(item)));
+        if (strchr(TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(item))), '+'))
+            read(outputs.back());
+    }
+    for (tree item = ASM_INPUTS(node); item; item = TREE_CHAIN(item))
+        value(&TREE_VALUE(item));
+    for (const Reference &output : outputs)
+        write(output, ROLE_PASSED);
+    for (tree item = ASM_LABELS(node); item; item = TREE_CHAIN(item)) {
+        visible++;
+        link(here, label_span(TREE_VALUE(item)), LINK_BRANCH);
+    }
+    enter(follow(here, ASM_LABELS(node) ? LINK_BRANCH : LINK_UNSURE, true));
+    slot_after(where, here, false);
+}
+
+void Walker::case_label(tree *where)
+{
+    tree node = *where;
+    tree name = new_label(function, EXPR_LOCATION(node));
+    enter(follow(here, LINK_SURE, true));
+    reachable[size_t(here)] = true;
+    current_switch->cases.push_back({node, name, here});
+    if (current_switch->is_own) {
+        visible++;
+        add_block(BLOCK_JUNCTION, place_of(EXPR_LOCATION(node)), here, false);
+    }
+    *where = build1_loc(EXPR_LOCATION(node), LABEL_EXPR, void_type_node, name);
+    slot_after(where, here, false);
+}
+
+/* Adds the case labels ahead of the body. `here` is where the operand has been evaluated. */
+void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
+{
+    bool has_default = false;
+    for (const Switch::Case &option : cases->cases)
+        has_default |= !CASE_LOW(option.node);
+    if (!has_default && !SWITCH_STMT_ALL_CASES_P(node)) {
+        tree label = build_case_label(NULL_TREE, NULL_TREE, new_label(function, UNKNOWN_LOCATION));
+        cases->cases.push_back({label, NULL_TREE, break_target});
+        SWITCH_STMT_NO_BREAK_P(node) = 0;
+        SWITCH_STMT_ALL_CASES_P(node) = 1;
+    }
+    tree constant =
+        TREE_CODE(SWITCH_STMT_COND(node)) == INTEGER_CST ? SWITCH_STMT_COND(node) : NULL_TREE;
+    tree chosen = NULL_TREE;
+    for (const Switch::Case &option : cases->cases)
+        if (constant && (selects(option.node, constant) || (!chosen && !CASE_LOW(option.node))))
+            chosen = option.node;
+
+    tree list = alloc_stmt_list();
+    for (const Switch::Case &option : cases->cases) {
+        tree leave = option.label ? build1(GOTO_EXPR, void_type_node, option.label)
+                                  : build_stmt(EXPR_LOCATION(node), BREAK_STMT);
+        if (!constant) {
+            int span = follow(here, LINK_BRANCH, true);
+            link(span, option.span, LINK_SURE);
+            slot_before(&leave, span);
+            if (own)
+                add_case_outcome(option.node, span, own);
+        } else if (option.node == chosen) {
+            link(here, option.span, LINK_SURE);
+        }
+        append_to_statement_list_force(option.node, &list);
+        append_to_statement_list_force(leave, &list);
+    }
+    append_to_statement_list_force(SWITCH_STMT_BODY(node), &list);
+    SWITCH_STMT_BODY(node) = list;
+}
+
+void Walker::add_case_outcome(tree label, int span, const SyntaxStatement *own)
+{
+    bool written = EXPR_HAS_LOCATION(label);
+    Place place = written ? place_of(EXPR_LOCATION(label)) : token(own->start).place;
+    take_outcome(add_outcome(arena_format(&arena, "%s", case_name(label).c_str()), place), span);
+    if (!written)
+        add_block(BLOCK_NO_DEFAULT, own->start, span);
+}
+
+void Walker::switch_statement(tree *where)
+{
+    tree node = *where;
+    const SyntaxStatement *own = begin_control(node, STATEMENT_SWITCH);
+    bool decides = own && TREE_CODE(SWITCH_STMT_COND(node)) != INTEGER_CST;
+    int start = here;
+    if (own)
+        add_block(BLOCK_DECISION, own->start, start);
+    int own_test = ABSENT;
+    if (decides) {
+        add_code(token(own->start).place, token(own->test.end).place.line);
+        own_test = tested_value(&SWITCH_STMT_COND(node));
+        add_code(token(own->start).place, 0);
+    } else {
+        value(&SWITCH_STMT_COND(node));
+    }
+    int operand = here;
+
+    Switch cases = {{}, own != nullptr};
+    Switch *outer_switch = current_switch;
+    int outer_break = break_target;
+    int after = break_target = new_span(true);
+    current_switch = &cases;
+    segment = own ? ABSENT : segment;
+    end_path();
+    statement(&SWITCH_STMT_BODY(node));
+    link(here, after, LINK_SURE);
+
+    enter(operand);
+    int first_outcome = flow.outcomes.count;
+    dispatch(node, &cases, own);
+    if (decides) {
+        int number = add_decision(DECISION_SWITCH, own->test, start);
+        flow.decisions.at[number].first_outcome = flow.tests.at[own_test].first_outcome =
+            first_outcome;
+        flow.decisions.at[number].outcome_count = flow.outcomes.count - first_outcome;
+        for (int i = first_outcome; i < flow.outcomes.count; i++)
+            PUSH(&arena, flow.tests.at[own_test].exits, flow.outcomes.at[i].spans.at[0]);
+    }
+    current_switch = outer_switch;
+    break_target = outer_break;
+    segment = own ? ABSENT : segment;
+    enter(after);
+    slot_after(where, after, false);
+}

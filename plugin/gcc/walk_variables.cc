@@ -1,0 +1,134 @@
+/* Which variable an expression names, and where the user wrote it. */
+#include "plugin/gcc/walker.h"
+
+#include "plugin/gcc/places.h"
+
+/* ABSENT for what GCC or a system macro declared in the function. */
+int Walker::root_path(tree decl)
+{
+    if ((!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL) || !DECL_NAME(decl) ||
+        DECL_ARTIFICIAL(decl) ||
+        (DECL_CONTEXT(decl) == function && !DECL_EXTERNAL(decl) &&
+         in_system_header_at(DECL_SOURCE_LOCATION(decl))))
+        return ABSENT;
+    auto found = roots.find(decl);
+    if (found != roots.end())
+        return found->second;
+    bool outside = DECL_CONTEXT(decl) != function || TREE_STATIC(decl) || DECL_EXTERNAL(decl);
+    VariableKind kind = outside       ? VARIABLE_OUTSIDE
+                        : VAR_P(decl) ? VARIABLE_LOCAL
+                                      : VARIABLE_PARAMETER;
+    Place entry = kind == VARIABLE_PARAMETER ? place_of(DECL_SOURCE_LOCATION(decl)) : flow.place;
+    Path path = {ABSENT, ABSENT, ABSENT, IDENTIFIER_POINTER(DECL_NAME(decl)), false, kind, entry};
+    int number = roots[decl] = PUSH(&arena, flow.paths, path);
+    if (TYPE_READONLY(strip_array_types(TREE_TYPE(decl))))
+        read_only_paths.insert(number);
+    return number;
+}
+
+/* Walks a pointer. Gives the variable that it is the address of or, with `arrow` set, the variable
+ * that holds it, which has then been read. */
+Walker::Reference Walker::pointee(tree *where, bool *arrow)
+{
+    tree node = *where;
+    int spans = flow.spans.count;
+    Reference target = {ABSENT, false};
+    if ((CONVERT_EXPR_P(node) || TREE_CODE(node) == NON_LVALUE_EXPR) &&
+        POINTER_TYPE_P(TREE_TYPE(TREE_OPERAND(node, 0)))) {
+        tree *operand = &TREE_OPERAND(unshare_top(where), 0);
+        bool same = TYPE_MAIN_VARIANT(TREE_TYPE(TREE_TYPE(*operand))) ==
+                    TYPE_MAIN_VARIANT(TREE_TYPE(TREE_TYPE(node)));
+        target = pointee(operand, arrow);
+        target.exact &= same || *arrow;
+    } else if (TREE_CODE(node) == POINTER_PLUS_EXPR) {
+        target = pointee(&TREE_OPERAND(unshare_top(where), 0), arrow);
+        value(&TREE_OPERAND(*where, 1));
+        target = {*arrow ? ABSENT : target.path, false};
+    } else if (TREE_CODE(node) == ADDR_EXPR) {
+        target = lvalue(&TREE_OPERAND(unshare_top(where), 0));
+    } else if (DECL_P(node) || REFERENCE_CLASS_P(node)) {
+        target = lvalue(where);
+        read(target);
+        *arrow = true;
+        target.path = target.exact ? target.path : ABSENT;
+    } else {
+        value(where);
+    }
+    if (flow.spans.count > spans)
+        TREE_SIDE_EFFECTS(*where) = 1;
+    return target;
+}
+
+/* `*p` is no variable, but `p->f` is; `through` says that the reference is of the first kind. */
+Walker::Reference Walker::object(tree *where, bool *through)
+{
+    tree node = *where;
+    if (DECL_P(node))
+        return {root_path(node), true};
+    if (!REFERENCE_CLASS_P(node)) {
+        value(where);
+        return {ABSENT, false};
+    }
+    int spans = flow.spans.count;
+    node = unshare_top(where);
+    tree *base = &TREE_OPERAND(node, 0);
+    Reference target;
+    if (TREE_CODE(node) == INDIRECT_REF || TREE_CODE(node) == MEM_REF) {
+        target = pointee(base, through);
+    } else if (TREE_CODE(node) == COMPONENT_REF) {
+        target = object(base, through);
+        tree name = DECL_NAME(TREE_OPERAND(node, 1));
+        if (name && target.path != ABSENT && target.exact)
+            target.path = member_path(&flow, target.path, IDENTIFIER_POINTER(name), *through);
+        *through &= !name;
+    } else {
+        target = {lvalue(base).path, false};
+        if (TREE_CODE(node) == ARRAY_REF)
+            value(&TREE_OPERAND(node, 1));
+    }
+    if (flow.spans.count > spans)
+        TREE_SIDE_EFFECTS(node) = 1;
+    return target;
+}
+
+/* Walks all that must be evaluated to find the object, without reading it. */
+Walker::Reference Walker::lvalue(tree *where)
+{
+    bool through = false;
+    Reference target = object(where, &through);
+    return through ? Reference{ABSENT, false} : target;
+}
+
+int Walker::mention(int path, Role role)
+{
+    std::vector<const char *> names;
+    for (; path != ABSENT; path = flow.paths.at[path].parent)
+        names.insert(names.begin(), flow.paths.at[path].name);
+    return find_mention(syntax, region, Mention{names.data(), int(names.size())}, role);
+}
+
+/* The place of the token or, if there is none, of the code being walked. */
+Place Walker::place_or_region(int at) const
+{
+    if (at == ABSENT && region != ABSENT)
+        at = syntax->regions.at[region].range.first;
+    return at == ABSENT ? flow.place : token(at).place;
+}
+
+void Walker::read(Reference reference)
+{
+    if (reference.path != ABSENT)
+        add_event(EVENT_READ, place_or_region(mention(reference.path, ROLE_READ)), reference.path);
+}
+
+void Walker::write(Reference reference, Role role)
+{
+    if (reference.path == ABSENT)
+        return;
+    int at = mention(reference.path, role);
+    add_event(EVENT_WRITE, place_or_region(at), reference.path);
+    if (at == ABSENT)
+        return;
+    syntax->tokens.at[at].claimed = true;
+    flow.events.at[flow.events.count - 1].origin = token(at).origin;
+}

@@ -1,0 +1,237 @@
+/* The start and end of the walk, and the steps that all constructs are made of. */
+#include "plugin/gcc/walker.h"
+
+#include "plugin/gcc/places.h"
+#include "plugin/gcc/probes.h"
+
+namespace
+{
+
+const int any_statement = -1;
+
+} // namespace
+
+StatementIndex::StatementIndex(const Body &body)
+{
+    for (int i = 0; i < body.syntax.statements.count; i++) {
+        const SyntaxStatement &statement = body.syntax.statements.at[i];
+        if (statement.kind == STATEMENT_CLAUSE)
+            continue;
+        location_t start = get_pure_location(body.locations[size_t(statement.start)]);
+        location_t first = get_pure_location(body.locations[size_t(statement.range.first)]);
+        waiting[{start, any_statement}].push_back(i);
+        if (first != start)
+            waiting[{first, any_statement}].push_back(i);
+        /* GCC places some control statements at the keyword and others behind it. */
+        if (statement.kind >= STATEMENT_IF)
+            for (int at : {statement.start, statement.start + 1})
+                waiting[{get_pure_location(body.locations[size_t(at)]), statement.kind}].push_back(
+                    i);
+    }
+}
+
+int StatementIndex::take(location_t location, int kind)
+{
+    auto found = waiting.find({get_pure_location(location), kind});
+    if (found == waiting.end())
+        return ABSENT;
+    for (std::deque<int> &queue = found->second; !queue.empty(); queue.pop_front())
+        if (taken.insert({queue.front(), kind}).second)
+            return queue.front();
+    return ABSENT;
+}
+
+int StatementIndex::take_start(location_t location)
+{
+    return take(location, any_statement);
+}
+
+int StatementIndex::take_control(location_t location, StatementKind kind)
+{
+    return take(location, kind);
+}
+
+void instrument_function(tree function, Body *body)
+{
+    StatementIndex index(*body);
+    Walker(function, body, &index, nullptr).run();
+}
+
+tree unshare_top(tree *where)
+{
+    tree copy = copy_node(*where);
+    if (TREE_CODE(copy) == CONSTRUCTOR)
+        CONSTRUCTOR_ELTS(copy) = vec_safe_copy(CONSTRUCTOR_ELTS(copy));
+    return *where = copy;
+}
+
+tree sequence(tree first, tree second)
+{
+    return build2(COMPOUND_EXPR, TREE_TYPE(second) ? TREE_TYPE(second) : void_type_node, first,
+                  second);
+}
+
+/* Without optimization a fault is where its statement is, and a count behind each shows that. */
+Walker::Walker(tree function, Body *body, StatementIndex *index, Walker *outer)
+    : function(function), body(body), syntax(&body->syntax), index(index), outer(outer),
+      counts_each_statement(!opt_for_fn(function, optimize) || opt_for_fn(function, optimize_debug))
+{
+    flow.arena = &arena;
+    flow.name = IDENTIFIER_POINTER(DECL_NAME(function));
+    flow.traits = (TREE_PUBLIC(function) ? 0 : FUNCTION_STATIC) |
+                  (DECL_DECLARED_INLINE_P(function) ? FUNCTION_INLINE : 0) |
+                  (outer ? FUNCTION_NESTED : 0);
+    flow.place = place_of(DECL_SOURCE_LOCATION(function));
+    flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
+    flow.digest = body->digest;
+    flow.brace_span = ABSENT;
+}
+
+Walker::~Walker()
+{
+    arena_free(&arena);
+}
+
+void Walker::run()
+{
+    if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
+        lookup_attribute("omp declare target", DECL_ATTRIBUTES(function))) {
+        unit_add_function(&unit, &flow, unit.level, ABSENT);
+        return;
+    }
+    int entry = new_span(true);
+    reachable[0] = true;
+    exit = new_span(true);
+    add_block(BLOCK_ENTRY, flow.place, entry, false);
+    enter(follow(entry, LINK_SURE, false));
+    statement(&DECL_SAVED_TREE(function));
+    return_statement(NULL_TREE);
+    add_block(BLOCK_EXIT, flow.end, exit, true);
+    link_computed_gotos();
+
+    /* The states that pairs need are not shared with other threads. */
+    Level level = has_threads ? LEVEL_BLOCKS : unit.level;
+    expect_slots(function, unit_add_function(&unit, &flow, level, exit));
+}
+
+const Token &Walker::token(int at) const
+{
+    return syntax->tokens.at[at];
+}
+
+int Walker::new_span(bool slotted)
+{
+    reachable.push_back(false);
+    return add_span(&flow, slotted, loop);
+}
+
+void Walker::link(int from, int to, LinkKind kind)
+{
+    if (from == ABSENT)
+        return;
+    add_link(&flow, from, to, kind);
+    if (reachable[size_t(from)])
+        reachable[size_t(to)] = true;
+    unsure += kind == LINK_UNSURE;
+    lowest_target = std::min(lowest_target, to);
+}
+
+int Walker::follow(int from, LinkKind kind, bool slotted)
+{
+    int span = new_span(slotted);
+    link(from, span, kind);
+    return span;
+}
+
+int Walker::join(int first, int second)
+{
+    if (first == ABSENT || second == ABSENT)
+        return first == ABSENT ? second : first;
+    int span = follow(first, LINK_SURE, false);
+    link(second, span, LINK_SURE);
+    return span;
+}
+
+void Walker::enter(int span)
+{
+    here = span == ABSENT ? new_span(false) : span;
+}
+
+void Walker::end_path()
+{
+    enter(ABSENT);
+}
+
+/* A cleanup on the way may not return. */
+void Walker::jump(int target)
+{
+    if (target != ABSENT)
+        link(here, target, cleanups > 0 ? LINK_UNSURE : LINK_SURE);
+    end_path();
+}
+
+/* A slot where control cannot come would make GCC think that a block can be left at its end. */
+void Walker::slot_before(tree *where, int span)
+{
+    if (reachable[size_t(span)])
+        *where = *where ? sequence(build_slot(span), *where) : build_slot(span);
+}
+
+void Walker::slot_after(tree *where, int span, bool used)
+{
+    if (!reachable[size_t(span)])
+        return;
+    if (!used || VOID_TYPE_P(TREE_TYPE(*where))) {
+        *where = sequence(*where, build_slot(span));
+        return;
+    }
+    tree saved = build1_loc(EXPR_LOCATION(*where), SAVE_EXPR, TREE_TYPE(*where), *where);
+    TREE_SIDE_EFFECTS(saved) = 1;
+    visited.insert(saved);
+    *where = sequence(saved, sequence(build_slot(span), saved));
+}
+
+Walker::Stretch Walker::open_stretch()
+{
+    Stretch stretch = {here, flow.spans.count, visible, unsure, lowest_target};
+    lowest_target = INT_MAX;
+    return stretch;
+}
+
+/* If nothing in the stretch was the user's and nothing leaves it, it is all part of one node.
+ * If it has no call or loop either, its end is reached as often as its start. */
+void Walker::close_stretch(const Stretch &stretch)
+{
+    bool closed = visible == stretch.visible && lowest_target >= stretch.first_span;
+    lowest_target = std::min(lowest_target, stretch.lowest_target);
+    if (flow.spans.count == stretch.first_span)
+        return;
+    bool straight = unsure == stretch.unsure && reachable[size_t(here)];
+    for (int span = stretch.first_span; closed && span < flow.spans.count; span++)
+        flow.spans.at[span].glue = stretch.span;
+    if (closed && straight)
+        flow.spans.at[here].twin = stretch.span;
+}
+
+void Walker::add_event(EventKind kind, Place place, int path)
+{
+    PUSH(&arena, flow.events, Event{kind, here, place, place.line, path, test, certain, 0});
+}
+
+void Walker::add_code(Place place, int last_line)
+{
+    add_event(EVENT_CODE, place, ABSENT);
+    flow.events.at[flow.events.count - 1].last_line = std::max(place.line, last_line);
+}
+
+void Walker::add_block(BlockKind kind, Place place, int span, bool optional)
+{
+    PUSH(&arena, flow.blocks, Block{kind, place, place.line, span, loop, optional});
+    segment = ABSENT;
+}
+
+int Walker::add_block(BlockKind kind, int at, int span)
+{
+    add_block(kind, token(at).place, span, kind == BLOCK_END);
+    return flow.blocks.count - 1;
+}
