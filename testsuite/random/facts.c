@@ -85,8 +85,9 @@ static void write_condition(const struct sheet *sheet, const struct condition *c
 {
     const struct step *yes = condition->test->next->pdata[0];
     const struct step *no = condition->test->next->pdata[1];
-    fact(sheet, "condition %d:%d true=%ld false=%ld", condition->place.line,
-         condition->place.column, yes->count, no->count);
+    const struct expression *expression = condition->expression;
+    fact(sheet, "condition %d:%d %s true=%ld false=%ld", expression->place.line,
+         expression->place.column, expression->text, yes->count, no->count);
     count(tally, yes->count > 0);
     count(tally, no->count > 0);
 }
@@ -120,7 +121,7 @@ static void write_decision(const struct sheet *sheet, const struct decision *dec
     g_ptr_array_sort(texts, compare_texts);
     g_ptr_array_add(texts, NULL);
     g_autofree char *outcomes = g_strjoinv(" ", (char **)texts->pdata);
-    fact(sheet, "decision %s %s", decision->kind, outcomes);
+    fact(sheet, "decision %s %s %s", decision->test->text, decision->kind, outcomes);
 }
 
 static void write_decisions(const struct sheet *sheet)

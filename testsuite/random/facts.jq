@@ -2,6 +2,8 @@
 
 def place: "\(.line):\(.column)";
 def liveness: if .dead then "dead" else "live" end;
+def text: .text | split(" ") | add;
+def outcomes: [.outcomes[] | "\(.["label"])=\(.count)"] | sort | join(" ");
 
 def criteria:
   "functions", "lines", "branches", "conditions", "sc0", "sc1", "sc1+", "j-coverage",
@@ -12,8 +14,8 @@ def criteria:
   "calls \(.calls)",
   (criteria as $name | .criteria[$name] | "total \($name) \(.covered)/\(.total)"),
   (.lines[] | "line \(.line) \(.count)"),
-  (.conditions[] | "condition \(place) true=\(.true) false=\(.false)"),
-  (.decisions[] | "decision \(.kind) \([.outcomes[] | "\(.["label"])=\(.count)"] | sort | join(" "))"),
+  (.conditions[] | "condition \(place) \(text) true=\(.true) false=\(.false)"),
+  (.decisions[] | "decision \(text) \(.kind) \(outcomes)"),
   (.blocks[] | "block \(place) \(.kind) \(.count) \(liveness)"),
   (.nodes[] | "node \(.count) \(liveness)"),
   (.edges[] | "edge \(.outcome // "-") \(.count)"),

@@ -64,12 +64,13 @@ struct start {
 };
 
 struct condition {
-    struct place place;
+    const struct expression *expression;
     struct step *test;
 };
 
 struct decision {
     const char *kind;
+    const struct expression *test;
     GPtrArray *outcomes;   /* marks */
     GPtrArray *conditions; /* none for a switch */
 };

@@ -53,10 +53,12 @@ struct step *lay_start(struct lowering *lowering, struct place place)
     return start.step;
 }
 
-struct decision *add_decision(struct lowering *lowering, const char *kind)
+struct decision *add_decision(struct lowering *lowering, const char *kind,
+                              const struct expression *test)
 {
     struct decision *decision = g_new0(struct decision, 1);
     decision->kind = kind;
+    decision->test = test;
     decision->outcomes = g_ptr_array_new();
     decision->conditions = g_ptr_array_new();
     g_ptr_array_add(lowering->graph->decisions, decision);
@@ -145,7 +147,7 @@ static void lower_condition(struct lowering *lowering, struct decision *decision
                             const struct expression *expression, struct fork fork)
 {
     struct step *outer = lowering->test;
-    struct condition condition = {expression->place, new_step(STEP_TEST)};
+    struct condition condition = {expression, new_step(STEP_TEST)};
     g_ptr_array_add(decision->conditions, g_memdup2(&condition, sizeof condition));
     lay_start(lowering, expression->place);
     lowering->test = condition.test;
@@ -183,7 +185,7 @@ struct fork lower_test(struct lowering *lowering, const char *kind, const struct
         jump(lowering, !test || test->value ? fork.yes : fork.no);
         return fork;
     }
-    struct decision *decision = add_decision(lowering, kind);
+    struct decision *decision = add_decision(lowering, kind, test);
     g_ptr_array_add(decision->outcomes, fork.yes);
     g_ptr_array_add(decision->outcomes, fork.no);
     lower_branch(lowering, decision, test, fork);
@@ -223,10 +225,6 @@ static void lower_operands(struct lowering *lowering, const struct expression *e
 
 void lower_value(struct lowering *lowering, const struct expression *expression)
 {
-    if (is_logical(expression)) {
-        lower_logical_value(lowering, expression);
-        return;
-    }
     switch (expression->kind) {
     case EXPRESSION_CONSTANT:
         lay_code(lowering, STEP_PUSH, expression->value);
@@ -247,6 +245,10 @@ void lower_value(struct lowering *lowering, const struct expression *expression)
     case EXPRESSION_BINARY:
         lower_operands(lowering, expression);
         lay_operation(lowering, expression->operation);
+        break;
+    case EXPRESSION_AND:
+    case EXPRESSION_OR:
+        lower_logical_value(lowering, expression);
         break;
     case EXPRESSION_TERNARY:
         lower_ternary(lowering, expression);

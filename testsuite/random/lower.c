@@ -305,7 +305,8 @@ static void lower_switch(struct lowering *lowering, const struct statement *stat
     if (is_constant(statement->expression))
         settle_selector(lowering->selector, statement->expression->value);
     else
-        add_decision(lowering, "switch")->outcomes = lowering->selector->next;
+        add_decision(lowering, "switch", statement->expression)->outcomes =
+            lowering->selector->next;
     outer.tail = lowering->tail;
     outer.in_segment = false;
     *lowering = outer;

@@ -29,7 +29,8 @@ struct step *lay_code(struct lowering *lowering, enum step_kind kind, int value)
 void jump(struct lowering *lowering, struct step *target);
 /* Returns the mark that counts a statement or condition. */
 struct step *lay_start(struct lowering *lowering, struct place place);
-struct decision *add_decision(struct lowering *lowering, const char *kind);
+struct decision *add_decision(struct lowering *lowering, const char *kind,
+                              const struct expression *test);
 
 /* Leaves the value on the stack. */
 void lower_value(struct lowering *lowering, const struct expression *expression);

@@ -1,7 +1,8 @@
 /* Rapps and Weyuker's nodes and edges.
  *
  * Only steps that are code take part; marks between them are skipped. One step continues
- * another's node if it is the only way on from it and has no other way in. */
+ * another's node if it is the only way on from it and has no other way in. Dead code is no
+ * way into live code, whose statements still always run one after the other. */
 #include "graph.h"
 
 static bool ends_node(const struct step *step)
@@ -28,7 +29,7 @@ static bool *find_followers(const struct graph *graph)
         const struct step *step = graph->steps->pdata[i];
         for (guint way = 0; step->is_code && way < step->next->len; way++) {
             const struct step *next = code_after(step, way);
-            if (next)
+            if (next && next->is_live == step->is_live)
                 follows[next->index] = ++ways_in[next->index] == 1 && !ends_node(step);
         }
     }

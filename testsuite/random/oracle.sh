@@ -60,7 +60,7 @@ test_every_kind_of_requirement_is_both_met_and_missed() {
     done
     contains facts ' segment 0 dead'
     for kind in 'if' 'while' 'for' 'do' ternary expression; do
-        contains facts "decision $kind false=1 true=1"
+        contains facts " $kind false=1 true=1"
     done
     for kind in a total 'c[0-9]+' 'r[0-9]+' 's[0-9]+' 's[0-9]+\.f' p 'p->g'; do
         same 'no yes' "$(grep -E " pair $kind " facts | sed 's/.* //' | sort -u | paste -sd ' ')"

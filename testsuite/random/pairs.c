@@ -30,6 +30,13 @@ static void add_variable(GPtrArray *variables, const struct object *object, int 
         g_ptr_array_add(variables, g_memdup2(&variable, sizeof variable));
 }
 
+/* Assigning one member leaves the others alone, so each needs definitions of its own. */
+static void add_struct(GPtrArray *variables, const struct object *object)
+{
+    for (int member = WHOLE; member < MEMBERS; member++)
+        add_variable(variables, object, member);
+}
+
 /* The parameters and whatever is assigned. A local that is never assigned has no pair. */
 static GPtrArray *list_variables(const struct graph *graph)
 {
@@ -41,8 +48,8 @@ static GPtrArray *list_variables(const struct graph *graph)
         if (step->kind != STEP_WRITE)
             continue;
         add_variable(variables, step->expression->object, step->expression->member);
-        if (step->expression->object->type == TYPE_STRUCT)
-            add_variable(variables, step->expression->object, WHOLE);
+        if (step->expression->object->type == TYPE_STRUCT && step->expression->member != WHOLE)
+            add_struct(variables, step->expression->object);
     }
     return variables;
 }

@@ -204,13 +204,21 @@ static void print_bare(struct printer *out, struct expression *expression)
     }
 }
 
+static char *without_space(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \n", -1);
+    return g_strjoinv("", words);
+}
+
 static void print_expression(struct printer *out, struct expression *expression,
                              enum precedence lowest)
 {
     bool wrap = expression->has_spare_parentheses || precedence_of(expression) < lowest;
     put(out, "%s", wrap ? "(" : "");
     expression->place = out->next;
+    size_t start = out->text->len;
     print_bare(out, expression);
+    expression->text = without_space(out->text->str + start);
     put(out, "%s", wrap ? ")" : "");
 }
 

@@ -1,6 +1,6 @@
 /* The syntax tree of a program in the subset of C that the check covers.
  *
- * generate.c or examples.c builds a tree, and print.c writes it out and fills in every place.
+ * generate.c or examples.c builds a tree, and print.c writes it out and fills in places and texts.
  * The oracle handles one program and exits, so nothing is freed. */
 #ifndef RANDOM_PROGRAM_H
 #define RANDOM_PROGRAM_H
@@ -98,6 +98,7 @@ struct expression {
     bool has_spare_parentheses;
     bool starts_line;
     struct place place; /* of the first token inside its own parentheses */
+    const char *text;   /* what those parentheses hold, without white space */
 };
 
 enum statement_kind {
