@@ -32,8 +32,11 @@ tree make_variable(const char *name, tree type, const char *section, unsigned al
     DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = DECL_USER_ALIGN(variable) = 1;
     SET_DECL_ALIGN(variable, alignment * BITS_PER_UNIT);
     SET_DECL_ASSEMBLER_NAME(variable, DECL_NAME(variable));
-    if (section)
+    if (section) {
         set_decl_section_name(variable, section);
+        tree argument = build_tree_list(NULL_TREE, build_string(unsigned(strlen(section)) + 1, section));
+        DECL_ATTRIBUTES(variable) = tree_cons(get_identifier("section"), argument, NULL_TREE);
+    }
     return variable;
 }
 
@@ -188,7 +191,7 @@ void emit_note()
     tree note = make_variable("__blkflow_note", char_type_node, NOTE_SECTION, note_alignment);
     TREE_READONLY(note) = 1;
     if (SUPPORTS_SHF_GNU_RETAIN)
-        DECL_ATTRIBUTES(note) = tree_cons(get_identifier("retain"), NULL_TREE, NULL_TREE);
+        DECL_ATTRIBUTES(note) = tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
     NoteBuilder builder(note);
     builder.add_word(sizeof NOTE_OWNER);
     builder.add_word(descriptor_size);
