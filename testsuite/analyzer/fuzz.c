@@ -1,9 +1,9 @@
-/* Usage: fuzz OBJECT ROUNDS
+/* Usage: fuzz OBJECT ARCHIVE ROUNDS
  *
- * Damages the table of an instrumented object, and the object itself, in seeded random ways. A
- * table is damaged after inflating, since zlib's checksum would stop nearly all of it. What is
- * still accepted is united with the intact copy and goes through every criterion and format. The
- * sanitizers are the judge; the counts at the end show that both verdicts were reached.
+ * Damages the table of an instrumented object, the object itself and an archive of it, in seeded
+ * random ways. A table is damaged after inflating, since zlib's checksum would stop nearly all of
+ * it. What is still accepted is united with the intact copy and goes through every criterion and
+ * format. The sanitizers are the judge; the counts at the end show that both verdicts were reached.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +141,7 @@ static void fuzz_table(StoredUnit *unit, long rounds, GRand *random)
     g_assert_true(accepted > 0 && accepted < rounds);
 }
 
-static void fuzz_object(const char *path, long rounds, GRand *random)
+static void fuzz_file(const char *path, long rounds, GRand *random)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     g_autoptr(GBytes) intact = g_mapped_file_get_bytes(file);
@@ -158,19 +158,20 @@ static void fuzz_object(const char *path, long rounds, GRand *random)
             g_bytes_unref(unit_inflate(binary->units->pdata[i]));
         g_clear_pointer(&binary, binary_free);
     }
-    printf("objects: %ld of %ld accepted\n", accepted, rounds);
+    printf("%s: %ld of %ld accepted\n", path, accepted, rounds);
     g_assert_true(accepted > 0 && accepted < rounds);
 }
 
 int main(int argc, char **argv)
 {
-    g_assert_cmpint(argc, ==, 3);
-    long rounds = strtol(argv[2], NULL, 10);
+    g_assert_cmpint(argc, ==, 4);
+    long rounds = strtol(argv[3], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Binary *binary = binary_read(argv[1], NULL);
     g_assert_true(binary && binary->units->len == 1);
     fuzz_table(binary->units->pdata[0], rounds, random);
-    fuzz_object(argv[1], rounds, random);
+    fuzz_file(argv[1], rounds, random);
+    fuzz_file(argv[2], rounds, random);
     binary_free(binary);
     return 0;
 }

@@ -54,6 +54,8 @@ test_cut_elf_files() {
             refused "part: it" part
         done
     done
+    head -c $(($(stat -c %s lib.a) - $(stat -c %s a_name*.o) - 60)) lib.a >part
+    refused "part: it is cut short" part
 }
 
 test_note_from_a_later_version() {
@@ -90,9 +92,12 @@ test_fuzz_under_sanitizers() {
     local flags libraries packages=(glib-2.0 json-c libdw libelf zlib)
     read -ra flags < <(pkg-config --cflags "${packages[@]}")
     read -ra libraries < <(pkg-config --libs "${packages[@]}")
+    # From an archive, the linker takes only what the sanitized code needs.
+    ar rc rest.a "$BUILD"/obj/{tools/database,rt}/*.o
     "$CC" -std=c11 -g -D_GNU_SOURCE -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
         -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports}/*.c \
-        "$ROOT/plugin/core/digest.c" "$BUILD"/obj/tools/database/*.o "${libraries[@]}" -o fuzz
+        "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
     instrument -c "$HERE/shapes.c"
-    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o "${FUZZ_ROUNDS:-3000}"
+    ar rcs shapes.a shapes.o
+    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a "${FUZZ_ROUNDS:-2000}"
 }

@@ -141,23 +141,41 @@ static bool read_elf(Binary *binary, Elf *elf, GError **error)
     return header.e_shoff ? read_sections(binary, elf, error) : read_segments(binary, elf, error);
 }
 
+/* Where the member's header says that it ends. elf_getarhdr would shorten it to fit the file. */
+static uint64_t declared_end(Elf *archive, Elf *member)
+{
+    const char *file = elf_rawfile(archive, NULL);
+    const struct ar_hdr *header = (const struct ar_hdr *)(file + elf_getaroff(member));
+    g_autofree char *size = g_strndup(header->ar_size, sizeof header->ar_size);
+    return elf_getaroff(member) + sizeof *header + g_ascii_strtoull(size, NULL, 10);
+}
+
+/* Only the index shows that an archive was cut between two members. */
+static bool index_fits(Elf *archive, uint64_t size)
+{
+    for (const Elf_Arsym *symbol = elf_getarsym(archive, NULL); symbol && symbol->as_name; symbol++)
+        if (symbol->as_off >= size)
+            return false;
+    return true;
+}
+
 /* libelf ends the walk in the same way at the end and at damage, so the members must be seen to
  * fill the file. */
 static bool read_archive(Binary *binary, int descriptor, Elf *archive, GError **error)
 {
-    int64_t end = SARMAG;
+    uint64_t end = SARMAG;
     Elf_Cmd command = ELF_C_READ_MMAP;
     for (Elf *member; (member = elf_begin(descriptor, command, archive));) {
-        const Elf_Arhdr *header = elf_getarhdr(member);
-        end = header ? elf_getbase(member) + header->ar_size : -1;
+        end = declared_end(archive, member);
         bool intact = elf_kind(member) != ELF_K_ELF || read_elf(binary, member, error);
         command = elf_next(member);
         elf_end(member);
         if (!intact)
             return false;
     }
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    return size == end || size == end + end % 2 || refuse(error, "it is cut short or damaged");
+    uint64_t size = lseek(descriptor, 0, SEEK_END);
+    return ((size == end || size == end + end % 2) && index_fits(archive, size)) ||
+           refuse(error, "it is cut short or damaged");
 }
 
 static bool read_file(Binary *binary, GError **error)
