@@ -67,7 +67,7 @@ test_pkg_config() {
 test_compiler_wrappers() {
     use_prefix prefix
     same "$("$CC" --version)" "$(blkflow cc --version)"
-    echo 'const char *text = TEXT; int main(void) { return STATUS; }' >'a b.c'
+    printf '#include <blkflow.h>\nchar *text = TEXT; int main(void) { return STATUS; }\n' >'a b.c'
     BLKFLOW_CC="env $CC -DSTATUS=7" blkflow cc '-DTEXT="x y"' 'a b.c' -o prog
     exits 7 blkflow run -- ./prog
     blkflow-analyze --fail-under lines=100

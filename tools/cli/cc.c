@@ -1,6 +1,6 @@
 /* `blkflow cc` and `blkflow c++`: stand-ins for CC and CXX.
  *
- * They become the compiler, with the plugin as its first argument, so its output, exit status and
+ * They become the compiler, with the plugin and blkflow.h at hand, so its output, exit status and
  * signals are the compiler's own. CC and CXX are not consulted, since they may name these commands.
  */
 #include <errno.h>
@@ -28,10 +28,11 @@ static int run_compiler(const char *variable, const char *usual, int argc, char 
     }
 
     g_autofree char *plugin = installed_path("lib/blkflow.so");
+    g_autofree char *include = installed_path("include");
     g_autofree char *option = g_strconcat("-fplugin=", plugin, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)words);
-    g_strv_builder_add(builder, option);
+    g_strv_builder_add_many(builder, option, "-idirafter", include, NULL);
     g_strv_builder_addv(builder, (const char **)argv + 1);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execvp(arguments[0], arguments);
