@@ -27,6 +27,21 @@ only() {
     awk 'NR == FNR { wanted[$1]; next } $1 in wanted' "$1" "$2"
 }
 
+# GCC sends all returns out of a scope with an addressed local through one block, and gcov then
+# credits them all to one of their lines. Where its returns outnumber its calls, gcov contradicts
+# itself, and that function's return lines are left out of the list of simple lines.
+without_miscounted_returns() {
+    jq -r '.files[] | (.file | split("/")[-1]) as $file
+        | (.functions | map({(.name): .execution_count}) | add) as $calls | .lines[]
+        | "\($file):\(.line_number) \(.count) \($file):\(.function_name) \($calls[.function_name])"' \
+        gcov.json | awk '
+        NR == FNR { kind[$1] = $2; next }
+        kind[$1] == "other" { print $1 }
+        kind[$1] == "return" { owner[$1] = $3; returns[$3] += $2; calls[$3] = $4 }
+        END { for (line in owner) if (returns[owner[line]] <= calls[owner[line]]) print line }
+        ' "$1" -
+}
+
 # agree WHAT MINIMUM EXPECTED ACTUAL: blkflow has each of gcov's counts, MINIMUM of them not zero.
 agree() {
     local ran
@@ -41,7 +56,7 @@ agree_with_gcov() {
     gcov_counts "$1"
     blkflow_counts "$2"
     "$CC" -E -DHAVE_UNISTD_H -Izlib "${@:5}" | awk -f "$HERE/simple-lines.awk" >simple
-    only simple gcov.lines >gcov.simple
+    only <(without_miscounted_returns simple) gcov.lines >gcov.simple
     agree 'function calls' "$3" gcov.calls blkflow.calls
     agree 'simple lines' "$4" gcov.simple blkflow.lines
 }
