@@ -33,7 +33,8 @@ only() {
 without_miscounted_returns() {
     jq -r '.files[] | (.file | split("/")[-1]) as $file
         | (.functions | map({(.name): .execution_count}) | add) as $calls | .lines[]
-        | "\($file):\(.line_number) \(.count) \($file):\(.function_name) \($calls[.function_name])"' \
+        | (.function_name // "inlined") as $name
+        | "\($file):\(.line_number) \(.count) \($file):\($name) \($calls[$name] // 0)"' \
         gcov.json | awk '
         NR == FNR { kind[$1] = $2; next }
         kind[$1] == "other" { print $1 }
@@ -56,7 +57,8 @@ agree_with_gcov() {
     gcov_counts "$1"
     blkflow_counts "$2"
     "$CC" -E -DHAVE_UNISTD_H -Izlib "${@:5}" | awk -f "$HERE/simple-lines.awk" >simple
-    only <(without_miscounted_returns simple) gcov.lines >gcov.simple
+    without_miscounted_returns simple >comparable
+    only comparable gcov.lines >gcov.simple
     agree 'function calls' "$3" gcov.calls blkflow.calls
     agree 'simple lines' "$4" gcov.simple blkflow.lines
 }
