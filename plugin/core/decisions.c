@@ -170,7 +170,7 @@ static void add_operands(Parser *parser, Range range)
 
 static int start_decision(Parser *parser, DecisionKind kind, Range range, int key)
 {
-    SyntaxDecision decision = {kind, range, key, ABSENT, {ABSENT, ABSENT}};
+    SyntaxDecision decision = {kind, range, key, ABSENT, {ABSENT, ABSENT}, false};
     int index = PUSH(parser->syntax->arena, parser->syntax->decisions, decision);
     add_marker(parser, MARKER_DECISION, index, range);
     return index;
@@ -195,11 +195,25 @@ static int find_conditional_end(const Parser *parser, Range range)
     return end;
 }
 
+static bool is_one_decision(const Parser *parser, Range range)
+{
+    if (find_compound(parser, &range))
+        return true;
+    while (parser->tokens[range.first].kind == TOKEN_OPEN_PAREN &&
+           skip(parser, range.first) == range.end)
+        range = (Range){range.first + 1, range.end - 1};
+    return find_piece_end(parser, range) < range.end &&
+           find_conditional_end(parser, range) == range.end;
+}
+
 static int scan_arm(Parser *parser, Range range)
 {
     int outer = parser->region;
     int arm = parser->region = add_region(parser, range);
+    int first = parser->syntax->decisions.count;
     scan_expression(parser, range);
+    if (first < parser->syntax->decisions.count)
+        parser->syntax->decisions.at[first].is_arm = is_one_decision(parser, range);
     parser->region = outer;
     return arm;
 }

@@ -47,6 +47,7 @@ typedef struct {
     Place place;
     int last_line;
     int path;
+    int region;      /* the statement, condition or arm that it is part of */
     int test;        /* the innermost one around a read */
     bool certain;    /* every evaluation of that test makes this read */
     uint64_t origin; /* equal, and not 0, in copies of a write that a system macro made */

@@ -167,6 +167,25 @@ static int find_p_use(Solver *solver, int index)
     return add_use(solver, event, USE_P);
 }
 
+/* Of the reads in an expression that make one use, the first in the text gives it its place. */
+static void place_use(Solver *solver, int index)
+{
+    const Step *steps = solver->result.steps.at;
+    const Event *event = steps[index].event;
+    for (int i = index;
+         i >= 0 && steps[i].event->kind == EVENT_READ && steps[i].event->region == event->region;
+         i--) {
+        if (steps[i].use == ABSENT)
+            continue;
+        Place *place = &solver->flow->uses.at[steps[i].use].place;
+        if (place->file == event->place.file &&
+            (event->place.line < place->line ||
+             (event->place.line == place->line && event->place.column < place->column)))
+            *place = event->place;
+        return;
+    }
+}
+
 static void find_uses(Solver *solver)
 {
     const Flow *flow = solver->flow;
@@ -184,6 +203,7 @@ static void find_uses(Solver *solver)
             step->use = find_p_use(solver, i);
         }
         touched[event->span] |= event->kind == EVENT_WRITE || is_c_use(flow, event);
+        place_use(solver, i);
         if (step->use != ABSENT)
             step->reaching = reaching_step(solver, i);
     }

@@ -169,24 +169,52 @@ static const Token *match_mention(const Token *token, Mention mention)
     return token;
 }
 
-static bool fits_role(const Syntax *syntax, const Token *token, const Token *after, Role role)
+static bool takes_address(const Token *token)
+{
+    TokenKind before = token[-1].kind;
+    bool after_operand = before == TOKEN_NAME || before == TOKEN_LITERAL || before == TOKEN_STEP ||
+                         before == TOKEN_CLOSE_BRACKET ||
+                         (before == TOKEN_CLOSE_PAREN && token[-2].kind != TOKEN_STAR);
+    return strcmp(token->text, "&") == 0 && !after_operand;
+}
+
+/* `after` is the token behind the mention that starts at `token`. */
+static bool fits_role(const Syntax *syntax, const Token *token, const Token *after, Mention mention,
+                      Role role)
 {
     const Token *before = token - 1;
-    bool whole = after->kind != TOKEN_OPEN_BRACKET && after->kind != TOKEN_MEMBER;
-    while (before->kind == TOKEN_OPEN_PAREN && after->kind == TOKEN_CLOSE_PAREN) {
-        before--;
-        after++;
+    bool through = false;
+    for (;;) {
+        if (before->kind == TOKEN_OPEN_PAREN && after->kind == TOKEN_CLOSE_PAREN &&
+            before[-1].kind != TOKEN_NAME) {
+            before--;
+            after++;
+        } else if (after->kind == TOKEN_MEMBER) {
+            through |= after->text[0] == '-';
+            after += 2;
+        } else if (after->kind == TOKEN_OPEN_BRACKET) {
+            through |= mention.is_pointer;
+            after = &syntax->tokens.at[after->partner + 1];
+        } else {
+            break;
+        }
     }
-    bool stored_to = whole && before->kind != TOKEN_STAR;
-    if (role == ROLE_READ)
-        return !stored_to || after->kind != TOKEN_ASSIGN;
-    if (role == ROLE_PASSED)
-        return !token->claimed;
-    while (after->kind == TOKEN_OPEN_BRACKET || after->kind == TOKEN_MEMBER)
-        after = after->kind == TOKEN_MEMBER ? after + 2 : &syntax->tokens.at[after->partner + 1];
-    bool assigned = after->kind == TOKEN_ASSIGN || after->kind == TOKEN_UPDATE;
-    return !token->claimed && (after->kind == TOKEN_STEP || before->kind == TOKEN_STEP ||
-                               (assigned && before->kind != TOKEN_STAR));
+    bool steps = after->kind == TOKEN_STEP || before->kind == TOKEN_STEP;
+    through |= before->kind == TOKEN_STAR && after->kind != TOKEN_STEP && mention.is_pointer;
+    bool only_stored = !through && after->kind == TOKEN_ASSIGN;
+    switch (role) {
+    case ROLE_WRITE:
+        return !token->claimed && !through &&
+               (steps ||
+                ((only_stored || after->kind == TOKEN_UPDATE) && before->kind != TOKEN_STAR));
+    case ROLE_LENT:
+        return !only_stored;
+    case ROLE_FILLED:
+        return !token->claimed && !only_stored &&
+               (takes_address(before) || (mention.is_array && after[-1].kind == TOKEN_NAME));
+    default:
+        return through || (!only_stored && !takes_address(before));
+    }
 }
 
 /* Of the tokens that match, those that fit the role and lie directly in the region come first. */
@@ -200,7 +228,8 @@ static int find_in_region(const Syntax *syntax, int region, Mention mention, Rol
         const Token *after = match_mention(token, mention);
         if (!after)
             continue;
-        int rank = 1 + 2 * (token->region == region) + fits_role(syntax, token, after, role);
+        int rank =
+            1 + 2 * (token->region == region) + fits_role(syntax, token, after, mention, role);
         if (rank == 4)
             return at;
         if (rank > best_rank) {

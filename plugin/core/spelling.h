@@ -13,14 +13,18 @@ const char *range_text(const Syntax *syntax, const Sources *sources, Range range
 
 typedef enum {
     ROLE_READ,
+
     ROLE_WRITE,
-    ROLE_PASSED, /* given to a call by address, declared, or called */
+    ROLE_LENT,   /* read by a call that gets its address, or called */
+    ROLE_FILLED, /* written by such a call */
 } Role;
 
 /* A variable or member path: `p->a.b` is "p", "a", "b". */
 typedef struct {
     const char *const *names;
     int count;
+    bool is_pointer;
+    bool is_array;
 } Mention;
 
 /* GCC's trees do not say where a variable is named, so this finds its token in the region or, if

@@ -136,6 +136,7 @@ typedef struct {
     int key;       /* the keyword or operator that makes it a decision */
     int statement; /* whose test it is */
     int arms[2];   /* of a ?:, as regions */
+    bool is_arm;   /* it is all that an arm of another ?: holds */
 } SyntaxDecision;
 
 typedef struct {

@@ -268,6 +268,8 @@ Exits Walker::marked_decision(tree *where, int number, bool negated)
         in_copy ? decision_copies[origin] : add_decision(own.kind, own.range, here);
     if (origin)
         decision_copies[origin] = decision;
+    if (own.is_arm)
+        whole_arms.insert(decision);
     condition_position = 0;
     visible += !in_copy;
 
@@ -296,7 +298,7 @@ void Walker::enter_arm(int span)
 void Walker::join_values(int first, int second, bool used, int first_decision)
 {
     enter(join(first, second));
-    if (used && first_decision < flow.decisions.count)
+    if (used && first_decision < flow.decisions.count && !whole_arms.count(first_decision))
         add_code(flow.decisions.at[first_decision].place, 0);
 }
 

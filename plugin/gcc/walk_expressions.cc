@@ -80,8 +80,8 @@ std::vector<Walker::Reference> Walker::call_operands(tree call)
             continue;
         Effect effect = effect_on_argument(call, position);
         if (effect.reads)
-            read(target);
-        if (effect.writes && !read_only_paths.count(target.path))
+            read(target, ROLE_LENT);
+        if (effect.writes && !TYPE_READONLY(strip_array_types(path_types[target.path])))
             written.push_back(target);
     }
     return written;
@@ -91,7 +91,8 @@ void Walker::add_call_site(tree call)
 {
     tree callee = get_callee_fndecl(call);
     const char *name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
-    int at = callee ? find_mention(syntax, region, Mention{&name, 1}, ROLE_READ) : ABSENT;
+    int at =
+        callee ? find_mention(syntax, region, Mention{&name, 1, false, false}, ROLE_LENT) : ABSENT;
     PUSH(&arena, flow.calls, Site{place_or_region(at), here, name});
 }
 
@@ -115,7 +116,7 @@ void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Re
             PUSH(&arena, flow.landings, Landing{here, here});
     }
     for (auto target = written.rbegin(); target != written.rend(); ++target)
-        write(*target, ROLE_PASSED);
+        write(*target, ROLE_FILLED);
 }
 
 void Walker::call(tree *where, bool used)
@@ -182,7 +183,7 @@ void Walker::compound_value(tree *where, bool used)
         bool steps = TREE_CODE(node) != VA_ARG_EXPR;
         Reference target = steps ? lvalue(operand) : argument(operand);
         read(target);
-        write(target, steps ? ROLE_WRITE : ROLE_PASSED);
+        write(target, steps ? ROLE_WRITE : ROLE_FILLED);
         break;
     }
     case ADDR_EXPR:

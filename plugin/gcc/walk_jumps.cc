@@ -149,7 +149,7 @@ void Walker::asm_statement(tree *where)
     for (tree item = ASM_INPUTS(node); item; item = TREE_CHAIN(item))
         value(&TREE_VALUE(item));
     for (const Reference &output : outputs)
-        write(output, ROLE_PASSED);
+        write(output, ROLE_FILLED);
     for (tree item = ASM_LABELS(node); item; item = TREE_CHAIN(item)) {
         visible++;
         link(here, label_span(TREE_VALUE(item)), LINK_BRANCH);

@@ -21,8 +21,7 @@ int Walker::root_path(tree decl)
     Place entry = kind == VARIABLE_PARAMETER ? place_of(DECL_SOURCE_LOCATION(decl)) : flow.place;
     Path path = {ABSENT, ABSENT, ABSENT, IDENTIFIER_POINTER(DECL_NAME(decl)), false, kind, entry};
     int number = roots[decl] = PUSH(&arena, flow.paths, path);
-    if (TYPE_READONLY(strip_array_types(TREE_TYPE(decl))))
-        read_only_paths.insert(number);
+    path_types[number] = TREE_TYPE(decl);
     return number;
 }
 
@@ -78,8 +77,10 @@ Walker::Reference Walker::object(tree *where, bool *through)
     } else if (TREE_CODE(node) == COMPONENT_REF) {
         target = object(base, through);
         tree name = DECL_NAME(TREE_OPERAND(node, 1));
-        if (name && target.path != ABSENT && target.exact)
+        if (name && target.path != ABSENT && target.exact) {
             target.path = member_path(&flow, target.path, IDENTIFIER_POINTER(name), *through);
+            path_types[target.path] = TREE_TYPE(node);
+        }
         *through &= !name;
     } else {
         target = {lvalue(base).path, false};
@@ -101,10 +102,13 @@ Walker::Reference Walker::lvalue(tree *where)
 
 int Walker::mention(int path, Role role)
 {
+    tree_code type = TREE_CODE(path_types[path]);
     std::vector<const char *> names;
     for (; path != ABSENT; path = flow.paths.at[path].parent)
         names.insert(names.begin(), flow.paths.at[path].name);
-    return find_mention(syntax, region, Mention{names.data(), int(names.size())}, role);
+    return find_mention(
+        syntax, region,
+        Mention{names.data(), int(names.size()), type == POINTER_TYPE, type == ARRAY_TYPE}, role);
 }
 
 /* The place of the token or, if there is none, of the code being walked. */
@@ -115,10 +119,10 @@ Place Walker::place_or_region(int at) const
     return at == ABSENT ? flow.place : token(at).place;
 }
 
-void Walker::read(Reference reference)
+void Walker::read(Reference reference, Role role)
 {
     if (reference.path != ABSENT)
-        add_event(EVENT_READ, place_or_region(mention(reference.path, ROLE_READ)), reference.path);
+        add_event(EVENT_READ, place_or_region(mention(reference.path, role)), reference.path);
 }
 
 void Walker::write(Reference reference, Role role)

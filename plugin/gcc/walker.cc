@@ -215,7 +215,7 @@ void Walker::close_stretch(const Stretch &stretch)
 
 void Walker::add_event(EventKind kind, Place place, int path)
 {
-    PUSH(&arena, flow.events, Event{kind, here, place, place.line, path, test, certain, 0});
+    PUSH(&arena, flow.events, Event{kind, here, place, place.line, path, region, test, certain, 0});
 }
 
 void Walker::add_code(Place place, int last_line)

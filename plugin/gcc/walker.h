@@ -92,6 +92,7 @@ class Walker
 
     std::set<tree> visited;
     std::set<int> begun;
+    std::set<int> whole_arms; /* decisions whose value goes straight to that of a ?: */
     std::set<uint64_t> origins;
     std::map<tree, int> labels;
     std::map<tree, int> roots;
@@ -99,7 +100,7 @@ class Walker
     std::map<uint64_t, int> decision_copies;
     std::vector<int> computed_gotos;
     std::vector<tree> escaping_labels;
-    std::set<int> read_only_paths;
+    std::map<int, tree> path_types;
 
     /* walker.cc: spans and slots */
     const Token &token(int at) const;
@@ -188,7 +189,7 @@ class Walker
     Reference pointee(tree *where, bool *arrow);
     int mention(int path, Role role);
     Place place_or_region(int at) const;
-    void read(Reference reference);
+    void read(Reference reference, Role role = ROLE_READ);
     void write(Reference reference, Role role);
 };
 
