@@ -64,6 +64,13 @@ test_note_from_a_later_version() {
     refused "one.o: its tables have version 99, and this blkflow reads version 1" one.o
 }
 
+test_database_from_a_later_version() {
+    record_gcd
+    patch_byte gcd.blkdb 8 9
+    refused "gcd.blkdb: database format version 9"
+    contains stderr "reads version 1"
+}
+
 test_damaged_table_fails_the_gate() {
     record_gcd
     build_library

@@ -86,6 +86,43 @@ EOF
     blkflow-analyze atomic.blkdb --annotate threads.c | grep -q ' 1: *2:'
 }
 
+test_child_that_shares_its_parents_run() {
+    cat >clone.c <<'EOF'
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void)
+{
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) > 0)
+        wait(0);
+    return 0;
+}
+EOF
+    instrument clone.c -o clone
+    record ./clone
+    same '[true,true]' "$(query '[.lower_bounds, .runs[0].shared]')"
+    blkflow-analyze --annotate clone.c | grep -q '>=2: *9:'
+}
+
+test_program_that_reads_its_own_report_and_is_killed() {
+    cat >live.c <<'EOF'
+#include <signal.h>
+#include <stdlib.h>
+int main(void)
+{
+    system("blkflow-analyze >text && blkflow-analyze -o during.json");
+    raise(SIGKILL);
+    return 0;
+}
+EOF
+    instrument live.c -o live
+    exits 137 record ./live
+    same "1 run, 1 still running" "$(head -n 1 text)"
+    same '["live",1,0,0]' "$(jq -c '[.runs[].state, .functions[].lines[].count]' during.json)"
+    same '["cut-off",1,1,0]' "$(query '[.runs[].state, .functions[].lines[].count]')"
+}
+
 # Builds a program that faults on line 4.
 build_crash() {
     mkdir src

@@ -4,9 +4,9 @@
 
 # install_from_a_copy ARGS...: runs `make install` in a copy of the checkout, then deletes the copy.
 install_from_a_copy() {
-    mkdir checkout
+    mkdir -p checkout/build
     cp -a "$ROOT"/{Makefile,doc,plugin,rt,tools} checkout
-    cp -a "$BUILD" checkout/build
+    cp -a "$BUILD"/{bin,include,lib,share} checkout/build
     make -s -C checkout -o all install BUILD=build "$@"
     rm -r checkout
     PATH=${PATH#"$BUILD/bin:"}

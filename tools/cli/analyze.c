@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "tools/cli/commands.h"
-#include "tools/model/binary.h"
 #include "tools/model/paths.h"
 #include "tools/reports/report.h"
 
@@ -185,10 +184,7 @@ static bool is_precious(const char *path, const Coverage *coverage)
     for (guint i = 0; i < coverage->files->len; i++)
         if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
             return true;
-    Database *database = g_str_has_suffix(path, ".blkdb") ? NULL : database_read(path, NULL);
-    bool holds_runs = g_str_has_suffix(path, ".blkdb") || (database && database->runs->len > 0);
-    g_clear_pointer(&database, database_free);
-    return holds_runs || is_binary(path);
+    return is_database(path) || is_binary(path);
 }
 
 static bool write_report(const Format *format, const Report *report, const char *path,

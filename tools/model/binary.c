@@ -7,33 +7,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define THIN_ARCHIVE_MAGIC "!<thin>\n"
+#include "tools/model/paths.h"
 
 static bool refuse(GError **error, const char *cause)
 {
     g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, cause);
     return false;
-}
-
-static bool starts_with(const char *path, const char *magic)
-{
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    char start[SARMAG];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
-}
-
-bool is_binary(const char *path)
-{
-    return starts_with(path, ELFMAG) || starts_with(path, ARMAG) ||
-           starts_with(path, THIN_ARCHIVE_MAGIC);
 }
 
 static bool add_unit(Binary *binary, const char *descriptor, size_t size, GError **error)
@@ -180,7 +162,7 @@ static bool read_archive(Binary *binary, int descriptor, Elf *archive, GError **
 
 static bool read_file(Binary *binary, GError **error)
 {
-    if (starts_with(binary->path, THIN_ARCHIVE_MAGIC))
+    if (path_starts_with(binary->path, THIN_ARCHIVE_MAGIC))
         return refuse(error, "a thin archive holds no code; name its object files");
     int descriptor = open(binary->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)

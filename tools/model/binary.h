@@ -4,13 +4,12 @@
 
 #include "tools/database/database.h"
 
+#define THIN_ARCHIVE_MAGIC "!<thin>\n"
+
 typedef struct {
     char *path;
     GPtrArray *units; /* StoredUnit */
 } Binary;
-
-/* Whether the file starts as an ELF file or an archive does. */
-bool is_binary(const char *path);
 
 /* Fails, with a message that names the file and the cause, if it is damaged or its notes come from
  * a later version. A file with no notes has no units. */

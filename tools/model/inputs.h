@@ -3,6 +3,7 @@
 #define BLKFLOW_MODEL_INPUTS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     GPtrArray *databases; /* Database */
@@ -14,6 +15,10 @@ typedef struct {
  * Fails on the first file that it cannot use. */
 Inputs *inputs_read(char *const *paths, GError **error);
 void inputs_free(Inputs *inputs);
+
+/* What a file is, by its first bytes. */
+bool is_binary(const char *path);
+bool is_database(const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 

@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <glib.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -115,4 +116,15 @@ bool path_same_file(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool path_starts_with(const char *path, const char *magic)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char start[8];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
 }

@@ -20,4 +20,7 @@ bool path_matches(const char *glob, const char *absolute, const char *directory)
 /* Whether both exist and are one file. */
 bool path_same_file(const char *a, const char *b);
 
+/* Whether it is a regular file whose content starts with `magic`, of at most 8 bytes. */
+bool path_starts_with(const char *path, const char *magic);
+
 #endif
