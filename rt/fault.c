@@ -5,13 +5,12 @@
  * signal again with the same details and returns, so the process dies in the context of the
  * fault, and a core file or a debugger shows what it would have shown anyway.
  */
-#include <errno.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "rt/guest.h"
 #include "rt/runtime.h"
-#include "rt/system.h"
 
 /* A handler of the program's own that asks for an alternate stack may come to run on this one. */
 enum {
@@ -50,13 +49,12 @@ static void set_default(int signal)
 
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
-    int error = errno;
+    KEEP_ERRNO;
     run_dies(signal, faulting_instruction(info, context));
     set_default(signal);
     long process = sys_pid(), thread = syscall(SYS_gettid);
     if (syscall(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
         syscall(SYS_tgkill, process, thread, signal);
-    errno = error;
 }
 
 static const struct sigaction catching = {.sa_sigaction = on_fault,
@@ -65,6 +63,19 @@ static const struct sigaction catching = {.sa_sigaction = on_fault,
 bool is_fault_handler(void (*handler)(int))
 {
     return handler == catching.sa_handler;
+}
+
+static bool is_armed(int signal)
+{
+    struct sigaction old;
+    return libc_sigaction(signal, NULL, &old) == 0 && is_fault_handler(old.sa_handler);
+}
+
+/* A handler of the program's own might jump out, so only with ours in place is death certain. */
+void fault_aborts_at(uintptr_t call)
+{
+    if (is_armed(SIGABRT))
+        run_dies(SIGABRT, call);
 }
 
 static void arm(int signal)
@@ -101,8 +112,7 @@ void faults_rearm(int signal)
 
 void faults_disarm(void)
 {
-    struct sigaction old;
     for (int i = 0; i < FAULT_SIGNAL_COUNT; i++)
-        if (libc_sigaction(fault_signals[i], NULL, &old) == 0 && is_fault_handler(old.sa_handler))
+        if (is_armed(fault_signals[i]))
             set_default(fault_signals[i]);
 }

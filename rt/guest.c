@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* The runtime's lock and its one message. With signals blocked while the lock is held, a handler
- * that forks or exits cannot find it taken by its own thread. */
+/* The runtime's lock and its one message.
+ *
+ * Signals are blocked while the lock is held, so no handler finds the runtime half-way through a
+ * step. The lock is recursive: it is held across a fork, when the atfork handlers of libraries that
+ * started before us run, and these may start threads or load modules.
+ */
 #include "rt/guest.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -18,25 +23,30 @@ enum {
 
 typedef uint64_t SignalSet; /* as the kernel has it */
 
-static atomic_flag taken = ATOMIC_FLAG_INIT;
+static _Atomic pthread_t holder;
+static int depth;
 static SignalSet saved_mask;
-static int saved_errno;
+
+static bool try_lock(void)
+{
+    pthread_t found = 0;
+    return atomic_compare_exchange_strong(&holder, &found, pthread_self()) ||
+           found == pthread_self();
+}
 
 static bool enter(uint64_t tries)
 {
-    int error = errno;
     SignalSet all = ~(SignalSet)0, mask = 0;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
-    while (atomic_flag_test_and_set(&taken)) {
+    while (!try_lock()) {
         if (--tries == 0) {
             syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-            errno = error;
             return false;
         }
         sys_sleep_ns(PAUSE_NS);
     }
-    saved_mask = mask;
-    saved_errno = error;
+    if (depth++ == 0)
+        saved_mask = mask;
     return true;
 }
 
@@ -52,9 +62,10 @@ bool guest_try_enter(void)
 
 void guest_leave(void)
 {
+    if (--depth > 0)
+        return;
     SignalSet mask = saved_mask;
-    errno = saved_errno;
-    atomic_flag_clear(&taken);
+    holder = 0;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 

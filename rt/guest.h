@@ -3,9 +3,19 @@
 #ifndef BLKFLOW_GUEST_H
 #define BLKFLOW_GUEST_H
 
+#include <errno.h>
+
 #include "rt/system.h"
 
-/* Blocks signals, saves errno and takes the runtime's lock; guest_leave undoes it. A fork may come
+static inline void restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* Gives errno its present value back at the end of the block. */
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
+
+/* Blocks signals and takes the runtime's lock; guest_leave undoes it. A fork may come
  * between the two, and then both processes leave. */
 void guest_enter(void);
 void guest_leave(void);

@@ -24,8 +24,9 @@ typedef struct {
 
     Key key; /* set by module_store */
     int64_t loaded_ns;
-    uint64_t child_pages; /* during a fork: where the child's slot is */
-    bool seen;
+    bool seen;      /* by the current scan */
+    bool inherited; /* during a fork: the child has a slot for it, at child_pages */
+    uint64_t child_pages;
 } LoadedModule;
 
 /* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those

@@ -5,21 +5,27 @@
  *     pthread_create, thrd_create   plain counters may lose increments from here on
  *     _Fork                         a fork that skips the atfork handlers
  *     setuid and its kin, chroot    the database may soon be out of reach by its name
+ *     abort, assert's failure       the signal will come from libc; the place of the call is news
  *     sigaction, signal             the program sees the default action where our handler is
  */
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <threads.h>
 #include <unistd.h>
 
+#include "rt/guest.h"
 #include "rt/runtime.h"
 
 /* What `signal` means in a strict ISO C mode. */
 sighandler_t iso_signal(int number, sighandler_t handler) __asm__("__sysv_signal");
 
+void assertion_fails(const char *text, const char *file, unsigned line,
+                     const char *function) __asm__("__assert_fail");
+
 static struct {
+    void (*abort)(void);
+    __typeof__(assertion_fails) *assertion_fails;
     __typeof__(pthread_create) *pthread_create;
     __typeof__(thrd_create) *thrd_create;
     __typeof__(fork) *fork;
@@ -37,7 +43,9 @@ static void find_next(void)
     static bool found;
     if (__atomic_load_n(&found, __ATOMIC_ACQUIRE))
         return;
-    int error = errno;
+    KEEP_ERRNO;
+    next.abort = dlsym(RTLD_NEXT, "abort");
+    next.assertion_fails = dlsym(RTLD_NEXT, "__assert_fail");
     next.pthread_create = dlsym(RTLD_NEXT, "pthread_create");
     next.thrd_create = dlsym(RTLD_NEXT, "thrd_create");
     next.fork = dlsym(RTLD_NEXT, "_Fork");
@@ -49,7 +57,6 @@ static void find_next(void)
     next.sigaction = dlsym(RTLD_NEXT, "sigaction");
     next.signal = dlsym(RTLD_NEXT, "signal");
     next.iso_signal = dlsym(RTLD_NEXT, "__sysv_signal");
-    errno = error;
     __atomic_store_n(&found, true, __ATOMIC_RELEASE);
 }
 
@@ -96,13 +103,10 @@ EXPORT pid_t _Fork(void)
     find_next();
     run_before_fork();
     pid_t child = next.fork();
-    int error = errno;
     if (child == 0)
         run_after_fork_in_child();
     else
         run_after_fork_in_parent();
-    if (child < 0)
-        errno = error;
     return child;
 }
 
@@ -140,6 +144,21 @@ EXPORT int chroot(const char *path)
 {
     before_privileges_change();
     return next.chroot(path);
+}
+
+EXPORT void abort(void)
+{
+    find_next();
+    fault_aborts_at((uintptr_t)__builtin_return_address(0) - 1);
+    next.abort();
+    __builtin_unreachable();
+}
+
+EXPORT void assertion_fails(const char *text, const char *file, unsigned line, const char *function)
+{
+    find_next();
+    fault_aborts_at((uintptr_t)__builtin_return_address(0) - 1);
+    next.assertion_fails(text, file, line, function);
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)

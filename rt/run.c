@@ -245,7 +245,7 @@ static void look_for_threads(void)
 
 void run_announce(void)
 {
-    int error = errno;
+    KEEP_ERRNO;
     guest_enter();
     bool first = !run.started, was_recorded = run.header;
     if (first)
@@ -265,7 +265,6 @@ void run_announce(void)
         pthread_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child);
         flavour_start();
     }
-    errno = error;
 }
 
 bool run_is_recorded(void)
@@ -275,6 +274,7 @@ bool run_is_recorded(void)
 
 void run_thread_starts(void)
 {
+    KEEP_ERRNO;
     guest_enter();
     if (run.header)
         set_mark(MARK_THREADED);
@@ -283,6 +283,7 @@ void run_thread_starts(void)
 
 void run_privileges_change(void)
 {
+    KEEP_ERRNO;
     if (!owns_run())
         return;
     guest_enter();
@@ -299,8 +300,8 @@ static Problem claim_for_child(Store *store)
 {
     RunHeader header = blank_header(run.header->program_size, run.header->test_size);
     FOR_EACH_MODULE (module, run.modules) {
-        module->seen = module_is_loaded(module);
-        header.part_count += module->seen;
+        module->inherited = module_is_loaded(module);
+        header.part_count += module->inherited;
     }
     Scratch content = {0};
     Problem problem = ENOMEM;
@@ -311,7 +312,7 @@ static Problem claim_for_child(Store *store)
 
     uint32_t index = 0;
     FOR_EACH_MODULE (module, run.modules)
-        if (!problem && module->seen)
+        if (!problem && module->inherited)
             problem =
                 claim_part(store, run.child.id, index++, module, (Span){0}, &module->child_pages);
     return problem;
@@ -320,6 +321,7 @@ static Problem claim_for_child(Store *store)
 void run_before_fork(void)
 {
     static Store store;
+    KEEP_ERRNO;
     guest_enter();
     run.child_fd = -1;
     if (!run.header)
@@ -339,6 +341,7 @@ void run_before_fork(void)
 
 void run_after_fork_in_parent(void)
 {
+    KEEP_ERRNO;
     if (run.child_fd >= 0)
         sys_close(run.child_fd);
     guest_leave();
@@ -351,13 +354,14 @@ static void move_to_child_slots(void)
         return;
     }
     FOR_EACH_MODULE (module, run.modules)
-        if (module->seen && module_is_loaded(module) &&
+        if (module->inherited && module_is_loaded(module) &&
             !sys_map(module->pages, module->size, run.child_fd, module->child_pages))
             guest_complain("in ", run.path.text, errno);
 }
 
 void run_after_fork_in_child(void)
 {
+    KEEP_ERRNO;
     if (run.child_fd >= 0) {
         move_to_child_slots();
         sys_close(run.child_fd);
@@ -374,6 +378,7 @@ static void note_end(void)
 
 void run_dies(int signal, uintptr_t instruction)
 {
+    KEEP_ERRNO;
     if (!guest_try_enter())
         return;
     if (owns_run() && !run.header->signal) {
@@ -428,6 +433,7 @@ static void leave_run(void)
 
 void run_exits(bool last)
 {
+    KEEP_ERRNO;
     guest_enter();
     if (owns_run()) {
         note_end();

@@ -21,7 +21,7 @@ void run_privileges_change(void);
 void run_before_fork(void);
 void run_after_fork_in_parent(void);
 void run_after_fork_in_child(void);
-/* `instruction` is 0 if the signal was sent rather than caused. */
+/* `instruction` is 0 if it is not known. */
 void run_dies(int signal, uintptr_t instruction);
 /* With `last`, no exit handler or destructor is still to come. */
 void run_exits(bool last);
@@ -33,6 +33,8 @@ void faults_arm(void);
 void faults_disarm(void);
 /* Catches `signal` again if it is a fault signal that has been given back its default action. */
 void faults_rearm(int signal);
+/* abort has been called from the instruction that holds this address. */
+void fault_aborts_at(uintptr_t call);
 bool is_fault_handler(void (*handler)(int));
 
 /* preload.c or linked.c */

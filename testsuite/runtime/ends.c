@@ -1,4 +1,5 @@
 /* The ways in which a process ends. Counter 0 counts before the end, and counter 7 never. */
+#include <assert.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -26,12 +27,22 @@ static void exits_at_once(void)
 
 static void stores_to_null(void)
 {
-    *nowhere = 1; /* SIGSEGV */
+    *nowhere = 1; /* segv */
 }
 
 static void divides_by_zero(void)
 {
-    zero = 7 / zero; /* SIGFPE */
+    zero = 7 / zero; /* fpe */
+}
+
+static void aborts(void)
+{
+    abort(); /* abort */
+}
+
+static void asserts(void)
+{
+    assert(zero); /* assert */
 }
 
 static void is_killed(void)
@@ -101,6 +112,13 @@ static void survives_a_fault(void)
     counters[4]++;
 }
 
+static void survives_abort(void)
+{
+    signal(SIGABRT, land);
+    if (!sigsetjmp(landing, 1))
+        aborts();
+}
+
 static void restore_default(int number)
 {
     counters[5]++;
@@ -118,16 +136,26 @@ static void reports_a_fault(void)
 int main(int argc, char **argv)
 {
     static const Scenario ending[] = {
-        {"exit", exits},          {"_exit", exits_at_once},
-        {"segv", stores_to_null}, {"fpe", divides_by_zero},
-        {"abort", abort},         {"kill", is_killed},
-        {"overflow", overflows},  {"report", reports_a_fault},
-        {"raise", raises_segv},   {NULL, NULL},
+        {"exit", exits},
+        {"_exit", exits_at_once},
+        {"segv", stores_to_null},
+        {"fpe", divides_by_zero},
+        {"abort", aborts},
+        {"assert", asserts},
+        {"kill", is_killed},
+        {"overflow", overflows},
+        {"report", reports_a_fault},
+        {"raise", raises_segv},
+        {NULL, NULL},
     };
     static const Scenario returning[] = {
-        {"return", returns},           {"sleep", sleeps},
-        {"handlers", has_handlers},    {"stream", leaves_a_stream},
-        {"survive", survives_a_fault}, {NULL, NULL},
+        {"return", returns},
+        {"sleep", sleeps},
+        {"handlers", has_handlers},
+        {"stream", leaves_a_stream},
+        {"survive", survives_a_fault},
+        {"survive-abort", survives_abort},
+        {NULL, NULL},
     };
     counters[0]++;
     for (const Scenario *scenario = ending; argc > 1 && scenario->name; scenario++) {

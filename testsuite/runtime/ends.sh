@@ -42,6 +42,7 @@ raise 139 ["cut off",11,{"a0":1}]
 handlers 0 ["finished",0,{"a0":1,"a1":1,"a2":1}]
 stream 0 ["finished",0,{"a0":1,"a3":1}]
 survive 0 ["finished",0,{"a0":1,"a4":1}]
+survive-abort 0 ["finished",0,{"a0":1}]
 report 139 ["cut off",11,{"a0":1,"a5":1}]
 ROWS
 }
@@ -55,16 +56,16 @@ test_the_next_run_keeps_a_crashed_one() {
 }
 
 test_a_fault_has_its_address() {
-    local flag
+    local flag how
     for flag in -pie -no-pie; do
         rm -f ends.blkdb
         build ends "$flag"
-        exits 139 record ./ends segv
-        holds "$PWD/ends" '.runs[-1].fault_module'
-        [[ $(fault_line ends) == *'/* SIGSEGV */' ]]
-        exits 136 record ./ends fpe
-        holds "$PWD/ends" '.runs[-1].fault_module'
-        [[ $(fault_line ends) == *'/* SIGFPE */' ]]
+        for how in segv:139 fpe:136 abort:134 assert:134; do
+            exits "${how#*:}" record ./ends "${how%:*}"
+            holds "$PWD/ends" '.runs[-1].fault_module'
+            [[ $(fault_line ends) == *"/* ${how%:*} */" ]]
+        done
+        contains stderr "asserts: Assertion \`zero' failed."
     done
 }
 

@@ -4,7 +4,7 @@
 . "$SUITE/runtime/common.sh"
 
 build_loader() {
-    build loading -Wl,-z,now "$@"
+    build loading -Wl,-z,now
     library libb.so b
     library libc2.so c
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -174,6 +175,14 @@ static void drops_then_closes(void)
     counters[2]++;
 }
 
+static void fails_to_fork(void)
+{
+    CHECK(getuid() != 0 || setuid(NOBODY) == 0);
+    CHECK(setrlimit(RLIMIT_NPROC, &(struct rlimit){0, 0}) == 0);
+    CHECK(fork() < 0 && errno == EAGAIN);
+    counters[2]++;
+}
+
 static void *spin_atomically(void *data)
 {
     for (int i = 0; i < ROUNDS; i++)
@@ -249,6 +258,7 @@ int main(int argc, char **argv)
         {"wander", wanders},
         {"drop", drops},
         {"drop-close", drops_then_closes},
+        {"fork-fails", fails_to_fork},
         {"threads", threads},
         {"threads-fork", threads_fork},
         {"threads-killed", threads_killed},

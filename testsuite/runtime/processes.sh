@@ -109,3 +109,22 @@ test_threads_fork_at_once() {
     record ./processes threads-fork
     holds '[101,{"a0":1,"a1":100}]' '[(.runs | length), .total]'
 }
+
+test_a_fork_that_fails_leaves_no_run() {
+    build processes
+    record ./processes fork-fails
+    holds '[{"a0":1,"a2":1}]' '[.runs[].counts]'
+}
+
+# Its constructor comes before the runtime's, so its handler runs while the runtime is mid-fork.
+test_a_library_restarts_its_thread_after_a_fork() {
+    "$CC" -shared -fPIC -x c -o libpool.so - <<'C'
+#include <pthread.h>
+static void *idle(void *data) { return data; }
+static void restart(void) { pthread_t t; pthread_create(&t, 0, idle, 0); pthread_join(t, 0); }
+__attribute__((constructor)) static void start(void) { pthread_atfork(0, restart, restart); }
+C
+    build processes -Wl,--no-as-needed,-rpath,. -L. -lpool
+    record ./processes fork
+    holds '[3,{"a0":1,"a1":2,"a2":3}]' '[(.runs | length), .total]'
+}

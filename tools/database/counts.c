@@ -44,10 +44,11 @@ void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, 
         if (part->header.kind != PART_COUNTS)
             continue;
         GPtrArray *units = part->module->public.units;
-        g_autofree Counts *targets = g_new(Counts, units->len);
+        Counts *targets = g_new(Counts, units->len);
         for (guint unit = 0; unit < units->len; unit++)
             targets[unit] = counts_of(units->pdata[unit], data);
         add_part(part, targets);
+        g_free(targets);
     }
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     RunState state;
     int signal;                 /* 0 if none is known */
     const Module *fault_module; /* NULL if there was no fault, or none in a recorded module */
-    uint64_t fault_address;     /* of the instruction, as in that module's ELF file */
+    uint64_t fault_address;     /* in the instruction, as in that module's ELF file */
     bool threaded;              /* so plain counters are lower bounds */
     bool shared;                /* a child counted in this run too, with the same effect */
     GPtrArray *modules;         /* Module */
@@ -80,7 +80,8 @@ typedef struct {
     uint8_t *flags;
 } Counts;
 
-/* Adds the run's counters to, and sets its flags in, what `counts_of` gives for each unit. */
+/* Adds the run's counters to, and sets its flags in, what `counts_of` gives for each unit. It may
+ * be asked for a unit more than once, and may answer with NULL for what it does not want. */
 void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, void *data),
                     void *data);
 
