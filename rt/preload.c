@@ -66,16 +66,27 @@ __attribute__((constructor)) static void start(void)
     run_announce();
 }
 
+static bool destructors_began, came_early;
+
 static void finish(int status, void *data)
 {
     (void)status, (void)data;
-    run_exits(true);
+    came_early = !destructors_began;
+    run_exits(destructors_began);
 }
 
 /* Handlers run last to first, and the one that runs all destructors is added after this. */
 void flavour_start(void)
 {
     on_exit(finish, NULL);
+}
+
+/* That is not so if we came through dlopen, as what a library needs. */
+__attribute__((destructor)) static void note_destructors(void)
+{
+    destructors_began = true;
+    if (came_early)
+        on_exit(finish, NULL);
 }
 
 bool flavour_misses_threads(void)

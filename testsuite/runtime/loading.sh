@@ -93,10 +93,13 @@ test_each_linker_and_each_way_to_link() {
 
 test_a_library_that_brings_its_own_runtime() {
     build loading
-    library libb.so b "$BUILD/lib/librtblk.a"
     library libc2.so c
-    ./loading twice
-    holds '[3,1,1]' '.total | [.b0, .b1, .b2]'
+    local runtime
+    for runtime in librtblk.a librtblk.so; do
+        library libb.so b -Wl,--no-as-needed,-rpath,"$BUILD/lib" "$BUILD/lib/$runtime"
+        BLKFLOW_DB=$runtime.db ./loading twice
+        holds '[3,1,1]' '.total | [.b0, .b1, .b2]' "$runtime.db"
+    done
 }
 
 test_started_through_the_loader() {

@@ -42,9 +42,14 @@ typedef struct {
 } ModuleEntry;
 
 typedef struct {
+    uint64_t index, value;
+} Word;
+
+typedef struct {
     PartHeader header;
     const ModuleEntry *module; /* NULL for a kind of part that belongs to none */
     Span words, baseline;      /* sparse; the part is their XOR */
+    const Word *decoded;       /* the baseline, if many parts share it; else NULL */
 } Part;
 
 typedef struct {
@@ -62,8 +67,8 @@ typedef struct {
 typedef struct {
     Database public;
     GBytes *file;
-    GArray *records;    /* Record, in the order of the file */
-    GPtrArray *encoded; /* memory for the sparse form of slots */
+    GArray *records;   /* Record, in the order of the file */
+    GPtrArray *memory; /* for the sparse form of slots, and for decoded baselines */
 } DatabaseEntry;
 
 /* scan.c: fills in `file` and `records` from the file open as `fd`. */
@@ -81,6 +86,9 @@ bool database_refuse_version(GError **error, const char *path, uint32_t version)
 
 /* A table whose keys are pointers to Key. */
 GHashTable *key_table_new(GDestroyNotify free_value);
+
+/* The words of a sparse array, ended by one with the index SPARSE_END. The caller frees them. */
+Word *decode_words(Span sparse);
 
 /* The sum of all words of the run, which grows for as long as the process counts. */
 typedef unsigned __int128 RunProgress;

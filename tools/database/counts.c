@@ -4,35 +4,76 @@
  * it, at a cost that follows what ran and not the size of the program. A word that lies in no
  * extent is padding. One word of flags can reach into several units.
  */
+#include <string.h>
+
 #include "tools/database/contents.h"
 
 enum {
     WORD = sizeof(uint64_t)
 };
 
-static void add_word(const Extent *extent, Counts counts, uint64_t offset, uint64_t word)
+#define LOW_BITS UINT64_C(0x0101010101010101)
+
+typedef struct {
+    const Extent *next, *end; /* the extents that the words have not yet passed */
+    const Counts *targets;    /* by unit */
+} Walk;
+
+Word *decode_words(Span sparse)
 {
-    if (!extent->is_flags) {
-        if (counts.counters)
-            counts.counters[(offset - extent->start) / WORD] += word;
+    /* Each word takes at least a byte. */
+    Word *words = g_new(Word, sparse.size + 1);
+    size_t count = 0;
+    for (SparseCursor at = sparse_first(sparse); at.index != SPARSE_END; sparse_advance(&at))
+        words[count++] = (Word){at.index, at.value};
+    words[count++] = (Word){SPARSE_END, 0};
+    return g_renew(Word, words, count);
+}
+
+static void set_flags(uint8_t *flags, const Extent *extent, uint64_t offset, uint64_t word)
+{
+    if (offset >= extent->start && offset + WORD <= extent->end && !(word & ~LOW_BITS)) {
+        uint64_t old;
+        memcpy(&old, flags + (offset - extent->start), WORD);
+        word |= old;
+        memcpy(flags + (offset - extent->start), &word, WORD);
         return;
     }
-    uint64_t end = MIN(offset + WORD, extent->end);
-    for (uint64_t at = MAX(offset, extent->start); counts.flags && at < end; at++)
-        counts.flags[at - extent->start] |= (uint8_t)(word >> (at - offset) * 8) != 0;
+    for (uint64_t at = MAX(offset, extent->start); at < MIN(offset + WORD, extent->end); at++)
+        flags[at - extent->start] |= (uint8_t)(word >> (at - offset) * 8) != 0;
+}
+
+static inline void add_word(Walk *walk, uint64_t index, uint64_t word)
+{
+    uint64_t offset = index * WORD;
+    while (walk->next < walk->end && walk->next->end <= offset)
+        walk->next++;
+    for (const Extent *at = walk->next; at < walk->end && at->start < offset + WORD; at++) {
+        Counts counts = walk->targets[at->unit];
+        if (at->is_flags && counts.flags)
+            set_flags(counts.flags, at, offset, word);
+        else if (!at->is_flags && counts.counters)
+            counts.counters[(offset - at->start) / WORD] += word;
+    }
 }
 
 static void add_part(const Part *part, const Counts *targets)
 {
-    const Extent *extents = (const Extent *)part->module->extents->data;
-    guint first = 0, count = part->module->extents->len;
-    for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);) {
-        uint64_t offset = pair.index * WORD;
-        while (first < count && extents[first].end <= offset)
-            first++;
-        for (guint i = first; i < count && extents[i].start < offset + WORD; i++)
-            add_word(&extents[i], targets[extents[i].unit], offset, pair.value);
+    GArray *extents = part->module->extents;
+    if (extents->len == 0)
+        return;
+    Walk walk = {(Extent *)extents->data, (Extent *)extents->data + extents->len, targets};
+    Word *own = part->decoded ? NULL : decode_words(part->baseline);
+    const Word *base = part->decoded ? part->decoded : own;
+    for (SparseCursor change = sparse_first(part->words);; sparse_advance(&change)) {
+        for (; base->index < change.index; base++)
+            add_word(&walk, base->index, base->value);
+        if (change.index == SPARSE_END)
+            break;
+        uint64_t old = base->index == change.index ? base++->value : 0;
+        add_word(&walk, change.index, old ^ change.value);
     }
+    g_free(own);
 }
 
 void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, void *data),

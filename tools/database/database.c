@@ -14,10 +14,21 @@
 
 #define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
 
+/* A baseline with this many parts is worth the memory for keeping it decoded. */
+enum {
+    POPULAR = 8
+};
+
+typedef struct {
+    Span words;
+    guint uses;
+    Word *decoded;
+} Baseline;
+
 typedef struct {
     DatabaseEntry *database;
     GHashTable *units, *modules, *runs, *commands; /* by key */
-    GHashTable *baselines;                         /* Record, by the check of its payload */
+    GHashTable *baselines;                         /* Baseline, by the check of its payload */
     GHashTable *parts;                             /* an array of Part, by the key of the run */
     guint incomplete_runs;
 } Reader;
@@ -174,7 +185,9 @@ static bool read_baseline(Reader *reader, const Record *record)
 {
     if (!is_well_formed(record->payload))
         return false;
-    g_hash_table_insert(reader->baselines, (gpointer)&record->check, (gpointer)record);
+    Baseline baseline = {.words = record->payload};
+    g_hash_table_insert(reader->baselines, (gpointer)&record->check,
+                        g_memdup2(&baseline, sizeof baseline));
     return true;
 }
 
@@ -184,7 +197,7 @@ static bool part_from_slot(Reader *reader, const Record *record, Part *part)
     bool encoded = sparse_encode(&words, (const uint64_t *)record->payload.bytes,
                                  record->payload.size / sizeof(uint64_t));
     uint8_t *copy = g_memdup2(words.bytes, words.size);
-    g_ptr_array_add(reader->database->encoded, copy);
+    g_ptr_array_add(reader->database->memory, copy);
     part->header = record->slot->part;
     part->words = (Span){copy, words.size};
     scratch_free(&words);
@@ -197,10 +210,16 @@ static bool part_from_record(const Reader *reader, const Record *record, Part *p
     if (!take_header(&part->words, &part->header, sizeof part->header) ||
         !is_well_formed(part->words))
         return false;
-    const Record *baseline = g_hash_table_lookup(reader->baselines, &part->header.baseline);
-    if (baseline)
-        part->baseline = baseline->payload;
-    return baseline || !part->header.baseline;
+    Baseline *baseline = g_hash_table_lookup(reader->baselines, &part->header.baseline);
+    if (!baseline)
+        return !part->header.baseline;
+    if (++baseline->uses == POPULAR) {
+        baseline->decoded = decode_words(baseline->words);
+        g_ptr_array_add(reader->database->memory, baseline->decoded);
+    }
+    part->baseline = baseline->words;
+    part->decoded = baseline->decoded;
+    return true;
 }
 
 /* A part that cannot be used gets no warning of its own; its run does. */
@@ -375,7 +394,8 @@ static void read_records(DatabaseEntry *database)
     g_autoptr(GHashTable) modules = key_table_new(NULL);
     g_autoptr(GHashTable) runs = key_table_new(NULL);
     g_autoptr(GHashTable) commands = key_table_new(NULL);
-    g_autoptr(GHashTable) baselines = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) baselines =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     g_autoptr(GHashTable) parts = key_table_new((GDestroyNotify)g_array_unref);
     Reader reader = {database, units, modules, runs, commands, baselines, parts, 0};
     read_kind(&reader, RECORD_UNIT, units, read_unit, "unit");
@@ -399,7 +419,7 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                            .commands = g_ptr_array_new_with_free_func(free_command),
                                            .warnings = g_ptr_array_new_with_free_func(g_free)},
                                 .records = g_array_new(FALSE, FALSE, sizeof(Record)),
-                                .encoded = g_ptr_array_new_with_free_func(g_free)};
+                                .memory = g_ptr_array_new_with_free_func(g_free)};
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
         return NULL;
@@ -436,7 +456,7 @@ void database_free(Database *database)
     g_ptr_array_unref(database->modules);
     g_ptr_array_unref(database->units);
     g_ptr_array_unref(database->warnings);
-    g_ptr_array_unref(entry->encoded);
+    g_ptr_array_unref(entry->memory);
     g_array_unref(entry->records);
     g_bytes_unref(entry->file);
     g_free(database->path);
