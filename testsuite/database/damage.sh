@@ -25,7 +25,8 @@ offset_of() {
 survivors() {
     exits 0 dump ends.blkdb
     contains stderr "ends.blkdb: $1"
-    same "$2" "$(jq -r '[.runs[] | select(.counts == {"a0": 1, "a.2": 1}).test] | join(" ")' stdout)"
+    same "$2" \
+        "$(jq -r '[.runs[] | select(.counts == {"a0": 1, "a.2": 1}).test] | join(" ")' stdout)"
 }
 
 test_what_is_no_database_is_named() {

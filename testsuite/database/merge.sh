@@ -119,7 +119,8 @@ test_no_other_file_is_overwritten() {
     exits 2 prlimit --fsize=1200 blkflow merge -o ends.blkdb ends.blkdb
     contains stderr 'ends.blkdb: File too large'
     cmp before ends.blkdb
-    same 'before ends ends.blkdb notes pipe stderr stdout' "$(find . -mindepth 1 -printf '%P\n' | sort | xargs)"
+    same 'before ends ends.blkdb notes pipe stderr stdout' \
+        "$(find . -mindepth 1 -printf '%P\n' | sort | xargs)"
 }
 
 test_the_output_keeps_its_link_and_mode() {

@@ -12,7 +12,8 @@ build_loader() {
 test_dlopen_and_dlclose_repeated() {
     build_loader
     record ./loading repeat
-    holds '{"a3":1,"b.1":1,"b0":100,"b1":100,"b2":100,"c.1":1,"c0":50,"c1":50,"c2":50}' '.runs[].counts'
+    holds '{"a3":1,"b.1":1,"b0":100,"b1":100,"b2":100,"c.1":1,"c0":50,"c1":50,"c2":50}' \
+        '.runs[].counts'
     holds "[\"$PWD/loading\",\"$PWD/libb.so\",\"$PWD/libc2.so\"]" '.runs[].modules'
     (($(size_of loading.blkdb) < 100 * 1024))
 }
@@ -56,7 +57,10 @@ test_a_host_that_is_not_instrumented() {
     "$CC" -x c -o host - <<'C'
 #include <dlfcn.h>
 #include <unistd.h>
-int main(int argc, char **argv) { return argc > 1 && (chdir("elsewhere") || !dlopen(argv[1], RTLD_NOW)); }
+int main(int argc, char **argv)
+{
+    return argc > 1 && (chdir("elsewhere") || !dlopen(argv[1], RTLD_NOW));
+}
 C
     record ./host
     [[ ! -e host.blkdb ]]
@@ -100,6 +104,14 @@ test_a_library_that_brings_its_own_runtime() {
         BLKFLOW_DB=$runtime.db ./loading twice
         holds '[3,1,1]' '.total | [.b0, .b1, .b2]' "$runtime.db"
     done
+}
+
+test_a_linked_runtime_serves_dlopen_if_it_is_exported() {
+    build loading "$BUILD/lib/librtblk.a" -Wl,--export-dynamic-symbol=blkflow_announce
+    library libb.so b
+    library libc2.so c
+    ./loading twice
+    holds '[3,1,1,1]' '.runs[].counts | [.b0, .b2, .c0, .c2]'
 }
 
 test_started_through_the_loader() {

@@ -175,6 +175,13 @@ static void drops_then_closes(void)
     counters[2]++;
 }
 
+static void drops_then_forks_often(void)
+{
+    drop_privileges();
+    forks_in_turn();
+    forks_in_turn();
+}
+
 static void fails_to_fork(void)
 {
     CHECK(getuid() != 0 || setuid(NOBODY) == 0);
@@ -258,6 +265,7 @@ int main(int argc, char **argv)
         {"wander", wanders},
         {"drop", drops},
         {"drop-close", drops_then_closes},
+        {"drop-turns", drops_then_forks_often},
         {"fork-fails", fails_to_fork},
         {"threads", threads},
         {"threads-fork", threads_fork},

@@ -86,6 +86,12 @@ test_a_child_without_a_slot_shares_and_says_so() {
     holds '[true,{"a0":1,"a1":1000000,"a2":1}]' '.runs[] | [.shared, .counts]'
 }
 
+test_the_kept_descriptor_serves_256_children() {
+    build processes
+    record ./processes drop-turns
+    holds '[257,true,{"a0":1,"a1":400}]' '[(.runs | length), .runs[0].shared, .total]'
+}
+
 test_threads_are_counted_and_marked() {
     build processes
     record ./processes threads
