@@ -191,7 +191,7 @@ static void find_pairs_of(struct graph *graph, const GPtrArray *variables,
     mark_p_uses(&search, variables);
     for (guint i = 0; i < graph->steps->len; i++) {
         struct step *step = graph->steps->pdata[i];
-        if (defines(step, variable)) {
+        if (step->is_live && defines(step, variable)) {
             bool *seen = g_new0(bool, graph->steps->len);
             walk(&search, step, step, seen);
             g_free(seen);
