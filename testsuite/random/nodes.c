@@ -42,11 +42,12 @@ static void grow_node(struct graph *graph, struct step *step, const bool *follow
     struct node *node = g_new0(struct node, 1);
     node->steps = g_ptr_array_new();
     g_ptr_array_add(graph->nodes, node);
+    bool is_live = step->is_live;
     do {
         step->node = node;
         g_ptr_array_add(node->steps, step);
         step = code_after(step, 0);
-    } while (step && follows[step->index] && !step->node);
+    } while (step && follows[step->index] && !step->node && step->is_live == is_live);
 }
 
 static void add_edges(struct graph *graph, struct node *node)
