@@ -192,6 +192,7 @@ static bool write_report(const Format *format, const Report *report, const char 
 {
     if (!path || strcmp(path, "-") == 0) {
         format->write(report, stdout);
+        fflush(stdout); /* so that a log shows the gates' verdicts last */
         return true;
     }
     if (is_precious(path, report->coverage))
