@@ -122,7 +122,7 @@ void store_end(Store *store)
 Problem store_open(Store *store, const char *path)
 {
     Problem problem = PROBLEM_REPLACED;
-    for (int tries = 0; problem == PROBLEM_REPLACED && tries < 8; tries++) {
+    for (int tries = 0; problem == PROBLEM_REPLACED && tries < STORE_OPEN_TRIES; tries++) {
         int fd = sys_open(path, O_RDWR | O_CREAT | O_NONBLOCK);
         if (fd < 0)
             return errno;

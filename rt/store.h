@@ -14,6 +14,10 @@
 /* How long to wait for a lock that stays with one holder, which has probably been stopped. */
 #define STORE_PATIENCE_NS INT64_C(20000000000)
 
+/* How often to start over when a merge has replaced the file meanwhile. Merges that follow one
+ * another can win the race for the lock many times in a row. */
+enum { STORE_OPEN_TRIES = 10000 };
+
 typedef struct {
     int fd;
     struct stat status;
