@@ -16,7 +16,9 @@
 
 /* How often to start over when a merge has replaced the file meanwhile. Merges that follow one
  * another can win the race for the lock many times in a row. */
-enum { STORE_OPEN_TRIES = 10000 };
+enum {
+    STORE_OPEN_TRIES = 10000
+};
 
 typedef struct {
     int fd;

@@ -82,7 +82,7 @@ static void nothing(void)
 {
 }
 
-static void (*resolve(void))(void)
+__attribute__((used)) static void (*resolve(void))(void)
 {
     counters[3]++;
     return nothing;

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,10 +16,6 @@
 #include "tools/database/contents.h"
 #include "tools/database/stale.h"
 #include "tools/database/write.h"
-
-enum {
-    LOCK_TRIES = 1000
-};
 
 typedef struct {
     const char *output;
@@ -155,6 +152,15 @@ static Problem fill(Merge *merge, int fd)
     return fsync(fd) == 0 ? 0 : errno;
 }
 
+/* A file that has appeared there meanwhile was never checked. Not all file systems can tell. */
+static Problem move_into_place(const Merge *merge, const char *temporary, const char *path)
+{
+    unsigned flags = merge->old_fd < 0 ? RENAME_NOREPLACE : 0;
+    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, flags) == 0)
+        return 0;
+    return (errno == EINVAL || errno == ENOSYS) && rename(temporary, path) == 0 ? 0 : errno;
+}
+
 static bool write_output(Merge *merge, GError **error)
 {
     /* A symlink stays, and its target is replaced. */
@@ -167,8 +173,8 @@ static bool write_output(Merge *merge, GError **error)
         return database_fail(error, merge->output, errno);
     Problem problem = fill(merge, fd);
     close(fd);
-    if (!problem && rename(temporary, path) != 0)
-        problem = errno;
+    if (!problem)
+        problem = move_into_place(merge, temporary, path);
     if (problem)
         g_unlink(temporary);
     return !problem || database_fail(error, merge->output, problem);
@@ -177,7 +183,7 @@ static bool write_output(Merge *merge, GError **error)
 /* Another merge may put its result there while this one waits for the lock. */
 static Problem lock_old_output(Merge *merge)
 {
-    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+    for (int tries = 0; tries < STORE_OPEN_TRIES; tries++) {
         if (merge->old_fd >= 0)
             close(merge->old_fd);
         merge->old_fd = open(merge->output, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
