@@ -10,6 +10,16 @@ endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
+# The other goals start afresh once the packages are there, since the compiler may be among them.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.PHONY: $(MAKECMDGOALS)
+.NOTPARALLEL:
+deps:
+	@CC='$(CC)' tools/install-packages
+$(filter-out deps,$(MAKECMDGOALS)): deps
+	@$(MAKE) --no-print-directory -j$$(nproc) $@
+else
+
 OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(CC) -print-file-name=plugin)
@@ -36,7 +46,7 @@ TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools deps check demo lint install clean
+.PHONY: all plugin runtime tools check demo torture bench lint install clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -105,10 +115,35 @@ install: all
 	install -D -m 755 $(BUILD)/bin/blkflow "$(DESTINATION)/bin/blkflow"
 	ln -sf blkflow "$(DESTINATION)/bin/blkflow-analyze"
 
+WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)'
+
 check: all
-	BUILD='$(abspath $(BUILD))' CC='$(CC)' testsuite/run $(TESTS)
+	@$(WITH_BUILD) testsuite/run $(TESTS)
+
+demo: all
+	@$(WITH_BUILD) testsuite/real/demo
+
+torture: all
+	@$(WITH_BUILD) testsuite/real/torture $(LEVELS)
+
+bench: all
+	@$(WITH_BUILD) testsuite/real/bench-runs
+
+SOURCES = $(shell find plugin rt tools testsuite -name '*.[ch]' -o -name '*.cc')
+SCRIPTS = .ci/run $(shell grep -rlE '^(.!/.*sh|. shellcheck)' tools testsuite)
+
+lint: $(patsubst %,$(OBJ)/%.tidy,$(filter-out %.h,$(SOURCES)))
+	clang-format --dry-run --Werror $(SOURCES)
+	shellcheck -x $(SCRIPTS)
+
+$(OBJ)/%.c.tidy: %.c
+	@clang-tidy --quiet $< -- $(C_OPTIONS) -Wno-error -Irt $(TOOL_CFLAGS)
+
+$(OBJ)/%.cc.tidy: %.cc
+	@clang-tidy --quiet $< -- $(CXX_OPTIONS) -Wno-error
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(OBJ)/*/*.d $(OBJ)/*/*/*.d)
+endif
