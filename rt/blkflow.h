@@ -4,6 +4,9 @@
 #ifndef BLKFLOW_H
 #define BLKFLOW_H
 
+/* So that the function below adds nothing to the figures of a program that includes it. */
+#pragma GCC system_header
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -200,6 +200,7 @@ typedef struct {
     const char *name;
     unsigned traits;
     Place place, end;
+    int exit_span;
     int brace_span; /* in which control comes to the closing brace, if it does */
     uint64_t digest;
     LIST(Span) spans;

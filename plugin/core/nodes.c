@@ -44,7 +44,7 @@ static int sole_source(const Chains *chains, int index)
 {
     const Flow *flow = chains->flow;
     const Span *span = &flow->spans.at[index];
-    if (span->glue != ABSENT)
+    if (span->glue != ABSENT || index == flow->exit_span)
         return span->glue;
     int source = ABSENT;
     EACH (link, span->in) {

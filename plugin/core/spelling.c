@@ -184,6 +184,9 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
 {
     const Token *before = token - 1;
     bool through = false;
+    bool names_more = after->kind == TOKEN_MEMBER && after->text[0] == '.';
+    bool bare_array =
+        mention.is_array && after->kind != TOKEN_OPEN_BRACKET && before->kind != TOKEN_STAR;
     for (;;) {
         if (before->kind == TOKEN_OPEN_PAREN && after->kind == TOKEN_CLOSE_PAREN &&
             before[-1].kind != TOKEN_NAME) {
@@ -203,17 +206,19 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
     through |= before->kind == TOKEN_STAR && after->kind != TOKEN_STEP && mention.is_pointer;
     bool only_stored = !through && after->kind == TOKEN_ASSIGN;
     switch (role) {
-    case ROLE_WRITE:
-        return !token->claimed && !through &&
-               (steps ||
-                ((only_stored || after->kind == TOKEN_UPDATE) && before->kind != TOKEN_STAR));
+    case ROLE_ASSIGNED:
+        return !token->claimed && !through && !names_more &&
+               (only_stored || after->kind == TOKEN_UPDATE) &&
+               (before->kind != TOKEN_STAR || mention.is_array);
+    case ROLE_STEPPED:
+        return !token->claimed && !through && !names_more && steps;
     case ROLE_LENT:
-        return !only_stored;
+        return !only_stored && !names_more;
     case ROLE_FILLED:
-        return !token->claimed && !only_stored &&
-               (takes_address(before) || (mention.is_array && after[-1].kind == TOKEN_NAME));
+        return !token->claimed && !only_stored && !names_more &&
+               (takes_address(before) || bare_array);
     default:
-        return through || (!only_stored && !takes_address(before));
+        return !names_more && !bare_array && (through || (!only_stored && !takes_address(before)));
     }
 }
 

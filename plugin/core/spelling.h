@@ -14,7 +14,8 @@ const char *range_text(const Syntax *syntax, const Sources *sources, Range range
 typedef enum {
     ROLE_READ,
 
-    ROLE_WRITE,
+    ROLE_ASSIGNED,
+    ROLE_STEPPED,
     ROLE_LENT,   /* read by a call that gets its address, or called */
     ROLE_FILLED, /* written by such a call */
 } Role;

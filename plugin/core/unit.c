@@ -21,7 +21,7 @@ static void analyze(Flow *flow, Level level)
         flow->measures |= MEASURE_PAIRS;
 }
 
-int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span)
+int unit_add_function(Unit *unit, Flow *flow, Level level)
 {
     if (flow->spans.count > 0)
         analyze(flow, level);
@@ -32,7 +32,7 @@ int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span)
     UnitFunction function = {
         .slots = arena_alloc(&unit->arena, (size_t)flow->spans.count * sizeof(OpList)),
         .slot_count = flow->spans.count,
-        .exit_slot = exit_span,
+        .exit_slot = flow->exit_span,
         .state_count = flow->state_count,
         .volatile_states = flow->landings.count > 0,
         .counter_count = flow->counter_count,

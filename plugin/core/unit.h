@@ -35,7 +35,7 @@ typedef struct {
 
 /* Analyzes the function at `level` and gives its index. One with no spans is only listed, as not
  * measured. The flow's memory may be freed afterwards. */
-int unit_add_function(Unit *unit, Flow *flow, Level level, int exit_span);
+int unit_add_function(Unit *unit, Flow *flow, Level level);
 
 /* Gives the function room in the unit's counters and flags. Only compiled functions get any. */
 void unit_reserve(Unit *unit, UnitFunction *function);

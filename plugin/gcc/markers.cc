@@ -108,3 +108,9 @@ const Marker &marker_of(tree marker)
 {
     return expected->markers.at[tree_to_shwi(CALL_EXPR_ARG(marker, 1))];
 }
+
+const SyntaxDecision *decision_of(tree marker)
+{
+    const Marker &found = marker_of(marker);
+    return found.kind == MARKER_DECISION ? &expected->decisions.at[found.subject] : nullptr;
+}

@@ -18,5 +18,7 @@ bool is_marker(tree node);
 bool is_marker(const gimple *statement);
 tree *marked_expression(tree marker);
 const Marker &marker_of(tree marker);
+/* Null if it marks something else. */
+const SyntaxDecision *decision_of(tree marker);
 
 #endif

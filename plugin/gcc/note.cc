@@ -34,7 +34,8 @@ tree make_variable(const char *name, tree type, const char *section, unsigned al
     SET_DECL_ASSEMBLER_NAME(variable, DECL_NAME(variable));
     if (section) {
         set_decl_section_name(variable, section);
-        tree argument = build_tree_list(NULL_TREE, build_string(unsigned(strlen(section)) + 1, section));
+        tree argument =
+            build_tree_list(NULL_TREE, build_string(unsigned(strlen(section)) + 1, section));
         DECL_ATTRIBUTES(variable) = tree_cons(get_identifier("section"), argument, NULL_TREE);
     }
     return variable;
@@ -82,6 +83,7 @@ tree define_shared(const char *name, const char *section, unsigned alignment)
 /* if (!announced) { announced = 1; if (blkflow_announce) blkflow_announce(); } */
 void define_constructor()
 {
+    input_location = BUILTINS_LOCATION;
     tree announce =
         build_fn_decl(ANNOUNCE_SYMBOL, build_function_type_list(void_type_node, NULL_TREE));
     declare_weak(announce);
@@ -98,6 +100,7 @@ void define_constructor()
     tree once = build2(COMPOUND_EXPR, void_type_node, remember, call);
     cgraph_build_static_cdtor('I', build3(COND_EXPR, void_type_node, first, once, NULL_TREE),
                               announce_priority);
+    symtab->process_new_functions();
 }
 
 /* The fields of the note: bytes, or a distance that the linker fills in. */
@@ -191,7 +194,8 @@ void emit_note()
     tree note = make_variable("__blkflow_note", char_type_node, NOTE_SECTION, note_alignment);
     TREE_READONLY(note) = 1;
     if (SUPPORTS_SHF_GNU_RETAIN)
-        DECL_ATTRIBUTES(note) = tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
+        DECL_ATTRIBUTES(note) =
+            tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
     NoteBuilder builder(note);
     builder.add_word(sizeof NOTE_OWNER);
     builder.add_word(descriptor_size);

@@ -50,9 +50,10 @@ class Emitter
     {
     }
 
-    gimple_seq probes_of(int slot)
+    gimple_seq probes_of(int slot, location_t at)
     {
         out = nullptr;
+        location = at;
         EACH (op, function.slots[slot])
             emit(*op);
         return out;
@@ -62,10 +63,12 @@ class Emitter
     const UnitFunction &function;
     std::vector<tree> states;
     gimple_seq out = nullptr;
+    location_t location = UNKNOWN_LOCATION;
 
     void add(gimple *statement)
     {
-        suppress_warning(statement);
+        gimple_set_no_warning(statement, true);
+        gimple_set_location(statement, location);
         gimple_seq_add_stmt(&out, statement);
     }
 
@@ -175,24 +178,52 @@ void drop_marker(gimple_stmt_iterator *at)
     gsi_replace(at, copy, true);
 }
 
+bool is_slot(const gimple *statement)
+{
+    return slot_function && is_gimple_call(statement) &&
+           gimple_call_fndecl(statement) == slot_function;
+}
+
+location_t first_location(gimple_stmt_iterator at, void (*step)(gimple_stmt_iterator *))
+{
+    for (; !gsi_end_p(at); step(&at)) {
+        const gimple *statement = gsi_stmt(at);
+        if (gimple_has_location(statement) && !is_slot(statement) && !is_gimple_debug(statement) &&
+            gimple_code(statement) != GIMPLE_LABEL)
+            return gimple_location(statement);
+    }
+    return UNKNOWN_LOCATION;
+}
+
+/* A probe belongs to the line beside it. Otherwise a debugger's `step`, and gcov in the same
+ * program, would see control leave that line and come back. */
+location_t location_beside(gimple_stmt_iterator at)
+{
+    location_t location = first_location(at, gsi_prev);
+    if (location == UNKNOWN_LOCATION)
+        location = first_location(at, gsi_next);
+    if (location == UNKNOWN_LOCATION && single_pred_p(gsi_bb(at)))
+        location = first_location(gsi_last_bb(single_pred(gsi_bb(at))), gsi_prev);
+    return location;
+}
+
 void fill_block(basic_block block, Emitter *emitter, int exit_slot)
 {
     gimple_stmt_iterator at = gsi_start_bb(block);
     while (!gsi_end_p(at)) {
-        gimple *statement = gsi_stmt(at);
-        if (is_marker(statement))
+        if (is_marker(gsi_stmt(at)))
             drop_marker(&at);
-        if (emitter && gimple_code(statement) == GIMPLE_RETURN)
-            gsi_insert_seq_before(&at, emitter->probes_of(exit_slot), GSI_SAME_STMT);
-        if (!slot_function || !is_gimple_call(statement) ||
-            gimple_call_fndecl(statement) != slot_function) {
+        gimple *statement = gsi_stmt(at);
+        int slot = is_slot(statement) ? int(tree_to_shwi(gimple_call_arg(statement, 0)))
+                   : gimple_code(statement) == GIMPLE_RETURN ? exit_slot
+                                                             : ABSENT;
+        if (emitter && slot != ABSENT)
+            gsi_insert_seq_before(&at, emitter->probes_of(slot, location_beside(at)),
+                                  GSI_SAME_STMT);
+        if (is_slot(statement))
+            gsi_remove(&at, true);
+        else
             gsi_next(&at);
-            continue;
-        }
-        int slot = int(tree_to_shwi(gimple_call_arg(statement, 0)));
-        if (emitter)
-            gsi_insert_seq_before(&at, emitter->probes_of(slot), GSI_SAME_STMT);
-        gsi_remove(&at, true);
     }
 }
 
@@ -220,7 +251,7 @@ struct ProbePass : gimple_opt_pass {
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, &emitter, function->exit_slot);
         gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
-                                         emitter.probes_of(0));
+                                         emitter.probes_of(0, UNKNOWN_LOCATION));
         /* It has side effects now. */
         TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
         return 0;

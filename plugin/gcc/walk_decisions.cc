@@ -47,6 +47,15 @@ Exits swapped(Exits exits, bool swap)
 
 } // namespace
 
+bool is_ternary_test(tree node)
+{
+    bool opposite;
+    while (tree operand = truth_operand(node, &opposite))
+        node = operand;
+    const SyntaxDecision *decision = is_marker(node) ? decision_of(node) : nullptr;
+    return decision && decision->kind == DECISION_TERNARY;
+}
+
 bool is_logic(tree node)
 {
     bool opposite;
@@ -56,7 +65,9 @@ bool is_logic(tree node)
         node = TREE_OPERAND(node, 1);
         return integer_zerop(node) || integer_onep(node) || is_logic(node);
     }
-    return is_short_circuit(node) || (is_marker(node) && marker_of(node).kind != MARKER_SHIELD);
+    if (is_short_circuit(node))
+        return !is_ternary_test(TREE_OPERAND(node, 0));
+    return is_marker(node) && marker_of(node).kind != MARKER_SHIELD;
 }
 
 /* Makes the expression one that is true if it was (or, if `negated`, was not), and gives the spans

@@ -26,6 +26,16 @@ tree *stored_call(tree *where)
     return is_plain_call(*where) ? where : nullptr;
 }
 
+/* GCC makes `a && b < 3` of `a ? b < 3 : 0`. */
+tree unfolded_ternary(tree node)
+{
+    tree type = TREE_TYPE(node);
+    tree arm = fold_convert(type, TREE_OPERAND(node, 1));
+    bool is_and = TREE_CODE(node) == TRUTH_ANDIF_EXPR;
+    return build3_loc(EXPR_LOCATION(node), COND_EXPR, type, TREE_OPERAND(node, 0),
+                      is_and ? arm : build_one_cst(type), is_and ? build_zero_cst(type) : arm);
+}
+
 } // namespace
 
 void Walker::operands(tree node)
@@ -48,7 +58,7 @@ void Walker::assignment(tree *where, bool used)
     Reference target = lvalue(&TREE_OPERAND(node, 0));
     if (call)
         finish_call(where, *call, used, written);
-    write(target, ROLE_WRITE);
+    write(target, ROLE_ASSIGNED);
 }
 
 /* Walks an argument. If it is the address of a variable, gives that variable, not yet read. */
@@ -183,11 +193,16 @@ void Walker::compound_value(tree *where, bool used)
         bool steps = TREE_CODE(node) != VA_ARG_EXPR;
         Reference target = steps ? lvalue(operand) : argument(operand);
         read(target);
-        write(target, steps ? ROLE_WRITE : ROLE_FILLED);
+        write(target, steps ? ROLE_STEPPED : ROLE_FILLED);
         break;
     }
     case ADDR_EXPR:
         lvalue(&TREE_OPERAND(unshare_top(where), 0));
+        break;
+    case TRUTH_ANDIF_EXPR:
+    case TRUTH_ORIF_EXPR:
+        *where = unfolded_ternary(node);
+        conditional_value(where, used);
         break;
     case COND_EXPR:
         if (is_if(node))

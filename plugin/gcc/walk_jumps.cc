@@ -122,7 +122,7 @@ void Walker::return_statement(tree node)
 {
     if (!node || EXPR_LOCATION(node) == BUILTINS_LOCATION) {
         flow.brace_span = flow.brace_span == ABSENT ? here : flow.brace_span;
-        jump(exit);
+        jump(flow.exit_span);
         return;
     }
     tree *result = &TREE_OPERAND(node, 0);
@@ -132,7 +132,7 @@ void Walker::return_statement(tree node)
     else if (*result)
         value(result, false);
     visible++;
-    link(here, exit, cleanups > 0 || counts_each_statement ? LINK_UNSURE : LINK_SURE);
+    link(here, flow.exit_span, cleanups > 0 || counts_each_statement ? LINK_UNSURE : LINK_SURE);
     end_path();
 }
 

@@ -1,7 +1,6 @@
 /* Statements, `if`, loops and OpenMP. */
 #include "plugin/gcc/walker.h"
 
-#include "plugin/gcc/markers.h"
 #include "plugin/gcc/places.h"
 
 namespace
@@ -44,6 +43,12 @@ void drop_annotations(tree *test)
 
 } // namespace
 
+/* A ?: of type void looks the same, but for its marker. */
+bool is_if(tree node)
+{
+    return VOID_TYPE_P(TREE_TYPE(node)) && !is_ternary_test(COND_EXPR_COND(node));
+}
+
 const SyntaxStatement *Walker::syntax_statement(int number) const
 {
     return number == ABSENT ? nullptr : &syntax->statements.at[number];
@@ -72,7 +77,9 @@ void Walker::begin(int number)
     add_code(first.place, spans_lines ? last.line : 0);
     if (own->kind == STATEMENT_CLAUSE)
         return;
-    if (segment == ABSENT)
+    /* Behind a call that never returns, dead code starts. */
+    if (segment == ABSENT ||
+        reachable[size_t(here)] != reachable[size_t(flow.blocks.at[segment].span)])
         segment = add_block(BLOCK_SEGMENT, own->start, here);
     Block &block = flow.blocks.at[segment];
     if (spans_lines && block.place.file == last.file)
@@ -361,18 +368,6 @@ void Walker::control_statement(tree *where)
         simple_statement(where);
     }
     close_stretch(stretch);
-}
-
-/* A ?: of type void looks the same, but for its marker. */
-bool Walker::is_if(tree node) const
-{
-    tree test = COND_EXPR_COND(node);
-    while (TREE_CODE(test) == NE_EXPR || TREE_CODE(test) == EQ_EXPR)
-        test = TREE_OPERAND(test, 0);
-    if (!is_marker(test) || marker_of(test).kind != MARKER_DECISION)
-        return VOID_TYPE_P(TREE_TYPE(node));
-    return VOID_TYPE_P(TREE_TYPE(node)) &&
-           syntax->decisions.at[marker_of(test).subject].kind != DECISION_TERNARY;
 }
 
 void Walker::simple_statement(tree *where)

@@ -96,22 +96,22 @@ void Walker::run()
 {
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
         lookup_attribute("omp declare target", DECL_ATTRIBUTES(function))) {
-        unit_add_function(&unit, &flow, unit.level, ABSENT);
+        unit_add_function(&unit, &flow, unit.level);
         return;
     }
     int entry = new_span(true);
     reachable[0] = true;
-    exit = new_span(true);
+    flow.exit_span = new_span(true);
     add_block(BLOCK_ENTRY, flow.place, entry, false);
     enter(follow(entry, LINK_SURE, false));
     statement(&DECL_SAVED_TREE(function));
     return_statement(NULL_TREE);
-    add_block(BLOCK_EXIT, flow.end, exit, true);
+    add_block(BLOCK_EXIT, flow.end, flow.exit_span, true);
     link_computed_gotos();
 
     /* The states that pairs need are not shared with other threads. */
     Level level = has_threads ? LEVEL_BLOCKS : unit.level;
-    expect_slots(function, unit_add_function(&unit, &flow, level, exit));
+    expect_slots(function, unit_add_function(&unit, &flow, level));
 }
 
 const Token &Walker::token(int at) const

@@ -68,7 +68,7 @@ class Walker
     Flow flow = {};
 
     int here = ABSENT; /* the span being filled */
-    int exit = ABSENT;
+
     std::vector<bool> reachable; /* by span; errs on the side of yes */
     int loop = ABSENT;
     int break_target = ABSENT;
@@ -126,7 +126,7 @@ class Walker
     void statement_list(tree list);
     void control_statement(tree *where);
     void simple_statement(tree *where);
-    bool is_if(tree node) const;
+
     void begin(int number);
     const SyntaxStatement *begin_control(tree node, StatementKind kind);
     void declaration(tree decl);
@@ -198,6 +198,12 @@ tree unshare_top(tree *where);
 
 /* Whether the expression is made of markers, with &&, || and ! between them. */
 bool is_logic(tree node);
+
+/* Whether it is the test of a ?: of the user's. */
+bool is_ternary_test(tree node);
+
+/* Whether a COND_EXPR is a statement. */
+bool is_if(tree node);
 
 /* `first`, then `second`, whose value it has. */
 tree sequence(tree first, tree second);
