@@ -223,6 +223,14 @@ static void lower_operands(struct lowering *lowering, const struct expression *e
         lower_value(lowering, expression->operands[i]);
 }
 
+/* A ! behind a decision makes no node on its own. */
+static void lower_negation(struct lowering *lowering, const struct expression *expression)
+{
+    lower_value(lowering, expression->operands[0]);
+    lay(lowering, new_step(STEP_PUSH))->value = 0;
+    lay(lowering, new_step(STEP_OPERATE))->operation = OPERATION_EQUAL;
+}
+
 void lower_value(struct lowering *lowering, const struct expression *expression)
 {
     switch (expression->kind) {
@@ -238,9 +246,7 @@ void lower_value(struct lowering *lowering, const struct expression *expression)
         lower_address(lowering, expression->operands[0]);
         break;
     case EXPRESSION_NOT:
-        lower_operands(lowering, expression);
-        lay_code(lowering, STEP_PUSH, 0);
-        lay_operation(lowering, OPERATION_EQUAL);
+        lower_negation(lowering, expression);
         break;
     case EXPRESSION_BINARY:
         lower_operands(lowering, expression);

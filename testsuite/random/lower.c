@@ -61,11 +61,6 @@ static bool is_constant(const struct expression *test)
     return !test || test->kind == EXPRESSION_CONSTANT;
 }
 
-static bool is_false(const struct expression *test)
-{
-    return test && is_constant(test) && !test->value;
-}
-
 static struct step *label_mark(struct lowering *lowering, int number)
 {
     struct step *mark = g_hash_table_lookup(lowering->labels, &number);
@@ -183,7 +178,7 @@ static void lower_loop_test(struct lowering *lowering, struct loop *loop, const 
 {
     const struct expression *test = loop->statement->expression;
     struct block *block = lay_block(lowering, BLOCK_DECISION, loop->keyword);
-    block->only_if_live = loop->statement->kind == STATEMENT_DO && is_false(test);
+    block->only_if_live = loop->statement->kind == STATEMENT_DO && is_constant(test);
     loop->test = block->step;
     struct fork fork = lower_test(lowering, kind, test);
     loop->yes = fork.yes;
