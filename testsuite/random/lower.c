@@ -371,18 +371,6 @@ static void mark_live(struct graph *graph)
     }
 }
 
-/* The closing brace is a return if any code leads to it. */
-static void lay_closing_brace(struct lowering *lowering)
-{
-    GPtrArray *steps = lowering->graph->steps;
-    struct step *brace = lay_mark(lowering);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < steps->len; i++)
-        if (((struct step *)steps->pdata[i])->is_code)
-            reach(steps->pdata[i], 0, brace->index, seen);
-    brace->is_code = g_hash_table_contains(seen, brace);
-}
-
 static struct graph *new_graph(struct function *function)
 {
     struct graph *graph = g_new0(struct graph, 1);
@@ -404,8 +392,9 @@ struct graph *lower_function(struct function *function)
     };
     add_block(&lowering, BLOCK_ENTRY, function->place, lay_code(&lowering, STEP_ENTRY, 0));
     lower_statement(&lowering, function->body);
-    lay_closing_brace(&lowering);
+    struct step *brace = lay_mark(&lowering);
     add_block(&lowering, BLOCK_EXIT, function->body->last_token, lay(&lowering, lowering.exit));
     mark_live(lowering.graph);
+    brace->is_code = brace->is_live; /* it counts as a return */
     return lowering.graph;
 }
