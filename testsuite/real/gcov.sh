@@ -63,6 +63,11 @@ agree_with_gcov() {
     agree 'simple lines' "$4" gcov.simple blkflow.lines
 }
 
+# gcov counts a line twice if an inlined call splits it, so nothing is forced inline.
+build_duktape_for_both() {
+    build_duktape both instrument -O0 --coverage -Dalways_inline=unused
+}
+
 test_zlib() {
     unpack_zlib
     build_zlib both instrument -O0 --coverage
@@ -72,7 +77,7 @@ test_zlib() {
 
 test_duktape() {
     unpack_duktape
-    build_duktape both instrument -O0 --coverage
+    build_duktape_for_both
     record both/duk "$(<workload.js)" >output
     agree_with_gcov both duk.blkdb 700 5000 duktape.c duk.c
 }
@@ -80,7 +85,7 @@ test_duktape() {
 test_a_thousand_runs_are_small_and_add_up() {
     local size
     unpack_duktape
-    build_duktape both instrument -O0 --coverage
+    build_duktape_for_both
     repeat_duktape both 1000
     size=$(stat -c %s duk.blkdb)
     ((size < 10000000)) || fail "the database has $size bytes"
