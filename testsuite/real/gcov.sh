@@ -89,7 +89,7 @@ test_a_thousand_runs_are_small_and_add_up() {
     repeat_duktape both 1000
     size=$(stat -c %s duk.blkdb)
     ((size < 10000000)) || fail "the database has $size bytes"
-    agree_with_gcov both duk.blkdb 300 2000 duktape.c duk.c
+    agree_with_gcov both duk.blkdb 300 1500 duktape.c duk.c
     contains blkflow.calls 'duk.c:main 1000'
     same 1000 "$(jq '.runs | length' blkflow.json)" 'the number of runs'
 }
