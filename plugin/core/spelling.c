@@ -222,9 +222,25 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
     }
 }
 
+/* The end of the expression that the token starts. */
+static int operand_end(const Syntax *syntax, int at)
+{
+    for (;; at++) {
+        const Token *token = &syntax->tokens.at[at];
+        if (token->partner > at)
+            at = token->partner;
+        else if (token->partner != ABSENT || token->kind == TOKEN_COMMA ||
+                 token->kind == TOKEN_SEMICOLON || token->kind == TOKEN_END)
+            return at;
+    }
+}
+
 /* Of the tokens that match, those that fit the role and lie directly in the region come first. */
 static int find_in_region(const Syntax *syntax, int region, Mention mention, Role role)
 {
+    enum {
+        BEST_RANK = 4
+    };
     Range range = syntax->regions.at[region].range;
     int best = ABSENT;
     int best_rank = 0;
@@ -235,9 +251,12 @@ static int find_in_region(const Syntax *syntax, int region, Mention mention, Rol
             continue;
         int rank =
             1 + 2 * (token->region == region) + fits_role(syntax, token, after, mention, role);
-        if (rank == 4)
+        if (rank == BEST_RANK && role != ROLE_ASSIGNED)
             return at;
-        if (rank > best_rank) {
+        /* An assignment inside the right side of another comes first. */
+        if (rank == BEST_RANK)
+            range.end = operand_end(syntax, at) < range.end ? operand_end(syntax, at) : range.end;
+        if (rank > best_rank || rank == BEST_RANK) {
             best = at;
             best_rank = rank;
         }

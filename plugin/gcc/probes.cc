@@ -32,10 +32,11 @@ tree asm_operand(const char *constraint, tree value)
     return build_tree_list(build_tree_list(NULL_TREE, string_tree(constraint)), value);
 }
 
-bool is_x86_64()
+/* gcov, in the same program, would end a block at each asm and then count some lines twice. */
+bool uses_asm()
 {
 #ifdef TARGET_X32
-    return TARGET_64BIT;
+    return TARGET_64BIT && !profile_arc_flag;
 #else
     return false;
 #endif
@@ -127,7 +128,7 @@ class Emitter
 
     void store_one(tree memory, const char *instruction)
     {
-        if (is_x86_64())
+        if (uses_asm())
             add_asm(instruction, memory, false);
         else
             add(gimple_build_assign(as_volatile(memory), build_one_cst(TREE_TYPE(memory))));
@@ -137,7 +138,7 @@ class Emitter
     {
         tree type = TREE_TYPE(memory);
         bool atomic = unit.counter_mode == COUNTERS_ATOMIC;
-        if (is_x86_64()) {
+        if (uses_asm()) {
             add_asm(atomic ? "lock inc{q}\t%0" : "inc{q}\t%0", memory, true);
         } else if (atomic) {
             tree address = build_fold_addr_expr(memory);
@@ -254,7 +255,7 @@ struct ProbePass : gimple_opt_pass {
                                          emitter.probes_of(0, UNKNOWN_LOCATION));
         /* It has side effects now. */
         TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
-        return 0;
+        return TODO_cleanup_cfg;
     }
 };
 
