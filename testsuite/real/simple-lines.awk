@@ -4,7 +4,8 @@
 
 function finish_line(    is_whole, is_plain) {
     gsub(/"([^"\\]|\\.)*"|'([^'\\]|\\.)*'/, "0", text)
-    is_whole = before ~ /[;{}] *$|^ *(case [^?]*|[A-Za-z0-9_]+ *): *$|^ *(if|else|for|while)[ (].*\) *$|else *$/
+    is_whole = before ~ /[;{}] *$|^ *(case [^?]*|[A-Za-z0-9_]+ *): *$/ ||
+        before ~ /^ *(if|else|for|while)[ (].*\) *$|else *$/
     is_plain = text !~ /[{}?:]|&&|\|\||[^A-Za-z0-9_](if|else|for|while|do|switch)[^A-Za-z0-9_]/
     if (text ~ /__builtin_fpclassify/) # GCC expands it to nested ?:
         is_plain = 0

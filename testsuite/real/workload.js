@@ -59,7 +59,8 @@ function objects() {
     for (var key in object)
         if (/[1-8]$/.test(key))
             delete object[key];
-    show([Object.keys(Object.freeze(object)), object.twice, 'n' in object, object instanceof Object]);
+    show([Object.keys(Object.freeze(object)), object.twice]);
+    show(['n' in object, object instanceof Object]);
     show(new Proxy({}, { get: function (target, name) { return name.length; } }).seven);
     var tree = JSON.parse('{"a": [1, -2.5e2, "\\u00e9\\n", null], "b": {"c": true}}');
     print(JSON.stringify(tree, null, 2));
