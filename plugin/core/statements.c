@@ -273,7 +273,7 @@ static int parse_pragma(Parser *parser, Range rest)
                   : find_token(parser, after, TOKEN_SEMICOLON) + 1;
     end = end < rest.end ? end : rest.end;
     keep_verbatim(parser, (Range){after.first, end});
-    add_statement(parser, STATEMENT_SIMPLE, (Range){after.first, end}, after.first);
+    add_statement(parser, STATEMENT_SIMPLE, (Range){rest.first, end}, after.first);
     return end;
 }
 

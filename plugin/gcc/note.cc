@@ -185,6 +185,10 @@ void emit_note()
     while (table.data.count % note_alignment != 0)
         put_number(&table, 0);
 
+    /* -flto may put the tail into an earlier object file than any counter, but puts this first. */
+    static const char opener[] = ".pushsection " COUNTER_SECTION ",\"aw\"\n\t.popsection";
+    if (flag_generate_lto)
+        symtab->finalize_toplevel_asm(build_string(sizeof opener, opener));
     close_array(counter_array(), unit.counter_count);
     close_array(flag_array(), unit.flag_count);
     /* GCC refuses one section name with and without a group; the assembler drops the quotes. */

@@ -189,6 +189,8 @@ location_t first_location(gimple_stmt_iterator at, void (*step)(gimple_stmt_iter
 {
     for (; !gsi_end_p(at); step(&at)) {
         const gimple *statement = gsi_stmt(at);
+        if (is_gimple_omp(statement))
+            break; /* it lies outside its region */
         if (gimple_has_location(statement) && !is_slot(statement) && !is_gimple_debug(statement) &&
             gimple_code(statement) != GIMPLE_LABEL)
             return gimple_location(statement);

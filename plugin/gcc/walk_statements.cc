@@ -24,8 +24,9 @@ bool holds_only_directives(tree node, bool *any)
     if (TREE_CODE(node) == BIND_EXPR)
         return holds_only_directives(BIND_EXPR_BODY(node), any);
     if (TREE_CODE(node) != STATEMENT_LIST) {
-        *any |= is_directive(node) && has_body(node);
-        return is_directive(node) || TREE_CODE(node) == DEBUG_BEGIN_STMT ||
+        bool nests = is_directive(node) && has_body(node);
+        *any |= nests;
+        return nests || TREE_CODE(node) == DEBUG_BEGIN_STMT ||
                (TREE_CODE(node) == DECL_EXPR && !DECL_INITIAL(DECL_EXPR_DECL(node)));
     }
     for (tree_stmt_iterator at = tsi_start(node); !tsi_end_p(at); tsi_next(&at))
@@ -39,6 +40,12 @@ void drop_annotations(tree *test)
 {
     while (*test && TREE_CODE(*test) == ANNOTATE_EXPR)
         *test = TREE_OPERAND(*test, 0);
+}
+
+tree find_label(tree *where, int *, void *)
+{
+    return TREE_CODE(*where) == LABEL_EXPR || TREE_CODE(*where) == CASE_LABEL_EXPR ? *where
+                                                                                   : NULL_TREE;
 }
 
 } // namespace
@@ -131,6 +138,12 @@ void Walker::declaration(tree decl)
  */
 void Walker::arm(tree *where, int from, int junction, int last)
 {
+    /* What a system macro rules out is not the user's dead code. */
+    if (from == ABSENT && last == ABSENT &&
+        !walk_tree_without_duplicates(where, find_label, nullptr)) {
+        end_path();
+        return;
+    }
     int start = follow(from, LINK_SURE, true);
     enter(start);
     if (junction != ABSENT)
@@ -268,7 +281,7 @@ void Walker::directives(tree *where)
     } else if (TREE_CODE(node) == STATEMENT_LIST) {
         for (tree_stmt_iterator at = tsi_start(node); !tsi_end_p(at); tsi_next(&at))
             directives(tsi_stmt_ptr(at));
-    } else if (is_directive(node) && has_body(node)) {
+    } else if (is_directive(node)) {
         bool any = false;
         if (holds_only_directives(OMP_BODY(node), &any) && any) {
             directives(&OMP_BODY(node));
@@ -279,8 +292,14 @@ void Walker::directives(tree *where)
         int end = continue_target = new_span(false);
         enter(start);
         segment = ABSENT;
-        statement(&OMP_BODY(node));
-        slot_before(&OMP_BODY(node), start);
+        /* GCC needs a body that is a block to stay one. */
+        tree *inside = &OMP_BODY(node);
+        if (TREE_CODE(*inside) == BIND_EXPR) {
+            TREE_SIDE_EFFECTS(*inside) = 1;
+            inside = &BIND_EXPR_BODY(*inside);
+        }
+        statement(inside);
+        slot_before(inside, start);
         link(here, end, LINK_SURE);
         enter(end);
         continue_target = outer_continue;
@@ -290,8 +309,10 @@ void Walker::directives(tree *where)
 /* A body runs any number of times, on any thread; nothing ties its count to those around it. */
 void Walker::directive(tree *where)
 {
-    if (!has_body(*where))
+    if (!has_body(*where)) {
+        begin(index->take_start(EXPR_LOCATION(*where)));
         return;
+    }
     has_threads = true;
     visible++;
     int before = here;

@@ -22,6 +22,11 @@ StatementIndex::StatementIndex(const Body &body)
         waiting[{start, any_statement}].push_back(i);
         if (first != start)
             waiting[{first, any_statement}].push_back(i);
+        /* An atomic statement is placed at its operator. */
+        if (body.syntax.tokens.at[statement.range.first].kind == TOKEN_PRAGMA_ATOMIC)
+            for (int at = statement.start + 1; at < statement.range.end; at++)
+                waiting[{get_pure_location(body.locations[size_t(at)]), any_statement}].push_back(
+                    i);
         /* GCC places some control statements at the keyword and others behind it. */
         if (statement.kind >= STATEMENT_IF)
             for (int at : {statement.start, statement.start + 1})
