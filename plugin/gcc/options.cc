@@ -47,19 +47,32 @@ bool read_option(const plugin_argument &argument)
     return choice != ABSENT;
 }
 
-/* A pattern fits the whole path or any end of it, or a folder in either. */
+/* A pattern that fits a folder takes all below it. The folders above the current one are not
+ * searched, or `exclude=test` would take a whole project that lies in /home/test. */
+bool fits(std::string pattern, const std::string &path)
+{
+    std::string here = file_identity(".") + "/";
+    std::string below = path.rfind(here, 0) == 0 ? path.substr(here.size()) : path;
+    if (pattern.size() > 1 && pattern.back() == '/')
+        pattern.pop_back();
+    bool anchored = pattern.rfind("./", 0) == 0 || pattern.rfind("../", 0) == 0 || pattern == ".";
+    if (anchored) {
+        size_t end = pattern.find_first_not_of("./");
+        end = end == std::string::npos ? pattern.size() : pattern.rfind('/', end);
+        pattern = file_identity(pattern.substr(0, end).c_str()) + pattern.substr(end);
+    }
+    auto matches = [](const std::string &glob, const std::string &text) {
+        return fnmatch(glob.c_str(), text.c_str(), FNM_LEADING_DIR) == 0;
+    };
+    if (anchored || pattern[0] == '/' || pattern[0] == '*')
+        return matches(pattern, path);
+    return matches(pattern, below) || matches("*/" + pattern, below);
+}
+
 bool fits_any(const std::vector<std::string> &patterns, const std::string &path)
 {
-    for (std::string pattern : patterns) {
-        if (pattern.size() > 1 && pattern.back() == '/')
-            pattern.pop_back();
-        if (pattern.rfind("./", 0) == 0)
-            pattern.erase(0, 2);
-        for (const std::string &whole : {pattern, "*/" + pattern})
-            if (fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0)
-                return true;
-    }
-    return false;
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const std::string &pattern) { return fits(pattern, path); });
 }
 
 } // namespace
@@ -89,6 +102,5 @@ bool wants_file(const char *name)
     if (included.empty() && excluded.empty())
         return true;
     std::string path = file_identity(name);
-    return (included.empty() || fits_any(included, path) || fits_any(included, name)) &&
-           !fits_any(excluded, path) && !fits_any(excluded, name);
+    return (included.empty() || fits_any(included, path)) && !fits_any(excluded, path);
 }

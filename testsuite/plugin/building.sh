@@ -64,6 +64,8 @@ test_include_and_exclude() {
     same main "$(measured exclude=vendor/)"
     same main "$(measured 'include=*.c')"
     same theirs "$(measured "include=$PWD" exclude=main.c)"
+    same theirs "$(measured include=./vendor)"
+    same 'main theirs' "$(measured "exclude=${PWD##*/}")"
 }
 
 test_without_the_runtime_nothing_is_written() {
