@@ -290,7 +290,7 @@ static void leave_unevaluated(Parser *parser, Range range)
 static int scan_special(Parser *parser, int at)
 {
     const Token *token = &parser->tokens[at];
-    if (token->kind == TOKEN_ENUM) {
+    if (token->kind == TOKEN_TAG) {
         int brace = at + 1 + (token[1].kind == TOKEN_NAME);
         if (parser->tokens[brace].kind != TOKEN_OPEN_BRACE)
             return at;
@@ -309,10 +309,9 @@ static int scan_special(Parser *parser, int at)
         /* fall through */
     case TOKEN_OBJECT_SIZE:
     case TOKEN_ATTRIBUTE:
-        keep_verbatim(parser, call);
-        /* fall through */
     case TOKEN_SIZEOF:
     case TOKEN_TYPEOF:
+        keep_verbatim(parser, call);
         leave_unevaluated(parser, call);
         return call.end;
     case TOKEN_CHOOSE: {

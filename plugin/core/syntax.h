@@ -54,7 +54,7 @@ typedef enum {
     TOKEN_SPECIFIER, /* any other keyword that starts a declaration */
     TOKEN_STATIC,    /* one that makes it run no code: static, extern, _Static_assert, __label__ */
     TOKEN_TYPEDEF,
-    TOKEN_ENUM,
+    TOKEN_TAG, /* enum, struct and union */
     TOKEN_TYPEOF,
     TOKEN_ATTRIBUTE,
     TOKEN_SIZEOF, /* and _Alignof */

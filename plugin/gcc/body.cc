@@ -54,9 +54,7 @@ void observe(const Lexeme &lexeme)
     if (lexeme.index == ABSENT || lexeme.index == 0 || !body.measurable)
         return;
     Token *token = &body.syntax.tokens.at[lexeme.index];
-    if (lexeme.token.type == CPP_NAME && token->kind == TOKEN_NAME &&
-        token->text ==
-            IDENTIFIER_POINTER(HT_IDENT_TO_GCC_IDENT(HT_NODE(lexeme.token.val.node.node))))
+    if (lexeme.token.type == CPP_NAME)
         token->names_type = names_type(lexeme.token);
     if (real_optimize == ABSENT)
         start_hold();
@@ -144,6 +142,15 @@ void open_marker(std::vector<Lexeme> &out, const Lexeme &first, int index)
         add_token(out, first, CPP_OPEN_PAREN);
 }
 
+/* GCC folds what a marker holds when it reads the closing parenthesis. Only in a shield may that
+ * happen as for verbatim tokens, so any other counts as part of the token behind it. */
+void close_marker(std::vector<Lexeme> &out, Lexeme last, const Marker &marker)
+{
+    last.index += marker.kind != MARKER_SHIELD && marker.kind != MARKER_ZERO;
+    for (int i = 0; i <= marker.has_comma; i++)
+        add_token(out, last, CPP_CLOSE_PAREN);
+}
+
 void add_with_markers(std::vector<Lexeme> &out, const std::vector<Lexeme> &lexemes)
 {
     const Marker *markers = body.syntax.markers.at;
@@ -158,8 +165,7 @@ void add_with_markers(std::vector<Lexeme> &out, const std::vector<Lexeme> &lexem
         }
         out.push_back(lexeme);
         for (; !open.empty() && markers[open.back()].range.end == lexeme.index + 1; open.pop_back())
-            for (int i = 0; i <= markers[open.back()].has_comma; i++)
-                add_token(out, lexeme, CPP_CLOSE_PAREN);
+            close_marker(out, lexeme, markers[open.back()]);
     }
 }
 

@@ -16,7 +16,7 @@ namespace
 const internal_fn carrier = IFN_LAUNDER;
 
 tree marker_function;
-tree (*target_resolver)(unsigned int, tree, void *);
+decltype(targetm.resolve_overloaded_builtin) target_resolver;
 const Syntax *expected;
 std::map<int, tree> kept_values;
 
@@ -49,11 +49,8 @@ tree keep_value(location_t location, tree expression, tree index, int condition)
     return value == error_mark_node ? value : mark_truth(location, value, index);
 }
 
-tree resolve(unsigned int location, tree function, void *argument_list)
+tree resolve_marker(location_t location, vec<tree, va_gc> &arguments)
 {
-    if (function != marker_function)
-        return target_resolver ? target_resolver(location, function, argument_list) : NULL_TREE;
-    auto &arguments = *static_cast<vec<tree, va_gc> *>(argument_list);
     tree index = arguments[0];
     const Marker &marker = expected->markers.at[tree_to_shwi(index)];
     tree expression = arguments.last();
@@ -69,6 +66,15 @@ tree resolve(unsigned int location, tree function, void *argument_list)
     if (TREE_CODE(expression) == INTEGER_CST)
         return expression;
     return marker.kind == MARKER_ZERO ? integer_zero_node : carry(location, expression, index);
+}
+
+/* The hook has more parameters in later versions of GCC. */
+template <typename... More>
+tree resolve(location_t location, tree function, void *arguments, More... more)
+{
+    if (function == marker_function)
+        return resolve_marker(location, *static_cast<vec<tree, va_gc> *>(arguments));
+    return target_resolver ? target_resolver(location, function, arguments, more...) : NULL_TREE;
 }
 
 } // namespace

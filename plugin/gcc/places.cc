@@ -3,6 +3,7 @@
  * parameter stands. The last two are equal for a token of the macro's body. */
 #include "plugin/gcc/places.h"
 
+#include <bversion.h>
 #include <file-prefix-map.h>
 
 namespace
@@ -33,7 +34,12 @@ Step step_back(location_t location)
 {
     const line_map_macro *map = linemap_check_macro(linemap_lookup(line_table, location));
     const location_t *pair = MACRO_MAP_LOCATIONS(map) + 2 * size_t(location - map->start_location);
-    return {plain(MACRO_MAP_EXPANSION_POINT_LOCATION(map)), plain(pair[0]), plain(pair[1])};
+#if BUILDING_GCC_MAJOR >= 14
+    location_t used_at = map->get_expansion_point_location();
+#else
+    location_t used_at = MACRO_MAP_EXPANSION_POINT_LOCATION(map);
+#endif
+    return {plain(used_at), plain(pair[0]), plain(pair[1])};
 }
 
 location_t written_at(location_t location, bool *from_macro)

@@ -71,6 +71,15 @@ void on_all_lowered(void *, void *)
         emit_note();
 }
 
+/* GCC's own check compares all of its configuration, paths included, and so fails in a compiler
+ * that has been moved. */
+std::string build_name(const plugin_gcc_version &version)
+{
+    std::string name = std::string(version.basever) + " of " + version.datestamp;
+    const char *target = strstr(version.configuration_arguments, "--target=");
+    return target ? name + " " + std::string(target, strcspn(target, " ")) : name;
+}
+
 } // namespace
 
 void keep_tree(tree *root)
@@ -86,10 +95,10 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     static plugin_info about = {BLKFLOW_VERSION,
                                 "level=blocks|flow|paths, counters=plain|atomic|hit, "
                                 "include=GLOB, exclude=GLOB"};
-    if (!plugin_default_version_check(version, &gcc_version)) {
-        error("blkflow: this compiler is GCC %s of %s, but the plugin was built for another build "
-              "of GCC, %s of %s; build blkflow again",
-              version->basever, version->datestamp, gcc_version.basever, gcc_version.datestamp);
+    if (build_name(*version) != build_name(gcc_version)) {
+        error("blkflow: this compiler is GCC %s, but the plugin was built for GCC %s; build "
+              "blkflow again",
+              build_name(*version).c_str(), build_name(gcc_version).c_str());
         return 1;
     }
     if (!read_options(*arguments))

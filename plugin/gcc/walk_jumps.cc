@@ -9,7 +9,7 @@
 /* The case labels are moved to the start of the body, so that falling through into one is not
  * counted as its outcome:
  *
- *     switch (x) { case 1: slot; goto a;  default: slot; break;  ...  a: ... }
+ *     switch (x) { case 1: slot; goto a;  default: slot; goto end;  ...  a: ...  end: }
  */
 struct Walker::Switch {
     struct Case {
@@ -176,13 +176,16 @@ void Walker::case_label(tree *where)
 /* Adds the case labels ahead of the body. `here` is where the operand has been evaluated. */
 void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
 {
+    tree rest = alloc_stmt_list();
+    append_to_statement_list_force(SWITCH_STMT_BODY(node), &rest);
     bool has_default = false;
     for (const Switch::Case &option : cases->cases)
         has_default |= !CASE_LOW(option.node);
     if (!has_default && !SWITCH_STMT_ALL_CASES_P(node)) {
         tree label = build_case_label(NULL_TREE, NULL_TREE, new_label(function, UNKNOWN_LOCATION));
-        cases->cases.push_back({label, NULL_TREE, break_target});
-        SWITCH_STMT_NO_BREAK_P(node) = 0;
+        tree end = new_label(function, UNKNOWN_LOCATION);
+        cases->cases.push_back({label, end, break_target});
+        append_to_statement_list_force(build1(LABEL_EXPR, void_type_node, end), &rest);
         SWITCH_STMT_ALL_CASES_P(node) = 1;
     }
     tree constant =
@@ -194,8 +197,8 @@ void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
 
     tree list = alloc_stmt_list();
     for (const Switch::Case &option : cases->cases) {
-        tree leave = option.label ? build1(GOTO_EXPR, void_type_node, option.label)
-                                  : build_stmt(EXPR_LOCATION(node), BREAK_STMT);
+        tree leave =
+            build1_loc(EXPR_LOCATION(option.node), GOTO_EXPR, void_type_node, option.label);
         if (!constant) {
             int span = follow(here, LINK_BRANCH, true);
             link(span, option.span, LINK_SURE);
@@ -208,7 +211,7 @@ void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
         append_to_statement_list_force(option.node, &list);
         append_to_statement_list_force(leave, &list);
     }
-    append_to_statement_list_force(SWITCH_STMT_BODY(node), &list);
+    append_to_statement_list_force(rest, &list);
     SWITCH_STMT_BODY(node) = list;
 }
 

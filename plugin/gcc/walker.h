@@ -126,6 +126,7 @@ class Walker
     void statement_list(tree list);
     void control_statement(tree *where);
     void simple_statement(tree *where);
+    bool comes_from(int span, int start) const;
 
     void begin(int number);
     const SyntaxStatement *begin_control(tree node, StatementKind kind);

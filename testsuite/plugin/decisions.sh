@@ -27,6 +27,8 @@ static int f(int a, int b, struct bits s)
         r += 8;
     if (limit > 2)           //= cond limit > 2 4/0
         r += 16;
+    if (limit < (int)sizeof(char)) //= branch if 0/4
+        r += 32;
     if (a) {}                //= branch if 3/1
     return r + (a && b);     //= branch expression 2/2; text a && b
 }
@@ -93,6 +95,8 @@ static inline __attribute__((always_inline)) int known(int x) { return __builtin
 int main(int argc, char **argv)
 {
     const int one = 1;
+    struct { int bit : !!one; } bits = {0};
+    argc += bits.bit + sizeof(struct { char bit : !!one; }) - 1;
     switch (argc) {
     case one:
         printf("%d %d %d\n", known(3), known(argc), __builtin_constant_p(one) + !argv); //= count 1
