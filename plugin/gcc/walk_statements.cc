@@ -61,6 +61,22 @@ const SyntaxStatement *Walker::syntax_statement(int number) const
     return number == ABSENT ? nullptr : &syntax->statements.at[number];
 }
 
+/* False if every way from `start` ends in a call that never returns. */
+bool Walker::comes_from(int span, int start) const
+{
+    std::set<int> seen = {span};
+    for (std::vector<int> pending = {span}; !pending.empty();) {
+        int next = pending.back();
+        pending.pop_back();
+        if (next == start)
+            return true;
+        EACH (link, flow.spans.at[next].in)
+            if (seen.insert(link->span).second)
+                pending.push_back(link->span);
+    }
+    return false;
+}
+
 /* Of all that one use of a system macro expands to, or of its copies of the user's statement, only
  * the first statement counts. */
 void Walker::begin(int number)
@@ -84,8 +100,9 @@ void Walker::begin(int number)
     add_code(first.place, spans_lines ? last.line : 0);
     if (own->kind == STATEMENT_CLAUSE)
         return;
-    if (segment == ABSENT)
+    if (segment == ABSENT || !comes_from(here, segment_span))
         segment = add_block(BLOCK_SEGMENT, own->start, here);
+    segment_span = here;
     Block &block = flow.blocks.at[segment];
     if (spans_lines && block.place.file == last.file)
         block.last_line = std::max(block.last_line, last.line);
@@ -389,23 +406,6 @@ void Walker::control_statement(tree *where)
     close_stretch(stretch);
 }
 
-/* False if every way from `start` ends in a call that never returns. */
-bool Walker::comes_from(int span, int start) const
-{
-    std::set<int> seen = {span};
-    for (std::vector<int> pending = {span}; !pending.empty();) {
-        const Span &next = flow.spans.at[pending.back()];
-        pending.pop_back();
-        EACH (link, next.in) {
-            if (link->span == start)
-                return true;
-            if (seen.insert(link->span).second)
-                pending.push_back(link->span);
-        }
-    }
-    return false;
-}
-
 void Walker::simple_statement(tree *where)
 {
     tree node = *where;
@@ -413,15 +413,13 @@ void Walker::simple_statement(tree *where)
         directive(where);
         return;
     }
-    int start = here;
     if (TREE_CODE(node) == DECL_EXPR)
         declaration(DECL_EXPR_DECL(node));
     else if (TREE_CODE(node) == ASM_EXPR)
         asm_statement(where);
     else
         value(where, false);
-    if (here != start && !comes_from(here, start))
-        segment = ABSENT;
+
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
     if (counts_each_statement && ran_code && !IS_EMPTY_STMT(node) &&
         TREE_CODE(node) != PREDICT_EXPR) {

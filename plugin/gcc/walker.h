@@ -79,7 +79,8 @@ class Walker
     bool has_threads = false;
 
     int region = ABSENT;
-    int segment = ABSENT; /* the block that the next statement would join */
+    int segment = ABSENT;      /* the block that the next statement would join */
+    int segment_span = ABSENT; /* where its last statement began */
     int decision = ABSENT;
     int condition_position = 0; /* of the next one in that decision */
     int test = ABSENT;
