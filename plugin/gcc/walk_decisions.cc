@@ -111,12 +111,9 @@ Exits Walker::short_circuit(tree *where, bool negated)
     tree right = TREE_OPERAND(node, 1);
     Exits first = swapped(branch(&left, negated), is_or);
 
-    int outer_region = region;
-    bool was_certain = certain;
+    Scope scope(this);
     enter_arm(first.yes);
     Exits second = swapped(branch(&right, negated), is_or);
-    region = outer_region;
-    certain = was_certain;
     *where = build2_loc(EXPR_LOCATION(node), is_or ? TRUTH_ORIF_EXPR : TRUTH_ANDIF_EXPR,
                         integer_type_node, left, right);
     return swapped({second.yes, join(first.no, second.no)}, is_or);
@@ -175,13 +172,12 @@ void Walker::take_outcome(int outcome, int span)
 int Walker::tested_value(tree *where)
 {
     int outer_test = test;
-    bool was_certain = certain;
+    Scope scope(this);
     int own = test = PUSH(&arena, flow.tests, Test{here, 0, ABSENT, {}});
     certain = true;
     value(where);
     flow.tests.at[own].end_event = flow.events.count;
     test = outer_test;
-    certain = was_certain;
     return own;
 }
 
@@ -211,7 +207,7 @@ Exits Walker::marked_condition(tree *where, int number, bool negated)
     PUSH(&arena, conditions->at[position].starts, here);
     int first_outcome = conditions->at[position].first_outcome;
 
-    int outer_region = region;
+    Scope scope(this);
     int outer_decision = decision;
     tree expression = *where;
     region = own.region;
@@ -221,7 +217,6 @@ Exits Walker::marked_condition(tree *where, int number, bool negated)
     int own_test = tested_value(where);
     if (!in_copy)
         add_code(place, last_line);
-    region = outer_region;
     decision = outer_decision;
 
     Exits exits = swapped(split(where, negated), negated);
@@ -299,6 +294,7 @@ Exits Walker::marked_decision(tree *where, int number, bool negated)
 void Walker::enter_arm(int span)
 {
     enter(span);
+    current_arm = here;
     certain = false;
     auto found = arm_regions.find(span);
     if (found != arm_regions.end())
@@ -327,16 +323,13 @@ void Walker::logic_value(tree *where, bool used)
 
 /* Gives the span in which the arm ends. An arm that a constant rules out was not written by the
  * user, or GCC would have dropped it. */
-int Walker::arm_value(tree *where, int span, bool used)
+int Walker::arm_value(tree *where, int span)
 {
     if (span == ABSENT)
         return ABSENT;
-    int outer_region = region;
-    bool was_certain = certain;
+    Scope scope(this);
     enter_arm(span);
-    value(where, used);
-    region = outer_region;
-    certain = was_certain;
+    value(where, !VOID_TYPE_P(TREE_TYPE(*where)));
     return here;
 }
 
@@ -346,8 +339,8 @@ void Walker::conditional_value(tree *where, bool used)
     int first_decision = flow.decisions.count;
     Stretch stretch = open_stretch();
     Exits exits = branch(&COND_EXPR_COND(node), false);
-    int first = arm_value(&COND_EXPR_THEN(node), exits.yes, used);
-    int second = arm_value(&COND_EXPR_ELSE(node), exits.no, used);
+    int first = arm_value(&COND_EXPR_THEN(node), exits.yes);
+    int second = arm_value(&COND_EXPR_ELSE(node), exits.no);
     join_values(first, second, used, first_decision);
     close_stretch(stretch);
 }

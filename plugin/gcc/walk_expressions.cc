@@ -146,14 +146,11 @@ void Walker::call(tree *where, bool used)
 /* A statement expression, or what GCC makes of an operation on an atomic variable. */
 void Walker::statements_value(tree *where)
 {
-    int outer_region = region;
-    bool was_certain = certain;
+    Scope scope(this);
     Stretch stretch = open_stretch();
     certain = false;
     statement(where);
     close_stretch(stretch);
-    region = outer_region;
-    certain = was_certain;
 }
 
 /* `used` is false if nothing takes the value. */

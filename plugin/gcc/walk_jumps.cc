@@ -164,6 +164,7 @@ void Walker::case_label(tree *where)
     tree name = new_label(function, EXPR_LOCATION(node));
     enter(follow(here, LINK_SURE, true));
     reachable[size_t(here)] = true;
+    current_arm = here;
     current_switch->cases.push_back({node, name, here});
     if (current_switch->is_own) {
         visible++;
@@ -248,6 +249,7 @@ void Walker::switch_statement(tree *where)
     int after = break_target = new_span(true);
     current_switch = &cases;
     segment = own ? ABSENT : segment;
+    Scope scope(this);
     end_path();
     statement(&SWITCH_STMT_BODY(node));
     link(here, after, LINK_SURE);

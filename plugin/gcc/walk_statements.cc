@@ -90,6 +90,7 @@ void Walker::begin(int number)
         (first.origin && own->kind != STATEMENT_CLAUSE && !origins.insert(first.origin).second))
         return;
     begun.insert(number);
+    visible++;
     PUSH(&arena, flow.statements, Site{first.place, here, nullptr});
     if (own->kind >= STATEMENT_IF) {
         begin(own->init);
@@ -100,19 +101,18 @@ void Walker::begin(int number)
     add_code(first.place, spans_lines ? last.line : 0);
     if (own->kind == STATEMENT_CLAUSE)
         return;
-    if (segment == ABSENT || !comes_from(here, segment_span))
+    if (segment == ABSENT || current_arm != segment_arm || !comes_from(here, segment_span))
         segment = add_block(BLOCK_SEGMENT, own->start, here);
     segment_span = here;
+    segment_arm = current_arm;
     Block &block = flow.blocks.at[segment];
     if (spans_lines && block.place.file == last.file)
         block.last_line = std::max(block.last_line, last.line);
     if (own->kind != STATEMENT_SIMPLE)
         segment = ABSENT;
     /* GCC leaves these out of the tree where they are dead. */
-    if (own->kind == STATEMENT_BREAK || own->kind == STATEMENT_CONTINUE) {
-        visible++;
+    if (own->kind == STATEMENT_BREAK || own->kind == STATEMENT_CONTINUE)
         jump(own->kind == STATEMENT_BREAK ? break_target : continue_target);
-    }
 }
 
 /* The user's statement that the tree stands for, or null. */
@@ -159,7 +159,8 @@ void Walker::arm(tree *where, int from, int junction, int last)
         end_path();
         return;
     }
-    int start = follow(from, LINK_SURE, true);
+    Scope scope(this);
+    int start = current_arm = follow(from, LINK_SURE, true);
     enter(start);
     if (junction != ABSENT)
         add_block(BLOCK_JUNCTION, junction, start);

@@ -53,6 +53,29 @@ class Walker
         int lowest_target;
     };
 
+    /* Restores what the walk knows of its surroundings when it leaves a part of the tree. */
+    class Scope
+    {
+      public:
+        explicit Scope(Walker *walker)
+            : walker(walker), region(walker->region), arm(walker->current_arm),
+              certain(walker->certain)
+        {
+        }
+        ~Scope()
+        {
+            walker->region = region;
+            walker->current_arm = arm;
+            walker->certain = certain;
+        }
+
+      private:
+        Walker *walker;
+        int region;
+        int arm;
+        bool certain;
+    };
+
     /* The variable that an lvalue is, or is an element of. */
     struct Reference {
         int path;
@@ -81,6 +104,8 @@ class Walker
     int region = ABSENT;
     int segment = ABSENT;      /* the block that the next statement would join */
     int segment_span = ABSENT; /* where its last statement began */
+    int segment_arm = ABSENT;
+    int current_arm = ABSENT; /* the first span of the innermost code that a branch may skip */
     int decision = ABSENT;
     int condition_position = 0; /* of the next one in that decision */
     int test = ABSENT;
@@ -169,7 +194,7 @@ class Walker
     void enter_arm(int span);
     void logic_value(tree *where, bool used);
     void conditional_value(tree *where, bool used);
-    int arm_value(tree *where, int span, bool used);
+    int arm_value(tree *where, int span);
     void join_values(int first, int second, bool used, int first_decision);
 
     /* walk_expressions.cc */

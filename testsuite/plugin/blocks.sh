@@ -323,3 +323,26 @@ END
     contains stdout 'a > 0'
     contains stderr 'grammar.y is missing'
 }
+
+test_code_that_a_system_macro_or_an_arm_may_skip_is_counted_apart() {
+    expect <<'END'
+#include <sys/queue.h>
+struct item { int value; SLIST_ENTRY(item) link; };
+SLIST_HEAD(list, item);
+static int twice(int x) { return 2 * x; }
+int main(int argc, char **argv)
+{
+    struct list empty = {0};  //= block segment 1
+    struct item *it;
+    int total = !argv;
+    SLIST_FOREACH(it, &empty, link) //= [each] count 1; branch none
+        total += it->value;   //= count 0; block segment 0; use it:each - total:9 - total:11 -
+    argc > 1 ? ({             //= block segment 1
+        int n = argc;         //= block segment 0
+        total += n;
+    }) : twice(0);
+    argc ? twice(1) : 0L;     //= block segment 1
+    return total;
+}
+END
+}
