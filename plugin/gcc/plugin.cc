@@ -13,6 +13,7 @@
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/replay.h"
 #include "plugin/gcc/walker.h"
 
 Unit unit;
@@ -41,7 +42,8 @@ void on_start_unit(void *, void *)
 void on_start_function(void *declaration, void *)
 {
     tree function = static_cast<tree>(declaration);
-    if (!is_active() || current_function_decl || !function || TREE_CODE(function) != FUNCTION_DECL)
+    if (!is_active() || current_function_decl || is_replaying() || !function ||
+        TREE_CODE(function) != FUNCTION_DECL)
         return;
     body = nullptr;
     location_t written = expansion_point_location(DECL_SOURCE_LOCATION(function));

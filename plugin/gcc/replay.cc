@@ -1,72 +1,94 @@
-/* The preprocessor has no way to give tokens back with their locations, but it returns tokens that
- * it has looked ahead at, and calls its line_change hook for each that starts a line. So a blank
- * token of that kind is put ahead. When the hook sees it, it writes the next queued token over it
- * and puts a new blank ahead. */
+/* The preprocessor has no way to give tokens back and say when each is taken. But it returns tokens
+ * that it has looked ahead at, and calls its line_change hook for each that starts a line. So a
+ * blank token of that kind is put ahead. When the hook sees it, it writes the next queued token
+ * over it and puts a new blank ahead.
+ *
+ * Any macro that is being expanded comes ahead of the blank. So if one goes on behind the
+ * function's closing brace, its rest is read too, and handed back as the expansion of no macro.
+ */
 #include "plugin/gcc/replay.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the preprocessor's own functions
 extern "C" {
-cpp_token *_cpp_temp_token(cpp_reader *);                   // NOLINT(bugprone-reserved-identifier)
-void _cpp_backup_tokens_direct(cpp_reader *, unsigned int); // NOLINT(bugprone-reserved-identifier)
+cpp_token *_cpp_temp_token(cpp_reader *);
+void _cpp_backup_tokens_direct(cpp_reader *, unsigned int);
+void _cpp_push_token_context(cpp_reader *, cpp_hashnode *, const cpp_token *, unsigned int);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace
 {
 
 std::deque<Lexeme> queue;
+std::vector<cpp_token> rest;
+location_t line_after_rest;
+bool in_macro; /* the last token read may have more of an expansion behind it */
 void (*observer)(const Lexeme &);
 void (*gcc_line_change)(cpp_reader *, const cpp_token *, int);
-bool reading; /* the plugin, not the parser, is taking tokens */
 
-/* Marks the tokens that this file makes up. */
-const unsigned char made_up[] = "";
+/* Marks a blank. */
+const unsigned char no_text[] = "";
 
-void put_ahead(unsigned short flags)
+void put_blank_ahead()
 {
     cpp_token *token = _cpp_temp_token(parse_in);
     token->type = CPP_OTHER;
-    token->flags = flags;
-    token->val.str = {0, made_up};
+    token->flags = BOL;
+    token->val.str = {0, no_text};
     _cpp_backup_tokens_direct(parse_in, 1);
 }
 
-bool is_made_up(const cpp_token *token)
+cpp_token as_final(cpp_token token)
 {
-    return token->type == CPP_OTHER && token->val.str.text == made_up;
+    token.flags &= ~BOL;
+    if (token.type == CPP_NAME)
+        token.flags |= NO_EXPAND;
+    return token;
 }
 
 void on_line_change(cpp_reader *reader, const cpp_token *token, int parsing_arguments)
 {
-    if (!is_made_up(token)) {
+    if (token->type != CPP_OTHER || token->val.str.text != no_text) {
         gcc_line_change(reader, token, parsing_arguments);
         return;
     }
     Lexeme next = queue.front();
     queue.pop_front();
-    next.token.flags &= ~BOL;
-    if (next.token.type == CPP_NAME && !next.expandable)
-        next.token.flags |= NO_EXPAND;
-    *const_cast<cpp_token *>(token) = next.token;
+    *const_cast<cpp_token *>(token) = as_final(next.token);
     input_location = next.line;
-    if (!queue.empty())
-        put_ahead(BOL);
-    if (!reading)
-        observer(next);
+    if (!queue.empty()) {
+        put_blank_ahead();
+    } else if (!rest.empty()) {
+        _cpp_push_token_context(parse_in, nullptr, rest.data(), unsigned(rest.size()));
+        input_location = line_after_rest;
+    }
+    observer(next);
 }
 
-/* A macro may go on behind the function's closing brace, and the preprocessor would return that
- * rest ahead of anything else. Its last name may still find arguments in the text that follows. */
-std::vector<Lexeme> drain_macros()
+/* Reads on to the first token that comes straight from the file, or to the end of a #pragma line,
+ * which may change what the preprocessor makes of the text behind it. A _Pragma may stand in a
+ * macro although its tokens do not show it. */
+std::vector<cpp_token> read_rest_of_macros()
 {
-    std::vector<Lexeme> rest;
-    put_ahead(0);
-    for (Lexeme next = read_token(); !is_made_up(&next.token); next = read_token())
-        rest.push_back(next);
-    if (!rest.empty())
-        rest.back().expandable = true;
-    return rest;
+    std::vector<cpp_token> tokens;
+    while (in_macro) {
+        tokens.push_back(as_final(read_token().token));
+        if (tokens.back().type != CPP_PRAGMA)
+            continue;
+        bool is_operator = tokens.back().flags & PRAGMA_OP;
+        while (tokens.back().type != CPP_PRAGMA_EOL && tokens.back().type != CPP_EOF)
+            tokens.push_back(as_final(read_token().token));
+        in_macro |= is_operator;
+    }
+    return tokens;
 }
 
 } // namespace
+
+bool is_replaying()
+{
+    return !queue.empty();
+}
 
 Lexeme reread_token()
 {
@@ -76,19 +98,20 @@ Lexeme reread_token()
 
 Lexeme read_token()
 {
-    reading = true;
-    unsigned short space = 0;
     location_t location;
     const cpp_token *token = cpp_get_token_with_location(parse_in, &location);
     const cpp_token *stands_for = nullptr;
+    unsigned short space = 0;
     for (; token->type == CPP_PADDING; token = cpp_get_token_with_location(parse_in, &location))
         if (!stands_for && token->val.source) {
             stands_for = token->val.source;
             space = stands_for->flags & PREV_WHITE;
         }
-    reading = false;
+    std::less<const cpp_token *> before;
+    bool in_rest = !rest.empty() && !before(token, rest.data()) && before(token, &rest.back());
+    in_macro = in_rest || location != token->src_loc;
 
-    Lexeme lexeme = {*token, input_location, ABSENT, false};
+    Lexeme lexeme = {*token, input_location, ABSENT};
     lexeme.token.src_loc = location;
     if (stands_for)
         lexeme.token.flags = (token->flags & ~PREV_WHITE) | space;
@@ -102,15 +125,11 @@ void replay(const std::vector<Lexeme> &lexemes, void (*observe)(const Lexeme &))
         gcc_line_change = callbacks->line_change;
         callbacks->line_change = on_line_change;
     }
-    observer = observe;
     if (lexemes.empty())
         return;
-    bool blank_ahead = !queue.empty();
-    if (lexemes.back().token.type != CPP_EOF) {
-        std::vector<Lexeme> rest = drain_macros();
-        queue.insert(queue.begin(), rest.begin(), rest.end());
-    }
-    queue.insert(queue.begin(), lexemes.begin(), lexemes.end());
-    if (!blank_ahead)
-        put_ahead(BOL);
+    observer = observe;
+    rest = read_rest_of_macros();
+    line_after_rest = input_location;
+    queue.assign(lexemes.begin(), lexemes.end());
+    put_blank_ahead();
 }

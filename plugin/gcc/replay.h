@@ -8,7 +8,6 @@ struct Lexeme {
     cpp_token token; /* after macro expansion, with its virtual location */
     location_t line; /* input_location when it was read */
     int index;       /* among the tokens of the function's body; ABSENT for any other */
-    bool expandable; /* a name that may yet turn out to be a macro's */
 };
 
 /* Reads the token that the parser is looking at once more. */
@@ -16,6 +15,9 @@ Lexeme reread_token();
 
 /* Takes the next token away from the parser. */
 Lexeme read_token();
+
+/* Whether the parser is still being fed. */
+bool is_replaying();
 
 /* Makes these the next tokens that the parser gets. `observe` is told as it takes each. */
 void replay(const std::vector<Lexeme> &lexemes, void (*observe)(const Lexeme &));

@@ -346,3 +346,25 @@ int main(int argc, char **argv)
 }
 END
 }
+
+test_macros_that_go_on_behind_a_function() {
+    local tracking
+    for tracking in 2 0; do
+        expect -ftrack-macro-expansion=$tracking <<'END'
+#include <stdio.h>
+#define QUIET _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")
+#define LOUD _Pragma("GCC diagnostic pop")
+#define ONE(name) QUIET static int name(int x, int y) { return x ? 1 : 2; } LOUD
+#define SAVED(name) _Pragma("GCC push_options") ONE(name) _Pragma("GCC pop_options")
+#define ALL ONE(a) SAVED(b) ONE(c) DECLARE
+#define DECLARE(name) static int name = __LINE__;
+ALL(line)                     //= branch ternary 1/0, ternary 0/1, ternary 1/0
+#define LAST(name) static int name(void) { return line; }
+LAST(d)                       //= count 1
+#pragma GCC optimize(1)
+#ifdef __OPTIMIZE__
+int main(void) { return printf("%d\n", a(1, 0) + b(0, 0) + c(1, 0) + d() + __LINE__); }
+#endif
+END
+    done
+}
