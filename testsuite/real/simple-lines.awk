@@ -7,8 +7,6 @@ function finish_line(    is_whole, is_plain) {
     is_whole = before ~ /[;{}] *$|^ *(case [^?]*|[A-Za-z0-9_]+ *): *$/ ||
         before ~ /^ *(if|else|for|while)[ (].*\) *$|else *$/
     is_plain = text !~ /[{}?:]|&&|\|\||[^A-Za-z0-9_](if|else|for|while|do|switch)[^A-Za-z0-9_]/
-    if (text ~ /__builtin_fpclassify/) # GCC expands it to nested ?:
-        is_plain = 0
     if (is_whole && is_plain && text ~ /^[^;]*[^; ][^;]*; *$/)
         print place, (text ~ /^ *return[ (;]/ ? "return" : "other")
     if (text ~ /[^ ]/)
