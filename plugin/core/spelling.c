@@ -205,6 +205,7 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
     bool steps = after->kind == TOKEN_STEP || before->kind == TOKEN_STEP;
     through |= before->kind == TOKEN_STAR && after->kind != TOKEN_STEP && mention.is_pointer;
     bool only_stored = !through && after->kind == TOKEN_ASSIGN;
+    bool only_kept = (takes_address(before) ? before[-1].kind : before->kind) == TOKEN_ASSIGN;
     switch (role) {
     case ROLE_ASSIGNED:
         return !token->claimed && !through && !names_more &&
@@ -213,9 +214,9 @@ static bool fits_role(const Syntax *syntax, const Token *token, const Token *aft
     case ROLE_STEPPED:
         return !token->claimed && !through && !names_more && steps;
     case ROLE_LENT:
-        return !only_stored && !names_more;
+        return !only_stored && !names_more && !only_kept;
     case ROLE_FILLED:
-        return !token->claimed && !only_stored && !names_more &&
+        return !token->claimed && !only_stored && !names_more && !only_kept &&
                (takes_address(before) || bare_array);
     default:
         return !names_more && !bare_array && (through || (!only_stored && !takes_address(before)));
