@@ -30,7 +30,7 @@ tree make_variable(const char *name, tree type, const char *section, unsigned al
     tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name), type);
     TREE_STATIC(variable) = TREE_ADDRESSABLE(variable) = TREE_USED(variable) = 1;
     DECL_ARTIFICIAL(variable) = DECL_IGNORED_P(variable) = DECL_USER_ALIGN(variable) = 1;
-    SET_DECL_ALIGN(variable, alignment * BITS_PER_UNIT);
+    SET_DECL_ALIGN(variable, size_t(alignment) * BITS_PER_UNIT);
     SET_DECL_ASSEMBLER_NAME(variable, DECL_NAME(variable));
     if (section) {
         set_decl_section_name(variable, section);

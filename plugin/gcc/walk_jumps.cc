@@ -1,6 +1,7 @@
 /* Labels, jumps and `switch`. */
 #include "plugin/gcc/walker.h"
 
+#include <asan.h>
 #include <wide-int-print.h>
 
 #include "plugin/gcc/places.h"
@@ -56,6 +57,17 @@ tree new_label(tree function, location_t location)
     tree label = create_artificial_label(location);
     DECL_CONTEXT(label) = function;
     return label;
+}
+
+/* A jump into a block passes by the place where AddressSanitizer opens its variables' lives. It
+ * opens them at each label in this set, too. */
+void declare_jump_target(tree label)
+{
+    if (!asan_sanitize_use_after_scope())
+        return;
+    if (!asan_used_labels)
+        asan_used_labels = new hash_set<tree>;
+    asan_used_labels->add(label);
 }
 
 } // namespace
@@ -162,6 +174,7 @@ void Walker::case_label(tree *where)
 {
     tree node = *where;
     tree name = new_label(function, EXPR_LOCATION(node));
+    declare_jump_target(name);
     enter(follow(here, LINK_SURE, true));
     reachable[size_t(here)] = true;
     current_arm = here;

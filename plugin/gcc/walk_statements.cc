@@ -226,8 +226,10 @@ void Walker::loop_statement(tree *where)
     tree node = *where;
     bool is_for = TREE_CODE(node) == FOR_STMT;
     bool is_do = TREE_CODE(node) == DO_STMT;
+    // NOLINTBEGIN(bugprone-branch-clone): the operands only happen to have the same numbers
     tree *test_at = is_for ? &FOR_COND(node) : is_do ? &DO_COND(node) : &WHILE_COND(node);
     tree *body_at = is_for ? &FOR_BODY(node) : is_do ? &DO_BODY(node) : &WHILE_BODY(node);
+    // NOLINTEND(bugprone-branch-clone)
     const SyntaxStatement *own = begin_control(node, is_for  ? STATEMENT_FOR
                                                      : is_do ? STATEMENT_DO
                                                              : STATEMENT_WHILE);

@@ -99,6 +99,8 @@ Walker::~Walker()
 
 void Walker::run()
 {
+    /* It has statement markers even without -g. GCC checks for this bit before it drops them. */
+    DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
         lookup_attribute("omp declare target", DECL_ATTRIBUTES(function))) {
         unit_add_function(&unit, &flow, unit.level);

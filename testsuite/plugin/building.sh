@@ -26,6 +26,32 @@ test_build_modes() {
     done
 }
 
+test_address_sanitizer_sees_variables_behind_case_labels_alive() {
+    cat >t.c <<'END'
+__attribute__((noinline)) static void set(int *p) { *p = 1; }
+static int f(int x)
+{
+    switch (x) {
+        int a;
+    case 0: {
+        int b;
+    case 1:
+        set(&a);
+        set(&b);
+        return a + b;
+    }
+    }
+    return 2;
+}
+int main(void) { return f(0) + f(1) + f(1) + f(2) != 8; }
+END
+    local level
+    for level in -O0 -O2; do
+        instrument $level -w -fsanitize=address t.c -o t
+        ./t
+    done
+}
+
 test_source_on_one_very_long_line() {
     { grep '^#' "$GCD"; printf '%5000s' ''; grep -v '^#' "$GCD" | tr '\n' ' '; } >long.c
     same '14/17 11/22' "$(gcd_figures long.c)"
