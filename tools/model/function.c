@@ -94,6 +94,11 @@ static int compare_branches(const void *a, const void *b)
     return compare_numbers(((const Branch *)a)->decision, ((const Branch *)b)->decision);
 }
 
+static int compare_edges(const void *a, const void *b)
+{
+    return compare_numbers(((const Edge *)a)->from, ((const Edge *)b)->from);
+}
+
 static void append_sites(GArray *sites, const Function *function, Part part)
 {
     for (guint i = 0; i < function->parts[part]->len; i++)
@@ -123,8 +128,9 @@ static void drop_unmeasured(Function *function)
 void function_finish(Function *function)
 {
     drop_unmeasured(function);
-    /* The sort is stable, so a decision's outcomes keep their order. */
+    /* The sort is stable, so the outcomes of a decision or node keep their order. */
     g_array_sort(function->parts[PART_BRANCHES], compare_branches);
+    g_array_sort(function->parts[PART_EDGES], compare_edges);
     append_sites(function->lines, function, PART_STATEMENTS);
     append_sites(function->lines, function, PART_CONDITIONS);
     keep_one_per_line(function->lines);
