@@ -66,6 +66,14 @@ typedef enum {
     TAG_PAIR = 28,
     /* text callee (empty through a pointer), place, node, value */
     TAG_CALL = 29,
+    /* decision, then a count and that many times: Evidence, its number. There is one for each way
+     * of evaluating the decision, in the order of a search from its first condition that takes
+     * true before false. A decision with outcomes and conditions has this record unless it has
+     * more than MOST_EVALUATIONS, or a SUCCESSOR_UNKNOWN. */
+    TAG_EVALUATIONS = 30,
+    /* For a decision with too many evaluations: decision, first flag. Each condition has three
+     * flags: one with no meaning, then whether it was true, and false, without being masked. */
+    TAG_UNMASKED = 31,
 } Tag;
 
 typedef enum {
@@ -76,9 +84,12 @@ typedef enum {
 
 /* What was measured in a function. A bit is clear when the level is too low or a limit was hit. */
 typedef enum {
-    MEASURE_BLOCKS = 1, /* all but the VARIABLE, DEF, USE and PAIR records */
-    MEASURE_PAIRS = 2,
+    MEASURE_BLOCKS = 1,    /* all records but those below */
+    MEASURE_PAIRS = 2,     /* VARIABLE, DEF, USE and PAIR */
+    MEASURE_DECISIONS = 4, /* EVALUATIONS and UNMASKED */
 } Measure;
+
+enum { MOST_EVALUATIONS = 4096 };
 
 typedef enum {
     FUNCTION_STATIC = 1,
