@@ -58,6 +58,7 @@ typedef enum {
     OP_COUNT, /* counters[number + state]++ */
     OP_MARK,  /* flags[number + state] = 1 */
     OP_SET,   /* state = number */
+    OP_ADD,   /* state += number */
     OP_COPY,  /* state = the state that `number` names */
 } OpKind;
 
@@ -108,7 +109,13 @@ typedef struct {
     const char *text;
     int first_outcome; /* true, then false */
     IntList starts;
+    int successors[2]; /* Successor, if true and if false */
 } Condition;
+
+typedef struct {
+    Evidence evidence;
+    int number; /* a Value or a flag */
+} Proof;
 
 typedef struct {
     DecisionKind kind;
@@ -119,6 +126,9 @@ typedef struct {
     int first_outcome;
     int outcome_count;
     LIST(Condition) conditions;
+
+    LIST(Proof) evaluations;
+    int first_unmasked; /* a flag, if there are too many evaluations */
 } Decision;
 
 typedef struct {
@@ -189,8 +199,7 @@ typedef struct {
 
 typedef struct {
     int def, use, outcome;
-    Evidence evidence;
-    int number; /* a Value or a flag */
+    Proof proof;
 } Pair;
 
 typedef struct {
@@ -200,6 +209,7 @@ typedef struct {
     const char *name;
     unsigned traits;
     Place place, end;
+    bool has_threads;
     int exit_span;
     int brace_span; /* in which control comes to the closing brace, if it does */
     uint64_t digest;
@@ -249,6 +259,10 @@ void break_counting_cycles(Flow *flow);
 void count_loop_ends(Flow *flow);
 Value span_value(Flow *flow, int span);
 Value total_value(Flow *flow, const IntList *spans);
+
+/* evaluations.c */
+void find_successors(Flow *flow);
+void find_evaluations(Flow *flow);
 
 /* pairs.c. False, with nothing added, if the function is over the limits. */
 bool find_pairs(Flow *flow);

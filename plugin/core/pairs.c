@@ -100,14 +100,15 @@ static void add_pairs(Planner *planner, int use, Rows *rows)
     rows->first_flag = flow->flag_count;
     for (int number = 1; number <= planner->reaching.def_count; number++) {
         for (int i = 0; i < outcomes && rows->reaches[number]; i++) {
-            Pair pair = {planner->reaching.first_def + number - 1, use,
-                         test ? test->first_outcome + i : ABSENT, EVIDENCE_FLAG,
-                         rows->first_flag + i * row_size(rows) + number - rows->low};
-            if (!rows->flagged) {
-                pair.evidence = EVIDENCE_VALUE;
-                pair.number =
-                    span_value(flow, test ? test->exits.at[i] : rows->first_site->event->span);
-            }
+            Pair pair = {
+                planner->reaching.first_def + number - 1,
+                use,
+                test ? test->first_outcome + i : ABSENT,
+                {EVIDENCE_FLAG, rows->first_flag + i * row_size(rows) + number - rows->low}};
+            if (!rows->flagged)
+                pair.proof =
+                    (Proof){EVIDENCE_VALUE, span_value(flow, test ? test->exits.at[i]
+                                                                  : rows->first_site->event->span)};
             PUSH(flow->arena, flow->pairs, pair);
         }
     }

@@ -34,6 +34,15 @@ static void value(Writer *writer, Value count)
     number(writer, count >= 0 ? count : writer->flow->counter_count - count);
 }
 
+static void proof(Writer *writer, Proof shown)
+{
+    number(writer, shown.evidence);
+    if (shown.evidence == EVIDENCE_VALUE)
+        value(writer, shown.number);
+    else
+        number(writer, shown.number);
+}
+
 static void count_of(Writer *writer, int span)
 {
     value(writer, span_value(writer->flow, span));
@@ -126,23 +135,6 @@ static void write_blocks(Writer *writer)
     }
 }
 
-static int successor(const Flow *flow, const Decision *decision, int condition, int outcome)
-{
-    int span =
-        flow->outcomes.at[decision->conditions.at[condition].first_outcome + outcome].spans.at[0];
-    for (;;) {
-        if (span == decision->yes || span == decision->no)
-            return span == decision->yes ? SUCCESSOR_TRUE : SUCCESSOR_FALSE;
-        for (int next = condition + 1; next < decision->conditions.count; next++)
-            if (decision->conditions.at[next].starts.at[0] == span)
-                return SUCCESSOR_CONDITION + next;
-        const LinkList *out = &flow->spans.at[span].out;
-        if (out->count != 1 || out->at[0].span < span)
-            return SUCCESSOR_UNKNOWN;
-        span = out->at[0].span;
-    }
-}
-
 static void write_conditions(Writer *writer, int index)
 {
     Flow *flow = writer->flow;
@@ -154,10 +146,26 @@ static void write_conditions(Writer *writer, int index)
         text(writer, condition->text);
         value(writer, total_value(flow, &condition->starts));
         number(writer, condition->first_outcome);
-        number(writer, successor(flow, decision, i, 0));
-        number(writer, successor(flow, decision, i, 1));
+        number(writer, condition->successors[0]);
+        number(writer, condition->successors[1]);
         number(writer, traits_of(writer, condition->starts.at[0]));
         end(writer, TAG_CONDITION);
+    }
+}
+
+static void write_evaluations(Writer *writer, int index)
+{
+    const Decision *decision = &writer->flow->decisions.at[index];
+    if (decision->evaluations.count > 0) {
+        number(writer, index);
+        number(writer, decision->evaluations.count);
+        EACH (evaluation, decision->evaluations)
+            proof(writer, *evaluation);
+        end(writer, TAG_EVALUATIONS);
+    } else if (decision->first_unmasked != ABSENT) {
+        number(writer, index);
+        number(writer, decision->first_unmasked);
+        end(writer, TAG_UNMASKED);
     }
 }
 
@@ -180,6 +188,7 @@ static void write_branches(Writer *writer)
         number(writer, traits_of(writer, decision->start));
         end(writer, TAG_DECISION);
         write_conditions(writer, i);
+        write_evaluations(writer, i);
     }
     EACH (edge, flow->edges) {
         number(writer, edge->from);
@@ -219,11 +228,7 @@ static void write_data_flow(Writer *writer)
         number(writer, pair->def);
         number(writer, pair->use);
         number(writer, pair->outcome + 1);
-        number(writer, pair->evidence);
-        if (pair->evidence == EVIDENCE_VALUE)
-            value(writer, pair->number);
-        else
-            number(writer, pair->number);
+        proof(writer, pair->proof);
         end(writer, TAG_PAIR);
     }
 }

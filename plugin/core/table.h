@@ -89,7 +89,9 @@ typedef enum {
     MEASURE_DECISIONS = 4, /* EVALUATIONS and UNMASKED */
 } Measure;
 
-enum { MOST_EVALUATIONS = 4096 };
+enum {
+    MOST_EVALUATIONS = 4096
+};
 
 typedef enum {
     FUNCTION_STATIC = 1,

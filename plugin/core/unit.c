@@ -16,15 +16,21 @@ static void analyze(Flow *flow, Level level)
     find_nodes(flow);
     break_counting_cycles(flow);
     count_loop_ends(flow);
+    find_successors(flow);
     flow->measures = MEASURE_BLOCKS;
-    if (level >= LEVEL_FLOW && find_pairs(flow))
+    if (level == LEVEL_BLOCKS)
+        return;
+    /* The states that pairs need are not shared with other threads. */
+    if (!flow->has_threads && find_pairs(flow))
         flow->measures |= MEASURE_PAIRS;
+    find_evaluations(flow);
+    flow->measures |= MEASURE_DECISIONS;
 }
 
-int unit_add_function(Unit *unit, Flow *flow, Level level)
+int unit_add_function(Unit *unit, Flow *flow)
 {
     if (flow->spans.count > 0)
-        analyze(flow, level);
+        analyze(flow, unit->level);
     IntList files = {0};
     Bytes body = write_function(flow, &files);
     settle_ops(flow);

@@ -33,9 +33,9 @@ typedef struct {
     int flag_count;
 } Unit;
 
-/* Analyzes the function at `level` and gives its index. One with no spans is only listed, as not
+/* Analyzes the function and gives its index. One with no spans is only listed, as not
  * measured. The flow's memory may be freed afterwards. */
-int unit_add_function(Unit *unit, Flow *flow, Level level);
+int unit_add_function(Unit *unit, Flow *flow);
 
 /* Gives the function room in the unit's counters and flags. Only compiled functions get any. */
 void unit_reserve(Unit *unit, UnitFunction *function);

@@ -157,6 +157,10 @@ class Emitter
     {
         if (op.kind == OP_SET)
             add(gimple_build_assign(state(op.state), ssize_int(op.number)));
+        else if (op.kind == OP_ADD)
+            add(gimple_build_assign(
+                state(op.state),
+                compute(ssizetype, PLUS_EXPR, read_state(op.state), ssize_int(op.number))));
         else if (op.kind == OP_COPY)
             add(gimple_build_assign(state(op.state), read_state(op.number)));
         else if (op.kind == OP_MARK)

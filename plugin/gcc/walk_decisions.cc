@@ -186,7 +186,7 @@ int Walker::add_decision(DecisionKind kind, Range range, int start)
     Place place = token(without_parentheses(syntax, range).first).place;
     const char *text = range_text(syntax, &unit.sources, range);
     return PUSH(&arena, flow.decisions,
-                Decision{kind, place, text, start, ABSENT, ABSENT, 0, 0, {}});
+                Decision{kind, place, text, start, ABSENT, ABSENT, 0, 0, {}, {}, ABSENT});
 }
 
 Exits Walker::marked_condition(tree *where, int number, bool negated)
@@ -202,7 +202,7 @@ Exits Walker::marked_condition(tree *where, int number, bool negated)
         int first_outcome = add_outcome("true", place);
         add_outcome("false", place);
         PUSH(&arena, *conditions,
-             Condition{place, range_text(syntax, &unit.sources, own.range), first_outcome, {}});
+             Condition{place, range_text(syntax, &unit.sources, own.range), first_outcome, {}, {}});
     }
     PUSH(&arena, conditions->at[position].starts, here);
     int first_outcome = conditions->at[position].first_outcome;

@@ -331,7 +331,7 @@ void Walker::directive(tree *where)
         begin(index->take_start(EXPR_LOCATION(*where)));
         return;
     }
-    has_threads = true;
+    flow.has_threads = true;
     visible++;
     int before = here;
     directives(where);

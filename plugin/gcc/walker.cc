@@ -103,7 +103,7 @@ void Walker::run()
     DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
         lookup_attribute("omp declare target", DECL_ATTRIBUTES(function))) {
-        unit_add_function(&unit, &flow, unit.level);
+        unit_add_function(&unit, &flow);
         return;
     }
     int entry = new_span(true);
@@ -116,9 +116,7 @@ void Walker::run()
     add_block(BLOCK_EXIT, flow.end, flow.exit_span, true);
     link_computed_gotos();
 
-    /* The states that pairs need are not shared with other threads. */
-    Level level = has_threads ? LEVEL_BLOCKS : unit.level;
-    expect_slots(function, unit_add_function(&unit, &flow, level));
+    expect_slots(function, unit_add_function(&unit, &flow));
 }
 
 const Token &Walker::token(int at) const

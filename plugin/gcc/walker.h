@@ -99,7 +99,6 @@ class Walker
     Switch *current_switch = nullptr;
     int cleanups = 0; /* around this code */
     bool counts_each_statement;
-    bool has_threads = false;
 
     int region = ABSENT;
     int segment = ABSENT;      /* the block that the next statement would join */
