@@ -74,6 +74,13 @@ typedef enum {
     /* For a decision with too many evaluations: decision, first flag. Each condition has three
      * flags: one with no meaning, then whether it was true, and false, without being masked. */
     TAG_UNMASKED = 31,
+    /* index? of the STEP ahead of it (none: it starts a path), node. Paths share their starts. */
+    TAG_STEP = 32,
+    /* PathKind, its last STEP, index? of its PAIR (du-paths only), first flag, number of flags.
+     * It is covered if any of these is set. A path is a row of live nodes, so the EDGEs that lead
+     * from one of them to the next are all alike to it. A du-path leads from the node of the
+     * definition to that of the use, and is one node if the use stands behind it in the same. */
+    TAG_PATH = 33,
 } Tag;
 
 typedef enum {
@@ -87,6 +94,9 @@ typedef enum {
     MEASURE_BLOCKS = 1,    /* all records but those below */
     MEASURE_PAIRS = 2,     /* VARIABLE, DEF, USE and PAIR */
     MEASURE_DECISIONS = 4, /* EVALUATIONS and UNMASKED */
+    MEASURE_DU_PATHS = 8,  /* the PATHs of each kind */
+    MEASURE_PRIME_PATHS = 16,
+    MEASURE_ALL_PATHS = 32,
 } Measure;
 
 enum {
@@ -97,6 +107,7 @@ typedef enum {
     FUNCTION_STATIC = 1,
     FUNCTION_INLINE = 2,
     FUNCTION_NESTED = 4,
+    FUNCTION_LOOPS = 8, /* set at LEVEL_PATHS only: it has infinitely many paths */
 } FunctionTrait;
 
 typedef enum {
@@ -152,6 +163,13 @@ typedef enum {
     USE_C,
     USE_P,
 } UseKind;
+
+typedef enum {
+    PATH_DU,
+    PATH_PRIME,
+    PATH_WHOLE, /* from the entry to the exit */
+    PATH_KIND_COUNT
+} PathKind;
 
 /* What shows that a pair was covered. */
 typedef enum {
