@@ -55,11 +55,12 @@ typedef struct {
 
 /* A probe. States are the probes' own local variables, numbered in each function. */
 typedef enum {
-    OP_COUNT, /* counters[number + state]++ */
-    OP_MARK,  /* flags[number + state] = 1 */
-    OP_SET,   /* state = number */
-    OP_ADD,   /* state += number */
-    OP_COPY,  /* state = the state that `number` names */
+    OP_COUNT,   /* counters[number + state]++ */
+    OP_MARK,    /* flags[number + state] = 1 */
+    OP_SET,     /* state = number */
+    OP_ADD,     /* state += number */
+    OP_LOOK_UP, /* state = lookups[number + state] */
+    OP_COPY,    /* state = the state that `number` names */
 } OpKind;
 
 typedef struct {
@@ -182,11 +183,24 @@ typedef struct {
     int span; /* whose count it has */
     int outcome;
     bool implicit;
+    bool enters_span; /* that span lies behind the edge, not ahead of it */
 } Edge;
+
+/* A write or declaration of a variable, or a read that makes pairs. */
+typedef struct {
+    int event;
+    int def;    /* ABSENT for all but a write */
+    int use;    /* ABSENT for all but a read */
+    bool alone; /* no other read is part of that use */
+} Touch;
+
+typedef LIST(Touch) Touches;
 
 typedef struct {
     const char *name;
     VariableKind kind;
+    int entry_def;
+    Touches touches;
 } Variable;
 
 /* A definition or use. */
@@ -201,6 +215,23 @@ typedef struct {
     int def, use, outcome;
     Proof proof;
 } Pair;
+
+/* The last node of a path through the function's nodes. Paths with the same start share steps. */
+typedef struct {
+    int parent;
+    int node;
+    int first_child, next_sibling;
+} PathStep;
+
+/* Such a path that is a requirement. */
+typedef struct {
+    PathKind kind;
+    int step;
+    int pair;          /* of a du-path, */
+    const Touch *read; /* and where it ends */
+    int first_flag;
+    int flag_count;
+} Route;
 
 typedef struct {
     Arena *arena;
@@ -234,6 +265,10 @@ typedef struct {
     LIST(Access) defs;
     LIST(Access) uses;
     LIST(Pair) pairs;
+    bool has_loose_edges; /* some have no span that runs just when they are taken */
+    LIST(PathStep) steps;
+    LIST(Route) routes;
+    IntList lookups;
     LIST(IntList) sums;
     int counter_count;
     int flag_count;
@@ -263,6 +298,9 @@ Value total_value(Flow *flow, const IntList *spans);
 /* evaluations.c */
 void find_successors(Flow *flow);
 void find_evaluations(Flow *flow);
+
+/* paths.c. A kind with more than `limit` paths is not measured. */
+void find_paths(Flow *flow, int limit);
 
 /* pairs.c. False, with nothing added, if the function is over the limits. */
 bool find_pairs(Flow *flow);

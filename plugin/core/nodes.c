@@ -138,28 +138,35 @@ static int next_node(const Chains *chains, int span)
 
 static void find_onward(Chains *chains)
 {
-    const Flow *flow = chains->flow;
+    Flow *flow = chains->flow;
     for (int i = 0; i < flow->spans.count; i++)
         chains->onward[i] = ABSENT;
     for (int i = 0; i < flow->spans.count; i++)
         EACH (link, flow->spans.at[i].out)
             if (link->kind != LINK_ABNORMAL && chains->real[i] &&
-                chains->chain[link->span] != chains->chain[i])
+                chains->chain[link->span] != chains->chain[i]) {
                 chains->onward[chains->chain[i]] = chains->chain[link->span];
+                bool skips_nodes = link->kind == LINK_BRANCH || link->span == flow->exit_span;
+                flow->has_loose_edges |=
+                    skips_nodes && flow->spans.at[i].live && node_of(chains, i) == ABSENT;
+            }
 }
 
 static void add_edge(Chains *chains, int from, const Link *link)
 {
     Flow *flow = chains->flow;
-    Edge edge = {node_of(chains, from), next_node(chains, link->span), from, ABSENT, false};
+    Edge edge = {node_of(chains, from), next_node(chains, link->span), from, ABSENT, false, false};
     if (edge.to == ABSENT)
         return;
     if (link->kind == LINK_BRANCH) {
         edge.outcome = flow->spans.at[link->span].outcome;
         edge.implicit = edge.outcome == ABSENT;
     }
-    if (link->kind != LINK_SURE && flow->spans.at[link->span].in.count == 1)
+    edge.enters_span = link->kind != LINK_SURE && flow->spans.at[link->span].in.count == 1;
+    if (edge.enters_span)
         edge.span = link->span;
+    else if (link->kind == LINK_BRANCH)
+        flow->has_loose_edges = true;
     PUSH(flow->arena, flow->edges, edge);
 }
 

@@ -158,6 +158,26 @@ static bool is_within_limits(const Flow *flow)
     return flow->pairs.count <= MOST_PAIRS && flow->flag_count <= MOST_FLAGS;
 }
 
+/* Keeps what the search for du-paths needs. */
+static void keep_touches(Planner *planner, const Rows *rows, int first_use)
+{
+    Flow *flow = planner->flow;
+    const Reaching *reaching = &planner->reaching;
+    Variable *variable = &flow->variables.at[flow->variables.count - 1];
+    if (reaching->entry_number != UNDEFINED)
+        variable->entry_def = reaching->first_def;
+    EACH (step, reaching->steps) {
+        Touch touch = {
+            .event = (int)(step->event - flow->events.at),
+            .def = step->number == UNDEFINED ? ABSENT : reaching->first_def + step->number - 1,
+            .use = step->use,
+            .alone = step->use != ABSENT && rows[step->use - first_use].sites == 1,
+        };
+        if (step->event->kind != EVENT_READ || step->use != ABSENT)
+            PUSH(flow->arena, variable->touches, touch);
+    }
+}
+
 static void plan_variable(Planner *planner, int first_use)
 {
     Flow *flow = planner->flow;
@@ -171,6 +191,7 @@ static void plan_variable(Planner *planner, int first_use)
     if (!is_within_limits(flow))
         return;
 
+    keep_touches(planner, rows, first_use);
     planner->state = ABSENT;
     EACH (step, planner->reaching.steps)
         if (planner->state == ABSENT && step->use != ABSENT &&

@@ -233,6 +233,35 @@ static void write_data_flow(Writer *writer)
     }
 }
 
+/* Steps are numbered anew, since those that lead to the exit or to no path are left out. */
+static int write_step(Writer *writer, int step, int *numbers, int *count)
+{
+    if (step == ABSENT || numbers[step] != 0)
+        return step == ABSENT ? 0 : numbers[step];
+    const PathStep *own = &writer->flow->steps.at[step];
+    number(writer, write_step(writer, own->parent, numbers, count));
+    number(writer, own->node);
+    end(writer, TAG_STEP);
+    return numbers[step] = ++*count;
+}
+
+static void write_paths(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    int *numbers = arena_alloc(flow->arena, (size_t)flow->steps.count * sizeof(int));
+    int count = 0;
+    EACH (route, flow->routes) {
+        int last = route->kind == PATH_WHOLE ? flow->steps.at[route->step].parent : route->step;
+        int step = write_step(writer, last, numbers, &count) - 1;
+        number(writer, route->kind);
+        number(writer, step);
+        number(writer, route->pair + 1);
+        number(writer, route->first_flag);
+        number(writer, route->flag_count);
+        end(writer, TAG_PATH);
+    }
+}
+
 static void write_measured(Writer *writer)
 {
     write_code(writer);
@@ -250,6 +279,7 @@ Bytes write_function(Flow *flow, IntList *files)
     write_measured(&writer);
     writer.body.data.count = 0;
     write_measured(&writer);
+    write_paths(&writer);
 
     Bytes rest = writer.body;
     writer.body = (Bytes){.arena = flow->arena};

@@ -6,7 +6,7 @@
 #include "plugin/core/digest.h"
 #include "plugin/core/records.h"
 
-static void analyze(Flow *flow, Level level)
+static void analyze(Flow *flow, Level level, int path_limit)
 {
     find_live_spans(flow);
     if (flow->spans.at[flow->brace_span].live) {
@@ -25,12 +25,14 @@ static void analyze(Flow *flow, Level level)
         flow->measures |= MEASURE_PAIRS;
     find_evaluations(flow);
     flow->measures |= MEASURE_DECISIONS;
+    if (level == LEVEL_PATHS)
+        find_paths(flow, path_limit);
 }
 
 int unit_add_function(Unit *unit, Flow *flow)
 {
     if (flow->spans.count > 0)
-        analyze(flow, unit->level);
+        analyze(flow, unit->level, unit->path_limit);
     IntList files = {0};
     Bytes body = write_function(flow, &files);
     settle_ops(flow);
@@ -49,6 +51,8 @@ int unit_add_function(Unit *unit, Flow *flow)
     for (int i = 0; i < flow->spans.count; i++)
         EACH (op, flow->spans.at[i].ops)
             PUSH(&unit->arena, function.slots[i], *op);
+    EACH (entry, flow->lookups)
+        PUSH(&unit->arena, function.lookups, *entry);
     EACH (file, files)
         PUSH(&unit->arena, function.files, *file);
     put_raw(&function.body, body.data.at, (size_t)body.data.count);

@@ -19,6 +19,7 @@ typedef struct {
     int flag_count;
     int first_counter; /* ABSENT until it has been given room */
     int first_flag;
+    IntList lookups;
     IntList files;
     Bytes body;
 } UnitFunction;
@@ -27,6 +28,7 @@ typedef struct {
     Arena arena;
     Sources sources;
     Level level;
+    int path_limit;
     CounterMode counter_mode;
     LIST(UnitFunction) functions;
     int counter_count;

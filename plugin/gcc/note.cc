@@ -174,6 +174,21 @@ tree flag_array()
     return open_array(&flags, "__blkflow_flags", unsigned_char_type_node);
 }
 
+tree define_lookups(const IntList &numbers)
+{
+    static int count;
+    std::vector<uint16_t> entries(numbers.at, numbers.at + numbers.count);
+    std::string name = "__blkflow_lookups." + std::to_string(count++);
+    tree type = build_array_type_nelts(uint16_type_node, entries.size());
+    tree array = make_variable(name.c_str(), type, nullptr, sizeof(uint16_t));
+    TREE_READONLY(array) = 1;
+    DECL_INITIAL(array) = build_string(unsigned(entries.size() * sizeof(uint16_t)),
+                                       reinterpret_cast<const char *>(entries.data()));
+    TREE_TYPE(DECL_INITIAL(array)) = type;
+    varpool_node::finalize_decl(array);
+    return array;
+}
+
 void emit_note()
 {
     const unsigned note_alignment = 4;

@@ -7,6 +7,9 @@
 tree counter_array();
 tree flag_array();
 
+/* A constant array of the numbers, which fit in 16 bits. */
+tree define_lookups(const IntList &numbers);
+
 /* Call when every function has its probes. */
 void emit_note();
 

@@ -10,6 +10,7 @@ namespace
 std::vector<std::string> included;
 std::vector<std::string> excluded;
 bool counter_mode_given;
+const int usual_path_limit = 10000;
 
 int choose(const plugin_argument &argument, const std::vector<const char *> &choices)
 {
@@ -24,6 +25,18 @@ int choose(const plugin_argument &argument, const std::vector<const char *> &cho
     return ABSENT;
 }
 
+int read_count(const plugin_argument &argument)
+{
+    const long most = 10000000;
+    const char *text = argument.value ? argument.value : "";
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (end != text && !*end && count >= 1 && count <= most)
+        return int(count);
+    error("blkflow: %qs must be a number from 1 to %ld, not %qs", argument.key, most, text);
+    return ABSENT;
+}
+
 bool read_option(const plugin_argument &argument)
 {
     std::string key = argument.key;
@@ -35,8 +48,11 @@ bool read_option(const plugin_argument &argument)
         choice = choose(argument, {"plain", "atomic", "hit"});
         unit.counter_mode = CounterMode(std::max(choice, 0));
         counter_mode_given = true;
+    } else if (key == "path-limit") {
+        choice = unit.path_limit = read_count(argument);
     } else if (key != "include" && key != "exclude") {
-        error("blkflow: unknown option %qs; there are level, counters, include and exclude",
+        error("blkflow: unknown option %qs; there are level, path-limit, counters, include and "
+              "exclude",
               argument.key);
     } else if (!argument.value || !*argument.value) {
         error("blkflow: %qs needs a pattern, as in %<%s=src/*%>", argument.key, argument.key);
@@ -80,6 +96,7 @@ bool fits_any(const std::vector<std::string> &patterns, const std::string &path)
 bool read_options(const plugin_name_args &arguments)
 {
     unit.level = LEVEL_FLOW;
+    unit.path_limit = usual_path_limit;
     bool fine = true;
     for (int i = 0; i < arguments.argc; i++)
         fine &= read_option(arguments.argv[i]);

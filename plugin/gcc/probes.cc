@@ -63,6 +63,7 @@ class Emitter
   private:
     const UnitFunction &function;
     std::vector<tree> states;
+    tree lookups = NULL_TREE;
     gimple_seq out = nullptr;
     location_t location = UNKNOWN_LOCATION;
 
@@ -153,6 +154,15 @@ class Emitter
         }
     }
 
+    void look_up(const Op &op)
+    {
+        if (!lookups)
+            lookups = define_lookups(function.lookups);
+        tree entry = element(lookups, 0, op);
+        entry = compute(TREE_TYPE(entry), ARRAY_REF, entry);
+        add(gimple_build_assign(state(op.state), compute(ssizetype, NOP_EXPR, entry)));
+    }
+
     void emit(const Op &op)
     {
         if (op.kind == OP_SET)
@@ -161,6 +171,8 @@ class Emitter
             add(gimple_build_assign(
                 state(op.state),
                 compute(ssizetype, PLUS_EXPR, read_state(op.state), ssize_int(op.number))));
+        else if (op.kind == OP_LOOK_UP)
+            look_up(op);
         else if (op.kind == OP_COPY)
             add(gimple_build_assign(state(op.state), read_state(op.number)));
         else if (op.kind == OP_MARK)
