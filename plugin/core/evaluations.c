@@ -169,20 +169,39 @@ static bool is_traceable(const Decision *decision)
         if (condition->successors[TRUE_SIDE] == SUCCESSOR_UNKNOWN ||
             condition->successors[FALSE_SIDE] == SUCCESSOR_UNKNOWN)
             return false;
-    return decision->conditions.count > 0 && decision->outcome_count > 0;
+    return true;
 }
 
-void find_evaluations(Flow *flow)
+static bool is_tree(Flow *flow, const Decision *decision)
 {
+    int *ways = arena_alloc(flow->arena, (size_t)decision->conditions.count * sizeof(int));
+    EACH (condition, decision->conditions)
+        for (int side = TRUE_SIDE; side <= FALSE_SIDE; side++)
+            if (condition->successors[side] >= SUCCESSOR_CONDITION &&
+                ways[condition->successors[side] - SUCCESSOR_CONDITION]++ > 0)
+                return false;
+    return true;
+}
+
+unsigned find_evaluations(Flow *flow)
+{
+    unsigned measures = MEASURE_MASKING | MEASURE_EVALUATIONS;
     EACH (decision, flow->decisions) {
-        if (!is_traceable(decision))
+        if (decision->conditions.count == 0 || decision->outcome_count == 0)
             continue;
+        if (!is_traceable(decision)) {
+            measures = 0;
+            continue;
+        }
         const int *paths = count_paths(flow, decision);
-        if (paths[SUCCESSOR_CONDITION] > MOST_EVALUATIONS)
+        if (paths[SUCCESSOR_CONDITION] > MOST_EVALUATIONS) {
             add_masking(flow, decision);
-        else if (paths[SUCCESSOR_CONDITION] == decision->conditions.count + 1)
+            measures &= MEASURE_MASKING;
+        } else if (is_tree(flow, decision)) {
             add_counted_paths(flow, decision, 0);
-        else
+        } else {
             add_numbered_paths(flow, decision, paths);
+        }
     }
+    return measures;
 }

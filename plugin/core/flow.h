@@ -61,6 +61,7 @@ typedef enum {
     OP_ADD,     /* state += number */
     OP_LOOK_UP, /* state = lookups[number + state] */
     OP_COPY,    /* state = the state that `number` names */
+    OP_TRACE,   /* control enters node `number`; one past the last node stands for the return */
 } OpKind;
 
 typedef struct {
@@ -297,7 +298,8 @@ Value total_value(Flow *flow, const IntList *spans);
 
 /* evaluations.c */
 void find_successors(Flow *flow);
-void find_evaluations(Flow *flow);
+/* Gives the Measure bits that hold for the function. */
+unsigned find_evaluations(Flow *flow);
 
 /* paths.c. A kind with more than `limit` paths is not measured. */
 void find_paths(Flow *flow, int limit);

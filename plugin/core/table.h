@@ -81,6 +81,10 @@ typedef enum {
      * from one of them to the next are all alike to it. A du-path leads from the node of the
      * definition to that of the use, and is one node if the use stands behind it in the same. */
     TAG_PATH = 33,
+    /* text reason. Constants rule out the BLOCK, PAIR or PATH just ahead of this record. */
+    TAG_INFEASIBLE = 34,
+    /* AnomalyKind, variable, place */
+    TAG_ANOMALY = 35,
 } Tag;
 
 typedef enum {
@@ -91,12 +95,13 @@ typedef enum {
 
 /* What was measured in a function. A bit is clear when the level is too low or a limit was hit. */
 typedef enum {
-    MEASURE_BLOCKS = 1,    /* all records but those below */
-    MEASURE_PAIRS = 2,     /* VARIABLE, DEF, USE and PAIR */
-    MEASURE_DECISIONS = 4, /* EVALUATIONS and UNMASKED */
-    MEASURE_DU_PATHS = 8,  /* the PATHs of each kind */
+    MEASURE_BLOCKS = 1,   /* all records but those below */
+    MEASURE_PAIRS = 2,    /* VARIABLE, DEF, USE, PAIR and ANOMALY */
+    MEASURE_MASKING = 4,  /* each decision has EVALUATIONS or UNMASKED, if it can affect anything */
+    MEASURE_DU_PATHS = 8, /* the PATHs of each kind */
     MEASURE_PRIME_PATHS = 16,
     MEASURE_ALL_PATHS = 32,
+    MEASURE_EVALUATIONS = 64, /* as MEASURE_MASKING, and none has UNMASKED */
 } Measure;
 
 enum {
@@ -171,7 +176,14 @@ typedef enum {
     PATH_KIND_COUNT
 } PathKind;
 
-/* What shows that a pair was covered. */
+typedef enum {
+    ANOMALY_NEVER_DEFINED, /* a read that no definition reaches */
+    ANOMALY_MAYBE_DEFINED, /* a read that some path reaches with no definition */
+    ANOMALY_NEVER_USED,    /* a definition that reaches no read */
+    ANOMALY_KIND_COUNT
+} AnomalyKind;
+
+/* What shows that a pair or an evaluation was covered. */
 typedef enum {
     EVIDENCE_VALUE, /* this value is not zero */
     EVIDENCE_FLAG,  /* this flag of the function is set */

@@ -23,16 +23,24 @@ static void analyze(Flow *flow, Level level, int path_limit)
     /* The states that pairs need are not shared with other threads. */
     if (!flow->has_threads && find_pairs(flow))
         flow->measures |= MEASURE_PAIRS;
-    find_evaluations(flow);
-    flow->measures |= MEASURE_DECISIONS;
+    flow->measures |= find_evaluations(flow);
     if (level == LEVEL_PATHS)
         find_paths(flow, path_limit);
+}
+
+static void add_trace_probes(Flow *flow)
+{
+    for (int i = 0; i < flow->nodes.count; i++)
+        add_op(flow, flow->nodes.at[i].span, (Op){OP_TRACE, ABSENT, i});
+    add_op(flow, flow->exit_span, (Op){OP_TRACE, ABSENT, flow->nodes.count});
 }
 
 int unit_add_function(Unit *unit, Flow *flow)
 {
     if (flow->spans.count > 0)
         analyze(flow, unit->level, unit->path_limit);
+    if (flow->spans.count > 0 && unit->traces)
+        add_trace_probes(flow);
     IntList files = {0};
     Bytes body = write_function(flow, &files);
     settle_ops(flow);
@@ -46,8 +54,10 @@ int unit_add_function(Unit *unit, Flow *flow)
         .counter_count = flow->counter_count,
         .flag_count = flow->flag_count,
         .first_counter = ABSENT,
+        .first_stop = unit->stop_count,
         .body = {.arena = &unit->arena},
     };
+    unit->stop_count += flow->nodes.count + 1;
     for (int i = 0; i < flow->spans.count; i++)
         EACH (op, flow->spans.at[i].ops)
             PUSH(&unit->arena, function.slots[i], *op);

@@ -19,6 +19,7 @@ typedef struct {
     int flag_count;
     int first_counter; /* ABSENT until it has been given room */
     int first_flag;
+    int first_stop; /* of those that a trace can name: each function's nodes, then its return */
     IntList lookups;
     IntList files;
     Bytes body;
@@ -29,10 +30,12 @@ typedef struct {
     Sources sources;
     Level level;
     int path_limit;
+    bool traces;
     CounterMode counter_mode;
     LIST(UnitFunction) functions;
     int counter_count;
     int flag_count;
+    int stop_count;
 } Unit;
 
 /* Analyzes the function and gives its index. One with no spans is only listed, as not

@@ -19,8 +19,11 @@ int command_analyze(int argc, char **argv);
 int command_cc(int argc, char **argv);
 int command_cxx(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_graph(int argc, char **argv);
 int command_merge(int argc, char **argv);
+int command_metrics(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_trace(int argc, char **argv);
 
 /* Prints one line, after the program's name, to standard error. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

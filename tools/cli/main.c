@@ -20,6 +20,9 @@ static const CommandRow commands[] = {
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
     {"run", command_run, "run a command and record every instrumented process under it"},
     {"merge", command_merge, "make one database from many"},
+    {"graph", command_graph, "draw a function's control flow or data flow, or the calls"},
+    {"metrics", command_metrics, "list complexity beside coverage"},
+    {"trace", command_trace, "list the nodes that a run passed, in order"},
 };
 
 static const CommandRow *find_command(const char *name)

@@ -18,7 +18,7 @@ static void describe_edge(const Requirement *requirement, const Function *functi
     if (edge->outcome)
         g_string_append_printf(out, "%s ", edge->outcome);
     g_string_append(out, "edge to ");
-    append_place(out, &RECORD(function, PART_NODES, Site, edge->to)->place, &edge->site.place);
+    append_place(out, &function_site(function, PART_NODES, edge->to)->place, &edge->site.place);
     g_string_append(out, " was never taken");
 }
 

@@ -4,11 +4,15 @@
 #include <stdlib.h>
 
 static const guint record_sizes[PART_COUNT] = {
-    [PART_NODES] = sizeof(Site),      [PART_STATEMENTS] = sizeof(Site),
-    [PART_BLOCKS] = sizeof(Block),    [PART_DECISIONS] = sizeof(Decision),
-    [PART_BRANCHES] = sizeof(Branch), [PART_CONDITIONS] = sizeof(Condition),
-    [PART_EDGES] = sizeof(Edge),      [PART_DEFS] = sizeof(Access),
-    [PART_USES] = sizeof(Access),     [PART_PAIRS] = sizeof(Pair),
+    [PART_NODES] = sizeof(Node),           [PART_STATEMENTS] = sizeof(Statement),
+    [PART_CALLS] = sizeof(Call),           [PART_BLOCKS] = sizeof(Block),
+    [PART_DECISIONS] = sizeof(Decision),   [PART_BRANCHES] = sizeof(Branch),
+    [PART_CONDITIONS] = sizeof(Condition), [PART_TRUTH_TABLES] = sizeof(TruthTable),
+    [PART_OPERANDS] = sizeof(Operand),     [PART_EVALUATIONS] = sizeof(Evaluation),
+    [PART_EDGES] = sizeof(Edge),           [PART_DEFS] = sizeof(Access),
+    [PART_USES] = sizeof(Access),          [PART_PAIRS] = sizeof(Pair),
+    [PART_ANOMALIES] = sizeof(Anomaly),    [PART_STEPS] = sizeof(Step),
+    [PART_PATHS] = sizeof(Path),
 };
 
 Function *function_new(void)
@@ -33,6 +37,18 @@ void function_free(Function *function)
 Site *function_site(const Function *function, Part part, guint index)
 {
     return (Site *)(function->parts[part]->data + (size_t)index * record_sizes[part]);
+}
+
+GArray *path_nodes(const Function *function, const Path *path)
+{
+    GArray *nodes = g_array_new(false, false, sizeof(guint32));
+    g_array_set_size(nodes, RECORD(function, PART_STEPS, Step, path->step)->length);
+    for (uint32_t number = path->step + 1; number > 0;) {
+        const Step *step = RECORD(function, PART_STEPS, Step, number - 1);
+        g_array_index(nodes, guint32, step->length - 1) = step->node;
+        number = step->before;
+    }
+    return nodes;
 }
 
 uint64_t count_add(uint64_t a, uint64_t b)
@@ -117,17 +133,50 @@ static void find_files(Function *function)
     }
 }
 
+/* A part is of use if any of these was measured. */
+static unsigned measures_of(Part part)
+{
+    if (part >= PART_STEPS)
+        return MEASURE_DU_PATHS | MEASURE_PRIME_PATHS | MEASURE_ALL_PATHS;
+    if (part >= PART_DEFS)
+        return MEASURE_PAIRS;
+    return part >= PART_TRUTH_TABLES && part <= PART_EVALUATIONS ? MEASURE_MASKING : MEASURE_BLOCKS;
+}
+
 /* If only some copies measured a part, its counts are too low by an unknown amount. */
 static void drop_unmeasured(Function *function)
 {
+    if (!(function->measures & MEASURE_BLOCKS))
+        function->measures = 0;
+    if (!(function->measures & MEASURE_PAIRS))
+        function->measures &= ~MEASURE_DU_PATHS;
+    if (!(function->measures & MEASURE_MASKING))
+        function->measures &= ~MEASURE_EVALUATIONS;
     for (Part part = 0; part < PART_COUNT; part++)
-        if (!(function->measures & (part < PART_DEFS ? MEASURE_BLOCKS : MEASURE_PAIRS)))
+        if (!(function->measures & measures_of(part)))
             g_array_set_size(function->parts[part], 0);
+}
+
+static void index_truth_tables(Function *function)
+{
+    for (guint i = function->parts[PART_OPERANDS]->len; i-- > 0;) {
+        uint32_t index = RECORD(function, PART_OPERANDS, Operand, i)->table;
+        TruthTable *table = RECORD(function, PART_TRUTH_TABLES, TruthTable, index);
+        table->first_operand = i;
+        table->operand_count++;
+    }
+    for (guint i = function->parts[PART_EVALUATIONS]->len; i-- > 0;) {
+        uint32_t index = RECORD(function, PART_EVALUATIONS, Evaluation, i)->table;
+        TruthTable *table = RECORD(function, PART_TRUTH_TABLES, TruthTable, index);
+        table->first_evaluation = i;
+        table->evaluation_count++;
+    }
 }
 
 void function_finish(Function *function)
 {
     drop_unmeasured(function);
+    index_truth_tables(function);
     /* The sort is stable, so the outcomes of a decision or node keep their order. */
     g_array_sort(function->parts[PART_BRANCHES], compare_branches);
     g_array_sort(function->parts[PART_EDGES], compare_edges);

@@ -20,16 +20,34 @@ typedef struct {
     uint32_t column;
 } Place;
 
-/* What every record starts with. Nodes, statements and lines need no more. */
+/* What every record starts with. Lines need no more. */
 typedef struct {
     Place place;
     uint64_t count;
-    unsigned traits; /* Trait bits */
+    unsigned traits;        /* Trait bits */
+    const char *infeasible; /* why constants rule it out, or NULL */
 } Site;
 
 typedef struct {
     Site site;
+    uint32_t last_line;
+} Node;
+
+typedef struct {
+    Site site;
+    uint32_t node;
+} Statement;
+
+typedef struct {
+    Site site;
+    uint32_t node;
+    const char *callee; /* empty for a call through a pointer */
+} Call;
+
+typedef struct {
+    Site site;
     BlockKind kind;
+    uint32_t last_line;
 } Block;
 
 typedef struct {
@@ -52,6 +70,36 @@ typedef struct {
     uint64_t false_count;
 } Condition;
 
+/* How a decision's outcome depends on its conditions, for MC/DC. Where copies of a decision differ
+ * in that, each form has a table of its own. */
+typedef struct {
+    Site site; /* the decision's; has no count */
+    uint32_t decision;
+    const char *form; /* equal for equal conditions and successors */
+    /* Filled by function_finish. */
+    uint32_t first_operand;
+    uint32_t operand_count;
+    uint32_t first_evaluation;
+    uint32_t evaluation_count; /* 0 if there are more than MOST_EVALUATIONS */
+} TruthTable;
+
+/* A condition as a column of a truth table. Its arrays are indexed by its value. */
+typedef struct {
+    Site site;
+    uint32_t table;
+    const char *text;
+    uint32_t successors[2]; /* Successor, never SUCCESSOR_UNKNOWN; they lead forward only */
+    bool unmasked[2];       /* recorded only for a table without evaluations */
+} Operand;
+
+/* A row of a truth table. */
+typedef struct {
+    Site site; /* placed at the decision; seen if the count is not zero */
+    uint32_t table;
+    bool outcome;
+    const char *values; /* for each operand 'T', 'F', or '-' if it is not evaluated */
+} Evaluation;
+
 typedef struct {
     Site site; /* placed at its outcome, or else at the node that it leaves */
     uint32_t from;
@@ -63,6 +111,8 @@ typedef struct {
 typedef struct {
     Site site; /* has no count */
     const char *variable;
+    VariableKind variable_kind;
+    uint32_t node;
     UseKind kind; /* of a use */
 } Access;
 
@@ -73,18 +123,46 @@ typedef struct {
     const char *outcome; /* NULL for a c-use */
 } Pair;
 
-/* A part refers only to parts ahead of it. */
+typedef struct {
+    Site site; /* has no count */
+    AnomalyKind kind;
+    const char *variable;
+} Anomaly;
+
+/* The last node of a row of nodes. Paths that start alike share steps. */
+typedef struct {
+    Site site;       /* its node's place */
+    uint32_t before; /* 1 + the index of the step ahead of it, or 0 */
+    uint32_t node;
+    uint32_t length; /* in nodes */
+} Step;
+
+typedef struct {
+    Site site; /* at the use of a du-path, or else at the function; covered if it has a count */
+    PathKind kind;
+    uint32_t step; /* its last */
+    uint32_t pair; /* of a du-path */
+} Path;
+
+/* A record refers only to those ahead of it. */
 typedef enum {
-    PART_NODES,      /* Site */
-    PART_STATEMENTS, /* Site */
-    PART_BLOCKS,     /* Block */
-    PART_DECISIONS,  /* Decision */
-    PART_BRANCHES,   /* Branch, in the order of their decisions */
-    PART_CONDITIONS, /* Condition */
-    PART_EDGES,      /* Edge */
-    PART_DEFS,       /* Access */
-    PART_USES,       /* Access */
-    PART_PAIRS,      /* Pair */
+    PART_NODES,        /* Node */
+    PART_STATEMENTS,   /* Statement */
+    PART_CALLS,        /* Call */
+    PART_BLOCKS,       /* Block */
+    PART_DECISIONS,    /* Decision */
+    PART_BRANCHES,     /* Branch, in the order of their decisions */
+    PART_CONDITIONS,   /* Condition */
+    PART_TRUTH_TABLES, /* TruthTable */
+    PART_OPERANDS,     /* Operand, in the order of their tables */
+    PART_EVALUATIONS,  /* Evaluation, likewise */
+    PART_EDGES,        /* Edge, in the order of the nodes that they leave */
+    PART_DEFS,         /* Access */
+    PART_USES,         /* Access */
+    PART_PAIRS,        /* Pair */
+    PART_ANOMALIES,    /* Anomaly */
+    PART_STEPS,        /* Step */
+    PART_PATHS,        /* Path; only the kinds that `measures` names are complete */
     PART_COUNT
 } Part;
 
@@ -92,6 +170,7 @@ typedef struct {
     const char *name; /* the readable one */
     const char *symbol;
     Site site;         /* at its name; counts the calls */
+    Place end;         /* of its closing brace */
     unsigned traits;   /* FunctionTrait bits */
     unsigned measures; /* Measure bits */
     uint64_t digest;   /* of its tokens; 0 if its copies differ */
@@ -122,6 +201,9 @@ void function_add_moved(Function *into, Function *copy);
 
 /* To be called after the last copy was added. */
 void function_finish(Function *function);
+
+/* The indexes of the path's nodes, as guint32 from the first to the last. The caller frees them. */
+GArray *path_nodes(const Function *function, const Path *path);
 
 /* Orders by path, version of the file, line and column. */
 int place_compare(const Place *a, const Place *b);

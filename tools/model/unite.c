@@ -32,7 +32,26 @@ static Key key_of(const Site *site, Part part)
     const Edge *edge = (const Edge *)site;
     const Access *access = (const Access *)site;
     const Pair *pair = (const Pair *)site;
+    const TruthTable *table = (const TruthTable *)site;
+    const Evaluation *evaluation = (const Evaluation *)site;
+    const Anomaly *anomaly = (const Anomaly *)site;
+    const Step *step = (const Step *)site;
+    const Path *path = (const Path *)site;
     switch (part) {
+    case PART_CALLS:
+        return (Key){site->place, .text = ((const Call *)site)->callee};
+    case PART_TRUTH_TABLES:
+        return (Key){.text = table->form, .first = table->decision};
+    case PART_OPERANDS:
+        return (Key){.first = ((const Operand *)site)->table};
+    case PART_EVALUATIONS:
+        return (Key){.text = evaluation->values, .first = evaluation->table};
+    case PART_ANOMALIES:
+        return (Key){site->place, .text = anomaly->variable, .first = anomaly->kind};
+    case PART_STEPS:
+        return (Key){.first = step->before, .second = step->node};
+    case PART_PATHS:
+        return (Key){.first = path->step, .second = path->pair * PATH_KIND_COUNT + path->kind};
     case PART_BLOCKS:
         return (Key){site->place, .first = ((const Block *)site)->kind};
     case PART_DECISIONS:
@@ -58,26 +77,60 @@ static void remap(uint32_t *index, const guint *map)
     *index = map[*index];
 }
 
-static void rewrite_references(Site *site, Part part, guint *const *maps)
+static void rewrite_step(Step *step, guint *const *maps)
 {
-    if (part == PART_BRANCHES) {
-        remap(&((Branch *)site)->decision, maps[PART_DECISIONS]);
-    } else if (part == PART_CONDITIONS) {
-        remap(&((Condition *)site)->decision, maps[PART_DECISIONS]);
-    } else if (part == PART_EDGES) {
-        remap(&((Edge *)site)->from, maps[PART_NODES]);
-        remap(&((Edge *)site)->to, maps[PART_NODES]);
-    } else if (part == PART_PAIRS) {
-        remap(&((Pair *)site)->def, maps[PART_DEFS]);
-        remap(&((Pair *)site)->use, maps[PART_USES]);
-    }
+    remap(&step->node, maps[PART_NODES]);
+    if (step->before > 0)
+        step->before = 1 + maps[PART_STEPS][step->before - 1];
 }
 
-/* A record is dead, or implicit, only if it is so in every copy. */
-static void add_record(Site *into, const Site *site, Part part)
+static void rewrite_path(Path *path, guint *const *maps)
+{
+    remap(&path->step, maps[PART_STEPS]);
+    if (path->kind == PATH_DU)
+        remap(&path->pair, maps[PART_PAIRS]);
+}
+
+static const struct {
+    Part from;
+    Part to;
+    size_t offset;
+} references[] = {
+    {PART_STATEMENTS, PART_NODES, offsetof(Statement, node)},
+    {PART_CALLS, PART_NODES, offsetof(Call, node)},
+    {PART_BRANCHES, PART_DECISIONS, offsetof(Branch, decision)},
+    {PART_CONDITIONS, PART_DECISIONS, offsetof(Condition, decision)},
+    {PART_TRUTH_TABLES, PART_DECISIONS, offsetof(TruthTable, decision)},
+    {PART_OPERANDS, PART_TRUTH_TABLES, offsetof(Operand, table)},
+    {PART_EVALUATIONS, PART_TRUTH_TABLES, offsetof(Evaluation, table)},
+    {PART_EDGES, PART_NODES, offsetof(Edge, from)},
+    {PART_EDGES, PART_NODES, offsetof(Edge, to)},
+    {PART_DEFS, PART_NODES, offsetof(Access, node)},
+    {PART_USES, PART_NODES, offsetof(Access, node)},
+    {PART_PAIRS, PART_DEFS, offsetof(Pair, def)},
+    {PART_PAIRS, PART_USES, offsetof(Pair, use)},
+};
+
+static void rewrite_references(Site *site, Part part, guint *const *maps)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(references); i++)
+        if (references[i].from == part)
+            remap(G_STRUCT_MEMBER_P(site, references[i].offset), maps[references[i].to]);
+    if (part == PART_STEPS)
+        rewrite_step((Step *)site, maps);
+    else if (part == PART_PATHS)
+        rewrite_path((Path *)site, maps);
+}
+
+/* A record is dead, implicit or infeasible only if it is so in every copy. */
+static void add_up(Site *into, const Site *site, Part part)
 {
     into->count = count_add(into->count, site->count);
     into->traits &= site->traits;
+    if (!site->infeasible)
+        into->infeasible = NULL;
+    for (int value = 0; part == PART_OPERANDS && value < 2; value++)
+        ((Operand *)into)->unmasked[value] |= ((const Operand *)site)->unmasked[value];
     if (part == PART_CONDITIONS) {
         Condition *sum = (Condition *)into;
         const Condition *condition = (const Condition *)site;
@@ -119,7 +172,7 @@ static void unite_part(Function *into, Function *copy, Part part, guint *const *
         Candidate *match = g_hash_table_lookup(chains, &key);
         if (match) {
             g_hash_table_insert(chains, &match->key, match->next);
-            add_record(function_site(into, part, match->index), site, part);
+            add_up(function_site(into, part, match->index), site, part);
             maps[part][i] = match->index;
         } else {
             maps[part][i] = into->parts[part]->len;
@@ -151,6 +204,7 @@ static void add_head(Function *into, const Function *copy)
     into->measures = common_measures(into, copy);
     into->site.count = count_add(into->site.count, copy->site.count);
     into->lower_bounds |= copy->lower_bounds;
+    into->traits |= copy->traits & FUNCTION_LOOPS;
     if (into->digest != copy->digest)
         into->digest = 0;
 }
@@ -183,7 +237,7 @@ void function_add_moved(Function *into, Function *copy)
 {
     for (Part part = 0; part < PART_COUNT; part++)
         for (guint i = 0; i < copy->parts[part]->len; i++)
-            add_record(function_site(into, part, i), function_site(copy, part, i), part);
+            add_up(function_site(into, part, i), function_site(copy, part, i), part);
     add_head(into, copy);
     function_free(copy);
 }
