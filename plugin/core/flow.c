@@ -80,8 +80,8 @@ void find_live_spans(Flow *flow)
 
 void settle_ops(Flow *flow)
 {
-    for (int i = flow->spans.count - 1; i >= 0; i--) {
-        Span *span = &flow->spans.at[i];
+    for (int i = flow->order.count - 1; i >= 0; i--) {
+        Span *span = &flow->spans.at[flow->order.at[i]];
         if (span->slotted)
             continue;
         EACH (link, span->in)

@@ -10,7 +10,7 @@
  *                                          [ ] --> [yes] --> [write x] --> [read x, call use]
  *
  * The compiler's side leaves a slot for probes at the start of most spans. A span without one is
- * only entered by sure links from earlier spans, and its probes move up into those.
+ * only entered by sure links that close no cycle, and its probes move up into those.
  */
 #ifndef BLKFLOW_FLOW_H
 #define BLKFLOW_FLOW_H

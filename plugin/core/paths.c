@@ -373,8 +373,10 @@ void find_paths(Flow *flow, int limit)
 {
     Search search = {.flow = flow};
     build_graph(&search);
-    if (flow->has_threads || flow->has_loose_edges || flow->landings.count > 0)
+    if (flow->has_threads || flow->has_loose_edges || flow->landings.count > 0) {
+        flow->traits |= FUNCTION_UNTRACEABLE;
         return;
+    }
     prepare(&search);
     unsigned measures = 0;
     if ((flow->measures & MEASURE_PAIRS) && run_search(&search, search_du_paths, limit))
@@ -387,4 +389,8 @@ void find_paths(Flow *flow, int limit)
         flow->measures |= measures;
     else
         flow->routes.count = 0;
+    unsigned finite = MEASURE_DU_PATHS | MEASURE_PRIME_PATHS |
+                      (flow->traits & FUNCTION_LOOPS ? 0 : MEASURE_ALL_PATHS);
+    if ((flow->measures & finite) != finite)
+        flow->traits |= FUNCTION_TOO_MANY_PATHS;
 }

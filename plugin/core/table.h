@@ -112,7 +112,10 @@ typedef enum {
     FUNCTION_STATIC = 1,
     FUNCTION_INLINE = 2,
     FUNCTION_NESTED = 4,
-    FUNCTION_LOOPS = 8, /* set at LEVEL_PATHS only: it has infinitely many paths */
+    /* Set at LEVEL_PATHS only. */
+    FUNCTION_LOOPS = 8,           /* it has infinitely many paths */
+    FUNCTION_TOO_MANY_PATHS = 16, /* of some kind, which is not measured */
+    FUNCTION_UNTRACEABLE = 32,    /* control can move in it without a probe; no path is measured */
 } FunctionTrait;
 
 typedef enum {

@@ -128,9 +128,9 @@ Exits Walker::split(tree *where, bool negated)
     if (negated)
         node = build1_loc(location, TRUTH_NOT_EXPR, TREE_TYPE(node), node);
     node = build2_loc(location, TRUTH_ANDIF_EXPR, integer_type_node, node,
-                      sequence(build_slot(exits.yes), truth(true)));
+                      sequence(slot(exits.yes), truth(true)));
     *where = build2_loc(location, TRUTH_ORIF_EXPR, integer_type_node, node,
-                        sequence(build_slot(exits.no), truth(false)));
+                        sequence(slot(exits.no), truth(false)));
     return exits;
 }
 

@@ -42,6 +42,20 @@ void drop_annotations(tree *test)
         *test = TREE_OPERAND(*test, 0);
 }
 
+/* The step of a `for` is the only place for probes between a body and the next test. */
+tree as_for(tree loop)
+{
+    tree node = make_node(FOR_STMT);
+    SET_EXPR_LOCATION(node, EXPR_LOCATION(loop));
+    TREE_TYPE(node) = void_type_node;
+    FOR_COND(node) = WHILE_COND(loop);
+    FOR_BODY(node) = WHILE_BODY(loop);
+#ifdef WHILE_NAME
+    FOR_NAME(node) = WHILE_NAME(loop);
+#endif
+    return node;
+}
+
 tree find_label(tree *where, int *, void *)
 {
     return TREE_CODE(*where) == LABEL_EXPR || TREE_CODE(*where) == CASE_LABEL_EXPR ? *where
@@ -224,15 +238,15 @@ void Walker::add_loop_blocks(const SyntaxStatement *own, int head, Exits exits)
 void Walker::loop_statement(tree *where)
 {
     tree node = *where;
-    bool is_for = TREE_CODE(node) == FOR_STMT;
+    bool is_while = TREE_CODE(node) == WHILE_STMT;
     bool is_do = TREE_CODE(node) == DO_STMT;
-    // NOLINTBEGIN(bugprone-branch-clone): the operands only happen to have the same numbers
-    tree *test_at = is_for ? &FOR_COND(node) : is_do ? &DO_COND(node) : &WHILE_COND(node);
-    tree *body_at = is_for ? &FOR_BODY(node) : is_do ? &DO_BODY(node) : &WHILE_BODY(node);
-    // NOLINTEND(bugprone-branch-clone)
-    const SyntaxStatement *own = begin_control(node, is_for  ? STATEMENT_FOR
-                                                     : is_do ? STATEMENT_DO
-                                                             : STATEMENT_WHILE);
+    if (is_while)
+        node = *where = as_for(node);
+    tree *test_at = is_do ? &DO_COND(node) : &FOR_COND(node);
+    tree *body_at = is_do ? &DO_BODY(node) : &FOR_BODY(node);
+    const SyntaxStatement *own = begin_control(node, is_while ? STATEMENT_WHILE
+                                                     : is_do  ? STATEMENT_DO
+                                                              : STATEMENT_FOR);
 
     int outer_loop = loop;
     int outer_break = break_target;
@@ -263,10 +277,8 @@ void Walker::loop_statement(tree *where)
     } else {
         if (own)
             begin(own->step);
-        if (is_for) {
-            statement(&FOR_EXPR(node));
-            slot_before(&FOR_EXPR(node), next);
-        }
+        statement(&FOR_EXPR(node));
+        slot_before(&FOR_EXPR(node), next);
         link(here, top, LINK_SURE);
     }
     bool always = !is_do && (!*test_at || integer_nonzerop(*test_at));

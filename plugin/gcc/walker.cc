@@ -117,6 +117,8 @@ void Walker::run()
     link_computed_gotos();
 
     expect_slots(function, unit_add_function(&unit, &flow));
+    if (flag_checking)
+        check_slots();
 }
 
 const Token &Walker::token(int at) const
@@ -175,11 +177,26 @@ void Walker::jump(int target)
     end_path();
 }
 
+tree Walker::slot(int span)
+{
+    placed_slots.insert(span);
+    return build_slot(span);
+}
+
+/* A probe without a slot would silently make a figure wrong. */
+void Walker::check_slots() const
+{
+    for (int span = 1; span < flow.spans.count; span++)
+        if (flow.spans.at[span].ops.count > 0 && span != flow.exit_span &&
+            !placed_slots.count(span))
+            internal_error("blkflow: a probe of %qs has no place", flow.name);
+}
+
 /* A slot where control cannot come would make GCC think that a block can be left at its end. */
 void Walker::slot_before(tree *where, int span)
 {
     if (reachable[size_t(span)])
-        *where = *where ? sequence(build_slot(span), *where) : build_slot(span);
+        *where = *where ? sequence(slot(span), *where) : slot(span);
 }
 
 void Walker::slot_after(tree *where, int span, bool used)
@@ -187,13 +204,13 @@ void Walker::slot_after(tree *where, int span, bool used)
     if (!reachable[size_t(span)])
         return;
     if (!used || VOID_TYPE_P(TREE_TYPE(*where))) {
-        *where = sequence(*where, build_slot(span));
+        *where = sequence(*where, slot(span));
         return;
     }
     tree saved = build1_loc(EXPR_LOCATION(*where), SAVE_EXPR, TREE_TYPE(*where), *where);
     TREE_SIDE_EFFECTS(saved) = 1;
     visited.insert(saved);
-    *where = sequence(saved, sequence(build_slot(span), saved));
+    *where = sequence(saved, sequence(slot(span), saved));
 }
 
 Walker::Stretch Walker::open_stretch()

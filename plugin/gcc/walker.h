@@ -117,6 +117,7 @@ class Walker
 
     std::set<tree> visited;
     std::set<int> begun;
+    std::set<int> placed_slots;
     std::set<int> whole_arms; /* decisions whose value goes straight to that of a ?: */
     std::set<uint64_t> origins;
     std::map<tree, int> labels;
@@ -136,6 +137,8 @@ class Walker
     void enter(int span);
     void jump(int target);
     void end_path();
+    tree slot(int span);
+    void check_slots() const;
     void slot_before(tree *where, int span);
     void slot_after(tree *where, int span, bool used);
     Stretch open_stretch();

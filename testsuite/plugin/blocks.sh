@@ -368,3 +368,19 @@ int main(void) { return printf("%d\n", a(1, 0) + b(0, 0) + c(1, 0) + d() + __LIN
 END
     done
 }
+
+test_continue_past_a_cleanup() {
+    expect <<'END'
+static void done(int *p) { (void)p; }
+int main(void)
+{
+    int n = 0;
+    while (n < 4) {           //= count 5; block decision 5, high-end 1, low-end 0
+        int guard __attribute__((cleanup(done))) = n++;
+        if (guard & 1)
+            continue;         //= count 2
+    }
+    return 0;
+}
+END
+}
