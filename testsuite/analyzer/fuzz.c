@@ -84,18 +84,20 @@ static void write_reports(const Coverage *coverage)
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (size_t i = 0; i < criterion_count; i++)
         g_ptr_array_add(all, (void *)&criteria[i]);
-    g_autoptr(Figures) figures = figures_new(coverage);
-    g_autoptr(GArray) gaps = gaps_find(coverage, all);
+    g_autoptr(Figures) figures = figures_new(coverage, true);
+    g_autoptr(GArray) gaps = gaps_find(coverage, all, (GapOptions){.every_path = true});
+    g_autoptr(GArray) anomalies = anomalies_find(coverage);
     g_autoptr(GPtrArray) listings = g_ptr_array_new();
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(Gate));
-    Report report = {coverage, figures, BY_FUNCTION, all, NULL, listings, gates};
+    Report report = {coverage, figures, BY_FUNCTION, all, NULL, NULL, listings, gates};
 
     g_autofree char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     write_text(&report, out);
-    write_json(&report, out);
     report.gaps = gaps;
+    report.anomalies = anomalies;
+    write_json(&report, out);
     write_text(&report, out);
     fclose(out);
     g_assert_true(g_utf8_validate_len(text, size, NULL));
@@ -121,13 +123,13 @@ static void report_on(GBytes *table, StoredUnit *intact)
 static void fuzz_table(StoredUnit *unit, long rounds, GRand *random)
 {
     g_autoptr(GBytes) intact = unit_inflate(unit);
-    g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 2);
+    g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 4);
 
     static const uint8_t unknown_record[] = {127, 2, 0xff, 0xff};
     GByteArray *longer = g_bytes_unref_to_array(g_bytes_ref(intact));
     g_byte_array_append(longer, unknown_record, sizeof unknown_record);
     g_autoptr(GBytes) later = g_byte_array_free_to_bytes(longer);
-    g_assert_cmpint(read_with_counts(later, &unit->header), ==, 2);
+    g_assert_cmpint(read_with_counts(later, &unit->header), ==, 4);
 
     long accepted = 0;
     for (long round = 0; round < rounds; round++) {

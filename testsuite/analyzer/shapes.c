@@ -21,3 +21,20 @@ int walk(int n, int step)
     } while (--n > 0);
     return n;
 }
+
+int decide(int a, int b, int c)
+{
+    int found = 0;
+    int unset;
+    if (((a || b) && c) || found)
+        unset = 1;
+    return unset; // NOLINT(clang-analyzer-core.*): the table gets an anomaly for it
+}
+
+#define EITHER(n) (bits & 1 << (n) || bits & 1 << ((n) + 1))
+#define SIX(n) EITHER(n) && EITHER((n) + 2) && EITHER((n) + 4)
+
+int too_many(int bits)
+{
+    return SIX(0) && SIX(6) && SIX(12) && SIX(18);
+}

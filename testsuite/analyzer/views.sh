@@ -62,19 +62,20 @@ gcd.c:23:9: condition 'argc != 3' was never true" "$(blkflow-analyze --missing c
     contains gaps "gcd.c:13:5: low-end segment"
     contains gaps "gcd.c:24:9: segment never ran"
     same "" "$(blkflow-analyze --missing functions)"
-    refused "prime-paths is not measured" --missing prime-paths
+    same "gcd.c:4:5: prime-paths was not measured in 'gcd'; compile with -fplugin-arg-blkflow-level=paths" \
+        "$(blkflow-analyze --missing prime-paths | grep "'gcd'")"
 }
 
 test_missing_is_what_the_figures_lack() {
-    instrument "$SUITE/examples/halve.c" -o halve
+    instrument -fplugin-arg-blkflow-level=paths "$SUITE/examples/halve.c" -o halve
     printf '20 3' | record ./halve >/dev/null
     local criterion lacking
-    query '.totals | to_entries[] | select(.value) | "\(.key) \(.value.total - .value.covered)"' >lacks
+    query '.totals | to_entries[] | select(.value.total) | "\(.key) \(.value.total - .value.covered)"' >lacks
     while read -r criterion lacking; do
-        same "$lacking" "$(blkflow-analyze --missing "$criterion" | wc -l)" "$criterion"
-        same "$lacking" "$(query '.missing | length' --missing "$criterion")" "$criterion"
+        same "$lacking" "$(blkflow-analyze --missing "$criterion" --all | grep -c ^[^\ ])" "$criterion"
+        same "$lacking" "$(query '.missing | length' --missing "$criterion" --all)" "$criterion"
     done <lacks
-    (($(wc -l <lacks) >= 16))
+    same 21 "$(wc -l <lacks)"
 }
 
 test_annotate() {

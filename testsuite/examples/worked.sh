@@ -60,3 +60,12 @@ test_halve_data_flow() {
         same_pairs main halve.blkdb "$HERE/halve.pairs.tsv"
     done
 }
+
+test_du_paths_required() {
+    local level
+    for level in "${levels[@]}"; do
+        instrument "$level" -fplugin-arg-blkflow-level=paths -c "$HERE"/{gcd,halve}.c
+        same 0/22 "$(figures gcd gcd.o all-du-paths)" "gcd at $level"
+        same 0/41 "$(figures main halve.o all-du-paths)" "halve at $level"
+    done
+}

@@ -3,11 +3,8 @@
  * The call is checked in full before any input is read, and the output file is opened only when
  * there is a report to put in it.
  */
-#include <errno.h>
-#include <string.h>
-
 #include "tools/cli/commands.h"
-#include "tools/model/paths.h"
+#include "tools/cli/reporting.h"
 #include "tools/reports/report.h"
 
 /* The call as it was typed. */
@@ -19,6 +16,9 @@ typedef struct {
     char **missing;
     char **annotate;
     char **gates;
+    gboolean every_path;
+    gboolean feasible_only;
+    gboolean anomalies;
     CoverageOptions coverage;
 } Options;
 
@@ -43,31 +43,26 @@ static const Usage usage = {
                 "  blkflow-analyze --exclude tests --fail-under lines=90 --fail-under sc1+=75\n",
 };
 
-#define ONE(name, letter, target, operand, help)                                                   \
-    {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_FILENAME, target, help, operand                              \
-    }
-#define MANY(name, target, operand, help)                                                          \
-    {                                                                                              \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, operand                             \
-    }
-
 static bool read_options(Options *options, int *argc, char ***argv)
 {
     CoverageOptions *coverage = &options->coverage;
     const GOptionEntry entries[] = {
-        ONE("format", 0, &options->format, "FORMAT", "text or json"),
-        ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
-        ONE("by", 0, &options->by, "VIEW", "A row for each file, directory or function"),
-        MANY("criteria", &options->columns, "A,B,...", "The criteria that the text shows"),
-        MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
-        MANY("annotate", &options->annotate, "FILE", "Show a source file with its counts"),
-        MANY("fail-under", &options->gates, "CRITERION=PERCENT", "Exit with 1 below this figure"),
-        MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
-        MANY("include", &coverage->sources.includes, "GLOB", "Report only on these sources"),
-        MANY("exclude", &coverage->sources.excludes, "GLOB", "Leave these sources out"),
-        MANY("path-map", &coverage->sources.path_maps, "OLD=NEW", "Where the sources are now"),
-        MANY("debug-dir", &coverage->debug_directories, "DIR", "Look for debug files here too"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
+        OPTION_ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
+        OPTION_ONE("by", 0, &options->by, "VIEW", "A row for each file, directory or function"),
+        OPTION_MANY("criteria", &options->columns, "A,B,...", "The criteria that the text shows"),
+        OPTION_MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
+        OPTION_FLAG("all", &options->every_path, "With --missing, list every path, not a few"),
+        OPTION_FLAG("feasible-only", &options->feasible_only, "Leave out what constants rule out"),
+        OPTION_FLAG("anomalies", &options->anomalies,
+                    "List dead code, undefined uses and unused definitions"),
+        OPTION_MANY("annotate", &options->annotate, "FILE", "Show a source file with its counts"),
+        OPTION_MANY("fail-under", &options->gates, "CRITERION=PERCENT",
+                    "Exit with 1 below this figure"),
+        OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
+        SOURCE_OPTIONS(&coverage->sources),
+        OPTION_MANY("debug-dir", &coverage->debug_directories, "DIR",
+                    "Look for debug files here too"),
         G_OPTION_ENTRY_NULL,
     };
     return parse_options(&usage, entries, argc, argv);
@@ -82,11 +77,7 @@ static void clear_options(Options *options)
     g_strfreev(options->missing);
     g_strfreev(options->annotate);
     g_strfreev(options->gates);
-    g_strfreev(options->coverage.tests);
-    g_strfreev(options->coverage.debug_directories);
-    g_strfreev(options->coverage.sources.includes);
-    g_strfreev(options->coverage.sources.excludes);
-    g_strfreev(options->coverage.sources.path_maps);
+    coverage_options_clear(&options->coverage);
 }
 
 static void clear_request(Request *request)
@@ -98,9 +89,6 @@ static void clear_request(Request *request)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
-
-#define WRONG_CALL(error, ...)                                                                     \
-    (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
 
 /* Repeating an option and listing its values with commas are the same. An empty value stays in
  * the list, to be refused: a gate from an unset variable must not vanish. */
@@ -125,18 +113,6 @@ static bool parse_criteria(char **values, GPtrArray *found, GError **error)
     return true;
 }
 
-static bool parse_missing(char **values, GPtrArray *found, GError **error)
-{
-    if (!parse_criteria(values, found, error))
-        return false;
-    for (guint i = 0; i < found->len; i++) {
-        const Criterion *criterion = found->pdata[i];
-        if (!criterion->list)
-            return WRONG_CALL(error, "%s is not measured by this version", criterion->name);
-    }
-    return true;
-}
-
 static bool parse_gates(char **values, GArray *gates, GError **error)
 {
     g_auto(GStrv) texts = split_values(values);
@@ -151,19 +127,9 @@ static bool parse_gates(char **values, GArray *gates, GError **error)
 
 static bool parse_grouping(const char *text, Grouping *grouping, GError **error)
 {
-    g_autofree char *spelling = g_strstrip(g_ascii_strdown(text ? text : "file", -1));
-    for (*grouping = 0; *grouping < GROUPING_COUNT; (*grouping)++)
-        if (strcmp(grouping_names[*grouping], spelling) == 0)
-            return true;
-    return WRONG_CALL(error, "'%s' is not a view; choose from file, directory, function", text);
-}
-
-static bool check_path_maps(char **maps, GError **error)
-{
-    for (; maps && *maps; maps++)
-        if (!strchr(*maps, '='))
-            return WRONG_CALL(error, "--path-map takes OLD=NEW, not '%s'", *maps);
-    return true;
+    int chosen = choose_name(text ? text : "file", grouping_names, GROUPING_COUNT, "a view", error);
+    *grouping = (Grouping)chosen;
+    return chosen >= 0;
 }
 
 static bool understand(const Options *options, Request *request, GError **error)
@@ -171,40 +137,18 @@ static bool understand(const Options *options, Request *request, GError **error)
     request->format = format_find(options->format, options->output, error);
     return request->format && parse_grouping(options->by, &request->grouping, error) &&
            parse_criteria(options->columns, request->columns, error) &&
-           parse_missing(options->missing, request->missing, error) &&
-           parse_gates(options->gates, request->gates, error) &&
-           check_path_maps(options->coverage.sources.path_maps, error);
-}
-
-/* `-o prog.blkdb` is an easy slip, and would cost the user all their runs. */
-static bool is_precious(const char *path, const Coverage *coverage)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return false;
-    for (guint i = 0; i < coverage->files->len; i++)
-        if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
-            return true;
-    return is_database(path) || is_binary(path);
+           parse_criteria(options->missing, request->missing, error) &&
+           parse_gates(options->gates, request->gates, error);
 }
 
 static bool write_report(const Format *format, const Report *report, const char *path,
                          GError **error)
 {
-    if (!path || strcmp(path, "-") == 0) {
-        format->write(report, stdout);
-        fflush(stdout); /* so that a log shows the gates' verdicts last */
-        return true;
-    }
-    if (is_precious(path, report->coverage))
-        return WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
-    FILE *out = fopen(path, "we");
-    if (out) {
-        format->write(report, out);
-        bool failed = ferror(out);
-        if (fclose(out) == 0 && !failed)
-            return true;
-    }
-    return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
+    FILE *out = output_open(path, report->coverage, error);
+    if (!out)
+        return false;
+    format->write(report, out);
+    return output_close(out, path, error);
 }
 
 static Status apply_gates(const Report *report)
@@ -231,14 +175,18 @@ static Status report_on(const Coverage *coverage, const Options *options, const 
             return STATUS_BAD_INPUT;
         g_ptr_array_add(listings, listing);
     }
-    g_autoptr(Figures) figures = figures_new(coverage);
-    g_autoptr(GArray) gaps = options->missing ? gaps_find(coverage, request->missing) : NULL;
+    g_autoptr(Figures) figures = figures_new(coverage, options->feasible_only);
+    GapOptions wanted = {options->feasible_only, options->every_path};
+    g_autoptr(GArray) gaps =
+        options->missing ? gaps_find(coverage, request->missing, wanted) : NULL;
+    g_autoptr(GArray) anomalies = options->anomalies ? anomalies_find(coverage) : NULL;
     Report report = {
         .coverage = coverage,
         .figures = figures,
         .grouping = request->grouping,
         .columns = request->columns,
         .gaps = gaps,
+        .anomalies = anomalies,
         .listings = listings,
         .gates = request->gates,
     };
@@ -256,13 +204,9 @@ static Status analyze(const Options *options, char **paths, GError **error)
     };
     if (!understand(options, &request, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Inputs) inputs = inputs_read(paths, error);
-    if (!inputs)
-        return STATUS_BAD_INPUT;
-    g_autoptr(Coverage) coverage = coverage_new(inputs, &options->coverage, error);
-    for (guint i = 0; i < coverage->warnings->len; i++)
-        complain("warning: %s", (const char *)coverage->warnings->pdata[i]);
-    return *error ? STATUS_BAD_INPUT : report_on(coverage, options, &request, error);
+    g_autoptr(Inputs) inputs = NULL;
+    g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
+    return coverage ? report_on(coverage, options, &request, error) : STATUS_BAD_INPUT;
 }
 
 int command_analyze(int argc, char **argv)

@@ -17,17 +17,25 @@ typedef void Describer(const Requirement *requirement, const Function *function,
 struct Requirement {
     const Site *site; /* the record that it is about */
     bool covered;
+    const char *infeasible; /* why constants rule it out, or NULL; never set if it is covered */
     Describer *describe;
 };
 
 /* Appends to an array of Requirement. */
 typedef void RequirementLister(const Function *function, GArray *out);
 
+typedef enum {
+    GAPS_ONE_EACH,
+    GAPS_BY_DECISION,    /* its requirements are Operands */
+    GAPS_SHORTEST_PATHS, /* they are Paths */
+} GapStyle;
+
 typedef struct {
     const char *name;
-    RequirementLister *list; /* NULL if this version cannot measure it */
+    RequirementLister *list;
     Measure needs;
     bool per_line; /* functions that share a line share its requirement */
+    GapStyle style;
 } Criterion;
 
 extern const Criterion criteria[];
@@ -38,6 +46,15 @@ extern const size_t criterion_count;
 const Criterion *criterion_find(const char *name, GError **error);
 
 bool criterion_measures(const Criterion *criterion, const Function *function);
+
+/* Whether the function has no end of requirements. Then it is not measured either. */
+bool criterion_is_infinite(const Criterion *criterion, const Function *function);
+
+/* What to add to "not measured", from a semicolon on; may be empty. */
+const char *why_unmeasured(const Criterion *criterion, const Function *function);
+
+/* Leaves in `out` the function's requirements that lie in selected files. */
+void list_selected(const Criterion *criterion, const Function *function, GArray *out);
 
 /* For the listers. */
 
@@ -51,9 +68,11 @@ void append_place(GString *out, const Place *place, const Place *from);
 
 RequirementLister list_functions, list_lines;
 RequirementLister list_branches, list_conditions;
+RequirementLister list_mcdc, list_masking, list_evaluations;
 RequirementLister list_sc0, list_sc1, list_sc1_plus, list_j_coverage;
 RequirementLister list_nodes, list_edges;
 RequirementLister list_defs, list_c_uses, list_p_uses, list_uses;
 RequirementLister list_c_uses_some_p_uses, list_p_uses_some_c_uses;
+RequirementLister list_du_paths, list_prime_paths, list_whole_paths;
 
 #endif

@@ -43,21 +43,32 @@ static void describe_def(const Requirement *requirement, G_GNUC_UNUSED const Fun
                            def->site.traits & TRAIT_IMPLICIT ? "on entry" : "here");
 }
 
+/* What the pairs of one definition have in common. */
+typedef struct {
+    unsigned kinds;
+    bool covered;
+    bool feasible;
+    const char *infeasible;
+} DefSummary;
+
 static void list_defs_without(const Function *function, unsigned wanted, GArray *out)
 {
     guint def_count = function->parts[PART_DEFS]->len;
-    uint8_t *kinds = g_new0(uint8_t, def_count);
-    bool *covered = g_new0(bool, def_count);
+    g_autofree DefSummary *defs = g_new0(DefSummary, def_count);
     for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
-        kinds[pair->def] |= kind_of(function, pair);
-        covered[pair->def] |= pair->site.count > 0;
+        DefSummary *def = &defs[pair->def];
+        def->kinds |= kind_of(function, pair);
+        def->covered |= pair->site.count > 0;
+        def->feasible |= pair->site.count > 0 || !pair->site.infeasible;
+        def->infeasible = pair->site.infeasible;
     }
-    for (guint i = 0; i < def_count; i++)
-        if (kinds[i] && !(kinds[i] & wanted))
-            require(out, function_site(function, PART_DEFS, i), covered[i], describe_def);
-    g_free(kinds);
-    g_free(covered);
+    for (guint i = 0; i < def_count; i++) {
+        Requirement requirement = {function_site(function, PART_DEFS, i), defs[i].covered,
+                                   defs[i].feasible ? NULL : defs[i].infeasible, describe_def};
+        if (defs[i].kinds && !(defs[i].kinds & wanted))
+            g_array_append_val(out, requirement);
+    }
 }
 
 void list_defs(const Function *function, GArray *out)

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tools/model/text.h"
-
 const char *const grouping_names[GROUPING_COUNT] = {
     [BY_FUNCTION] = "function",
     [BY_FILE] = "file",
@@ -41,31 +39,31 @@ static void count(Tally *tally, bool covered)
     tally->covered += covered;
 }
 
-static void count_function(Tally *tally, bool measured)
+static void count_requirement(const Figures *figures, Tally *tally, const Requirement *requirement)
 {
-    tally->measured += measured;
-    tally->unmeasured += !measured;
+    tally->infeasible += requirement->infeasible != NULL;
+    if (!requirement->infeasible || !figures->feasible_only)
+        count(tally, requirement->covered);
+}
+
+static void count_function(Tally *tally, const Criterion *criterion, const Function *function)
+{
+    if (criterion_measures(criterion, function))
+        tally->measured++;
+    else if (criterion_is_infinite(criterion, function))
+        tally->infinite++;
+    else
+        tally->unmeasured++;
 }
 
 static void add_tally(Tally *into, const Tally *tally)
 {
     into->covered += tally->covered;
     into->total += tally->total;
+    into->infeasible += tally->infeasible;
+    into->infinite += tally->infinite;
     into->measured += tally->measured;
     into->unmeasured += tally->unmeasured;
-}
-
-/* Leaves in `out` the requirements that lie in selected files. */
-static void list_selected(const Criterion *criterion, const Function *function, GArray *out)
-{
-    g_array_set_size(out, 0);
-    if (criterion_measures(criterion, function))
-        criterion->list(function, out);
-    guint kept = 0;
-    for (guint i = 0; i < out->len; i++)
-        if (g_array_index(out, Requirement, i).site->place.file->selected)
-            g_array_index(out, Requirement, kept++) = g_array_index(out, Requirement, i);
-    g_array_set_size(out, kept);
 }
 
 static Tally *file_tally(const Figures *figures, const SourceFile *file, size_t criterion)
@@ -77,21 +75,21 @@ static void tally_function(Figures *figures, Row *row, size_t index, GArray *req
 {
     const Criterion *criterion = &criteria[index];
     const Function *function = row->function;
-    bool measured = criterion_measures(criterion, function);
-    count_function(&row->tallies[index], measured);
-    count_function(&figures->totals->tallies[index], measured);
+    count_function(&row->tallies[index], criterion, function);
+    count_function(&figures->totals->tallies[index], criterion, function);
     for (guint i = 0; i < function->files->len; i++) {
         const SourceFile *file = function->files->pdata[i];
         if (file->selected)
-            count_function(file_tally(figures, file, index), measured);
+            count_function(file_tally(figures, file, index), criterion, function);
     }
 
     list_selected(criterion, function, requirements);
     for (guint i = 0; i < requirements->len; i++) {
         const Requirement *requirement = &g_array_index(requirements, Requirement, i);
-        count(&row->tallies[index], requirement->covered);
+        count_requirement(figures, &row->tallies[index], requirement);
         if (!criterion->per_line)
-            count(file_tally(figures, requirement->site->place.file, index), requirement->covered);
+            count_requirement(figures, file_tally(figures, requirement->site->place.file, index),
+                              requirement);
     }
 }
 
@@ -148,14 +146,16 @@ static void sum_files(Figures *figures, const Coverage *coverage)
             /* The whole has counted its functions already, each once. */
             figures->totals->tallies[criterion].covered += tally->covered;
             figures->totals->tallies[criterion].total += tally->total;
+            figures->totals->tallies[criterion].infeasible += tally->infeasible;
         }
     }
     g_ptr_array_sort(figures->rows[BY_DIRECTORY], compare_rows);
 }
 
-Figures *figures_new(const Coverage *coverage)
+Figures *figures_new(const Coverage *coverage, bool feasible_only)
 {
     Figures *figures = g_new(Figures, 1);
+    figures->feasible_only = feasible_only;
     figures->totals = row_new(NULL, "total");
     for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
         figures->rows[grouping] = g_ptr_array_new_with_free_func(row_free);
@@ -180,64 +180,4 @@ char *tally_percent(const Tally *tally)
         return g_strdup("-");
     uint64_t tenths = tally->covered * 1000 / tally->total;
     return g_strdup_printf("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
-}
-
-/* Gaps */
-
-static void add_gap(GArray *gaps, Gap gap, const GString *message)
-{
-    gap.message = text_to_line(message->str, -1);
-    g_array_append_val(gaps, gap);
-}
-
-/* A shared line is missing only if no function ran it, and is named once. */
-static bool is_missing_line(const Site *site, GHashTable *named)
-{
-    const Site *line = source_line(site->place.file, site->place.line);
-    return line->count == 0 && g_hash_table_add(named, (void *)line);
-}
-
-static void add_function_gaps(GArray *gaps, const Criterion *criterion, const Function *function,
-                              GHashTable *named_lines)
-{
-    g_autoptr(GString) message = g_string_new(NULL);
-    if (!criterion_measures(criterion, function)) {
-        g_string_printf(message, "%s was not measured in '%s'", criterion->name, function->name);
-        add_gap(gaps, (Gap){function->site.place, function, criterion, NULL}, message);
-    }
-    g_autoptr(GArray) requirements = g_array_new(false, false, sizeof(Requirement));
-    list_selected(criterion, function, requirements);
-    for (guint i = 0; i < requirements->len; i++) {
-        const Requirement *requirement = &g_array_index(requirements, Requirement, i);
-        const Site *site = requirement->site;
-        if (requirement->covered || (criterion->per_line && !is_missing_line(site, named_lines)))
-            continue;
-        g_string_truncate(message, 0);
-        requirement->describe(requirement, function, message);
-        if (site->traits & TRAIT_DEAD)
-            g_string_append(message, " (dead code)");
-        add_gap(gaps, (Gap){site->place, function, criterion, NULL}, message);
-    }
-}
-
-static void clear_gap(void *gap)
-{
-    g_free(((Gap *)gap)->message);
-}
-
-static int compare_gaps(const void *a, const void *b)
-{
-    return place_compare(&((const Gap *)a)->place, &((const Gap *)b)->place);
-}
-
-GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted)
-{
-    GArray *gaps = g_array_new(false, false, sizeof(Gap));
-    g_array_set_clear_func(gaps, clear_gap);
-    g_autoptr(GHashTable) named_lines = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < wanted->len; i++)
-        for (guint j = 0; j < coverage->functions->len; j++)
-            add_function_gaps(gaps, wanted->pdata[i], coverage->functions->pdata[j], named_lines);
-    g_array_sort(gaps, compare_gaps);
-    return gaps;
 }

@@ -1,4 +1,4 @@
-/* Counting requirements: the figures of functions, files, directories and the whole, and the gaps.
+/* Counting requirements: the figures of functions, files, directories and the whole.
  *
  * A requirement belongs to the file that it lies in, which need not be that of its function, and
  * counts only if that file is selected.
@@ -12,8 +12,10 @@
 typedef struct {
     uint64_t covered;
     uint64_t total;
+    uint64_t infeasible; /* part of the total, unless only the feasible ones count */
     unsigned measured;   /* functions that went into it */
     unsigned unmeasured; /* functions that are left out of it */
+    unsigned infinite;   /* functions that are left out since they have no end of requirements */
 } Tally;
 
 typedef struct {
@@ -35,9 +37,10 @@ extern const char *const grouping_names[GROUPING_COUNT];
 typedef struct {
     Row *totals;
     GPtrArray *rows[GROUPING_COUNT]; /* Row, in the order of their places */
+    bool feasible_only;
 } Figures;
 
-Figures *figures_new(const Coverage *coverage);
+Figures *figures_new(const Coverage *coverage, bool feasible_only);
 void figures_free(Figures *figures);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figures, figures_free)
@@ -47,16 +50,5 @@ const Tally *row_tally(const Row *row, const Criterion *criterion);
 /* Such as "58.8%", or "-" with no requirements. It is rounded down, so that 100.0% means all and
  * a gate at the figure shown passes. The caller frees it. */
 char *tally_percent(const Tally *tally);
-
-/* A requirement that is not covered, or a function that was not measured. */
-typedef struct {
-    Place place;
-    const Function *function;
-    const Criterion *criterion;
-    char *message;
-} Gap;
-
-/* The gaps under the criteria in `wanted`, in the order of their places. The caller frees them. */
-GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted);
 
 #endif

@@ -43,6 +43,9 @@ char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *fi
 {
     const char *name = gate->criterion->name;
     const Tally *tally = row_tally(figures->totals, gate->criterion);
+    if (tally->infinite > 0)
+        return g_strdup_printf("%s is infinite in %u function%s with a loop", name, tally->infinite,
+                               plural(tally->infinite));
     if (tally->measured == 0)
         return g_strdup_printf("%s was not measured", name);
     if (tally->unmeasured > 0)

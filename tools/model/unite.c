@@ -204,7 +204,8 @@ static void add_head(Function *into, const Function *copy)
     into->measures = common_measures(into, copy);
     into->site.count = count_add(into->site.count, copy->site.count);
     into->lower_bounds |= copy->lower_bounds;
-    into->traits |= copy->traits & FUNCTION_LOOPS;
+    into->traits |=
+        copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS | FUNCTION_UNTRACEABLE);
     if (into->digest != copy->digest)
         into->digest = 0;
 }

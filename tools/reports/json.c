@@ -3,29 +3,12 @@
  * json-c makes and prints each value. The outermost object and its lists are framed here, an
  * element on each line, so that only one function's tree is in memory at a time.
  */
-#include <json.h>
-
 #include "tools/model/text.h"
+#include "tools/reports/json_values.h"
 #include "tools/reports/report.h"
 
 enum {
     JSON_VERSION = 1
-};
-
-static const char *const block_kinds[BLOCK_KIND_COUNT] = {
-    [BLOCK_ENTRY] = "entry",       [BLOCK_EXIT] = "exit",
-    [BLOCK_DECISION] = "decision", [BLOCK_JUNCTION] = "junction",
-    [BLOCK_END] = "end",           [BLOCK_SEGMENT] = "segment",
-    [BLOCK_NO_ELSE] = "no-else",   [BLOCK_NO_DEFAULT] = "no-default",
-    [BLOCK_HIGH_END] = "high-end", [BLOCK_DO_REPEATS] = "do-repeats",
-    [BLOCK_LOW_END] = "low-end",
-};
-
-static const char *const decision_kinds[DECISION_KIND_COUNT] = {
-    [DECISION_IF] = "if",           [DECISION_WHILE] = "while",
-    [DECISION_FOR] = "for",         [DECISION_DO] = "do",
-    [DECISION_TERNARY] = "ternary", [DECISION_EXPRESSION] = "expression",
-    [DECISION_SWITCH] = "switch",
 };
 
 static const char *const run_states[] = {
@@ -34,72 +17,15 @@ static const char *const run_states[] = {
     [RUN_CUT_OFF] = "cut-off",
 };
 
-/* Values */
-
-/* `key` is not copied. Returns `value`. */
-static json_object *put(json_object *object, const char *key, json_object *value)
-{
-    json_object_object_add_ex(object, key, value,
-                              JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_ADD_CONSTANT_KEY);
-    return value;
-}
-
-static void put_number(json_object *object, const char *key, uint64_t number)
-{
-    put(object, key, json_object_new_uint64(number));
-}
-
-static void put_flag(json_object *object, const char *key, bool flag)
-{
-    put(object, key, json_object_new_boolean(flag));
-}
-
-/* For what is UTF-8 already, or NULL. */
-static void put_text(json_object *object, const char *key, const char *text)
-{
-    put(object, key, text ? json_object_new_string(text) : NULL);
-}
-
-static void put_bytes(json_object *object, const char *key, const char *bytes)
-{
-    g_autofree char *text = bytes ? text_to_utf8(bytes, -1) : NULL;
-    put_text(object, key, text);
-}
-
-static json_object *append_object(json_object *list)
-{
-    json_object *object = json_object_new_object();
-    json_object_array_add(list, object);
-    return object;
-}
-
-static void put_line(json_object *object, const Place *place, const Function *function)
-{
-    if (!function || place->file != function->site.place.file)
-        put_bytes(object, "file", place->file->path);
-    put_number(object, "line", place->line);
-}
-
-static void put_place(json_object *object, const Place *place, const Function *function)
-{
-    put_line(object, place, function);
-    put_number(object, "column", place->column);
-}
-
-static void put_site(json_object *object, const Site *site, const Function *function)
-{
-    put_place(object, &site->place, function);
-    put_number(object, "count", site->count);
-    put_flag(object, "dead", site->traits & TRAIT_DEAD);
-}
-
 static json_object *new_tally(const Tally *tally)
 {
-    if (tally->measured == 0)
+    if (tally->measured == 0 && tally->infinite == 0)
         return NULL;
     json_object *object = json_object_new_object();
-    put_number(object, "covered", tally->covered);
-    put_number(object, "total", tally->total);
+    put(object, "covered", tally->measured ? json_object_new_uint64(tally->covered) : NULL);
+    put(object, "total", tally->measured ? json_object_new_uint64(tally->total) : NULL);
+    if (tally->infinite)
+        put_number(object, "infinite", tally->infinite);
     if (tally->unmeasured)
         put_number(object, "not_measured", tally->unmeasured);
     return object;
@@ -113,102 +39,14 @@ static json_object *new_criteria(const Row *row)
     return object;
 }
 
-/* A function's lists */
-
-static void add_lines(json_object *list, const Function *function)
+static json_object *new_infeasible(const Row *row)
 {
-    for (guint i = 0; i < function->lines->len; i++) {
-        const Site *line = &g_array_index(function->lines, Site, i);
-        json_object *object = append_object(list);
-        put_line(object, &line->place, function);
-        put_number(object, "count", line->count);
-    }
+    json_object *object = json_object_new_object();
+    for (size_t i = 0; i < criterion_count; i++)
+        if (row->tallies[i].infeasible > 0)
+            put_number(object, criteria[i].name, row->tallies[i].infeasible);
+    return object;
 }
-
-static void add_conditions(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
-        const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
-        json_object *object = append_object(list);
-        put_place(object, &condition->site.place, function);
-        put_text(object, "text", condition->text);
-        put_number(object, "true", condition->true_count);
-        put_number(object, "false", condition->false_count);
-    }
-}
-
-static void add_decisions(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_DECISIONS]->len; i++) {
-        const Decision *decision = RECORD(function, PART_DECISIONS, Decision, i);
-        json_object *object = append_object(list);
-        put_text(object, "kind", decision_kinds[decision->kind]);
-        put_place(object, &decision->site.place, function);
-        put_text(object, "text", decision->text);
-        put(object, "outcomes", json_object_new_array());
-    }
-    for (guint i = 0; i < function->parts[PART_BRANCHES]->len; i++) {
-        const Branch *branch = RECORD(function, PART_BRANCHES, Branch, i);
-        json_object *decision = json_object_array_get_idx(list, branch->decision);
-        json_object *object = append_object(json_object_object_get(decision, "outcomes"));
-        put_text(object, "label", branch->label);
-        put_place(object, &branch->site.place, function);
-        put_number(object, "count", branch->site.count);
-    }
-}
-
-static void add_blocks(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_BLOCKS]->len; i++) {
-        const Block *block = RECORD(function, PART_BLOCKS, Block, i);
-        json_object *object = append_object(list);
-        put_text(object, "kind", block_kinds[block->kind]);
-        put_site(object, &block->site, function);
-    }
-}
-
-static void add_nodes(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_NODES]->len; i++)
-        put_site(append_object(list), function_site(function, PART_NODES, i), function);
-}
-
-static void add_edges(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_EDGES]->len; i++) {
-        const Edge *edge = RECORD(function, PART_EDGES, Edge, i);
-        if (edge->site.traits & TRAIT_IMPLICIT)
-            continue;
-        json_object *object = append_object(list);
-        put_number(object, "from", edge->from);
-        put_number(object, "to", edge->to);
-        put_text(object, "outcome", edge->outcome);
-        put_number(object, "count", edge->site.count);
-    }
-}
-
-static void add_pairs(json_object *list, const Function *function)
-{
-    for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
-        const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
-        const Access *def = RECORD(function, PART_DEFS, Access, pair->def);
-        json_object *object = append_object(list);
-        put_text(object, "variable", def->variable);
-        put_place(put(object, "def", json_object_new_object()), &def->site.place, function);
-        put_place(put(object, "use", json_object_new_object()), &pair->site.place, function);
-        put_text(object, "outcome", pair->outcome);
-        put_flag(object, "covered", pair->site.count > 0);
-    }
-}
-
-static const struct {
-    const char *key;
-    void (*add)(json_object *list, const Function *function);
-} function_lists[] = {
-    {"lines", add_lines},   {"conditions", add_conditions}, {"decisions", add_decisions},
-    {"blocks", add_blocks}, {"nodes", add_nodes},           {"edges", add_edges},
-    {"pairs", add_pairs},
-};
 
 /* Elements of the outer lists */
 
@@ -226,9 +64,7 @@ static void fill_function(json_object *object, const Report *report, guint index
     put(object, "calls", counted ? json_object_new_uint64(function->site.count) : NULL);
     put_flag(object, "lower_bounds", function->lower_bounds);
     put(object, "criteria", new_criteria(row));
-    for (size_t i = 0; i < G_N_ELEMENTS(function_lists); i++)
-        function_lists[i].add(put(object, function_lists[i].key, json_object_new_array()),
-                              function);
+    put_function_lists(object, function);
 }
 
 static void fill_file(json_object *object, const Report *report, guint index)
@@ -297,13 +133,29 @@ static void fill_gate(json_object *object, const Report *report, guint index)
     put_text(object, "reason", failure);
 }
 
+static void put_gap(json_object *object, const Gap *gap, const char *kind_key)
+{
+    put_place(object, &gap->place, NULL);
+    put_text(object, "function", gap->function->name);
+    put_text(object, kind_key, gap->kind);
+    put_text(object, "message", gap->message);
+}
+
 static void fill_gap(json_object *object, const Report *report, guint index)
 {
     const Gap *gap = &g_array_index(report->gaps, Gap, index);
-    put_place(object, &gap->place, NULL);
-    put_text(object, "function", gap->function->name);
-    put_text(object, "criterion", gap->criterion->name);
-    put_text(object, "message", gap->message);
+    put_gap(object, gap, "criterion");
+    if (gap->infeasible)
+        put_text(object, "infeasible", gap->infeasible);
+    if (gap->path)
+        put_path_nodes(object, gap->function, gap->path);
+    if (gap->further)
+        put_completion(object, gap->function, gap->table, gap->further);
+}
+
+static void fill_anomaly(json_object *object, const Report *report, guint index)
+{
+    put_gap(object, &g_array_index(report->anomalies, Gap, index), "kind");
 }
 
 static void fill_listing(json_object *object, const Report *report, guint index)
@@ -363,6 +215,8 @@ void write_json(const Report *report, FILE *out)
     GPtrArray *const *rows = report->figures->rows;
     fprintf(out, "{\"version\":%d", JSON_VERSION);
     print_member("totals", new_criteria(report->figures->totals), out);
+    print_member("infeasible", new_infeasible(report->figures->totals), out);
+    print_member("feasible_only", json_object_new_boolean(report->figures->feasible_only), out);
     print_member("lower_bounds", json_object_new_boolean(coverage->lower_bounds), out);
     print_member("warnings", new_warnings(coverage), out);
     print_list("gates", report->gates->len, fill_gate, report, out);
@@ -373,6 +227,8 @@ void write_json(const Report *report, FILE *out)
     print_list("stale_runs", coverage->stale->len, fill_stale_run, report, out);
     if (report->gaps)
         print_list("missing", report->gaps->len, fill_gap, report, out);
+    if (report->anomalies)
+        print_list("anomalies", report->anomalies->len, fill_anomaly, report, out);
     if (report->listings->len > 0)
         print_list("annotated", report->listings->len, fill_listing, report, out);
     fputs("}\n", out);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "tools/criteria/figures.h"
+#include "tools/criteria/gaps.h"
 #include "tools/criteria/gate.h"
 #include "tools/reports/listing.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     Grouping grouping;
     const GPtrArray *columns;  /* Criterion; empty for the format's own choice */
     const GArray *gaps;        /* Gap; NULL without --missing */
+    const GArray *anomalies;   /* Gap; NULL without --anomalies */
     const GPtrArray *listings; /* Listing, for --annotate */
     const GArray *gates;       /* Gate */
 } Report;

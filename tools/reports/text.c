@@ -1,10 +1,12 @@
-/* The text format. With --missing or --annotate it prints just that, so that editors and grep can
- * take it. Otherwise: the runs, a table of files, directories or functions, and the totals. Names
- * stand in the last column, where neither their length nor their script can upset the others.
+/* The text format. With --missing, --anomalies or --annotate it prints just that, so that editors
+ * and grep can take it. Otherwise: the runs, a table of files, directories or functions, and the
+ * totals. Names stand in the last column, where neither their length nor their script can upset the
+ * others.
  */
 #include <inttypes.h>
 #include <string.h>
 
+#include "tools/criteria/mcdc.h"
 #include "tools/model/text.h"
 #include "tools/reports/report.h"
 
@@ -14,6 +16,34 @@ enum {
 
 static const char *const default_columns[] = {"functions", "lines", "branches", "sc1+", "all-uses"};
 
+static void print_evaluation(const char *title, const TableView *table, guint index, FILE *out)
+{
+    const Evaluation *row = &table->rows[index];
+    fprintf(out, "    %s", title);
+    for (guint i = 0; i < table->operand_count; i++) {
+        g_autofree char *name = operand_name(i);
+        fprintf(out, " %s=%c", name, row->values[i]);
+    }
+    fprintf(out, " -> %s\n", row->outcome ? "true" : "false");
+}
+
+static void print_truth_table(const Gap *gap, FILE *out)
+{
+    TableView table = view_table(gap->function, gap->table);
+    g_autofree Verdict *verdicts = judge_operands(&table);
+    for (guint i = 0; i < table.operand_count; i++) {
+        g_autofree char *name = operand_name(i);
+        g_autofree char *text = text_to_line(table.operands[i].text, -1);
+        bool lacking = verdicts[i].matters && !verdicts[i].shown;
+        fprintf(out, "    %s: %s%s\n", name, text, lacking ? "   (not shown)" : "");
+    }
+    for (guint i = 0; i < table.row_count; i++)
+        if (table.rows[i].site.count > 0)
+            print_evaluation("seen:", &table, i, out);
+    for (guint i = 0; i < gap->further->len; i++)
+        print_evaluation("add: ", &table, g_array_index(gap->further, guint, i), out);
+}
+
 static void print_gaps(const GArray *gaps, FILE *out)
 {
     for (guint i = 0; i < gaps->len; i++) {
@@ -22,6 +52,8 @@ static void print_gaps(const GArray *gaps, FILE *out)
         if (gap->place.column)
             fprintf(out, "%u:", gap->place.column);
         fprintf(out, " %s\n", gap->message);
+        if (gap->further)
+            print_truth_table(gap, out);
     }
 }
 
@@ -95,14 +127,15 @@ static void print_runs(const Coverage *coverage, FILE *out)
         fputs("Some counts are lower bounds; which code ran is exact.\n", out);
 }
 
-/* A star marks a figure that leaves out functions that were not measured. */
+/* A star marks a figure that leaves out functions that are not measured or infinite. */
 static char *figure_cell(const Tally *tally)
 {
     if (tally->measured == 0)
-        return g_strdup("not measured");
+        return g_strdup(tally->infinite && !tally->unmeasured ? "infinite" : "not measured");
     g_autofree char *percent = tally_percent(tally);
-    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64 " %6s", tally->unmeasured ? "*" : "",
-                           tally->covered, tally->total, percent);
+    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64 " %6s",
+                           tally->unmeasured || tally->infinite ? "*" : "", tally->covered,
+                           tally->total, percent);
 }
 
 static int cell_width(const Row *row, const Criterion *criterion)
@@ -161,13 +194,18 @@ static void print_table(const Report *report, FILE *out)
     g_free(widths);
 }
 
-static void print_total(const Row *totals, const Criterion *criterion, FILE *out)
+static void print_total(const Figures *figures, const Criterion *criterion, FILE *out)
 {
-    const Tally *tally = row_tally(totals, criterion);
+    const Tally *tally = row_tally(figures->totals, criterion);
     g_autofree char *cell = figure_cell(tally);
     fprintf(out, "  %-22s %21s", criterion->name, cell);
     if (tally->measured && tally->unmeasured)
         fprintf(out, "  %u function%s not measured", tally->unmeasured, plural(tally->unmeasured));
+    if (tally->measured && tally->infinite)
+        fprintf(out, "  infinite in %u function%s", tally->infinite, plural(tally->infinite));
+    if (tally->infeasible)
+        fprintf(out, "  %" PRIu64 " infeasible%s", tally->infeasible,
+                figures->feasible_only ? " left out" : "");
     fputc('\n', out);
 }
 
@@ -175,9 +213,9 @@ static void print_totals(const Report *report, FILE *out)
 {
     fputs("Total\n", out);
     for (guint i = 0; i < report->columns->len; i++)
-        print_total(report->figures->totals, report->columns->pdata[i], out);
+        print_total(report->figures, report->columns->pdata[i], out);
     for (size_t i = 0; report->columns->len == 0 && i < criterion_count; i++)
-        print_total(report->figures->totals, &criteria[i], out);
+        print_total(report->figures, &criteria[i], out);
 }
 
 void write_text(const Report *report, FILE *out)
@@ -186,7 +224,9 @@ void write_text(const Report *report, FILE *out)
         print_listing(report->listings->pdata[i], out);
     if (report->gaps)
         print_gaps(report->gaps, out);
-    if (report->gaps || report->listings->len > 0)
+    if (report->anomalies)
+        print_gaps(report->anomalies, out);
+    if (report->gaps || report->anomalies || report->listings->len > 0)
         return;
     print_runs(report->coverage, out);
     fputc('\n', out);

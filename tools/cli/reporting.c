@@ -1,0 +1,93 @@
+#include "tools/cli/reporting.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "tools/cli/commands.h"
+#include "tools/model/paths.h"
+
+void coverage_options_clear(CoverageOptions *options)
+{
+    g_strfreev(options->tests);
+    g_strfreev(options->debug_directories);
+    g_strfreev(options->sources.includes);
+    g_strfreev(options->sources.excludes);
+    g_strfreev(options->sources.path_maps);
+}
+
+int choose_name(const char *text, const char *const *names, int count, const char *what,
+                GError **error)
+{
+    g_autofree char *spelling = g_strstrip(g_ascii_strdown(text, -1));
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        if (strcmp(names[i], spelling) == 0)
+            return i;
+        g_string_append_printf(choices, "%s%s", i ? ", " : "", names[i]);
+    }
+    (void)WRONG_CALL(error, "'%s' is not %s; choose from %s", text, what, choices->str);
+    return -1;
+}
+
+static bool check_path_maps(char **maps, GError **error)
+{
+    for (; maps && *maps; maps++)
+        if (!strchr(*maps, '='))
+            return WRONG_CALL(error, "--path-map takes OLD=NEW, not '%s'", *maps);
+    return true;
+}
+
+Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
+                        GError **error)
+{
+    if (!check_path_maps(options->sources.path_maps, error))
+        return NULL;
+    *inputs = inputs_read(paths, error);
+    if (!*inputs)
+        return NULL;
+    GError *empty = NULL;
+    g_autoptr(Coverage) coverage = coverage_new(*inputs, options, &empty);
+    for (guint i = 0; i < coverage->warnings->len; i++)
+        complain("warning: %s", (const char *)coverage->warnings->pdata[i]);
+    if (!empty)
+        return g_steal_pointer(&coverage);
+    g_propagate_error(error, empty);
+    return NULL;
+}
+
+/* `-o prog.blkdb` is an easy slip, and would cost the user all their runs. */
+static bool is_precious(const char *path, const Coverage *coverage)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    for (guint i = 0; coverage && i < coverage->files->len; i++)
+        if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
+            return true;
+    return is_database(path) || is_binary(path);
+}
+
+FILE *output_open(const char *path, const Coverage *coverage, GError **error)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return stdout;
+    if (is_precious(path, coverage)) {
+        (void)WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
+        return NULL;
+    }
+    FILE *out = fopen(path, "we");
+    if (!out)
+        (void)WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
+    return out;
+}
+
+bool output_close(FILE *out, const char *path, GError **error)
+{
+    if (out == stdout) {
+        fflush(stdout); /* so that a log shows later messages behind the report */
+        return true;
+    }
+    bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return true;
+    return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
+}

@@ -1,0 +1,50 @@
+/* What the commands that report on databases and ELF files share: options, input and output. */
+#ifndef BLKFLOW_CLI_REPORTING_H
+#define BLKFLOW_CLI_REPORTING_H
+
+#include <stdio.h>
+
+#include "tools/model/coverage.h"
+
+/* Rows of a GOptionEntry table, for a `char *`, a `char **` and a `gboolean`. */
+#define OPTION_ONE(name, letter, target, operand, help)                                            \
+    {                                                                                              \
+        name, letter, 0, G_OPTION_ARG_FILENAME, target, help, operand                              \
+    }
+#define OPTION_MANY(name, target, operand, help)                                                   \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, operand                             \
+    }
+#define OPTION_FLAG(name, target, help)                                                            \
+    {                                                                                              \
+        name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL                                          \
+    }
+
+/* The rows that fill a SourceOptions. */
+#define SOURCE_OPTIONS(sources)                                                                    \
+    OPTION_MANY("include", &(sources)->includes, "GLOB", "Report only on these sources"),          \
+        OPTION_MANY("exclude", &(sources)->excludes, "GLOB", "Leave these sources out"),           \
+        OPTION_MANY("path-map", &(sources)->path_maps, "OLD=NEW", "Where the sources are now")
+
+/* Sets the error, and is false. */
+#define WRONG_CALL(error, ...)                                                                     \
+    (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
+
+void coverage_options_clear(CoverageOptions *options);
+
+/* The index of `text` among `names`, whatever its letter case and the spaces around it. Otherwise
+ * -1, and an error that says it is not `what`, as in "a view". */
+int choose_name(const char *text, const char *const *names, int count, const char *what,
+                GError **error);
+
+/* Checks the options, reads `paths` and prints the warnings. NULL if there is nothing to report on.
+ * The caller frees `*inputs`, which may be set even then, after the result. */
+Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
+                        GError **error);
+
+/* Standard output if `path` is NULL or "-". Refuses a database, an ELF file, and a source of
+ * `coverage`, which may be NULL. */
+FILE *output_open(const char *path, const Coverage *coverage, GError **error);
+bool output_close(FILE *out, const char *path, GError **error);
+
+#endif

@@ -1,0 +1,90 @@
+/* mcdc, mcdc-masking and multiple-condition: the criteria that rest on truth tables. */
+#include "tools/criteria/criteria.h"
+#include "tools/criteria/mcdc.h"
+
+static const char *const truth[] = {"false", "true"};
+
+/* As in "'a' true, 'b' false". */
+static void append_values(GString *out, const TableView *table, const char *values)
+{
+    const char *separator = "";
+    for (guint i = 0; i < table->operand_count; i++) {
+        if (values[i] == '-')
+            continue;
+        g_string_append_printf(out, "%s'%s' %s", separator, table->operands[i].text,
+                               truth[values[i] == 'T']);
+        separator = ", ";
+    }
+}
+
+static void describe_operand(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
+                             GString *out)
+{
+    g_string_append_printf(out, "condition '%s' was never shown to affect the outcome on its own",
+                           ((const Operand *)requirement->site)->text);
+}
+
+void list_mcdc(const Function *function, GArray *out)
+{
+    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES]->len; index++) {
+        TableView table = view_table(function, index);
+        g_autofree Verdict *verdicts = judge_operands(&table);
+        for (guint i = 0; i < table.operand_count; i++)
+            if (verdicts[i].matters)
+                require(out, &table.operands[i].site, verdicts[i].shown, describe_operand);
+    }
+}
+
+static void describe_masked(const Requirement *requirement, const Function *function, bool value,
+                            GString *out)
+{
+    const Operand *operand = (const Operand *)requirement->site;
+    TableView table = view_table(function, operand->table);
+    g_string_append_printf(out, "condition '%s' was never %s", operand->text, truth[value]);
+    if (table.operand_count == 1)
+        return;
+    g_autofree char *values = unmasking_values(&table, (guint)(operand - table.operands), value);
+    g_string_append(out, " without being masked; try ");
+    append_values(out, &table, values);
+}
+
+static void describe_masked_true(const Requirement *requirement, const Function *function,
+                                 GString *out)
+{
+    describe_masked(requirement, function, true, out);
+}
+
+static void describe_masked_false(const Requirement *requirement, const Function *function,
+                                  GString *out)
+{
+    describe_masked(requirement, function, false, out);
+}
+
+void list_masking(const Function *function, GArray *out)
+{
+    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES]->len; index++) {
+        TableView table = view_table(function, index);
+        g_autofree Verdict *verdicts = judge_operands(&table);
+        for (guint i = 0; i < table.operand_count; i++) {
+            if (!verdicts[i].matters)
+                continue;
+            const Site *site = &table.operands[i].site;
+            require(out, site, verdicts[i].unmasked[true], describe_masked_true);
+            require(out, site, verdicts[i].unmasked[false], describe_masked_false);
+        }
+    }
+}
+
+static void describe_evaluation(const Requirement *requirement, const Function *function,
+                                GString *out)
+{
+    const Evaluation *row = (const Evaluation *)requirement->site;
+    TableView table = view_table(function, row->table);
+    g_string_append(out, "decision was never evaluated with ");
+    append_values(out, &table, row->values);
+}
+
+void list_evaluations(const Function *function, GArray *out)
+{
+    require_each(out, function, PART_EVALUATIONS, describe_evaluation);
+}

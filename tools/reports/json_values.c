@@ -1,0 +1,58 @@
+#include "tools/reports/json_values.h"
+
+#include "tools/model/text.h"
+
+json_object *put(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add_ex(object, key, value,
+                              JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_ADD_CONSTANT_KEY);
+    return value;
+}
+
+void put_number(json_object *object, const char *key, uint64_t number)
+{
+    put(object, key, json_object_new_uint64(number));
+}
+
+void put_flag(json_object *object, const char *key, bool flag)
+{
+    put(object, key, json_object_new_boolean(flag));
+}
+
+void put_text(json_object *object, const char *key, const char *text)
+{
+    put(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+void put_bytes(json_object *object, const char *key, const char *bytes)
+{
+    g_autofree char *text = bytes ? text_to_utf8(bytes, -1) : NULL;
+    put_text(object, key, text);
+}
+
+json_object *append_object(json_object *list)
+{
+    json_object *object = json_object_new_object();
+    json_object_array_add(list, object);
+    return object;
+}
+
+void put_line(json_object *object, const Place *place, const Function *function)
+{
+    if (!function || place->file != function->site.place.file)
+        put_bytes(object, "file", place->file->path);
+    put_number(object, "line", place->line);
+}
+
+void put_place(json_object *object, const Place *place, const Function *function)
+{
+    put_line(object, place, function);
+    put_number(object, "column", place->column);
+}
+
+void put_site(json_object *object, const Site *site, const Function *function)
+{
+    put_place(object, &site->place, function);
+    put_number(object, "count", site->count);
+    put_flag(object, "dead", site->traits & TRAIT_DEAD);
+}

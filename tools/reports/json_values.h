@@ -1,0 +1,30 @@
+/* Putting blkflow's values into json-c's objects. Keys are not copied. */
+#ifndef BLKFLOW_REPORTS_JSON_VALUES_H
+#define BLKFLOW_REPORTS_JSON_VALUES_H
+
+#include <json.h>
+
+#include "tools/model/function.h"
+
+/* Returns `value`. */
+json_object *put(json_object *object, const char *key, json_object *value);
+void put_number(json_object *object, const char *key, uint64_t number);
+void put_flag(json_object *object, const char *key, bool flag);
+/* For what is UTF-8 already, or NULL. */
+void put_text(json_object *object, const char *key, const char *text);
+void put_bytes(json_object *object, const char *key, const char *bytes);
+json_object *append_object(json_object *list);
+
+/* These name the file unless it is that of `function`, which may be NULL. */
+void put_line(json_object *object, const Place *place, const Function *function);
+void put_place(json_object *object, const Place *place, const Function *function);
+void put_site(json_object *object, const Site *site, const Function *function);
+
+/* json_function.c */
+void put_function_lists(json_object *object, const Function *function);
+void put_path_nodes(json_object *object, const Function *function, const Path *path);
+/* The conditions of a truth table, the rows seen, and the `further` ones. */
+void put_completion(json_object *object, const Function *function, guint index,
+                    const GArray *further);
+
+#endif
