@@ -81,12 +81,6 @@ bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint6
            slot->size <= end - slot->pages;
 }
 
-typedef struct {
-    Scratch *out;
-    uint64_t next_index;
-    uint64_t last_value;
-} Encoder;
-
 static void put_number(Scratch *out, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
@@ -106,39 +100,39 @@ static uint64_t unpack_flags(uint8_t bits)
     return (kept + 0x7f * LOW_BITS) >> 7 & LOW_BITS;
 }
 
-static bool put_word(Encoder *encoder, uint64_t index, uint64_t value)
+bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value)
 {
-    Scratch *out = encoder->out;
+    Scratch *out = writer->out;
     if (out->capacity - out->size < LONGEST_TOKEN && !scratch_reserve(out, LONGEST_TOKEN))
         return false;
     Form form = value == 1                     ? FORM_ONE
-                : value == encoder->last_value ? FORM_SAME
+                : value == writer->last_value ? FORM_SAME
                 : value & ~LOW_BITS            ? FORM_NUMBER
                                                : FORM_FLAGS;
-    put_number(out, (index - encoder->next_index) << FORM_BITS | form);
+    put_number(out, (index - writer->next_index) << FORM_BITS | form);
     if (form == FORM_NUMBER)
         put_number(out, value);
     else if (form == FORM_FLAGS)
         out->bytes[out->size++] = pack_flags(value);
-    encoder->next_index = index + 1;
-    encoder->last_value = value;
+    writer->next_index = index + 1;
+    writer->last_value = value;
     return true;
 }
 
 bool sparse_encode(Scratch *out, const uint64_t *words, size_t count)
 {
-    Encoder encoder = {.out = out};
+    SparseWriter writer = {.out = out};
     for (size_t i = 0; i < count; i++)
-        if (words[i] && !put_word(&encoder, i, words[i]))
+        if (words[i] && !sparse_put(&writer, i, words[i]))
             return false;
     return true;
 }
 
 bool sparse_xor(Scratch *out, Span a, Span b)
 {
-    Encoder encoder = {.out = out};
+    SparseWriter writer = {.out = out};
     for (SparsePair pair = sparse_pair(a, b); sparse_pair_next(&pair);)
-        if (!put_word(&encoder, pair.index, pair.value))
+        if (!sparse_put(&writer, pair.index, pair.value))
             return false;
     return true;
 }

@@ -27,7 +27,15 @@ typedef struct {
     size_t size;
 } Span;
 
+/* Starts with all but `out` zero, and takes the words that are not zero, by rising index. */
+typedef struct {
+    Scratch *out;
+    uint64_t next_index;
+    uint64_t last_value;
+} SparseWriter;
+
 /* These append the sparse form, and fail only for want of memory. */
+bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value);
 bool sparse_encode(Scratch *out, const uint64_t *words, size_t count);
 bool sparse_xor(Scratch *out, Span a, Span b);
 

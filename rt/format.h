@@ -93,7 +93,7 @@ typedef struct {
     uint32_t marks;     /* RunMark bits */
     uint32_t part_count;
     uint32_t signal;
-    uint32_t reserved;
+    uint32_t thread_count; /* of those that asked for a ring, whether or not they still have one */
     int64_t start_ns;
     int64_t duration_ns; /* -1 if unknown */
     Key fault_module;    /* zero if none */
@@ -102,13 +102,15 @@ typedef struct {
 
 typedef enum {
     PART_COUNTS = 1, /* the pages of one module, from one time that it was loaded */
+    PART_RING,       /* in a slot: the steps of one thread (rt/ring.h) */
+    PART_TRACE,      /* what that becomes in a record */
 } PartKind;
 
 typedef struct {
     uint32_t header_size;
     uint32_t kind;  /* PartKind */
     uint32_t index; /* within the run, from 0 */
-    uint32_t reserved;
+    uint32_t first_stop; /* the number in the run of the module's first stop; 0 if not traced */
     Key module;
     int64_t loaded_ns; /* when the process, or the ancestor that it was forked from, loaded it */
     uint64_t baseline; /* the payload_check of the baseline to XOR the words with, or 0 */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The runtime's lock and its one message.
+/* The runtime's lock and its messages.
  *
  * Signals are blocked while the lock is held, so no handler finds the runtime half-way through a
  * step. The lock is recursive: it is held across a fork, when the atfork handlers of libraries that
@@ -17,8 +17,7 @@
 #include <unistd.h>
 
 enum {
-    PAUSE_NS = 100000,
-    SHORT_WAIT = 2000
+    PAUSE_NS = 100000
 };
 
 typedef uint64_t SignalSet; /* as the kernel has it */
@@ -55,9 +54,9 @@ void guest_enter(void)
     enter(UINT64_MAX);
 }
 
-bool guest_try_enter(void)
+bool guest_enter_within(int64_t patience_ns)
 {
-    return enter(SHORT_WAIT);
+    return enter(patience_ns / PAUSE_NS);
 }
 
 void guest_leave(void)
@@ -88,6 +87,17 @@ static void write_quietly(const struct iovec *pieces, size_t count)
         syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
 }
 
+static struct iovec piece(const char *text)
+{
+    return (struct iovec){(void *)text, strlen(text)};
+}
+
+void guest_say(const char *text)
+{
+    struct iovec pieces[] = {piece("blkflow: "), piece(text), piece("\n")};
+    write_quietly(pieces, sizeof pieces / sizeof *pieces);
+}
+
 void guest_complain(const char *what, const char *name, Problem problem)
 {
     static bool complained;
@@ -98,6 +108,6 @@ void guest_complain(const char *what, const char *name, Problem problem)
                            problem_text(problem),     "\n"};
     struct iovec pieces[sizeof texts / sizeof *texts];
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        pieces[i] = (struct iovec){(void *)texts[i], strlen(texts[i])};
+        pieces[i] = piece(texts[i]);
     write_quietly(pieces, sizeof texts / sizeof *texts);
 }

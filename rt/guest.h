@@ -20,8 +20,11 @@ static inline void restore_errno(const int *saved)
 void guest_enter(void);
 void guest_leave(void);
 
-/* For a dying process, which must not hang: gives up after a moment. */
-bool guest_try_enter(void);
+/* For one who must not hang: false if the lock was not to be had in about this time. */
+bool guest_enter_within(int64_t patience_ns);
+
+/* Prints "blkflow: TEXT". */
+void guest_say(const char *text);
 
 /* Prints "blkflow: cannot record WHAT NAME: CAUSE", the first time only. */
 void guest_complain(const char *what, const char *name, Problem problem);

@@ -35,5 +35,6 @@ __attribute__((destructor)) static void finish_after_destructors(void)
     if (in_executable && on_exit(finish, NULL) == 0)
         return;
     run_exits(false);
+    run_unloads();
     faults_disarm();
 }

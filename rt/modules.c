@@ -85,6 +85,14 @@ static bool is_readable_unit(const NoteCursor *cursor)
            unit_at(cursor)->version == NOTE_VERSION;
 }
 
+/* NULL unless the unit is traced. */
+static const NoteTrace *trace_at(const NoteCursor *cursor)
+{
+    size_t size = sizeof(NoteHeader) + sizeof(NoteTrace);
+    bool traced = unit_at(cursor)->header_size >= size && cursor->descriptor.size >= size;
+    return traced ? (const NoteTrace *)(unit_at(cursor) + 1) : NULL;
+}
+
 static uintptr_t address_of(const NoteCursor *cursor, int64_t distance)
 {
     return (uintptr_t)cursor->note + (uintptr_t)distance;
@@ -139,6 +147,22 @@ static Problem find_pages(LoadedModule *module, uintptr_t head, uintptr_t tail)
     return 0;
 }
 
+static Problem find_stops(LoadedModule *module)
+{
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        const NoteTrace *trace = trace_at(&unit);
+        if (!trace)
+            continue;
+        uintptr_t link = address_of(&unit, trace->link), early = address_of(&unit, trace->early);
+        if (!is_writable(module, link, link + sizeof(TraceLink)) ||
+            !is_writable(module, early, early + sizeof(EarlySteps)))
+            return PROBLEM_LAYOUT;
+        module->early = (const EarlySteps *)early;
+        module->stop_count += trace->stop_count;
+    }
+    return 0;
+}
+
 static void find_code(LoadedModule *module)
 {
     Range code = {UINTPTR_MAX, 0};
@@ -177,6 +201,8 @@ static bool meet(LoadedModule *module, const NoteCursor *first, const Scratch *k
     memcpy(module->first_id, module->first_unit->id, sizeof module->first_id);
     module->loaded_ns = sys_time_ns(CLOCK_REALTIME);
     module->problem = find_pages(module, address_of(first, module->first_unit->head), tail);
+    if (!module->problem)
+        module->problem = find_stops(module);
     find_code(module);
     return true;
 }
@@ -214,6 +240,31 @@ bool module_is_loaded(const LoadedModule *module)
         if (!sys_word_is(module->first_unit->id + i * sizeof(uint32_t), module->first_id[i]))
             return false;
     return true;
+}
+
+void module_link_units(const LoadedModule *module, StepRecorder *record)
+{
+    uint32_t first_stop = module->first_stop;
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        const NoteTrace *trace = trace_at(&unit);
+        if (!trace)
+            continue;
+        TraceLink *link = (TraceLink *)address_of(&unit, trace->link);
+        link->first_stop = first_stop;
+        __atomic_store_n(&link->record, (uintptr_t)record, __ATOMIC_RELEASE);
+        first_stop += trace->stop_count;
+    }
+}
+
+uint32_t module_early_stop(const LoadedModule *module, uint64_t step)
+{
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        const NoteTrace *trace = trace_at(&unit);
+        uintptr_t link = trace ? address_of(&unit, trace->link) : 0;
+        if (trace && (uint32_t)link == step >> 32 && (uint32_t)step < trace->stop_count)
+            return (uint32_t)(((const TraceLink *)link)->first_stop + step);
+    }
+    return 0;
 }
 
 /* Without its distances a unit is the same in every module that it is linked into. */
@@ -257,17 +308,27 @@ static bool describe(const LoadedModule *module, Scratch *out)
            scratch_add(out, path.text, header.path_size);
 }
 
+static Problem store_unit(const NoteCursor *unit, Store *store)
+{
+    struct __attribute__((packed)) {
+        NoteHeader header;
+        NoteTrace trace;
+    } head = {.header = unplaced(unit)};
+    Key key = key_of(&head.header, sizeof head.header);
+    if (store_has(store, RECORD_UNIT, key))
+        return 0;
+    const NoteTrace *trace = trace_at(unit);
+    head.trace.stop_count = trace ? trace->stop_count : 0;
+    size_t size = trace ? sizeof head : sizeof head.header;
+    return store_append(store, RECORD_UNIT, key, (Span){(const uint8_t *)&head, size},
+                        (Span){unit->descriptor.bytes + size, unit->descriptor.size - size});
+}
+
 static Problem store_units(const LoadedModule *module, Store *store)
 {
     Problem problem = 0;
-    for (NoteCursor unit = units_of(module); !problem && next_note(&unit);) {
-        NoteHeader header = unplaced(&unit);
-        Key key = key_of(&header, sizeof header);
-        Span rest = {unit.descriptor.bytes + sizeof header, unit.descriptor.size - sizeof header};
-        if (!store_has(store, RECORD_UNIT, key))
-            problem = store_append(store, RECORD_UNIT, key,
-                                   (Span){(const uint8_t *)&header, sizeof header}, rest);
-    }
+    for (NoteCursor unit = units_of(module); !problem && next_note(&unit);)
+        problem = store_unit(&unit, store);
     return problem;
 }
 

@@ -21,6 +21,9 @@ typedef struct {
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
     Problem problem; /* why it cannot be recorded */
+    uint64_t stop_count; /* of its traced units */
+    const EarlySteps *early;
+    uint32_t first_stop; /* its number in the run; 0 if no steps are recorded */
 
     Key key; /* set by module_store */
     int64_t loaded_ns;
@@ -39,6 +42,12 @@ bool module_is_loaded(const LoadedModule *module);
 
 /* Adds the module and its units to the database unless they are there. */
 Problem module_store(LoadedModule *module, Store *store);
+
+/* Numbers the stops of the traced units from first_stop on, and has them call `record`. */
+void module_link_units(const LoadedModule *module, StepRecorder *record);
+
+/* After that, the number in the run of the stop in one of its EarlySteps; 0 if it names none. */
+uint32_t module_early_stop(const LoadedModule *module, uint64_t step);
 
 #define FOR_EACH_MODULE(module, list)                                                              \
     for (LoadedModule * (module) = (LoadedModule *)(list).bytes;                                   \

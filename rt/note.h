@@ -58,4 +58,37 @@ typedef struct __attribute__((packed)) {
     int64_t tail;
 } NoteHeader;
 
+/* Follows the NoteHeader, within header_size, in a unit that was compiled with `trace`.
+ *
+ * The places at which such a unit takes a step are its "stops". They are numbered from 0: each
+ * function in the order of the table has one for each node, and then one for its return. */
+typedef struct __attribute__((packed)) {
+    uint32_t stop_count;
+    /* Distances, as above, to writable memory that starts as zeros. */
+    int64_t link;  /* the unit's TraceLink */
+    int64_t early; /* the module's EarlySteps */
+} NoteTrace;
+
+/* No stop, but news for the runtime: a call of vfork has just returned. */
+#define STOP_AFTER_VFORK UINT32_MAX
+
+/* The runtime fills this in. Once `record` is not 0, the unit calls it at each stop. */
+typedef struct {
+    uint64_t record;     /* the address of a StepRecorder */
+    uint64_t first_stop; /* the number of the unit's stop 0 in the run */
+} TraceLink;
+
+typedef void StepRecorder(const TraceLink *link, uint32_t stop);
+
+enum {
+    EARLY_STEPS = 1024
+};
+
+/* Until then, the last steps wait in this ring. Each has its stop in the low half, and the low half
+ * of its TraceLink's address above that. */
+typedef struct {
+    uint64_t count;
+    uint64_t steps[EARLY_STEPS];
+} EarlySteps;
+
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The run of this process: one slot with its RunHeader, and one over the counters of each module.
+/* The run of this process: one slot with its RunHeader, one over the counters of each module, and
+ * one for the steps of each traced thread (trace.c).
  *
  * A process without instrumented modules has no run and touches no file. Once the slots are
  * mapped, no later step is needed for the counts to survive; the one at exit only makes them
@@ -22,6 +23,7 @@
 #include "rt/modules.h"
 #include "rt/paths.h"
 #include "rt/runtime.h"
+#include "rt/trace.h"
 
 enum {
     EXIT_PATIENCE_NS = 200000000,
@@ -60,8 +62,7 @@ static void set_mark(RunMark mark)
     __atomic_fetch_or(&run.header->marks, mark, __ATOMIC_SEQ_CST);
 }
 
-/* False in a child that shares its parent's run, such as one made by vfork. */
-static bool owns_run(void)
+bool run_is_own(void)
 {
     return run.header && run.header->pid == sys_pid();
 }
@@ -125,6 +126,7 @@ static Problem claim_part(Store *store, Key id, uint32_t index, const LoadedModu
                        .part = {.header_size = sizeof slot.part,
                                 .kind = PART_COUNTS,
                                 .index = index,
+                                .first_stop = module->first_stop,
                                 .module = module->key,
                                 .loaded_ns = module->loaded_ns}};
     Problem problem = slots_claim(store, &slot, counts);
@@ -182,6 +184,8 @@ static Problem attach(Store *store, LoadedModule *module)
     if (!problem)
         problem = module_store(module, store);
     if (!problem)
+        trace_number_stops(module);
+    if (!problem)
         problem = claim_part(store, run.slot.id, run.header->part_count, module,
                              (Span){module->pages, module->size}, &pages);
     if (problem)
@@ -221,9 +225,48 @@ static void record_modules(const Scratch *fresh)
                            module->problem);
         any |= !module->problem;
     }
+    size_t known = run.modules.size;
     Problem problem = any ? attach_all(fresh) : 0;
     if (problem)
         guest_complain("in ", run.path.text, problem);
+    if (run.modules.size > known)
+        trace_connect((LoadedModule *)(run.modules.bytes + known),
+                      (run.modules.size - known) / sizeof(LoadedModule));
+}
+
+static Problem map_ring(Store *store, size_t bytes, Ring **ring)
+{
+    SlotHeader slot = {
+        .holds = RECORD_PART,
+        .size = bytes,
+        .run = run.slot.id,
+        .part = {.header_size = sizeof slot.part, .kind = PART_RING, .index = run.header->part_count}};
+    slots_settle(store);
+    Problem problem = slots_claim(store, &slot, (Span){0});
+    if (problem)
+        return problem;
+    run.header->part_count++;
+    *ring = sys_map(NULL, bytes, store->fd, slot.pages);
+    return *ring ? 0 : errno;
+}
+
+Ring *run_add_ring(size_t bytes)
+{
+    static Store store;
+    Ring *ring = NULL;
+    Problem problem = reopen_store(&store, STORE_PATIENCE_NS);
+    if (!problem) {
+        problem = map_ring(&store, bytes, &ring);
+        store_close(&store);
+    }
+    if (problem)
+        guest_complain("a trace in ", run.path.text, problem);
+    return ring;
+}
+
+uint32_t run_count_thread(void)
+{
+    return __atomic_add_fetch(&run.header->thread_count, 1, __ATOMIC_SEQ_CST);
 }
 
 static void read_settings(void)
@@ -235,6 +278,7 @@ static void read_settings(void)
     const char *test = setting("BLKFLOW_TEST");
     if (test && !scratch_add(&run.test, test, strlen(test)))
         run.path_problem = ENOMEM;
+    trace_read_settings();
 }
 
 static void look_for_threads(void)
@@ -284,7 +328,7 @@ void run_thread_starts(void)
 void run_privileges_change(void)
 {
     KEEP_ERRNO;
-    if (!owns_run())
+    if (!run_is_own())
         return;
     guest_enter();
     int fd;
@@ -366,6 +410,7 @@ void run_after_fork_in_child(void)
         move_to_child_slots();
         sys_close(run.child_fd);
     }
+    trace_after_fork(run_is_own());
     guest_leave();
 }
 
@@ -379,9 +424,9 @@ static void note_end(void)
 void run_dies(int signal, uintptr_t instruction)
 {
     KEEP_ERRNO;
-    if (!guest_try_enter())
+    if (!guest_enter_within(EXIT_PATIENCE_NS))
         return;
-    if (owns_run() && !run.header->signal) {
+    if (run_is_own() && !run.header->signal) {
         note_end();
         FOR_EACH_MODULE (module, run.modules) {
             if (instruction >= module->code_start && instruction < module->code_end &&
@@ -390,6 +435,7 @@ void run_dies(int signal, uintptr_t instruction)
                 run.header->fault_module = module->key;
             }
         }
+        trace_note_signal(signal);
         run.header->signal = signal;
     }
     guest_leave();
@@ -421,6 +467,7 @@ static void leave_run(void)
     static Store store;
     if (reopen_store(&store, EXIT_PATIENCE_NS) != 0)
         return;
+    trace_end(&run.modules, true);
     FOR_EACH_MODULE (module, run.modules)
         if (module_is_loaded(module))
             sys_map(module->pages, module->size, -1, 0);
@@ -435,7 +482,7 @@ void run_exits(bool last)
 {
     KEEP_ERRNO;
     guest_enter();
-    if (owns_run()) {
+    if (run_is_own()) {
         note_end();
         set_mark(MARK_FINISHED);
         if (last && is_only_thread() && !has_custom_stream())
@@ -443,5 +490,13 @@ void run_exits(bool last)
     } else if (run.header) {
         set_mark(MARK_SHARED);
     }
+    guest_leave();
+}
+
+void run_unloads(void)
+{
+    KEEP_ERRNO;
+    guest_enter();
+    trace_end(&run.modules, is_only_thread());
     guest_leave();
 }

@@ -25,6 +25,8 @@ void run_after_fork_in_child(void);
 void run_dies(int signal, uintptr_t instruction);
 /* With `last`, no exit handler or destructor is still to come. */
 void run_exits(bool last);
+/* The runtime's own code may be about to go, with the library that it is linked into. */
+void run_unloads(void);
 
 /* fault.c */
 

@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "rt/ring.h"
 #include "rt/store.h"
 
 typedef struct {
@@ -47,14 +48,23 @@ static Problem write_slot_header(const Store *store, uint64_t offset, SlotHeader
     return sys_write_at(store->fd, slot, sizeof *slot, slot_header_offset(offset));
 }
 
+bool slot_encode(Scratch *words, PartHeader *part, Span pages)
+{
+    if (part->kind != PART_RING)
+        return sparse_encode(words, (const uint64_t *)pages.bytes, pages.size / sizeof(uint64_t));
+    part->kind = PART_TRACE;
+    return ring_pack(words, pages);
+}
+
 static Problem write_record(Store *store, const SlotHeader *slot, Span content)
 {
     if (slot->holds != RECORD_PART)
         return store_append(store, slot->holds, slot->run, content, (Span){0});
     Scratch words = {0};
+    PartHeader part = slot->part;
     Problem problem = ENOMEM;
-    if (sparse_encode(&words, (const uint64_t *)content.bytes, content.size / sizeof(uint64_t)))
-        problem = store_add_part(store, slot->run, slot->part, (Span){words.bytes, words.size});
+    if (slot_encode(&words, &part, content))
+        problem = store_add_part(store, slot->run, part, (Span){words.bytes, words.size});
     scratch_free(&words);
     return problem;
 }

@@ -58,6 +58,9 @@ bool store_has(const Store *store, RecordKind kind, Key key);
 /* Appends a part of a run, given its sparse words, in the shortest form at hand. */
 Problem store_add_part(Store *store, Key run, PartHeader part, Span words);
 
+/* Appends the sparse words that the pages of a part become, and makes `part` their header. */
+bool slot_encode(Scratch *words, PartHeader *part, Span pages);
+
 /* Turns the slots of processes that have ended into records, as far as there is room. */
 void slots_settle(Store *store);
 

@@ -8,6 +8,7 @@
 #include <version.h>
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/trace.h"
 
 namespace
 {
@@ -69,9 +70,10 @@ void close_array(tree array, int length)
 }
 
 /* One for the whole executable or library. */
-tree define_shared(const char *name, const char *section, unsigned alignment)
+tree define_shared(const char *name, const char *section, unsigned alignment,
+                   tree type = unsigned_char_type_node)
 {
-    tree variable = make_variable(name, unsigned_char_type_node, section, alignment);
+    tree variable = make_variable(name, type, section, alignment);
     TREE_PUBLIC(variable) = DECL_VISIBILITY_SPECIFIED(variable) = 1;
     DECL_VISIBILITY(variable) = VISIBILITY_HIDDEN;
     DECL_INITIAL(variable) = build_zero_cst(TREE_TYPE(variable));
@@ -162,6 +164,24 @@ class NoteBuilder
     }
 };
 
+tree words_type(size_t size)
+{
+    return build_array_type_nelts(uint64_type_node, size / sizeof(uint64_t));
+}
+
+/* The note's NoteTrace, and all that it refers to. */
+void add_trace(NoteBuilder &builder)
+{
+    const unsigned alignment = sizeof(uint64_t);
+    tree link = make_variable("__blkflow_link", words_type(sizeof(TraceLink)), nullptr, alignment);
+    define(link);
+    tree early = define_shared("__blkflow_early", nullptr, alignment, words_type(sizeof(EarlySteps)));
+    define_step_function(link, early);
+    builder.add_word(size_t(unit.stop_count));
+    builder.add_distance(link);
+    builder.add_distance(early);
+}
+
 } // namespace
 
 tree counter_array()
@@ -196,7 +216,9 @@ void emit_note()
     std::string compiler = std::string("GCC ") + version_string;
     Bytes table =
         unit_pack(&unit, file_identity(main_input_filename).c_str(), compiler.c_str(), &header);
-    size_t descriptor_size = sizeof header + header.packed_size;
+    if (unit.traces)
+        header.header_size += sizeof(NoteTrace);
+    size_t descriptor_size = header.header_size + header.packed_size;
     while (table.data.count % note_alignment != 0)
         put_number(&table, 0);
 
@@ -223,6 +245,8 @@ void emit_note()
     builder.add_bytes(&header, offsetof(NoteHeader, counters));
     for (tree variable : {counters, flags, head, tail})
         builder.add_distance(variable);
+    if (unit.traces)
+        add_trace(builder);
     builder.add_bytes(table.data.at, size_t(table.data.count));
     builder.finish();
     define_constructor();

@@ -50,9 +50,14 @@ bool read_option(const plugin_argument &argument)
         counter_mode_given = true;
     } else if (key == "path-limit") {
         choice = unit.path_limit = read_count(argument);
+    } else if (key == "trace") {
+        if (argument.value)
+            error("blkflow: %qs takes no value; %<BLKFLOW_TRACE_STEPS%> sets the size when the "
+                  "program runs", argument.key);
+        return unit.traces = !argument.value;
     } else if (key != "include" && key != "exclude") {
-        error("blkflow: unknown option %qs; there are level, path-limit, counters, include and "
-              "exclude",
+        error("blkflow: unknown option %qs; there are level, path-limit, counters, trace, "
+              "include and exclude",
               argument.key);
     } else if (!argument.value || !*argument.value) {
         error("blkflow: %qs needs a pattern, as in %<%s=src/*%>", argument.key, argument.key);

@@ -4,7 +4,7 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* Sets the unit's level and counter mode. False after an error message. */
+/* Sets the unit's level, counter mode and the like. False after an error message. */
 bool read_options(const plugin_name_args &arguments);
 
 /* Picks the counter mode if no option did. Call it once the command line's macros are defined. */

@@ -96,7 +96,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
 {
     static plugin_info about = {BLKFLOW_VERSION,
                                 "level=blocks|flow|paths, path-limit=N, counters=plain|atomic|hit, "
-                                "include=GLOB, exclude=GLOB"};
+                                "trace, include=GLOB, exclude=GLOB"};
     if (build_name(*version) != build_name(gcc_version)) {
         error("blkflow: this compiler is GCC %s, but the plugin was built for GCC %s; build "
               "blkflow again",

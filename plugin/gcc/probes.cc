@@ -1,6 +1,6 @@
 /* A slot is a call of a function that does not exist. Right after GCC has built a function's
- * graph, and so ahead of all optimization, each is replaced by its probes. These call nothing,
- * since an ifunc resolver runs before its program is relocated. */
+ * graph, and so ahead of all optimization, each is replaced by its probes. These call nothing
+ * outside the unit, since an ifunc resolver runs before its program is relocated. */
 #include "plugin/gcc/probes.h"
 
 #include <context.h>
@@ -15,6 +15,7 @@
 
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/note.h"
+#include "plugin/gcc/trace.h"
 
 namespace
 {
@@ -40,6 +41,11 @@ bool uses_asm()
 #else
     return false;
 #endif
+}
+
+gimple *build_step(unsigned stop)
+{
+    return gimple_build_call(step_function(), 1, build_int_cstu(unsigned_type_node, stop));
 }
 
 /* Turns the probes of one function into statements. */
@@ -175,6 +181,8 @@ class Emitter
             look_up(op);
         else if (op.kind == OP_COPY)
             add(gimple_build_assign(state(op.state), read_state(op.number)));
+        else if (op.kind == OP_TRACE)
+            add(build_step(unsigned(function.first_stop + op.number)));
         else if (op.kind == OP_MARK)
             store_one(element(flag_array(), function.first_flag, op), "mov{b\t$1, %0|\t%0, 1}");
         else if (unit.counter_mode == COUNTERS_HIT)
@@ -246,6 +254,25 @@ void fill_block(basic_block block, Emitter *emitter, int exit_slot)
     }
 }
 
+bool calls_vfork(const gimple *statement)
+{
+    tree callee = statement && is_gimple_call(statement) ? gimple_call_fndecl(statement) : nullptr;
+    return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), "vfork");
+}
+
+/* The child takes its steps in the parent's ring, and the runtime has no other way to learn of it.
+ * A call that returns twice is a block of its own. */
+void announce_vfork(basic_block block)
+{
+    const gimple *call = gsi_stmt(gsi_last_nondebug_bb(block));
+    edge onward = calls_vfork(call) ? find_fallthru_edge(block->succs) : nullptr;
+    if (!onward)
+        return;
+    gimple *news = build_step(STOP_AFTER_VFORK);
+    gimple_set_location(news, gimple_location(call));
+    gsi_insert_on_edge_immediate(onward, news);
+}
+
 const pass_data probe_pass_data = {
     GIMPLE_PASS, "blkflow", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
 };
@@ -271,6 +298,9 @@ struct ProbePass : gimple_opt_pass {
         fill_block(block, &emitter, function->exit_slot);
         gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
                                          emitter.probes_of(0, UNKNOWN_LOCATION));
+        if (unit.traces && compiled->calls_setjmp)
+            FOR_EACH_BB_FN(block, compiled)
+            announce_vfork(block);
         /* It has side effects now. */
         TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
         return TODO_cleanup_cfg;

@@ -20,7 +20,8 @@ link_with_glib() {
 
 # link_tool OUTPUT FLAG...: a program that uses the database code as it was built.
 link_tool() {
-    link_with_glib "$@" "$BUILD"/obj/tools/database/*.o "$BUILD"/obj/rt/{codec,slots,store,system}.o
+    link_with_glib "$@" "$BUILD"/obj/tools/database/*.o \
+        "$BUILD"/obj/rt/{codec,ring,slots,store,system}.o
 }
 
 # Runs testsuite/database/dump.c, which is built once for all tests.

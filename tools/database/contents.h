@@ -90,7 +90,7 @@ GHashTable *key_table_new(GDestroyNotify free_value);
 /* The words of a sparse array, ended by one with the index SPARSE_END. The caller frees them. */
 Word *decode_words(Span sparse);
 
-/* The sum of all words of the run, which grows for as long as the process counts. */
+/* A sum of all counts and steps of the run, which grows for as long as the process counts. */
 typedef unsigned __int128 RunProgress;
 RunProgress run_progress(const Run *run);
 

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "rt/ring.h"
 #include "tools/database/contents.h"
 
 enum {
@@ -93,14 +94,28 @@ void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, 
     }
 }
 
+static RunProgress sum_of_words(const Part *part)
+{
+    RunProgress sum = 0;
+    for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);)
+        sum += pair.value;
+    return sum;
+}
+
+/* A ring's steps start again from zero when it passes to a later thread. */
+static RunProgress trace_progress(const Part *part)
+{
+    TraceHeader header = trace_header(part->words);
+    return ((RunProgress)header.thread << 64) + header.lost + header.count;
+}
+
 RunProgress run_progress(const Run *run)
 {
     GArray *parts = ((const RunEntry *)run)->parts;
     RunProgress sum = parts->len;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
-        for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);)
-            sum += pair.value;
+        sum += part->header.kind == PART_TRACE ? trace_progress(part) : sum_of_words(part);
     }
     return sum;
 }

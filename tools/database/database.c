@@ -194,11 +194,10 @@ static bool read_baseline(Reader *reader, const Record *record)
 static bool part_from_slot(Reader *reader, const Record *record, Part *part)
 {
     Scratch words = {0};
-    bool encoded = sparse_encode(&words, (const uint64_t *)record->payload.bytes,
-                                 record->payload.size / sizeof(uint64_t));
+    part->header = record->slot->part;
+    bool encoded = slot_encode(&words, &part->header, record->payload);
     uint8_t *copy = g_memdup2(words.bytes, words.size);
     g_ptr_array_add(reader->database->memory, copy);
-    part->header = record->slot->part;
     part->words = (Span){copy, words.size};
     scratch_free(&words);
     return encoded;
