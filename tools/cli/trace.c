@@ -1,8 +1,129 @@
-/* `blkflow trace` */
-#include "tools/cli/commands.h"
+/* `blkflow trace`: lists the nodes that each traced run passed. */
+#include <fnmatch.h>
+#include <string.h>
 
-int command_trace(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+#include "tools/cli/commands.h"
+#include "tools/cli/reporting.h"
+#include "tools/trace/write.h"
+
+typedef struct {
+    char *format;
+    char *output;
+    char *last;
+    char **functions;
+    CoverageOptions coverage;
+} Options;
+
+static const Usage usage = {
+    .operands = "[DB...]",
+    .summary = "Lists the nodes that each run passed, in order, for each thread. The program must\n"
+               "have been compiled with -fplugin-arg-blkflow-trace. With no operand it reads\n"
+               "$BLKFLOW_DB, or else the .blkdb files in this directory.",
+    .epilogue = "Examples:\n"
+                "  blkflow trace --last 20\n"
+                "  blkflow trace --test crash --function 'parse_*'\n",
+};
+
+static bool read_options(Options *options, int *argc, char ***argv)
 {
-    complain("this version has no 'trace' yet");
-    return STATUS_BAD_INPUT;
+    CoverageOptions *coverage = &options->coverage;
+    const GOptionEntry entries[] = {
+        OPTION_MANY("test", &coverage->tests, "GLOB", "Show only the runs of these tests"),
+        OPTION_MANY("function", &options->functions, "GLOB", "Show only steps in these functions"),
+        OPTION_ONE("last", 0, &options->last, "N", "Show only the last N steps of each thread"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
+        OPTION_ONE("output", 'o', &options->output, "PATH", "Write the steps to this file"),
+        SOURCE_OPTIONS(&coverage->sources),
+        OPTION_MANY("debug-dir", &coverage->debug_directories, "DIR",
+                    "Look for debug files here too"),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_options(&usage, entries, argc, argv);
+}
+
+static TraceWriter *choose_writer(const Options *options, GError **error)
+{
+    static const char *const names[] = {"text", "json"};
+    static TraceWriter *const writers[] = {write_trace_text, write_trace_json};
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+    const char *implied = extension && g_ascii_strcasecmp(extension, ".json") == 0 ? "json" : "text";
+    int chosen = choose_name(options->format ? options->format : implied, names,
+                             G_N_ELEMENTS(names), "a format", error);
+    return chosen < 0 ? NULL : writers[chosen];
+}
+
+static bool parse_last(const char *text, uint64_t *last, GError **error)
+{
+    *last = UINT64_MAX;
+    return !text || g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, last, NULL) ||
+           WRONG_CALL(error, "--last takes a whole number from 1 up, not '%s'", text);
+}
+
+static bool choose_functions(const Coverage *coverage, char **globs, GHashTable *chosen,
+                             GError **error)
+{
+    for (; globs && *globs; globs++) {
+        bool found = false;
+        for (guint i = 0; i < coverage->functions->len; i++) {
+            Function *function = coverage->functions->pdata[i];
+            if (fnmatch(*globs, function->name, 0) == 0) {
+                g_hash_table_add(chosen, function);
+                found = true;
+            }
+        }
+        if (!found)
+            return WRONG_CALL(error,
+                              "--function '%s' matches no function; 'blkflow analyze --by "
+                              "function' lists them",
+                              *globs);
+    }
+    return true;
+}
+
+static bool choose_runs(const Coverage *coverage, GPtrArray *runs, GError **error)
+{
+    for (guint i = 0; i < coverage->runs->len; i++) {
+        const CountedRun *counted = &g_array_index(coverage->runs, CountedRun, i);
+        if (run_has_stops(counted->run))
+            g_ptr_array_add(runs, run_trace_new(coverage, counted));
+    }
+    return runs->len > 0 ||
+           WRONG_CALL(error, "none of these runs has a trace; compile with "
+                             "-fplugin-arg-blkflow-trace and run the program again");
+}
+
+static bool trace(const Options *options, char **paths, GError **error)
+{
+    StepFilter filter = {0};
+    TraceWriter *writer = choose_writer(options, error);
+    if (!writer || !parse_last(options->last, &filter.last, error))
+        return false;
+    g_autoptr(Inputs) inputs = NULL;
+    g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_trace_free);
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    if (!coverage || !choose_runs(coverage, runs, error) ||
+        !choose_functions(coverage, options->functions, functions, error))
+        return false;
+    filter.functions = options->functions ? functions : NULL;
+    FILE *out = output_open(options->output, coverage, error);
+    if (!out)
+        return false;
+    writer(&(TraceReport){coverage, runs, filter}, out);
+    return output_close(out, options->output, error);
+}
+
+int command_trace(int argc, char **argv)
+{
+    Options options = {0};
+    g_autoptr(GError) error = NULL;
+    bool done = read_options(&options, &argc, &argv) && trace(&options, argv + 1, &error);
+    if (error)
+        complain("%s", error->message);
+    g_free(options.format);
+    g_free(options.output);
+    g_free(options.last);
+    g_strfreev(options.functions);
+    coverage_options_clear(&options.coverage);
+    return done ? STATUS_OK : STATUS_BAD_INPUT;
 }

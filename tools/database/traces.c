@@ -61,7 +61,7 @@ static int compare_threads(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-StoredTrace *run_trace(const Run *run)
+StoredTrace *stored_trace_new(const Run *run)
 {
     const RunEntry *entry = (const RunEntry *)run;
     StoredTrace *trace = g_new(StoredTrace, 1);

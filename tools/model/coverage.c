@@ -9,6 +9,7 @@
 #include <stdarg.h>
 
 #include "tools/model/runs.h"
+#include "tools/model/stops.h"
 #include "tools/model/text.h"
 #include "tools/model/unit.h"
 
@@ -50,6 +51,7 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
     }
     for (guint i = 0; i < functions->len; i++)
         ((Function *)functions->pdata[i])->lower_bounds = counted->lower_bounds;
+    g_hash_table_insert(coverage->stops, (void *)counted->unit, stops_new(functions));
     g_ptr_array_extend_and_steal(copies, functions);
 }
 
@@ -229,6 +231,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->runs = g_array_new(false, false, sizeof(CountedRun));
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
+    coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
     return coverage;
@@ -268,6 +271,7 @@ void coverage_free(Coverage *coverage)
     g_array_unref(coverage->runs);
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
+    g_hash_table_unref(coverage->stops);
     sources_free(coverage->sources);
     g_string_chunk_free(coverage->texts);
     g_free(coverage);

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *warnings;  /* char * */
     bool damaged;         /* a part of the input could not be read */
     bool lower_bounds;    /* in any function */
+    GHashTable *stops;    /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
 } Coverage;

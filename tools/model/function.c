@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "tools/model/stops.h"
+
 static const guint record_sizes[PART_COUNT] = {
     [PART_NODES] = sizeof(Node),           [PART_STATEMENTS] = sizeof(Statement),
     [PART_CALLS] = sizeof(Call),           [PART_BLOCKS] = sizeof(Block),
@@ -22,6 +24,7 @@ Function *function_new(void)
         function->parts[part] = g_array_new(false, false, record_sizes[part]);
     function->lines = g_array_new(false, false, sizeof(Site));
     function->files = g_ptr_array_new();
+    function->stops = g_ptr_array_new();
     return function;
 }
 
@@ -31,6 +34,8 @@ void function_free(Function *function)
         g_array_unref(function->parts[part]);
     g_array_unref(function->lines);
     g_ptr_array_unref(function->files);
+    stops_move(NULL, function, NULL);
+    g_ptr_array_unref(function->stops);
     g_free(function);
 }
 

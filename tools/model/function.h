@@ -176,6 +176,7 @@ typedef struct {
     uint64_t digest;   /* of its tokens; 0 if its copies differ */
     bool lower_bounds; /* the true counts may be higher */
     GArray *parts[PART_COUNT];
+    GPtrArray *stops; /* Stop (stops.h): those that name it */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */
     GPtrArray *files; /* SourceFile: those in which it has a record */

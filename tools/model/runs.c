@@ -43,6 +43,11 @@ static gboolean equal_units(const void *a, const void *b)
     return memcmp(unit_key(a), unit_key(b), UNIT_KEY_SIZE) == 0;
 }
 
+GHashTable *unit_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(hash_unit, equal_units, NULL, free_value);
+}
+
 static void free_counted(void *counted)
 {
     g_free(((CountedUnit *)counted)->counts.counters);
@@ -89,7 +94,7 @@ static void add_binaries(Sums *sums, Coverage *coverage, const GPtrArray *binari
 
 static bool holds_all(const GPtrArray *units, const GPtrArray *others)
 {
-    g_autoptr(GHashTable) held = g_hash_table_new(hash_unit, equal_units);
+    g_autoptr(GHashTable) held = unit_table_new(NULL);
     for (guint i = 0; i < units->len; i++)
         g_hash_table_add(held, units->pdata[i]);
     for (guint i = 0; i < others->len; i++)
@@ -195,7 +200,7 @@ static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **t
 
 GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new(hash_unit, equal_units);
+    g_autoptr(GHashTable) known = unit_table_new(NULL);
     g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, builds, NULL};
     add_binaries(&sums, coverage, inputs->binaries);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "plugin/core/digest.h"
-#include "tools/model/function.h"
+#include "tools/model/stops.h"
 
 /* Has no padding, so that it can be hashed and compared as bytes. */
 typedef struct {
@@ -217,6 +217,7 @@ void function_unite(Function *into, Function *copy)
         maps[part] = g_new(guint, copy->parts[part]->len);
     for (Part part = 0; part < PART_COUNT; part++)
         unite_part(into, copy, part, maps);
+    stops_move(into, copy, maps[PART_NODES]);
     for (Part part = 0; part < PART_COUNT; part++)
         g_free(maps[part]);
 
@@ -239,6 +240,7 @@ void function_add_moved(Function *into, Function *copy)
     for (Part part = 0; part < PART_COUNT; part++)
         for (guint i = 0; i < copy->parts[part]->len; i++)
             add_up(function_site(into, part, i), function_site(copy, part, i), part);
+    stops_move(into, copy, NULL);
     add_head(into, copy);
     function_free(copy);
 }
