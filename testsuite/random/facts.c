@@ -2,16 +2,8 @@
  *
  * Each writer lists the requirements of one kind, then the totals of the criteria that count
  * them. A new criterion is one more writer here and one more clause in facts.jq. */
-#include "graph.h"
-
-struct tally {
-    int covered, total;
-};
-
-struct sheet {
-    const struct graph *graph;
-    GString *text;
-};
+#include "paths.h"
+#include "truth.h"
 
 static const char *const block_names[] = {
     [BLOCK_ENTRY] = "entry",       [BLOCK_EXIT] = "exit",
@@ -22,30 +14,9 @@ static const char *const block_names[] = {
     [BLOCK_LOW_END] = "low-end",
 };
 
-G_GNUC_PRINTF(2, 3) static void fact(const struct sheet *sheet, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_printf(sheet->text, "%s ", sheet->graph->function->name);
-    g_string_append_vprintf(sheet->text, format, arguments);
-    g_string_append_c(sheet->text, '\n');
-    va_end(arguments);
-}
-
-static void count(struct tally *tally, bool is_covered)
-{
-    tally->total++;
-    tally->covered += is_covered;
-}
-
 static struct tally sum(struct tally left, struct tally right)
 {
     return (struct tally){left.covered + right.covered, left.total + right.total};
-}
-
-static void write_total(const struct sheet *sheet, const char *criterion, struct tally tally)
-{
-    fact(sheet, "total %s %d/%d", criterion, tally.covered, tally.total);
 }
 
 static const char *liveness(const struct step *step)
@@ -157,7 +128,7 @@ static void write_nodes(const struct sheet *sheet)
     for (guint i = 0; i < sheet->graph->nodes->len; i++) {
         const struct node *node = sheet->graph->nodes->pdata[i];
         const struct step *first = node->steps->pdata[0];
-        fact(sheet, "node %ld %s", first->count, liveness(first));
+        fact(sheet, "node %d %ld %s", node->number, first->count, liveness(first));
         count(&nodes, first->count > 0);
     }
     write_total(sheet, "all-nodes", nodes);
@@ -167,8 +138,9 @@ static void write_edges(const struct sheet *sheet)
 {
     struct tally edges = {0};
     for (guint i = 0; i < sheet->graph->edges->len; i++) {
-        const struct step *step = ((struct edge *)sheet->graph->edges->pdata[i])->step;
-        fact(sheet, "edge %s %ld", step->outcome ? step->outcome : "-", step->count);
+        const struct edge *edge = sheet->graph->edges->pdata[i];
+        const struct step *step = edge->step;
+        fact(sheet, "edge %d %d %s %ld", edge->from->number, edge->to->number, step->outcome ? step->outcome : "-", step->count);
         count(&edges, step->count > 0);
     }
     write_total(sheet, "all-edges", edges);
@@ -182,13 +154,13 @@ static struct place definition_place(const struct sheet *sheet, const struct def
     return object->storage == STORAGE_PARAMETER ? object->place : sheet->graph->function->place;
 }
 
-static void write_pair(const struct sheet *sheet, const struct def_use_pair *pair)
+static char *pair_name(const struct sheet *sheet, const struct def_use_pair *pair)
 {
     struct place definition = definition_place(sheet, pair);
     struct place use = pair->use->expression->place;
     g_autofree char *name = path_name(pair->variable->object, pair->variable->member);
-    fact(sheet, "pair %s %d:%d %d:%d %s %s", name, definition.line, definition.column, use.line,
-         use.column, pair->outcome ? pair->outcome->outcome : "-", pair->is_covered ? "yes" : "no");
+    return g_strdup_printf("%s %d:%d %d:%d %s", name, definition.line, definition.column, use.line,
+                           use.column, pair->outcome ? pair->outcome->outcome : "-");
 }
 
 /* Writes the pairs of the definition that starts at `*position`, and moves past them. */
@@ -201,8 +173,9 @@ static void write_definition(const struct sheet *sheet, guint *position, struct 
         const struct def_use_pair *pair = pairs->pdata[*position];
         if (pair->variable != first->variable || pair->definition != first->definition)
             return;
-        write_pair(sheet, pair);
-        count(pair->outcome ? p_uses : c_uses, pair->is_covered);
+        g_autofree char *name = pair_name(sheet, pair);
+        fact(sheet, "pair %s %s", name, yes_or_no(pair->passages->len > 0));
+        count(pair->outcome ? p_uses : c_uses, pair->passages->len > 0);
     }
 }
 
@@ -228,9 +201,38 @@ static void write_pairs(const struct sheet *sheet)
     write_total(sheet, "all-p-uses-some-c-uses", sum(p_uses, some_c));
 }
 
-void write_facts(const struct graph *graph, GString *facts)
+static void write_path_set(const struct sheet *sheet, const char *criterion,
+                           const struct path_set *set)
 {
-    const struct sheet sheet = {graph, facts};
+    struct tally paths = {0};
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, set->paths);
+    for (void *key = NULL; g_hash_table_iter_next(&iterator, &key, NULL);) {
+        const struct path *path = key;
+        g_autofree char *pair = path->pair ? pair_name(sheet, path->pair) : g_strdup("-");
+        fact(sheet, "%s %s %s %s", criterion, pair, path->nodes, yes_or_no(path->is_covered));
+        count(&paths, path->is_covered);
+    }
+    write_total(sheet, criterion, paths);
+}
+
+typedef struct path_set *path_finder(const struct graph *graph, guint limit);
+
+static void write_paths(const struct sheet *sheet, const char *criterion, path_finder *find,
+                        guint limit)
+{
+    const struct path_set *set = limit ? find(sheet->graph, limit) : NULL;
+    if (!set || is_over_limit(set))
+        write_not_measured(sheet, criterion);
+    else if (set->is_infinite)
+        fact(sheet, "total %s infinite", criterion);
+    else
+        write_path_set(sheet, criterion, set);
+}
+
+void write_facts(const struct graph *graph, guint path_limit, GString *facts)
+{
+    const struct sheet sheet = {graph->function->name, facts, graph};
     write_calls(&sheet);
     write_lines(&sheet);
     write_decisions(&sheet);
@@ -238,4 +240,8 @@ void write_facts(const struct graph *graph, GString *facts)
     write_nodes(&sheet);
     write_edges(&sheet);
     write_pairs(&sheet);
+    write_truth_tables(&sheet, find_truth_tables(graph));
+    write_paths(&sheet, "all-du-paths", find_du_paths, path_limit);
+    write_paths(&sheet, "prime-paths", find_prime_paths, path_limit);
+    write_paths(&sheet, "all-paths", find_whole_paths, path_limit);
 }

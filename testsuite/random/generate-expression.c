@@ -75,7 +75,7 @@ static struct expression *random_path(struct generator *generator)
     return path;
 }
 
-static struct expression *random_target(struct generator *generator)
+struct expression *random_target(struct generator *generator)
 {
     struct expression *path = random_path(generator);
     return path->object->is_counter ? random_target(generator) : path;

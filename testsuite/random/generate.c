@@ -323,10 +323,9 @@ static struct expression *random_selector(struct generator *generator)
     return chance(generator, 50) ? term : binary(term, OPERATION_REMAINDER, constant(5));
 }
 
-static struct statement *random_switch(struct writer *writer)
+static struct statement *random_switch(struct writer *writer, struct expression *selector)
 {
     struct generator *generator = writer->generator;
-    struct expression *selector = random_selector(generator);
     struct statement *body = new_block();
     struct cases cases = {0}, *outer = writer->cases;
     int visible = (int)generator->visible->len;
@@ -367,7 +366,7 @@ static struct statement *random_compound(struct writer *writer)
     if (writer->loops < COUNTERS && chance(generator, 35))
         return random_loop(writer);
     if (chance(generator, 18))
-        return random_switch(writer);
+        return random_switch(writer, random_selector(generator));
     return chance(generator, 5) ? random_block(writer, 0) : random_if(writer);
 }
 
@@ -380,11 +379,54 @@ static void add_compound(struct writer *writer, struct statement *block)
     append(block, statement);
 }
 
+/* A loop that tests the flag, at its head or in its body, and then may change it. */
+static struct statement *flag_loop(struct writer *writer, const struct flag *flag)
+{
+    struct generator *generator = writer->generator;
+    struct expression *test = counts_below(writer->counters[writer->loops], 3);
+    struct expression *check = flag_test(generator, flag);
+    struct statement *body = new_block();
+    if (chance(generator, 50))
+        test = new_expression(EXPRESSION_AND, check, test);
+    else
+        append(body, controlled(STATEMENT_IF, check, effect(random_effect(generator))));
+    append(body, disturb_flag(generator, flag));
+    return controlled(chance(generator, 70) ? STATEMENT_WHILE : STATEMENT_DO, test, body);
+}
+
+static struct statement *flag_user(struct writer *writer, const struct flag *flag)
+{
+    struct generator *generator = writer->generator;
+    if (writer->loops < COUNTERS && chance(generator, 20))
+        return flag_loop(writer, flag);
+    if (chance(generator, 25))
+        return random_switch(writer, flag_value(flag));
+    struct expression *test = maybe_narrow(generator, flag_test(generator, flag));
+    struct statement *statement = controlled(STATEMENT_IF, test, random_body(writer, 15));
+    if (chance(generator, 30))
+        statement->otherwise = random_body(writer, 8);
+    return statement;
+}
+
+static void add_flag_and_user(struct writer *writer, struct statement *block)
+{
+    struct generator *generator = writer->generator;
+    struct flag flag = add_flag(generator, block);
+    if (chance(generator, 20))
+        add_statements(writer, block, 1);
+    if (chance(generator, 55))
+        append(block, disturb_flag(generator, &flag));
+    append(block, flag_user(writer, &flag));
+}
+
 static void add_statement(struct writer *writer, struct statement *block)
 {
     struct generator *generator = writer->generator;
     writer->budget--;
-    if (writer->budget > 0 && writer->nesting < MAX_NESTING && chance(generator, 55)) {
+    bool can_nest = writer->budget > 0 && writer->nesting < MAX_NESTING;
+    if (can_nest && try_feature(generator, FEATURE_FLAG, 15)) {
+        add_flag_and_user(writer, block);
+    } else if (can_nest && chance(generator, 55)) {
         add_compound(writer, block);
     } else if (has_room(writer) && chance(generator, 12)) {
         add_declaration(writer, block);

@@ -23,6 +23,7 @@ enum feature {
     FEATURE_COMMA,
     FEATURE_SHADOW, /* a local with the name of an outer variable */
     FEATURE_LAYOUT, /* shared and broken lines, spare parentheses */
+    FEATURE_FLAG,   /* tests of a variable that was just set to a constant */
     FEATURE_COUNT,
 };
 
@@ -55,5 +56,21 @@ struct expression *random_effect(struct generator *generator);
 struct expression *random_call(struct generator *generator, struct function *callee,
                                struct expression *depth);
 struct expression *random_list(struct generator *generator, int length);
+/* An int that may be assigned. */
+struct expression *random_target(struct generator *generator);
+
+/* generate-flag.c */
+struct flag {
+    struct object *object;
+    int member;
+    struct object *alias; /* a pointer to it, or NULL */
+};
+
+/* Appends what sets a variable to a constant, and may declare an alias first. */
+struct flag add_flag(struct generator *generator, struct statement *block);
+/* Something that changes the flag, or only looks as if it could. */
+struct statement *disturb_flag(struct generator *generator, const struct flag *flag);
+struct expression *flag_value(const struct flag *flag);
+struct expression *flag_test(struct generator *generator, const struct flag *flag);
 
 #endif

@@ -98,6 +98,8 @@ struct block {
 
 struct node {
     GPtrArray *steps;
+    int number;                           /* among the live nodes, or -1 */
+    GPtrArray *successors, *predecessors; /* the live ones, each once */
 };
 
 struct edge {
@@ -110,11 +112,17 @@ struct variable {
     int member;
 };
 
+/* Two places in a trace that cover a pair. */
+struct passage {
+    const GPtrArray *trace;
+    guint definition, use;
+};
+
 struct def_use_pair {
     const struct variable *variable;
     struct step *definition, *use;
     struct step *outcome; /* NULL for a c-use */
-    bool is_covered;
+    GPtrArray *passages;
 };
 
 struct graph {
@@ -123,6 +131,7 @@ struct graph {
     GPtrArray *scopes, *starts, *decisions, *blocks;
     GPtrArray *traces;
     GPtrArray *nodes, *edges;
+    GPtrArray *live_nodes; /* by number */
     GPtrArray *pairs; /* those of one definition are adjacent */
 };
 
@@ -141,8 +150,15 @@ void find_nodes_and_edges(struct graph *graph);
 
 /* pairs.c: needs the nodes and the traces. */
 void find_pairs(struct graph *graph);
+bool ends_definition(const struct step *step, const struct variable *variable);
 
-/* facts.c: the lines that facts.jq must make of blkflow's report on the function. */
-void write_facts(const struct graph *graph, GString *facts);
+/* evaluations.c: needs the traces. */
+GPtrArray *find_truth_tables(const struct graph *graph);
+
+/* facts.c: the lines that facts.jq must make of blkflow's report on the function. A `path_limit` of
+ * 0 stands for the default level, which measures no paths. */
+void write_facts(const struct graph *graph, guint path_limit, GString *facts);
+/* The lines that trace.jq must make of blkflow's trace: the nodes of each call. */
+void write_calls_in_order(const struct graph *graph, GString *facts);
 
 #endif

@@ -263,6 +263,10 @@ void lower_value(struct lowering *lowering, const struct expression *expression)
         lower_assignment(lowering, expression->operands[0], expression->operation,
                          expression->operands[1]);
         break;
+    case EXPRESSION_STORE:
+        lower_operands(lowering, expression);
+        lay_code(lowering, STEP_STORE, 1);
+        break;
     case EXPRESSION_COMMA:
         lower_value(lowering, expression->operands[0]);
         lay(lowering, new_step(STEP_POP));

@@ -41,6 +41,9 @@ static void grow_node(struct graph *graph, struct step *step, const bool *follow
 {
     struct node *node = g_new0(struct node, 1);
     node->steps = g_ptr_array_new();
+    node->number = -1;
+    node->successors = g_ptr_array_new();
+    node->predecessors = g_ptr_array_new();
     g_ptr_array_add(graph->nodes, node);
     bool is_live = step->is_live;
     do {
@@ -63,6 +66,29 @@ static void add_edges(struct graph *graph, struct node *node)
     }
 }
 
+static int compare_outcomes(const void *left, const void *right)
+{
+    const struct edge *one = *(struct edge *const *)left, *other = *(struct edge *const *)right;
+    return g_strcmp0(one->step->outcome, other->step->outcome);
+}
+
+/* Numbers the live nodes depth first, taking outcomes in alphabetical order. facts.jq numbers
+ * blkflow's nodes by the same rule, so equal graphs get equal numbers. */
+static void link_live_nodes(struct graph *graph, struct node *node)
+{
+    node->number = (int)graph->live_nodes->len;
+    g_ptr_array_add(graph->live_nodes, node);
+    for (guint i = 0; i < graph->edges->len; i++) {
+        const struct edge *edge = graph->edges->pdata[i];
+        if (edge->from != node || g_ptr_array_find(node->successors, edge->to, NULL))
+            continue;
+        g_ptr_array_add(node->successors, edge->to);
+        g_ptr_array_add(edge->to->predecessors, node);
+        if (edge->to->number < 0)
+            link_live_nodes(graph, edge->to);
+    }
+}
+
 void find_nodes_and_edges(struct graph *graph)
 {
     bool *follows = find_followers(graph);
@@ -79,5 +105,8 @@ void find_nodes_and_edges(struct graph *graph)
     }
     for (guint i = 0; i < graph->nodes->len; i++)
         add_edges(graph, graph->nodes->pdata[i]);
+    g_ptr_array_sort(graph->edges, compare_outcomes);
+    graph->live_nodes = g_ptr_array_new();
+    link_live_nodes(graph, graph->nodes->pdata[0]);
     g_free(follows);
 }

@@ -1,6 +1,6 @@
 /* The oracle's command line.
  *
- *   oracle [--size N] [--without FEATURE,...] SEED
+ *   oracle [--size N] [--without FEATURE,...] [--calls N] [--path-limit N] SEED
  *       writes program.c, and beside it the arguments to run it with, the output that it must
  *       give and the facts that blkflow must report: arguments, output.expected, facts.expected
  *   oracle --example NAME [ARGUMENT...]
@@ -13,8 +13,14 @@
 
 enum {
     FEATURE_PERCENT = 70,
-    MAX_CALLS = 16,
+    DEFAULT_PATH_LIMIT = 10000,
     ATTEMPTS_PER_CALL = 4,
+};
+
+struct options {
+    int size, calls;
+    int path_limit; /* 0 for the default level */
+    char *without, *example;
 };
 
 static const char *const feature_names[FEATURE_COUNT] = {
@@ -23,7 +29,7 @@ static const char *const feature_names[FEATURE_COUNT] = {
     [FEATURE_STATIC] = "static",     [FEATURE_ARRAY] = "array",     [FEATURE_MEMBER] = "member",
     [FEATURE_ADDRESS] = "address",   [FEATURE_EFFECT] = "effect",   [FEATURE_VALUE] = "value",
     [FEATURE_NESTED] = "nested",     [FEATURE_IDIOM] = "idiom",     [FEATURE_COMMA] = "comma",
-    [FEATURE_SHADOW] = "shadow",     [FEATURE_LAYOUT] = "layout",
+    [FEATURE_SHADOW] = "shadow",     [FEATURE_LAYOUT] = "layout", [FEATURE_FLAG] = "flag",
 };
 
 G_NORETURN static void refuse(const char *problem, const char *word)
@@ -82,24 +88,24 @@ static char *prepare(struct program *program)
     return source;
 }
 
-static char *derive_facts(const struct program *program)
+static char *derive_facts(const struct program *program, guint path_limit)
 {
     GString *facts = g_string_new("");
     for (guint i = 0; i < program->functions->len; i++) {
         struct graph *graph = ((struct function *)program->functions->pdata[i])->graph;
         find_nodes_and_edges(graph);
         find_pairs(graph);
-        write_facts(graph, facts);
+        write_facts(graph, path_limit, facts);
     }
     return g_string_free(facts, false);
 }
 
-static void make_random_calls(const struct program *program, GRand *random)
+static void make_random_calls(const struct program *program, GRand *random, int most)
 {
     struct machine *machine = new_machine(program);
     g_autoptr(GString) words = g_string_new("");
     g_autoptr(GString) output = g_string_new("");
-    int wanted = g_rand_int_range(random, MAX_CALLS / 4, MAX_CALLS + 1);
+    int wanted = g_rand_int_range(random, most / 4, most + 1);
     for (int attempts = wanted * ATTEMPTS_PER_CALL; attempts > 0 && wanted > 0; attempts--) {
         int entry = g_rand_int_range(random, 0, (int)program->functions->len);
         const struct function *function = program->functions->pdata[entry];
@@ -118,14 +124,14 @@ static void make_random_calls(const struct program *program, GRand *random)
     save("output.expected", output->str);
 }
 
-static void write_random_case(int seed, unsigned without, int size)
+static void write_random_case(int seed, const struct options *options)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    unsigned features = draw_features(random) & ~without;
-    struct program *program = generate_program(random, features, size);
+    unsigned features = draw_features(random) & ~parse_features(options->without);
+    struct program *program = generate_program(random, features, options->size);
     save("program.c", prepare(program));
-    make_random_calls(program, random);
-    save("facts.expected", derive_facts(program));
+    make_random_calls(program, random, options->calls);
+    save("facts.expected", derive_facts(program, options->path_limit));
 }
 
 static void print_example(const char *name, char **words)
@@ -143,29 +149,30 @@ static void print_example(const char *name, char **words)
         if (!try_call(machine, function, arguments))
             refuse("undefined behaviour", name);
     } while (*words && function->parameters->len);
-    fputs(derive_facts(program), stdout);
+    fputs(derive_facts(program, DEFAULT_PATH_LIMIT), stdout);
 }
 
 int main(int argc, char **argv)
 {
-    int size = 30;
-    char *without = "", *example = NULL;
-    const GOptionEntry options[] = {
-        {"size", 0, 0, G_OPTION_ARG_INT, &size, "Statements in a function, at most", "N"},
-        {"without", 0, 0, G_OPTION_ARG_STRING, &without, "Features to leave out", "FEATURE,..."},
-        {"example", 0, 0, G_OPTION_ARG_STRING, &example, "Print the facts of gcd or halve", "NAME"},
+    struct options set = {.size = 30, .calls = 16, .without = ""};
+    const GOptionEntry entries[] = {
+        {"size", 0, 0, G_OPTION_ARG_INT, &set.size, "Statements in a function, at most", "N"},
+        {"without", 0, 0, G_OPTION_ARG_STRING, &set.without, "Features to leave out", "NAME,..."},
+        {"calls", 0, 0, G_OPTION_ARG_INT, &set.calls, "Calls from the runner, at most", "N"},
+        {"path-limit", 0, 0, G_OPTION_ARG_INT, &set.path_limit, "Expect level=paths", "N"},
+        {"example", 0, 0, G_OPTION_ARG_STRING, &set.example, "Print the facts of it", "gcd|halve"},
         {0},
     };
     GError *error = NULL;
     g_autoptr(GOptionContext) context = g_option_context_new("SEED");
-    g_option_context_add_main_entries(context, options, NULL);
+    g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error))
         refuse("bad option", error->message);
-    if (example)
-        print_example(example, argv + 1);
-    else if (argc == 2 && size > 0)
-        write_random_case(parse_number(argv[1]), parse_features(without), size);
+    if (set.example)
+        print_example(set.example, argv + 1);
+    else if (argc == 2 && set.size > 0 && set.calls > 0 && set.path_limit >= 0)
+        write_random_case(parse_number(argv[1]), &set);
     else
-        refuse("usage", "oracle [--size N] [--without FEATURE,...] SEED");
+        refuse("usage", "oracle [OPTION...] SEED");
     return 0;
 }

@@ -86,6 +86,11 @@ static bool forgets(const struct step *step, const struct variable *variable)
     return step->kind == STEP_FORGET && overlaps(step->expression, variable);
 }
 
+bool ends_definition(const struct step *step, const struct variable *variable)
+{
+    return defines(step, variable) || forgets(step, variable);
+}
+
 /* A read outside conditions is a c-use unless its node has defined or c-used the variable. */
 static void mark_c_uses(struct search *search, const GPtrArray *variables, const struct node *node)
 {
@@ -120,6 +125,7 @@ static void add_pairs(struct search *search, struct step *definition, struct ste
             .definition = definition,
             .use = use,
             .outcome = use->test ? use->test->next->pdata[i] : NULL,
+            .passages = g_ptr_array_new(),
         };
         g_ptr_array_add(search->graph->pairs, g_memdup2(&pair, sizeof pair));
     }
@@ -130,7 +136,7 @@ static void walk(struct search *search, struct step *definition, const struct st
 {
     for (guint i = 0; i < from->next->len; i++) {
         struct step *step = from->next->pdata[i];
-        if (seen[step->index] || defines(step, search->variable) || forgets(step, search->variable))
+        if (seen[step->index] || ends_definition(step, search->variable))
             continue;
         seen[step->index] = true;
         if (search->is_use[step->index])
@@ -139,44 +145,47 @@ static void walk(struct search *search, struct step *definition, const struct st
     }
 }
 
-static void cover(struct search *search, const struct step *definition, const struct step *use,
-                  const struct step *outcome)
+static void cover(struct search *search, struct passage passage, const struct step *outcome)
 {
+    const struct step *definition = passage.trace->pdata[passage.definition];
+    const struct step *use = passage.trace->pdata[passage.use];
     for (guint i = search->first_pair; i < search->graph->pairs->len; i++) {
         struct def_use_pair *pair = search->graph->pairs->pdata[i];
         if (pair->definition == definition && pair->use == use && pair->outcome == outcome) {
-            pair->is_covered = true;
+            g_ptr_array_add(pair->passages, g_memdup2(&passage, sizeof passage));
             return;
         }
     }
     g_error("a trace covers a pair that the search did not find");
 }
 
-static void cover_p_use(struct search *search, const struct step *definition,
-                        const GPtrArray *trace, guint position)
+static void cover_p_use(struct search *search, struct passage passage)
 {
+    const GPtrArray *trace = passage.trace;
+    guint position = passage.use;
     const struct step *use = trace->pdata[position];
     while (position < trace->len && trace->pdata[position] != use->test)
         position++;
     if (position + 1 < trace->len) /* else the call was abandoned before the test was made */
-        cover(search, definition, use, trace->pdata[position + 1]);
+        cover(search, passage, trace->pdata[position + 1]);
 }
 
 static void replay(struct search *search, const GPtrArray *trace)
 {
-    const struct step *latest = NULL;
+    int latest = -1;
     for (guint i = 0; i < trace->len; i++) {
         const struct step *step = trace->pdata[i];
         if (defines(step, search->variable))
-            latest = step;
+            latest = (int)i;
         else if (forgets(step, search->variable))
-            latest = NULL;
-        if (!latest || !search->is_use[step->index])
+            latest = -1;
+        if (latest < 0 || !search->is_use[step->index])
             continue;
+        struct passage passage = {trace, latest, i};
         if (step->test)
-            cover_p_use(search, latest, trace, i);
+            cover_p_use(search, passage);
         else
-            cover(search, latest, step, NULL);
+            cover(search, passage, NULL);
     }
 }
 

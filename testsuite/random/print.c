@@ -50,6 +50,7 @@ static const char *const type_names[] = {
     [TYPE_ARRAY] = "int ",
     [TYPE_STRUCT] = "struct pair ",
     [TYPE_POINTER] = "struct pair *",
+    [TYPE_ALIAS] = "int *",
 };
 
 static void print_expression(struct printer *out, struct expression *expression,
@@ -91,6 +92,7 @@ static enum precedence precedence_of(const struct expression *expression)
     case EXPRESSION_TERNARY:
         return PRECEDENCE_TERNARY;
     case EXPRESSION_ASSIGN:
+    case EXPRESSION_STORE:
         return PRECEDENCE_ASSIGN;
     default:
         return PRECEDENCE_UNARY;
@@ -176,6 +178,10 @@ static void print_bare(struct printer *out, struct expression *expression)
         print_expression(out, first, PRECEDENCE_UNARY);
         put(out, " %s=", sign);
         print_operand(out, expression->operands[1], PRECEDENCE_ASSIGN);
+        break;
+    case EXPRESSION_STORE:
+        put(out, "*");
+        print_infix(out, expression, "=");
         break;
     case EXPRESSION_COMMA:
         print_expression(out, first, PRECEDENCE_ASSIGN);

@@ -24,6 +24,7 @@ enum type {
     TYPE_ARRAY,   /* int[ARRAY_LENGTH] */
     TYPE_STRUCT,  /* struct pair */
     TYPE_POINTER, /* struct pair * */
+    TYPE_ALIAS,   /* int *, which random code does not see */
 };
 
 enum storage {
@@ -53,6 +54,7 @@ enum expression_kind {
     EXPRESSION_OR,
     EXPRESSION_TERNARY,
     EXPRESSION_ASSIGN,
+    EXPRESSION_STORE, /* *alias = constant */
     EXPRESSION_COMMA,   /* only as a whole statement or clause */
     EXPRESSION_PREFIX,  /* ++x, --x */
     EXPRESSION_POSTFIX, /* x++, x-- */
