@@ -15,18 +15,18 @@ build_oracle() {
 
 # generate SEED [OPTION...]: makes the folder SEED, with a program and what to expect of it.
 generate() {
-    mkdir "$1" && cp "$SUITE/random/support.h" "$1" && (cd "$1" && ../oracle "${@:2}" "$1")
+    mkdir "$1" && cp "$SUITE/random/support.h" "$1" && (cd "$1" && ../oracle --path-limit 1000 "${@:2}" "$1")
 }
 
 # measure SEED LEVEL: builds and runs the program, and leaves blkflow's facts in SEED/facts.LEVEL.
 measure() (
     local arguments
     cd "$1" && mapfile -t arguments <arguments &&
-        instrument -w "-$2" program.c ../runner.o ../support.o -o "$2" &&
+        instrument -w "-$2" -fplugin-arg-blkflow-level=paths -fplugin-arg-blkflow-path-limit=1000 program.c ../runner.o ../support.o -o "$2" &&
         BLKFLOW_DB=$2.blkdb record timeout 20 "./$2" "${arguments[@]}" >"output.$2" &&
         diff output.expected "output.$2" &&
         blkflow-analyze --format json "$2.blkdb" >"$2.json" &&
-        jq -r -f "$SUITE/random/facts.jq" "$2.json" >"facts.$2"
+        jq -r -L "$SUITE/random" -f "$SUITE/random/facts.jq" "$2.json" >"facts.$2"
 )
 
 # compare SEED LEVEL: prints the facts that only the oracle (<) or only blkflow (>) has.

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Builds and runs generated decisions, for the tests here and for `make peers`. Needs lib.sh, and
+# works in the current folder.
+
+build_generator() {
+    local glib
+    read -ra glib < <(pkg-config --cflags --libs glib-2.0)
+    "$CC" -std=c11 -O1 -Wall -Wextra ${CI:+-Werror} "$SUITE"/mcdc/{decisions,generate,fewest}.c \
+        "$SUITE"/random/{truth,sheet}.c "${glib[@]}" -o generator
+    "$CC" -O1 -Wall -Wextra ${CI:+-Werror} -c "$SUITE/mcdc/runner.c"
+    cp "$SUITE/mcdc/runner.h" .
+}
+
+# choose SEED COUNT FEWEST MOST [beyond]: writes program.c, which `decisions` then speaks of.
+choose() {
+    chosen=("$@")
+    decisions source >program.c
+}
+
+# decisions COMMAND: see decisions.c.
+decisions() {
+    ./generator "$1" "${chosen[@]}"
+}
+
+# evaluate FILE COMMAND...: runs the evaluations in FILE, and each must go just as it says.
+evaluate() {
+    "${@:2}" <"$1" | diff "$1" - || fail "the evaluations in $1 (<) went otherwise (>)"
+}
