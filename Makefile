@@ -38,7 +38,7 @@ GCC_OBJECTS := $(call objects,plugin/gcc/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(call objects,rt/*.c)
 TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
-	$(call objects,rt/codec.c rt/slots.c rt/store.c rt/system.c)
+	$(call objects,rt/codec.c rt/ring.c rt/slots.c rt/store.c rt/system.c)
 
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h

@@ -104,7 +104,7 @@ test_fuzz_under_sanitizers() {
     "$CC" -std=c11 -g -D_GNU_SOURCE -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
         -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports}/*.c \
         "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
-    instrument -fplugin-arg-blkflow-level=paths -c "$HERE/shapes.c"
+    instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c "$HERE/shapes.c"
     ar rcs shapes.a shapes.o
     G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a "${FUZZ_ROUNDS:-2000}"
 }
