@@ -29,7 +29,7 @@ static void *add_chunk(Arena *arena, size_t size)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    size += sizeof(void *) - size % sizeof(void *);
+    size += _Alignof(max_align_t) - size % _Alignof(max_align_t);
     if (size > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
     if (size > arena->left) {

@@ -79,14 +79,6 @@ Value span_value(Flow *flow, int index)
     return span->value;
 }
 
-static bool lies_in_loop(const Flow *flow, int span, int loop)
-{
-    int inner = flow->spans.at[span].loop;
-    while (inner > loop)
-        inner = flow->loops.at[inner].parent;
-    return inner == loop;
-}
-
 static bool can_repeat(Flow *flow, int index, int *visited_for)
 {
     const Loop *loop = &flow->loops.at[index];

@@ -32,7 +32,7 @@ int member_path(Flow *flow, int parent, const char *name, bool arrow)
     for (int child = first; child != ABSENT; child = flow->paths.at[child].next_sibling)
         if (flow->paths.at[child].arrow == arrow && strcmp(flow->paths.at[child].name, name) == 0)
             return child;
-    Path path = {parent, ABSENT, first, name, arrow, VARIABLE_MEMBER, {0}};
+    Path path = {parent, ABSENT, first, name, arrow, .kind = VARIABLE_MEMBER};
     int index = PUSH(flow->arena, flow->paths, path);
     flow->paths.at[parent].first_child = index;
     return index;
@@ -76,6 +76,33 @@ void find_live_spans(Flow *flow)
         PUSH(flow->arena, flow->order, order.at[i]);
         flow->spans.at[order.at[i]].live = true;
     }
+}
+
+bool *find_connected(const Flow *flow, Arena *arena, IntList starts, Direction direction,
+                     const bool *stops)
+{
+    bool *connected = arena_alloc(arena, (size_t)flow->spans.count);
+    IntList pending = {0};
+    EACH (start, starts)
+        PUSH(arena, pending, *start);
+    while (pending.count > 0) {
+        const Span *span = &flow->spans.at[pending.at[--pending.count]];
+        const LinkList *links = direction == FORWARDS ? &span->out : &span->in;
+        EACH (link, *links) {
+            if (!connected[link->span] && !stops[link->span])
+                PUSH(arena, pending, link->span);
+            connected[link->span] = true;
+        }
+    }
+    return connected;
+}
+
+bool lies_in_loop(const Flow *flow, int span, int loop)
+{
+    int inner = flow->spans.at[span].loop;
+    while (inner > loop)
+        inner = flow->loops.at[inner].parent;
+    return inner == loop;
 }
 
 void settle_ops(Flow *flow)

@@ -17,6 +17,7 @@
 
 #include <stdbool.h>
 
+#include "plugin/core/formula.h"
 #include "plugin/core/sources.h"
 #include "plugin/core/table.h"
 
@@ -47,10 +48,12 @@ typedef struct {
     Place place;
     int last_line;
     int path;
-    int region;      /* the statement, condition or arm that it is part of */
-    int test;        /* the innermost one around a read */
-    bool certain;    /* every evaluation of that test makes this read */
-    uint64_t origin; /* equal, and not 0, in copies of a write that a system macro made */
+    int region;           /* the statement, condition or arm that it is part of */
+    int test;             /* the innermost one around a read */
+    bool certain;         /* every evaluation of that test makes this read */
+    uint64_t origin;      /* equal, and not 0, in copies of a write that a system macro made */
+    bool lent;            /* a read that is the passing of an address to a call */
+    const Formula *value; /* that a write stores in a private variable; may be null */
 } Event;
 
 /* A probe. States are the probes' own local variables, numbered in each function. */
@@ -149,6 +152,7 @@ typedef struct {
     int span;
     int loop;      /* for a low or high end */
     bool optional; /* no requirement if control cannot reach it */
+    const char *infeasible;
 } Block;
 
 typedef struct {
@@ -164,8 +168,28 @@ typedef struct {
     const char *name; /* of the variable or the last member */
     bool arrow;
     VariableKind kind;
-    Place entry; /* where the function's entry defines a root */
+    Place entry;     /* where the function's entry defines a root */
+    bool is_private; /* a scalar that only the function's own events read and write */
+    bool is_aliased; /* it may get a value through an address that was not just passed to a call */
+    bool may_be_unused; /* the user has said so */
 } Path;
+
+/* The values that lead to one way out of a fork. */
+typedef struct {
+    Integer low, high;
+    int span;
+} Choice;
+
+/* A branch that constants might settle. */
+typedef struct {
+    int span; /* that ends with it */
+    const Formula *formula;
+    bool is_switch;
+    const char *text; /* null if the user did not write it */
+    Place place;
+    LIST(Choice) choices;
+    int otherwise; /* a span, or ABSENT */
+} Fork;
 
 /* Where a longjmp can land, once control has passed `armed`. */
 typedef struct {
@@ -215,7 +239,14 @@ typedef struct {
 typedef struct {
     int def, use, outcome;
     Proof proof;
+    const char *infeasible;
 } Pair;
+
+typedef struct {
+    AnomalyKind kind;
+    int variable;
+    Place place;
+} Anomaly;
 
 /* The last node of a path through the function's nodes. Paths with the same start share steps. */
 typedef struct {
@@ -232,6 +263,7 @@ typedef struct {
     const Touch *read; /* and where it ends */
     int first_flag;
     int flag_count;
+    const char *infeasible;
 } Route;
 
 typedef struct {
@@ -242,6 +274,7 @@ typedef struct {
     unsigned traits;
     Place place, end;
     bool has_threads;
+    bool has_hidden_writes; /* by nested functions, or by transactions that are rolled back */
     int exit_span;
     int brace_span; /* in which control comes to the closing brace, if it does */
     uint64_t digest;
@@ -256,6 +289,7 @@ typedef struct {
     LIST(Site) calls;
     LIST(Path) paths;
     LIST(Landing) landings;
+    LIST(Fork) forks;
 
     /* Found by the analyses. */
     unsigned measures;
@@ -266,6 +300,7 @@ typedef struct {
     LIST(Access) defs;
     LIST(Access) uses;
     LIST(Pair) pairs;
+    LIST(Anomaly) anomalies;
     bool has_loose_edges; /* some have no span that runs just when they are taken */
     LIST(PathStep) steps;
     LIST(Route) routes;
@@ -276,6 +311,11 @@ typedef struct {
     int state_count;
 } Flow;
 
+typedef enum {
+    FORWARDS,
+    BACKWARDS,
+} Direction;
+
 /* flow.c */
 int add_span(Flow *flow, bool slotted, int loop);
 void add_link(Flow *flow, int from, int to, LinkKind kind);
@@ -284,6 +324,11 @@ void add_op(Flow *flow, int span, Op op);
 int member_path(Flow *flow, int parent, const char *name, bool arrow);
 /* Adds the abnormal links, then sets `live` and `order`. */
 void find_live_spans(Flow *flow);
+/* Marks, for each span, whether a way of one link or more leads to it from one of `starts`, with no
+ * span of `stops` in between. */
+bool *find_connected(const Flow *flow, Arena *arena, IntList starts, Direction direction,
+                     const bool *stops);
+bool lies_in_loop(const Flow *flow, int span, int loop);
 /* Moves the probes of spans that have no slot. */
 void settle_ops(Flow *flow);
 

@@ -8,7 +8,8 @@
 
 typedef struct {
     Flow *flow;
-    bool *real;  /* live, or dead code, or behind dead code: not a mere gap behind a jump */
+    bool *real; /* live, or dead code, or behind dead code: not a mere gap behind a jump */
+    bool *has_code;
     int *chain;  /* the first span of the chain that each span is part of */
     int *onward; /* for the first span of a chain with no code, the next chain */
 } Chains;
@@ -106,6 +107,7 @@ static void make_nodes(Chains *chains)
     EACH (event, flow->events) {
         if (event->kind == EVENT_DECLARE)
             continue;
+        chains->has_code[event->span] = true;
         Node here = {event->place, event->last_line, unglued(flow, event->span)};
         Span *first = &flow->spans.at[chains->chain[event->span]];
         if (first->node == ABSENT)
@@ -136,6 +138,20 @@ static int next_node(const Chains *chains, int span)
     return ABSENT;
 }
 
+/* Dead code can lead into the middle of a live chain, and so past all the code in that. */
+static int skip_tail(const Chains *chains, int span)
+{
+    const Flow *flow = chains->flow;
+    for (int steps = 0; steps < flow->spans.count; steps++) {
+        const LinkList *out = &flow->spans.at[span].out;
+        if (span == chains->chain[span] || chains->has_code[span] || out->count == 0 ||
+            out->at[0].kind == LINK_BRANCH || out->at[0].kind == LINK_ABNORMAL)
+            break;
+        span = out->at[0].span;
+    }
+    return span;
+}
+
 static void find_onward(Chains *chains)
 {
     Flow *flow = chains->flow;
@@ -145,7 +161,7 @@ static void find_onward(Chains *chains)
         EACH (link, flow->spans.at[i].out)
             if (link->kind != LINK_ABNORMAL && chains->real[i] &&
                 chains->chain[link->span] != chains->chain[i]) {
-                chains->onward[chains->chain[i]] = chains->chain[link->span];
+                chains->onward[chains->chain[i]] = chains->chain[skip_tail(chains, link->span)];
                 bool skips_nodes = link->kind == LINK_BRANCH || link->span == flow->exit_span;
                 flow->has_loose_edges |=
                     skips_nodes && flow->spans.at[i].live && node_of(chains, i) == ABSENT;
@@ -155,7 +171,12 @@ static void find_onward(Chains *chains)
 static void add_edge(Chains *chains, int from, const Link *link)
 {
     Flow *flow = chains->flow;
-    Edge edge = {node_of(chains, from), next_node(chains, link->span), from, ABSENT, false, false};
+    Edge edge = {node_of(chains, from),
+                 next_node(chains, skip_tail(chains, link->span)),
+                 from,
+                 ABSENT,
+                 false,
+                 false};
     if (edge.to == ABSENT)
         return;
     if (link->kind == LINK_BRANCH) {
@@ -192,6 +213,7 @@ void find_nodes(Flow *flow)
     Chains chains = {
         .flow = flow,
         .real = arena_alloc(flow->arena, count),
+        .has_code = arena_alloc(flow->arena, count),
         .chain = arena_alloc(flow->arena, count * sizeof(int)),
         .onward = arena_alloc(flow->arena, count * sizeof(int)),
     };

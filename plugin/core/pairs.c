@@ -104,7 +104,8 @@ static void add_pairs(Planner *planner, int use, Rows *rows)
                 planner->reaching.first_def + number - 1,
                 use,
                 test ? test->first_outcome + i : ABSENT,
-                {EVIDENCE_FLAG, rows->first_flag + i * row_size(rows) + number - rows->low}};
+                {EVIDENCE_FLAG, rows->first_flag + i * row_size(rows) + number - rows->low},
+                NULL};
             if (!rows->flagged)
                 pair.proof =
                     (Proof){EVIDENCE_VALUE, span_value(flow, test ? test->exits.at[i]

@@ -81,7 +81,7 @@ static void found(Search *search, PathKind kind, int pair, const Touch *read)
              step != ABSENT ? step : add_step(flow, search->steps.at[i - 1], node));
     }
     PUSH(flow->arena, flow->routes,
-         (Route){kind, search->steps.at[search->steps.count - 1], pair, read, 0, 0});
+         (Route){kind, search->steps.at[search->steps.count - 1], pair, read, 0, 0, NULL});
 }
 
 /* Du-paths */

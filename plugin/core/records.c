@@ -64,6 +64,14 @@ static void end(Writer *writer, Tag tag)
     put_record(&writer->body, tag, &writer->fields);
 }
 
+static void write_infeasible(Writer *writer, const char *reason)
+{
+    if (!reason)
+        return;
+    text(writer, reason);
+    end(writer, TAG_INFEASIBLE);
+}
+
 static void write_head(Writer *writer)
 {
     Flow *flow = writer->flow;
@@ -132,6 +140,7 @@ static void write_blocks(Writer *writer)
             count_of(writer, block->span);
         number(writer, traits_of(writer, block->span));
         end(writer, TAG_BLOCK);
+        write_infeasible(writer, block->infeasible);
     }
 }
 
@@ -230,6 +239,13 @@ static void write_data_flow(Writer *writer)
         number(writer, pair->outcome + 1);
         proof(writer, pair->proof);
         end(writer, TAG_PAIR);
+        write_infeasible(writer, pair->infeasible);
+    }
+    EACH (anomaly, flow->anomalies) {
+        number(writer, anomaly->kind);
+        number(writer, anomaly->variable);
+        place(writer, anomaly->place);
+        end(writer, TAG_ANOMALY);
     }
 }
 
@@ -259,6 +275,7 @@ static void write_paths(Writer *writer)
         number(writer, route->first_flag);
         number(writer, route->flag_count);
         end(writer, TAG_PATH);
+        write_infeasible(writer, route->infeasible);
     }
 }
 

@@ -236,11 +236,26 @@ static int operand_end(const Syntax *syntax, int at)
     }
 }
 
-/* Of the tokens that match, those that fit the role and lie directly in the region come first. */
+static bool lies_in_argument(const Syntax *syntax, int at, int first, Argument argument)
+{
+    int position = 0;
+    for (at--; at > first; at--) {
+        const Token *token = &syntax->tokens.at[at];
+        if (token->kind == TOKEN_OPEN_PAREN && token[-1].kind == TOKEN_NAME)
+            return position == argument.position && strcmp(token[-1].text, argument.callee) == 0;
+        position += token->kind == TOKEN_COMMA;
+        if (token->partner != ABSENT && token->partner < at)
+            at = token->partner;
+    }
+    return false;
+}
+
+/* Of the tokens that match, those that lie directly in the region come first, then those that fit
+ * the role, then those in the right argument. */
 static int find_in_region(const Syntax *syntax, int region, Mention mention, Role role)
 {
     enum {
-        BEST_RANK = 4
+        BEST_RANK = 8
     };
     Range range = syntax->regions.at[region].range;
     int best = ABSENT;
@@ -250,8 +265,10 @@ static int find_in_region(const Syntax *syntax, int region, Mention mention, Rol
         const Token *after = match_mention(token, mention);
         if (!after)
             continue;
-        int rank =
-            1 + 2 * (token->region == region) + fits_role(syntax, token, after, mention, role);
+        int rank = 1 + 4 * (token->region == region) +
+                   2 * fits_role(syntax, token, after, mention, role) +
+                   (!mention.argument.callee ||
+                    lies_in_argument(syntax, at, range.first, mention.argument));
         if (rank == BEST_RANK && role != ROLE_ASSIGNED)
             return at;
         /* An assignment inside the right side of another comes first. */

@@ -20,12 +20,19 @@ typedef enum {
     ROLE_FILLED, /* written by such a call */
 } Role;
 
+/* Where an address is passed. */
+typedef struct {
+    const char *callee; /* null if nowhere, or if the call is through a pointer */
+    int position;
+} Argument;
+
 /* A variable or member path: `p->a.b` is "p", "a", "b". */
 typedef struct {
     const char *const *names;
     int count;
     bool is_pointer;
     bool is_array;
+    Argument argument;
 } Mention;
 
 /* GCC's trees do not say where a variable is named, so this finds its token in the region or, if

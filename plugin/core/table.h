@@ -96,12 +96,13 @@ typedef enum {
 /* What was measured in a function. A bit is clear when the level is too low or a limit was hit. */
 typedef enum {
     MEASURE_BLOCKS = 1,   /* all records but those below */
-    MEASURE_PAIRS = 2,    /* VARIABLE, DEF, USE, PAIR and ANOMALY */
+    MEASURE_PAIRS = 2,    /* VARIABLE, DEF, USE and PAIR */
     MEASURE_MASKING = 4,  /* each decision has EVALUATIONS or UNMASKED, if it can affect anything */
     MEASURE_DU_PATHS = 8, /* the PATHs of each kind */
     MEASURE_PRIME_PATHS = 16,
     MEASURE_ALL_PATHS = 32,
     MEASURE_EVALUATIONS = 64, /* as MEASURE_MASKING, and none has UNMASKED */
+    MEASURE_ANOMALIES = 128,  /* ANOMALY */
 } Measure;
 
 enum {

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "plugin/core/digest.h"
+#include "plugin/core/infeasible.h"
 #include "plugin/core/records.h"
 
 static void analyze(Flow *flow, Level level, int path_limit)
@@ -28,6 +29,20 @@ static void analyze(Flow *flow, Level level, int path_limit)
         find_paths(flow, path_limit);
 }
 
+static void reason_about(Flow *flow)
+{
+    if (flow->has_threads || flow->has_hidden_writes || flow->landings.count > 0)
+        return;
+    Arena scratch = {0};
+    Constants *constants = find_constants(flow, &scratch);
+    mark_infeasible(flow, constants, &scratch);
+    if (flow->measures & MEASURE_PAIRS) {
+        find_anomalies(flow, constants, &scratch);
+        flow->measures |= MEASURE_ANOMALIES;
+    }
+    arena_free(&scratch);
+}
+
 static void add_trace_probes(Flow *flow)
 {
     for (int i = 0; i < flow->nodes.count; i++)
@@ -37,10 +52,12 @@ static void add_trace_probes(Flow *flow)
 
 int unit_add_function(Unit *unit, Flow *flow)
 {
-    if (flow->spans.count > 0)
+    if (flow->spans.count > 0) {
         analyze(flow, unit->level, unit->path_limit);
-    if (flow->spans.count > 0 && unit->traces)
-        add_trace_probes(flow);
+        reason_about(flow);
+        if (unit->traces)
+            add_trace_probes(flow);
+    }
     IntList files = {0};
     Bytes body = write_function(flow, &files);
     settle_ops(flow);

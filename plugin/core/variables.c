@@ -52,6 +52,7 @@ static int add_history(Finder *finder, int index)
         root = &flow->paths.at[root->parent];
     History history = {
         .variable = {full_name(flow, index), flow->paths.at[index].kind, ABSENT, {0}},
+        .path = index,
         .defined_at_entry = root->kind != VARIABLE_LOCAL,
         .entry = root->entry,
     };

@@ -6,6 +6,7 @@
 
 typedef struct {
     Variable variable;
+    int path;
     bool defined_at_entry;
     Place entry;
     IntList events; /* in live spans, in the order of evaluation */

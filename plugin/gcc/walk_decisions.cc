@@ -154,6 +154,7 @@ Exits Walker::leaf(tree *where, bool negated)
     value(where);
     Exits exits = split(where, negated);
     refine_landing(test, swapped(exits, negated));
+    note_test(test, nullptr, place_or_region(ABSENT), swapped(exits, negated));
     return exits;
 }
 
@@ -221,6 +222,7 @@ Exits Walker::marked_condition(tree *where, int number, bool negated)
 
     Exits exits = swapped(split(where, negated), negated);
     refine_landing(expression, exits);
+    note_test(expression, flow.decisions.at[decision].conditions.at[position].text, place, exits);
     flow.tests.at[own_test].first_outcome = first_outcome;
     for (int span : {exits.yes, exits.no}) {
         take_outcome(first_outcome++, span);

@@ -48,6 +48,7 @@ void Walker::operands(tree node)
  * call alone would change that order, so it goes behind the assignment. */
 void Walker::assignment(tree *where, bool used)
 {
+    tree source = TREE_OPERAND(*where, 1);
     tree node = unshare_top(where);
     tree *call = stored_call(&TREE_OPERAND(node, 1));
     std::vector<Reference> written;
@@ -59,6 +60,7 @@ void Walker::assignment(tree *where, bool used)
     if (call)
         finish_call(where, *call, used, written);
     write(target, ROLE_ASSIGNED);
+    note_value(TREE_OPERAND(node, 0), source, false);
 }
 
 /* Walks an argument. If it is the address of a variable, gives that variable, not yet read. */
@@ -88,6 +90,8 @@ std::vector<Walker::Reference> Walker::call_operands(tree call)
         Reference target = argument(&CALL_EXPR_ARG(call, position));
         if (target.path == ABSENT)
             continue;
+        if (callee && DECL_NAME(callee))
+            target.argument = {IDENTIFIER_POINTER(DECL_NAME(callee)), position};
         Effect effect = effect_on_argument(call, position);
         if (effect.reads)
             read(target, ROLE_LENT);
@@ -101,8 +105,8 @@ void Walker::add_call_site(tree call)
 {
     tree callee = get_callee_fndecl(call);
     const char *name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
-    int at =
-        callee ? find_mention(syntax, region, Mention{&name, 1, false, false}, ROLE_LENT) : ABSENT;
+    int at = callee ? find_mention(syntax, region, Mention{&name, 1, false, false, {}}, ROLE_LENT)
+                    : ABSENT;
     PUSH(&arena, flow.calls, Site{place_or_region(at), here, name});
 }
 
@@ -191,10 +195,11 @@ void Walker::compound_value(tree *where, bool used)
         Reference target = steps ? lvalue(operand) : argument(operand);
         read(target);
         write(target, steps ? ROLE_STEPPED : ROLE_FILLED);
+        note_value(*operand, node, true);
         break;
     }
     case ADDR_EXPR:
-        lvalue(&TREE_OPERAND(unshare_top(where), 0));
+        note_alias(lvalue(&TREE_OPERAND(unshare_top(where), 0)));
         break;
     case TRUTH_ANDIF_EXPR:
     case TRUTH_ORIF_EXPR:

@@ -188,7 +188,7 @@ void Walker::case_label(tree *where)
 }
 
 /* Adds the case labels ahead of the body. `here` is where the operand has been evaluated. */
-void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
+void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own, Fork *fork)
 {
     tree rest = alloc_stmt_list();
     append_to_statement_list_force(SWITCH_STMT_BODY(node), &rest);
@@ -217,6 +217,8 @@ void Walker::dispatch(tree node, Switch *cases, const SyntaxStatement *own)
             int span = follow(here, LINK_BRANCH, true);
             link(span, option.span, LINK_SURE);
             slot_before(&leave, span);
+            if (fork)
+                note_case(fork, option.node, span);
             if (own)
                 add_case_outcome(option.node, span, own);
         } else if (option.node == chosen) {
@@ -244,6 +246,7 @@ void Walker::switch_statement(tree *where)
     const SyntaxStatement *own = begin_control(node, STATEMENT_SWITCH);
     bool decides = own && TREE_CODE(SWITCH_STMT_COND(node)) != INTEGER_CST;
     int start = here;
+    tree tested = SWITCH_STMT_COND(node);
     if (own)
         add_block(BLOCK_DECISION, own->start, start);
     int own_test = ABSENT;
@@ -269,9 +272,16 @@ void Walker::switch_statement(tree *where)
 
     enter(operand);
     int first_outcome = flow.outcomes.count;
-    dispatch(node, &cases, own);
+    Fork *fork = TREE_CODE(tested) == INTEGER_CST
+                     ? nullptr
+                     : add_fork(tested, nullptr, place_or_region(ABSENT));
+    dispatch(node, &cases, own, fork);
     if (decides) {
         int number = add_decision(DECISION_SWITCH, own->test, start);
+        if (fork) {
+            fork->text = flow.decisions.at[number].text;
+            fork->place = flow.decisions.at[number].place;
+        }
         flow.decisions.at[number].first_outcome = flow.tests.at[own_test].first_outcome =
             first_outcome;
         flow.decisions.at[number].outcome_count = flow.outcomes.count - first_outcome;

@@ -149,18 +149,21 @@ void Walker::statement_list(tree list)
 void Walker::declaration(tree decl)
 {
     if (TREE_CODE(decl) == FUNCTION_DECL && DECL_SAVED_TREE(decl) &&
-        DECL_CONTEXT(decl) == function && visited.insert(decl).second)
+        DECL_CONTEXT(decl) == function && visited.insert(decl).second) {
+        flow.has_hidden_writes = true;
         Walker(decl, body, index, this).run();
+    }
     if (!VAR_P(decl) || TREE_STATIC(decl) || DECL_EXTERNAL(decl))
         return;
     int path = root_path(decl);
-    if (DECL_INITIAL(decl) && DECL_INITIAL(decl) != decl)
+    tree initial = DECL_INITIAL(decl) == decl ? NULL_TREE : DECL_INITIAL(decl);
+    if (initial)
         value(&DECL_INITIAL(decl));
     if (path == ABSENT)
         return;
-    bool initialized = DECL_INITIAL(decl) && DECL_INITIAL(decl) != decl;
-    add_event(initialized ? EVENT_WRITE : EVENT_DECLARE, place_of(DECL_SOURCE_LOCATION(decl)),
-              path);
+    add_event(initial ? EVENT_WRITE : EVENT_DECLARE, place_of(DECL_SOURCE_LOCATION(decl)), path);
+    if (initial)
+        note_value(decl, initial, false);
 }
 
 /* `junction` is the `else` ahead of the arm, and `last` its last token; ABSENT if not the user's.

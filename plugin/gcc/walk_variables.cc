@@ -19,9 +19,16 @@ int Walker::root_path(tree decl)
                         : VAR_P(decl) ? VARIABLE_LOCAL
                                       : VARIABLE_PARAMETER;
     Place entry = kind == VARIABLE_PARAMETER ? place_of(DECL_SOURCE_LOCATION(decl)) : flow.place;
-    Path path = {ABSENT, ABSENT, ABSENT, IDENTIFIER_POINTER(DECL_NAME(decl)), false, kind, entry};
+    Path path = {ABSENT, ABSENT, ABSENT, IDENTIFIER_POINTER(DECL_NAME(decl)), false, kind, entry,
+                 false,  false,  false};
+    tree type = TREE_TYPE(decl);
+    bool changes_unseen = TREE_THIS_VOLATILE(decl) || (VAR_P(decl) && DECL_HARD_REGISTER(decl));
+    path.is_private = !outside && !changes_unseen && !TREE_ADDRESSABLE(decl) &&
+                      (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type));
+    path.is_aliased = changes_unseen || DECL_INITIAL(decl) == decl || is_empty_type(type);
+    path.may_be_unused = lookup_attribute("unused", DECL_ATTRIBUTES(decl));
     int number = roots[decl] = PUSH(&arena, flow.paths, path);
-    path_types[number] = TREE_TYPE(decl);
+    path_types[number] = type;
     return number;
 }
 
@@ -100,15 +107,17 @@ Walker::Reference Walker::lvalue(tree *where)
     return through ? Reference{ABSENT, false} : target;
 }
 
-int Walker::mention(int path, Role role)
+int Walker::mention(Reference reference, Role role)
 {
+    int path = reference.path;
     tree_code type = TREE_CODE(path_types[path]);
     std::vector<const char *> names;
     for (; path != ABSENT; path = flow.paths.at[path].parent)
         names.insert(names.begin(), flow.paths.at[path].name);
-    return find_mention(
-        syntax, region,
-        Mention{names.data(), int(names.size()), type == POINTER_TYPE, type == ARRAY_TYPE}, role);
+    return find_mention(syntax, region,
+                        Mention{names.data(), int(names.size()), type == POINTER_TYPE,
+                                type == ARRAY_TYPE, reference.argument},
+                        role);
 }
 
 /* The place of the token or, if there is none, of the code being walked. */
@@ -121,15 +130,25 @@ Place Walker::place_or_region(int at) const
 
 void Walker::read(Reference reference, Role role)
 {
-    if (reference.path != ABSENT)
-        add_event(EVENT_READ, place_or_region(mention(reference.path, role)), reference.path);
+    if (reference.path == ABSENT)
+        return;
+    add_event(EVENT_READ, place_or_region(mention(reference, role)), reference.path);
+    flow.events.at[flow.events.count - 1].lent = role == ROLE_LENT;
+}
+
+/* An address has been taken that may be kept. */
+void Walker::note_alias(Reference reference)
+{
+    for (int at = reference.path; at != ABSENT;
+         at = flow.paths.at[at].arrow ? ABSENT : flow.paths.at[at].parent)
+        flow.paths.at[at].is_aliased = true;
 }
 
 void Walker::write(Reference reference, Role role)
 {
     if (reference.path == ABSENT)
         return;
-    int at = mention(reference.path, role);
+    int at = mention(reference, role);
     add_event(EVENT_WRITE, place_or_region(at), reference.path);
     if (at == ABSENT)
         return;

@@ -90,6 +90,7 @@ Walker::Walker(tree function, Body *body, StatementIndex *index, Walker *outer)
     flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
     flow.digest = body->digest;
     flow.brace_span = ABSENT;
+    flow.has_hidden_writes = flag_tm;
 }
 
 Walker::~Walker()
@@ -237,7 +238,8 @@ void Walker::close_stretch(const Stretch &stretch)
 
 void Walker::add_event(EventKind kind, Place place, int path)
 {
-    PUSH(&arena, flow.events, Event{kind, here, place, place.line, path, region, test, certain, 0});
+    PUSH(&arena, flow.events,
+         Event{kind, here, place, place.line, path, region, test, certain, 0, false, nullptr});
 }
 
 void Walker::add_code(Place place, int last_line)
@@ -248,7 +250,7 @@ void Walker::add_code(Place place, int last_line)
 
 void Walker::add_block(BlockKind kind, Place place, int span, bool optional)
 {
-    PUSH(&arena, flow.blocks, Block{kind, place, place.line, span, loop, optional});
+    PUSH(&arena, flow.blocks, Block{kind, place, place.line, span, loop, optional, nullptr});
     segment = ABSENT;
 }
 

@@ -80,6 +80,7 @@ class Walker
     struct Reference {
         int path;
         bool exact; /* so members lead on from it */
+        Argument argument = {};
     };
 
     tree function;
@@ -176,7 +177,7 @@ class Walker
     void asm_statement(tree *where);
     void switch_statement(tree *where);
     void case_label(tree *where);
-    void dispatch(tree node, Switch *cases, const SyntaxStatement *own);
+    void dispatch(tree node, Switch *cases, const SyntaxStatement *own, Fork *fork);
     void add_case_outcome(tree label, int span, const SyntaxStatement *own);
     void link_computed_gotos();
 
@@ -216,10 +217,21 @@ class Walker
     Reference lvalue(tree *where);
     Reference object(tree *where, bool *through);
     Reference pointee(tree *where, bool *arrow);
-    int mention(int path, Role role);
+    int mention(Reference reference, Role role);
     Place place_or_region(int at) const;
     void read(Reference reference, Role role = ROLE_READ);
     void write(Reference reference, Role role);
+    void note_alias(Reference reference);
+
+    /* walk_formulas.cc */
+    Formula *new_formula(FormulaKind kind, tree type);
+    const Formula *variable_formula(tree node, int offset);
+    const Formula *operation_formula(tree node);
+    const Formula *formula(tree node);
+    void note_value(tree target, tree source, bool steps);
+    Fork *add_fork(tree tested, const char *text, Place place);
+    void note_test(tree tested, const char *text, Place place, Exits exits);
+    void note_case(Fork *fork, tree label, int span);
 };
 
 /* Replaces the expression by a copy of its own, and gives that. */

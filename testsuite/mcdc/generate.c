@@ -99,7 +99,7 @@ static void print_formula(GRand *random, const struct formula *formula)
 
 void print_function(GRand *random, const struct truth_table *table)
 {
-    /* In the last two a lone condition would be no decision. */
+    /* In the last two a lone condition would be no decision, and a `!` in front no part of one. */
     static const char *const places[][2] = {
         {"if (", ") return pass(1); return 0;"},
         {"while (", ") return pass(1); return 0;"},
@@ -108,7 +108,8 @@ void print_function(GRand *random, const struct truth_table *table)
         {"return ", ";"},
         {"return pass(", ");"},
     };
-    int choices = G_N_ELEMENTS(places) - (table->conditions == 1 ? 2 : 0);
+    bool needs_test = table->conditions == 1 || table->formula->kind == FORMULA_NOT;
+    int choices = G_N_ELEMENTS(places) - (needs_test ? 2 : 0);
     const char *const *place = places[g_rand_int_range(random, 0, choices)];
     printf("static int %s(void) { %s", table->name, place[0]);
     print_formula(random, table->formula);
