@@ -11,9 +11,9 @@ expect() {
         instrument "$level" t.c "${flags[@]}" -o t
         rm -f t.blkdb
         same "$(./plain || echo "status $?")" "$(record ./t || echo "status $?")" "the output at $level"
-        blkflow-analyze --format json t.blkdb >report.json
+        blkflow-analyze --format json --anomalies t.blkdb >report.json
         same '' "$(jq -r --rawfile source t.c -f "$HERE/expect.jq" report.json)" "the report at $level"
-        jq -c .totals report.json >"totals$level"
+        jq -c '.totals, .infeasible' report.json >"totals$level"
         first=${first:-$level}
         same "$(cat "totals$first")" "$(cat "totals$level")" "the totals at $level"
     done

@@ -8,6 +8,9 @@
 #   label case 1, default         the outcomes of a switch
 #   block decision 3, no-else 1   blocks, sorted; `dead` in place of the count
 #   use x:init + x:step -+        pairs: variable, definition, and + for each covered outcome
+#   never x:init false, low-end   what is infeasible: pairs with their outcome, and blocks; sorted
+#   why 'x' at 3:9 is true        the reasons given for that, each once
+#   anomaly never-used x          anomalies: kind and variable
 # A comment may start with `[init]`, which names the definitions on its line.
 
 def listed: if length == 0 then "none" else join(", ") end;
@@ -16,7 +19,7 @@ def listed: if length == 0 then "none" else join(", ") end;
 as $notes
 | ($notes | map({(.line | tostring): (.note | capture("^ *\\[(?<name>\\w+)\\]").name)}) | add // {})
 as $names
-| .functions as $functions
+| .functions as $functions | .anomalies as $anomalies
 | def on($line; $key): [$functions[][$key][]? | select((.use // .).line == $line)];
   def actual($kind; $line):
     if $kind == "count" then on($line; "lines") | map(.count | tostring) | listed
@@ -34,6 +37,14 @@ as $names
       | map("\(.[0].variable):\($names[.[0].def.line | tostring] // .[0].def.line) "
             + (map(if .covered then "+" else "-" end) | join("")))
       | if length == 0 then "none" else join(" ") end
+    elif $kind == "never" then
+      (on($line; "pairs") | map(select(.infeasible)
+        | "\(.variable):\($names[.def.line | tostring] // .def.line)\(" " + (.outcome | values) // "")"))
+      + (on($line; "blocks") | map(select(.infeasible).kind)) | sort | listed
+    elif $kind == "why" then on($line; "pairs") + on($line; "blocks") | map(.infeasible | values)
+      | unique | listed
+    elif $kind == "anomaly" then $anomalies | map(select(.line == $line)
+      | .kind + (.message | capture("^'(?<name>\\w+)'") | " " + .name) // .kind) | sort | listed
     else error("line \($line): no such kind: \($kind)") end;
   [$notes[] | .line as $line | .note | sub("^ *\\[\\w+\\]"; "") | split(";")[]
    | capture("^ *(?<kind>\\w+) (?<value>.*)") | .line = $line]

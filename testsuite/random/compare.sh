@@ -60,3 +60,20 @@ test_one_call_too_many_is_caught() {
     exits 1 compare 1 O0
     contains 1/differences.O0 "f${arguments[0]} calls"
 }
+
+# replays_as_wrong JQ-FILTER TEXT: the replay objects once the filter has changed the report.
+replays_as_wrong() {
+    jq "$1" original >1/O0.json
+    exits 1 replay 1 O0
+    contains 1/differences.O0 "$2"
+}
+
+test_a_wrong_du_path_is_caught_by_the_replay() {
+    build_oracle
+    generate 1
+    check_level 1 O0 1
+    cp 1/O0.json original
+    replays_as_wrong '.functions[].paths[].covered = false' 'passed but not covered'
+    replays_as_wrong '.functions[].paths[].covered = true' 'covered but not passed'
+    contains 1/differences.O0 'covered without its outcome'
+}

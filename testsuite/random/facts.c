@@ -140,7 +140,8 @@ static void write_edges(const struct sheet *sheet)
     for (guint i = 0; i < sheet->graph->edges->len; i++) {
         const struct edge *edge = sheet->graph->edges->pdata[i];
         const struct step *step = edge->step;
-        fact(sheet, "edge %d %d %s %ld", edge->from->number, edge->to->number, step->outcome ? step->outcome : "-", step->count);
+        fact(sheet, "edge %d %d %s %ld", edge->from->number, edge->to->number,
+             step->outcome ? step->outcome : "-", step->count);
         count(&edges, step->count > 0);
     }
     write_total(sheet, "all-edges", edges);
@@ -244,4 +245,15 @@ void write_facts(const struct graph *graph, guint path_limit, GString *facts)
     write_paths(&sheet, "all-du-paths", find_du_paths, path_limit);
     write_paths(&sheet, "prime-paths", find_prime_paths, path_limit);
     write_paths(&sheet, "all-paths", find_whole_paths, path_limit);
+}
+
+void write_calls_in_order(const struct graph *graph, GString *facts)
+{
+    const struct sheet sheet = {graph->function->name, facts, graph};
+    for (guint i = 0; i < graph->traces->len; i++) {
+        const GPtrArray *trace = graph->traces->pdata[i];
+        g_autoptr(GPtrArray) row = row_of(trace, 0, trace->len - 1);
+        g_autofree char *nodes = spell_row(row);
+        fact(&sheet, "call %s", nodes);
+    }
 }

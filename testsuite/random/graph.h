@@ -132,7 +132,7 @@ struct graph {
     GPtrArray *traces;
     GPtrArray *nodes, *edges;
     GPtrArray *live_nodes; /* by number */
-    GPtrArray *pairs; /* those of one definition are adjacent */
+    GPtrArray *pairs;      /* those of one definition are adjacent */
 };
 
 /* lower.c: needs the places, so the program is printed first. */
@@ -158,7 +158,7 @@ GPtrArray *find_truth_tables(const struct graph *graph);
 /* facts.c: the lines that facts.jq must make of blkflow's report on the function. A `path_limit` of
  * 0 stands for the default level, which measures no paths. */
 void write_facts(const struct graph *graph, guint path_limit, GString *facts);
-/* The lines that trace.jq must make of blkflow's trace: the nodes of each call. */
+/* The lines that replay.jq must make of blkflow's trace: the nodes of each call. */
 void write_calls_in_order(const struct graph *graph, GString *facts);
 
 #endif

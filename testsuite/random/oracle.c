@@ -2,7 +2,8 @@
  *
  *   oracle [--size N] [--without FEATURE,...] [--calls N] [--path-limit N] SEED
  *       writes program.c, and beside it the arguments to run it with, the output that it must
- *       give and the facts that blkflow must report: arguments, output.expected, facts.expected
+ *       give, the facts that blkflow must report and the calls that it must trace: arguments,
+ *       output.expected, facts.expected, calls.expected
  *   oracle --example NAME [ARGUMENT...]
  *       prints the facts of a worked example, after as many calls as there are arguments for */
 #include "generate.h"
@@ -29,7 +30,7 @@ static const char *const feature_names[FEATURE_COUNT] = {
     [FEATURE_STATIC] = "static",     [FEATURE_ARRAY] = "array",     [FEATURE_MEMBER] = "member",
     [FEATURE_ADDRESS] = "address",   [FEATURE_EFFECT] = "effect",   [FEATURE_VALUE] = "value",
     [FEATURE_NESTED] = "nested",     [FEATURE_IDIOM] = "idiom",     [FEATURE_COMMA] = "comma",
-    [FEATURE_SHADOW] = "shadow",     [FEATURE_LAYOUT] = "layout", [FEATURE_FLAG] = "flag",
+    [FEATURE_SHADOW] = "shadow",     [FEATURE_LAYOUT] = "layout",   [FEATURE_FLAG] = "flag",
 };
 
 G_NORETURN static void refuse(const char *problem, const char *word)
@@ -100,6 +101,14 @@ static char *derive_facts(const struct program *program, guint path_limit)
     return g_string_free(facts, false);
 }
 
+static char *list_calls(const struct program *program)
+{
+    GString *calls = g_string_new("");
+    for (guint i = 0; i < program->functions->len; i++)
+        write_calls_in_order(((struct function *)program->functions->pdata[i])->graph, calls);
+    return g_string_free(calls, false);
+}
+
 static void make_random_calls(const struct program *program, GRand *random, int most)
 {
     struct machine *machine = new_machine(program);
@@ -132,6 +141,7 @@ static void write_random_case(int seed, const struct options *options)
     save("program.c", prepare(program));
     make_random_calls(program, random, options->calls);
     save("facts.expected", derive_facts(program, options->path_limit));
+    save("calls.expected", list_calls(program));
 }
 
 static void print_example(const char *name, char **words)
@@ -154,7 +164,7 @@ static void print_example(const char *name, char **words)
 
 int main(int argc, char **argv)
 {
-    struct options set = {.size = 30, .calls = 16, .without = ""};
+    struct options set = {.size = 30, .calls = 32, .without = ""};
     const GOptionEntry entries[] = {
         {"size", 0, 0, G_OPTION_ARG_INT, &set.size, "Statements in a function, at most", "N"},
         {"without", 0, 0, G_OPTION_ARG_STRING, &set.without, "Features to leave out", "NAME,..."},

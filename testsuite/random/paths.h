@@ -24,6 +24,7 @@ bool is_over_limit(const struct path_set *set);
 void add_path(struct path_set *set, const GPtrArray *row, const struct def_use_pair *pair);
 /* Returns false if the row is no path of the set. */
 bool cover_path(struct path_set *set, const GPtrArray *row, const struct def_use_pair *pair);
+char *spell_row(const GPtrArray *row);
 bool row_has(const GPtrArray *row, const struct node *node);
 bool starts_node(const struct step *step);
 /* The nodes that the steps of a trace from `first` to `last` lie in. */

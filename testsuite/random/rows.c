@@ -24,7 +24,7 @@ bool is_over_limit(const struct path_set *set)
     return g_hash_table_size(set->paths) > set->limit;
 }
 
-static char *spell(const GPtrArray *row)
+char *spell_row(const GPtrArray *row)
 {
     GString *text = g_string_new("");
     for (guint i = 0; i < row->len; i++)
@@ -34,14 +34,14 @@ static char *spell(const GPtrArray *row)
 
 void add_path(struct path_set *set, const GPtrArray *row, const struct def_use_pair *pair)
 {
-    struct path path = {spell(row), pair, false};
+    struct path path = {spell_row(row), pair, false};
     if (!g_hash_table_add(set->paths, g_memdup2(&path, sizeof path)))
         g_error("the search found %s twice", path.nodes);
 }
 
 bool cover_path(struct path_set *set, const GPtrArray *row, const struct def_use_pair *pair)
 {
-    g_autofree char *nodes = spell(row);
+    g_autofree char *nodes = spell_row(row);
     struct path *path = g_hash_table_lookup(set->paths, &(struct path){nodes, pair, false});
     if (path)
         path->is_covered = true;

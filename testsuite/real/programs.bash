@@ -86,3 +86,9 @@ repeat_duktape() {
     done >doubles
     same "$(seq 2 2 $(($2 * 2)))" "$(<doubles)" 'the output of the runs'
 }
+
+# covered_marks REPORT: the blocks, pairs and paths that are both infeasible and covered.
+covered_marks() {
+    jq -c '.functions[] | .name as $name | (.blocks, .pairs, .paths)[]
+        | select(.infeasible and (.covered or .count > 0)) | [$name, .]' "$1"
+}
