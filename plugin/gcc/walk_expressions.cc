@@ -18,6 +18,11 @@ bool is_plain_call(tree node)
     return TREE_CODE(node) == CALL_EXPR && !is_marker(node) && evaluates_arguments(node);
 }
 
+bool has_variable_size(tree type)
+{
+    return TYPE_SIZE(type) && !TREE_CONSTANT(TYPE_SIZE(type));
+}
+
 /* The call whose result an assignment stores with no conversion in between, or null. */
 tree *stored_call(tree *where)
 {
@@ -164,7 +169,10 @@ void Walker::value(tree *where, bool used)
     if (!node || CONSTANT_CLASS_P(node) || TYPE_P(node) || node == error_mark_node)
         return;
     int spans = flow.spans.count;
-    if (DECL_P(node) || REFERENCE_CLASS_P(node))
+    bool is_object = DECL_P(node) || REFERENCE_CLASS_P(node);
+    if (is_object && !used && has_variable_size(TREE_TYPE(node)))
+        lvalue(where); /* the operand of sizeof or typeof, which is found but not read */
+    else if (is_object)
         read(lvalue(where));
     else if (is_logic(node))
         logic_value(where, used);

@@ -111,6 +111,8 @@ void Walker::run()
     reachable[0] = true;
     flow.exit_span = new_span(true);
     add_block(BLOCK_ENTRY, flow.place, entry, false);
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        root_path(parameter);
     enter(follow(entry, LINK_SURE, false));
     statement(&DECL_SAVED_TREE(function));
     return_statement(NULL_TREE);

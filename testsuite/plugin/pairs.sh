@@ -180,3 +180,32 @@ test_a_function_over_the_limit_is_not_measured() {
     same '1/2 2/3' "$(figures main branches all-uses)"
     exits 1 blkflow-analyze --fail-under all-uses=0
 }
+
+test_a_definition_is_placed_at_the_argument_that_makes_it() {
+    expect <<'END'
+static void copy(int *to, const int *from) { *to = *from; }
+int main(void)
+{
+    int a = 0, b = 1;
+    copy(&a,
+         &b), copy(
+        &b, &a);  //= [second]
+    return b ? 0 : 1; //= use b:second +-
+}
+END
+}
+
+test_the_size_of_a_variable_length_array_is_no_use_of_it() {
+    expect <<'END'
+static int f(int n)
+{
+    char row[n];
+    row[0] = 1;
+    if (sizeof row > 2) //= use none
+        return (int)sizeof row; //= use none
+    __typeof__(row) other; //= use none
+    return (other[0] = 1);
+}
+int main(void) { return f(1) + f(3); }
+END
+}
