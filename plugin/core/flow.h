@@ -155,10 +155,18 @@ typedef struct {
     const char *infeasible;
 } Block;
 
+/* An edge between blocks. */
+typedef struct {
+    int from, to;
+    int outcome;
+    IntList spans; /* whose counts add up to its own, unless it has the end of a loop at one side */
+} Transfer;
+
 typedef struct {
     Place place;
     int span;
     const char *callee; /* for a call */
+    int segment;        /* of a statement; the entry block if it lies in none */
 } Site;
 
 /* A variable or member path. Paths form trees: `p` is the parent of `p->f`. */
@@ -296,6 +304,7 @@ typedef struct {
     IntList order; /* the live spans, each ahead of those that it leads to, loops aside */
     LIST(Node) nodes;
     LIST(Edge) edges;
+    LIST(Transfer) transfers;
     LIST(Variable) variables;
     LIST(Access) defs;
     LIST(Access) uses;
@@ -340,6 +349,10 @@ void break_counting_cycles(Flow *flow);
 void count_loop_ends(Flow *flow);
 Value span_value(Flow *flow, int span);
 Value total_value(Flow *flow, const IntList *spans);
+
+/* transfers.c. Both need the ends of loops counted. */
+bool is_required(const Flow *flow, const Block *block);
+void find_transfers(Flow *flow);
 
 /* evaluations.c */
 void find_successors(Flow *flow);

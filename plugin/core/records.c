@@ -96,7 +96,7 @@ static void write_head(Writer *writer)
     }
 }
 
-static void write_code(Writer *writer)
+static void write_code(Writer *writer, const int *block_indexes)
 {
     Flow *flow = writer->flow;
     EACH (node, flow->nodes) {
@@ -111,6 +111,7 @@ static void write_code(Writer *writer)
         count_of(writer, statement->span);
         node_of(writer, statement->span);
         number(writer, traits_of(writer, statement->span));
+        number(writer, block_indexes[statement->segment]);
         end(writer, TAG_STATEMENT);
     }
     EACH (call, flow->calls) {
@@ -122,25 +123,53 @@ static void write_code(Writer *writer)
     }
 }
 
-static void write_blocks(Writer *writer)
+static bool is_loop_end(const Block *block)
+{
+    return block->kind == BLOCK_HIGH_END || block->kind == BLOCK_LOW_END;
+}
+
+static Value block_value(Flow *flow, const Block *block)
+{
+    if (!is_loop_end(block))
+        return span_value(flow, block->span);
+    const Loop *loop = &flow->loops.at[block->loop];
+    return block->kind == BLOCK_HIGH_END ? loop->high : loop->low;
+}
+
+/* Gives the index of each block's record. */
+static int *write_blocks(Writer *writer)
 {
     Flow *flow = writer->flow;
+    int *indexes = arena_alloc(flow->arena, (size_t)flow->blocks.count * sizeof(int));
+    int count = 0;
     EACH (block, flow->blocks) {
-        if ((block->optional && !flow->spans.at[block->span].live) ||
-            (block->kind == BLOCK_HIGH_END && !flow->loops.at[block->loop].repeats))
+        if (!is_required(flow, block))
             continue;
+        indexes[block - flow->blocks.at] = count++;
         number(writer, block->kind);
         place(writer, block->place);
         number(writer, block->last_line);
-        if (block->kind == BLOCK_HIGH_END)
-            value(writer, flow->loops.at[block->loop].high);
-        else if (block->kind == BLOCK_LOW_END)
-            value(writer, flow->loops.at[block->loop].low);
-        else
-            count_of(writer, block->span);
+        value(writer, block_value(flow, block));
         number(writer, traits_of(writer, block->span));
         end(writer, TAG_BLOCK);
         write_infeasible(writer, block->infeasible);
+    }
+    return indexes;
+}
+
+static void write_transfers(Writer *writer, const int *indexes)
+{
+    Flow *flow = writer->flow;
+    EACH (transfer, flow->transfers) {
+        const Block *from = &flow->blocks.at[transfer->from];
+        const Block *to = &flow->blocks.at[transfer->to];
+        number(writer, indexes[transfer->from]);
+        number(writer, indexes[transfer->to]);
+        number(writer, transfer->outcome + 1);
+        value(writer, is_loop_end(to)     ? block_value(flow, to)
+                      : is_loop_end(from) ? block_value(flow, from)
+                                          : total_value(flow, &transfer->spans));
+        end(writer, TAG_TRANSFER);
     }
 }
 
@@ -281,9 +310,10 @@ static void write_paths(Writer *writer)
 
 static void write_measured(Writer *writer)
 {
-    write_code(writer);
-    write_blocks(writer);
+    const int *indexes = write_blocks(writer);
+    write_code(writer, indexes);
     write_branches(writer);
+    write_transfers(writer, indexes);
     write_data_flow(writer);
 }
 

@@ -41,7 +41,7 @@ typedef enum {
     TAG_SUM = 17,
     /* place, last line, value, Trait bits. Node 0 is the entry. */
     TAG_NODE = 18,
-    /* place, value, node, Trait bits */
+    /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment) */
     TAG_STATEMENT = 19,
     /* BlockKind, place, last line, value, Trait bits */
     TAG_BLOCK = 20,
@@ -85,6 +85,8 @@ typedef enum {
     TAG_INFEASIBLE = 34,
     /* AnomalyKind, variable, place */
     TAG_ANOMALY = 35,
+    /* An edge between blocks: BLOCK from, BLOCK to, index? of the OUTCOME that takes it, value */
+    TAG_TRANSFER = 36,
 } Tag;
 
 typedef enum {

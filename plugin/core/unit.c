@@ -17,6 +17,7 @@ static void analyze(Flow *flow, Level level, int path_limit)
     find_nodes(flow);
     break_counting_cycles(flow);
     count_loop_ends(flow);
+    find_transfers(flow);
     find_successors(flow);
     flow->measures = MEASURE_BLOCKS;
     if (level == LEVEL_BLOCKS)

@@ -105,7 +105,7 @@ void Walker::begin(int number)
         return;
     begun.insert(number);
     visible++;
-    PUSH(&arena, flow.statements, Site{first.place, here, nullptr});
+    int site = PUSH(&arena, flow.statements, Site{first.place, here, nullptr, 0});
     if (own->kind >= STATEMENT_IF) {
         begin(own->init);
         return;
@@ -117,6 +117,7 @@ void Walker::begin(int number)
         return;
     if (segment == ABSENT || current_arm != segment_arm || !comes_from(here, segment_span))
         segment = add_block(BLOCK_SEGMENT, own->start, here);
+    flow.statements.at[site].segment = segment;
     segment_span = here;
     segment_arm = current_arm;
     Block &block = flow.blocks.at[segment];

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "tools/graphs/graph.h"
+#include "tools/metrics/metrics.h"
 #include "tools/model/binary.h"
 #include "tools/model/unit.h"
 #include "tools/reports/report.h"
@@ -79,6 +81,18 @@ static StoredUnit packed(GBytes *table, NoteHeader header)
     return (StoredUnit){header, g_bytes_new_take(note, header.header_size + size)};
 }
 
+static void write_graphs(const Coverage *coverage, FILE *out)
+{
+    static GraphBuilder *const builders[] = {build_cfg, build_def_use, build_calls};
+    static GraphWriter *const writers[] = {write_graph_table, write_graph_dot, write_graph_json};
+    g_autoptr(Excerpts) excerpts = excerpts_new(coverage, 60);
+    g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(builders); i++)
+        builders[i](&(Subject){coverage, coverage->functions, excerpts}, graphs);
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++)
+        g_assert_true(writers[i](&(Drawing){"all", graphs, true, "test"}, out, NULL));
+}
+
 static void write_reports(const Coverage *coverage)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -99,6 +113,10 @@ static void write_reports(const Coverage *coverage)
     report.anomalies = anomalies;
     write_json(&report, out);
     write_text(&report, out);
+    g_autoptr(Ranking) ranking = ranking_new(figures, criteria, METRICS_BY_FUNCTION, G_MAXUINT);
+    write_ranking_text(ranking, out);
+    write_ranking_json(ranking, out);
+    write_graphs(coverage, out);
     fclose(out);
     g_assert_true(g_utf8_validate_len(text, size, NULL));
 }

@@ -102,7 +102,7 @@ test_fuzz_under_sanitizers() {
     # From an archive, the linker takes only what the sanitized code needs.
     ar rc rest.a "$BUILD"/obj/{tools/database,rt}/*.o
     "$CC" -std=c11 -g -D_GNU_SOURCE -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
-        -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports}/*.c \
+        -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports,graphs,metrics}/*.c \
         "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
     instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c "$HERE/shapes.c"
     ar rcs shapes.a shapes.o

@@ -1,8 +1,132 @@
-/* `blkflow graph` */
-#include "tools/cli/commands.h"
+/* `blkflow graph`: shows the control flow or data flow of functions, or the calls between them. */
+#include "tools/graphs/graph.h"
 
-int command_graph(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+#include "tools/cli/commands.h"
+#include "tools/cli/reporting.h"
+
+enum {
+    SOURCE_WIDTH = 60
+};
+
+static const char *const kind_names[] = {"cfg", "def-use", "calls"};
+static GraphBuilder *const builders[] = {build_cfg, build_def_use, build_calls};
+
+static const char *const format_names[] = {"table", "dot", "svg", "json", "text"};
+static GraphWriter *const writers[] = {write_graph_table, write_graph_dot, write_graph_svg,
+                                       write_graph_json, write_graph_table};
+
+typedef struct {
+    char *format;
+    char *output;
+    char **functions;
+    char **tests;
+    CoverageOptions coverage;
+} Options;
+
+static const Usage usage = {
+    .operands = "cfg|def-use|calls [DB...] [ELF...]",
+    .summary =
+        "Shows the blocks of functions, their def-use graphs, or the calls between them, with\n"
+        "the counts of all runs. An ELF file is enough. With no file it reads $BLKFLOW_DB, or\n"
+        "else the .blkdb files in this directory.",
+    .epilogue = "Examples:\n"
+                "  blkflow graph cfg --function parse --test empty-input -o parse.svg\n"
+                "  blkflow graph def-use gcd.o\n"
+                "  blkflow graph calls --format dot\n",
+};
+
+static bool read_options(Options *options, int *argc, char ***argv)
 {
-    complain("this version has no 'graph' yet");
-    return STATUS_BAD_INPUT;
+    const GOptionEntry entries[] = {
+        OPTION_MANY("function", &options->functions, "GLOB", "Show only these functions"),
+        OPTION_MANY("test", &options->tests, "GLOB", "Highlight what this test ran"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "table, dot, svg or json"),
+        OPTION_ONE("output", 'o', &options->output, "PATH", "Write the graph to this file"),
+        SOURCE_OPTIONS(&options->coverage.sources),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_options(&usage, entries, argc, argv);
+}
+
+static GPtrArray *build(GraphBuilder *builder, const Coverage *coverage, char **globs,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) functions = choose_functions(coverage, globs, error);
+    if (!functions)
+        return NULL;
+    g_autoptr(Excerpts) excerpts = excerpts_new(coverage, SOURCE_WIDTH);
+    GPtrArray *graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
+    builder(&(Subject){coverage, functions, excerpts}, graphs);
+    return graphs;
+}
+
+/* A choice of tests changes the counts of a coverage, but not its code. */
+static bool highlight(GraphBuilder *builder, const Inputs *inputs, const Options *options,
+                      GPtrArray *graphs, GError **error)
+{
+    CoverageOptions chosen = options->coverage;
+    chosen.tests = options->tests;
+    GError *empty = NULL;
+    g_autoptr(Coverage) coverage = coverage_new(inputs, &chosen, &empty);
+    if (empty) {
+        g_propagate_error(error, empty);
+        return false;
+    }
+    g_autoptr(GPtrArray) own = build(builder, coverage, options->functions, error);
+    for (guint i = 0; own && i < MIN(graphs->len, own->len); i++)
+        graph_highlight(graphs->pdata[i], own->pdata[i]);
+    return own != NULL;
+}
+
+/* The file is opened last, so that a picture that fails leaves an earlier one as it was. */
+static bool write_drawing(GraphWriter *writer, const Drawing *drawing, const char *path,
+                          const Coverage *coverage, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&text, &size);
+    bool done = writer(drawing, memory, error);
+    fclose(memory);
+    FILE *out = done ? output_open(path, coverage, error) : NULL;
+    if (!out)
+        return false;
+    fwrite(text, 1, size, out);
+    return output_close(out, path, error);
+}
+
+static bool draw(const Options *options, char **operands, GError **error)
+{
+    if (!*operands)
+        return WRONG_CALL(error, "name a kind of graph: cfg, def-use or calls");
+    int kind =
+        choose_name(*operands, kind_names, G_N_ELEMENTS(kind_names), "a kind of graph", error);
+    int format = kind < 0 ? -1
+                          : choose_format(options->format, options->output, format_names,
+                                          G_N_ELEMENTS(format_names), error);
+    if (format < 0)
+        return false;
+    g_autoptr(Inputs) inputs = NULL;
+    g_autoptr(Coverage) coverage = coverage_load(operands + 1, &options->coverage, &inputs, error);
+    g_autoptr(GPtrArray) graphs =
+        coverage ? build(builders[kind], coverage, options->functions, error) : NULL;
+    if (!graphs || (options->tests && !highlight(builders[kind], inputs, options, graphs, error)))
+        return false;
+    g_autofree char *test = options->tests ? g_strjoinv(", ", options->tests) : NULL;
+    Drawing drawing = {kind_names[kind], graphs, coverage->runs->len > 0, test};
+    return write_drawing(writers[format], &drawing, options->output, coverage, error);
+}
+
+int command_graph(int argc, char **argv)
+{
+    Options options = {.coverage.needs_no_run = true};
+    g_autoptr(GError) error = NULL;
+    bool done = read_options(&options, &argc, &argv) && draw(&options, argv + 1, &error);
+    if (error)
+        complain("%s", error->message);
+    g_free(options.format);
+    g_free(options.output);
+    g_strfreev(options.functions);
+    g_strfreev(options.tests);
+    coverage_options_clear(&options.coverage);
+    return done ? STATUS_OK : STATUS_BAD_INPUT;
 }

@@ -1,8 +1,88 @@
-/* `blkflow metrics` */
-#include "tools/cli/commands.h"
+/* `blkflow metrics`: ranks functions or files by how complex and how poorly covered they are. */
+#include "tools/metrics/metrics.h"
 
-int command_metrics(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
+#include "tools/cli/commands.h"
+#include "tools/cli/reporting.h"
+
+static const char *const view_names[METRICS_VIEW_COUNT] = {"function", "file"};
+static const char *const format_names[] = {"text", "json"};
+static RankingWriter *const writers[] = {write_ranking_text, write_ranking_json};
+
+typedef struct {
+    char *format;
+    char *output;
+    char *by;
+    char *criterion;
+    char *top;
+    gboolean feasible_only;
+    CoverageOptions coverage;
+} Options;
+
+static const Usage usage = {
+    .operands = "[DB...] [ELF...]",
+    .summary =
+        "Lists the cyclomatic complexity, blocks and pairs of each function. Those that are\n"
+        "complex and poorly covered come first. With no operand it reads $BLKFLOW_DB, or else\n"
+        "the .blkdb files in this directory.",
+    .epilogue = "Examples:\n"
+                "  blkflow metrics --top 10\n"
+                "  blkflow metrics --by file --criterion all-uses\n",
+};
+
+static bool read_options(Options *options, int *argc, char ***argv)
 {
-    complain("this version has no 'metrics' yet");
-    return STATUS_BAD_INPUT;
+    const GOptionEntry entries[] = {
+        OPTION_ONE("by", 0, &options->by, "VIEW", "A row for each function or file"),
+        OPTION_ONE("criterion", 0, &options->criterion, "CRITERION",
+                   "Rank by this one, not j-coverage"),
+        OPTION_ONE("top", 0, &options->top, "N", "Show only the first N rows"),
+        OPTION_FLAG("feasible-only", &options->feasible_only, "Leave out what constants rule out"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
+        OPTION_ONE("output", 'o', &options->output, "PATH", "Write the list to this file"),
+        OPTION_MANY("test", &options->coverage.tests, "GLOB", "Count only the runs of these tests"),
+        SOURCE_OPTIONS(&options->coverage.sources),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_options(&usage, entries, argc, argv);
+}
+
+static bool rank(const Options *options, char **paths, GError **error)
+{
+    uint64_t top;
+    const Criterion *criterion =
+        criterion_find(options->criterion ? options->criterion : "j-coverage", error);
+    if (!criterion || !parse_limit("--top", options->top, &top, error))
+        return false;
+    int view = choose_name(options->by ? options->by : view_names[0], view_names,
+                           METRICS_VIEW_COUNT, "a view", error);
+    int format = view < 0 ? -1
+                          : choose_format(options->format, options->output, format_names,
+                                          G_N_ELEMENTS(format_names), error);
+    if (format < 0)
+        return false;
+    g_autoptr(Inputs) inputs = NULL;
+    g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
+    FILE *out = coverage ? output_open(options->output, coverage, error) : NULL;
+    if (!out)
+        return false;
+    g_autoptr(Figures) figures = figures_new(coverage, options->feasible_only);
+    g_autoptr(Ranking) ranking = ranking_new(figures, criterion, view, MIN(top, G_MAXUINT));
+    writers[format](ranking, out);
+    return output_close(out, options->output, error);
+}
+
+int command_metrics(int argc, char **argv)
+{
+    Options options = {0};
+    g_autoptr(GError) error = NULL;
+    bool done = read_options(&options, &argc, &argv) && rank(&options, argv + 1, &error);
+    if (error)
+        complain("%s", error->message);
+    g_free(options.format);
+    g_free(options.output);
+    g_free(options.by);
+    g_free(options.criterion);
+    g_free(options.top);
+    coverage_options_clear(&options.coverage);
+    return done ? STATUS_OK : STATUS_BAD_INPUT;
 }

@@ -1,6 +1,7 @@
 #include "tools/cli/reporting.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "tools/cli/commands.h"
@@ -27,6 +28,51 @@ int choose_name(const char *text, const char *const *names, int count, const cha
     }
     (void)WRONG_CALL(error, "'%s' is not %s; choose from %s", text, what, choices->str);
     return -1;
+}
+
+int choose_format(const char *format, const char *output, const char *const *names, int count,
+                  GError **error)
+{
+    if (format)
+        return choose_name(format, names, count, "a format", error);
+    const char *extension = output ? strrchr(output, '.') : NULL;
+    int implied = extension ? choose_name(extension + 1, names, count, "", NULL) : -1;
+    return MAX(implied, 0);
+}
+
+bool parse_limit(const char *option, const char *text, uint64_t *limit, GError **error)
+{
+    *limit = UINT64_MAX;
+    return !text || g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, limit, NULL) ||
+           WRONG_CALL(error, "%s takes a whole number from 1 up, not '%s'", option, text);
+}
+
+static bool is_named(const Function *function, const char *glob)
+{
+    return strcmp(glob, function->name) == 0 || fnmatch(glob, function->name, 0) == 0;
+}
+
+GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        bool matches = !globs;
+        for (char **glob = globs; glob && *glob; glob++)
+            if (is_named(coverage->functions->pdata[i], *glob)) {
+                g_hash_table_add(used, glob);
+                matches = true;
+            }
+        if (matches)
+            g_ptr_array_add(chosen, coverage->functions->pdata[i]);
+    }
+    for (char **glob = globs; glob && *glob; glob++)
+        if (!g_hash_table_contains(used, glob)) {
+            (void)WRONG_CALL(
+                error, "--function '%s' matches no function; 'blkflow metrics' lists them", *glob);
+            return NULL;
+        }
+    return g_steal_pointer(&chosen);
 }
 
 static bool check_path_maps(char **maps, GError **error)

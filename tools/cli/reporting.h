@@ -37,6 +37,18 @@ void coverage_options_clear(CoverageOptions *options);
 int choose_name(const char *text, const char *const *names, int count, const char *what,
                 GError **error);
 
+/* The same for the format that --format names, or else the extension of the output file, or else
+ * the first. `format` and `output` may be NULL. */
+int choose_format(const char *format, const char *output, const char *const *names, int count,
+                  GError **error);
+
+/* The value of an option such as --last, which is the largest if `text` is NULL. */
+bool parse_limit(const char *option, const char *text, uint64_t *limit, GError **error);
+
+/* The coverage's functions whose names match one of the globs, or all if `globs` is NULL. It is an
+ * error if a glob matches none. */
+GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error);
+
 /* Checks the options, reads `paths` and prints the warnings. NULL if there is nothing to report on.
  * The caller frees `*inputs`, which may be set even then, after the result. */
 Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,

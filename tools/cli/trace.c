@@ -1,7 +1,4 @@
 /* `blkflow trace`: lists the nodes that each traced run passed. */
-#include <fnmatch.h>
-#include <string.h>
-
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
 #include "tools/trace/write.h"
@@ -45,39 +42,17 @@ static TraceWriter *choose_writer(const Options *options, GError **error)
 {
     static const char *const names[] = {"text", "json"};
     static TraceWriter *const writers[] = {write_trace_text, write_trace_json};
-    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
-    const char *implied = extension && g_ascii_strcasecmp(extension, ".json") == 0 ? "json" : "text";
-    int chosen = choose_name(options->format ? options->format : implied, names,
-                             G_N_ELEMENTS(names), "a format", error);
+    int chosen = choose_format(options->format, options->output, names, G_N_ELEMENTS(names), error);
     return chosen < 0 ? NULL : writers[chosen];
 }
 
-static bool parse_last(const char *text, uint64_t *last, GError **error)
-{
-    *last = UINT64_MAX;
-    return !text || g_ascii_string_to_unsigned(text, 10, 1, UINT64_MAX, last, NULL) ||
-           WRONG_CALL(error, "--last takes a whole number from 1 up, not '%s'", text);
-}
-
-static bool choose_functions(const Coverage *coverage, char **globs, GHashTable *chosen,
+static bool filter_functions(const Coverage *coverage, char **globs, GHashTable *set,
                              GError **error)
 {
-    for (; globs && *globs; globs++) {
-        bool found = false;
-        for (guint i = 0; i < coverage->functions->len; i++) {
-            Function *function = coverage->functions->pdata[i];
-            if (fnmatch(*globs, function->name, 0) == 0) {
-                g_hash_table_add(chosen, function);
-                found = true;
-            }
-        }
-        if (!found)
-            return WRONG_CALL(error,
-                              "--function '%s' matches no function; 'blkflow analyze --by "
-                              "function' lists them",
-                              *globs);
-    }
-    return true;
+    g_autoptr(GPtrArray) chosen = choose_functions(coverage, globs, error);
+    for (guint i = 0; chosen && i < chosen->len; i++)
+        g_hash_table_add(set, chosen->pdata[i]);
+    return chosen != NULL;
 }
 
 static bool choose_runs(const Coverage *coverage, GPtrArray *runs, GError **error)
@@ -96,14 +71,14 @@ static bool trace(const Options *options, char **paths, GError **error)
 {
     StepFilter filter = {0};
     TraceWriter *writer = choose_writer(options, error);
-    if (!writer || !parse_last(options->last, &filter.last, error))
+    if (!writer || !parse_limit("--last", options->last, &filter.last, error))
         return false;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_trace_free);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     if (!coverage || !choose_runs(coverage, runs, error) ||
-        !choose_functions(coverage, options->functions, functions, error))
+        !filter_functions(coverage, options->functions, functions, error))
         return false;
     filter.functions = options->functions ? functions : NULL;
     FILE *out = output_open(options->output, coverage, error);

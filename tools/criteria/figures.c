@@ -181,3 +181,13 @@ char *tally_percent(const Tally *tally)
     uint64_t tenths = tally->covered * 1000 / tally->total;
     return g_strdup_printf("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
 }
+
+char *tally_text(const Tally *tally)
+{
+    if (tally->measured == 0)
+        return g_strdup(tally->infinite && !tally->unmeasured ? "infinite" : "not measured");
+    g_autofree char *percent = tally_percent(tally);
+    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64 " %6s",
+                           tally->unmeasured || tally->infinite ? "*" : "", tally->covered,
+                           tally->total, percent);
+}

@@ -51,4 +51,8 @@ const Tally *row_tally(const Row *row, const Criterion *criterion);
  * a gate at the figure shown passes. The caller frees it. */
 char *tally_percent(const Tally *tally);
 
+/* Such as "10/17  58.8%" or "not measured". A star marks a figure that leaves out functions that
+ * are not measured or infinite. The caller frees it. */
+char *tally_text(const Tally *tally);
+
 #endif

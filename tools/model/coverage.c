@@ -37,6 +37,23 @@ static void take_database_warnings(Coverage *coverage, const GPtrArray *database
     }
 }
 
+static void find_callees(const GPtrArray *functions)
+{
+    g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < functions->len; i++)
+        g_hash_table_insert(defined, (void *)((Function *)functions->pdata[i])->symbol,
+                            functions->pdata[i]);
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *caller = functions->pdata[i];
+        for (guint j = 0; j < caller->parts[PART_CALLS]->len; j++) {
+            Call *call = RECORD(caller, PART_CALLS, Call, j);
+            const Function *callee = g_hash_table_lookup(defined, call->callee);
+            if (callee)
+                call->target = callee->site.place;
+        }
+    }
+}
+
 static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
 {
     g_autoptr(GBytes) table = unit_inflate(counted->unit);
@@ -51,6 +68,7 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
     }
     for (guint i = 0; i < functions->len; i++)
         ((Function *)functions->pdata[i])->lower_bounds = counted->lower_bounds;
+    find_callees(functions);
     g_hash_table_insert(coverage->stops, (void *)counted->unit, stops_new(functions));
     g_ptr_array_extend_and_steal(copies, functions);
 }
@@ -258,7 +276,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     g_autofree char *reason = why_empty(coverage, options, units, any_file);
     if (reason)
         g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, reason);
-    else if (coverage->runs->len == 0)
+    else if (coverage->runs->len == 0 && !options->needs_no_run)
         coverage_warn(coverage, "no run counts, so nothing is covered; record one with "
                                 "'blkflow run -- PROGRAM' and name its database");
     return coverage;

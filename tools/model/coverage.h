@@ -11,6 +11,7 @@ typedef struct {
     SourceOptions sources;
     char **tests; /* globs: only the runs of these tests count */
     char **debug_directories;
+    bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
 } CoverageOptions;
 
 typedef struct {

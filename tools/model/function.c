@@ -11,10 +11,19 @@ static const guint record_sizes[PART_COUNT] = {
     [PART_DECISIONS] = sizeof(Decision),   [PART_BRANCHES] = sizeof(Branch),
     [PART_CONDITIONS] = sizeof(Condition), [PART_TRUTH_TABLES] = sizeof(TruthTable),
     [PART_OPERANDS] = sizeof(Operand),     [PART_EVALUATIONS] = sizeof(Evaluation),
-    [PART_EDGES] = sizeof(Edge),           [PART_DEFS] = sizeof(Access),
-    [PART_USES] = sizeof(Access),          [PART_PAIRS] = sizeof(Pair),
-    [PART_ANOMALIES] = sizeof(Anomaly),    [PART_STEPS] = sizeof(Step),
-    [PART_PATHS] = sizeof(Path),
+    [PART_EDGES] = sizeof(Edge),           [PART_TRANSFERS] = sizeof(Transfer),
+    [PART_DEFS] = sizeof(Access),          [PART_USES] = sizeof(Access),
+    [PART_PAIRS] = sizeof(Pair),           [PART_ANOMALIES] = sizeof(Anomaly),
+    [PART_STEPS] = sizeof(Step),           [PART_PATHS] = sizeof(Path),
+};
+
+const char *const block_kind_names[BLOCK_KIND_COUNT] = {
+    [BLOCK_ENTRY] = "entry",       [BLOCK_EXIT] = "exit",
+    [BLOCK_DECISION] = "decision", [BLOCK_JUNCTION] = "junction",
+    [BLOCK_END] = "end",           [BLOCK_SEGMENT] = "segment",
+    [BLOCK_NO_ELSE] = "no-else",   [BLOCK_NO_DEFAULT] = "no-default",
+    [BLOCK_HIGH_END] = "high-end", [BLOCK_DO_REPEATS] = "do-repeats",
+    [BLOCK_LOW_END] = "low-end",
 };
 
 Function *function_new(void)

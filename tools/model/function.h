@@ -36,12 +36,14 @@ typedef struct {
 typedef struct {
     Site site;
     uint32_t node;
+    uint32_t segment; /* a block; 0, the entry, if it lies in no segment */
 } Statement;
 
 typedef struct {
     Site site;
     uint32_t node;
     const char *callee; /* empty for a call through a pointer */
+    Place target; /* of that function, if the same unit defines it; otherwise it has no file */
 } Call;
 
 typedef struct {
@@ -105,7 +107,11 @@ typedef struct {
     uint32_t from;
     uint32_t to;
     const char *outcome; /* NULL if it is taken without a test */
+    const char *test;    /* the text that it is an outcome of */
 } Edge;
+
+/* The same between blocks. */
+typedef Edge Transfer;
 
 /* A definition or a use. */
 typedef struct {
@@ -121,6 +127,7 @@ typedef struct {
     uint32_t def;
     uint32_t use;
     const char *outcome; /* NULL for a c-use */
+    Place outcome_place;
 } Pair;
 
 typedef struct {
@@ -147,9 +154,9 @@ typedef struct {
 /* A record refers only to those ahead of it. */
 typedef enum {
     PART_NODES,        /* Node */
+    PART_BLOCKS,       /* Block */
     PART_STATEMENTS,   /* Statement */
     PART_CALLS,        /* Call */
-    PART_BLOCKS,       /* Block */
     PART_DECISIONS,    /* Decision */
     PART_BRANCHES,     /* Branch, in the order of their decisions */
     PART_CONDITIONS,   /* Condition */
@@ -157,6 +164,7 @@ typedef enum {
     PART_OPERANDS,     /* Operand, in the order of their tables */
     PART_EVALUATIONS,  /* Evaluation, likewise */
     PART_EDGES,        /* Edge, in the order of the nodes that they leave */
+    PART_TRANSFERS,    /* Transfer */
     PART_DEFS,         /* Access */
     PART_USES,         /* Access */
     PART_PAIRS,        /* Pair */
@@ -183,6 +191,8 @@ typedef struct {
 } Function;
 
 #define RECORD(function, part, Type, index) (&g_array_index((function)->parts[part], Type, index))
+
+extern const char *const block_kind_names[BLOCK_KIND_COUNT];
 
 Function *function_new(void);
 void function_free(Function *function);

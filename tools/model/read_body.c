@@ -67,6 +67,7 @@ static void read_statement(Reader *reader, TableCursor *in)
     statement.site.count = read_value(reader, in);
     statement.node = read_index(reader, in, PART_NODES);
     statement.site.traits = table_number(in);
+    statement.segment = read_index(reader, in, PART_BLOCKS);
     add_record(reader, PART_STATEMENTS, &statement);
 }
 
@@ -107,7 +108,8 @@ static void read_decision(Reader *reader, TableCursor *in)
     GArray *const *parts = reader->function->parts;
     table_require(in, parts[PART_BRANCHES]->len + count <= reader->outcomes->len);
     for (uint32_t i = first; i < first + count && !in->failed; i++) {
-        const Outcome *outcome = &g_array_index(reader->outcomes, Outcome, i);
+        Outcome *outcome = &g_array_index(reader->outcomes, Outcome, i);
+        outcome->test = decision.text;
         Branch branch = {outcome->site, parts[PART_DECISIONS]->len, outcome->label};
         branch.site.traits = decision.site.traits;
         add_record(reader, PART_BRANCHES, &branch);
@@ -131,6 +133,8 @@ static void read_condition(Reader *reader, TableCursor *in)
         return;
     condition.true_count = g_array_index(reader->outcomes, Outcome, first).site.count;
     condition.false_count = g_array_index(reader->outcomes, Outcome, first + 1).site.count;
+    for (uint32_t i = first; i <= first + 1; i++)
+        g_array_index(reader->outcomes, Outcome, i).test = condition.text;
     add_record(reader, PART_CONDITIONS, &condition);
     operand.site = condition.site;
     g_array_append_val(reader->operands, operand);
@@ -149,7 +153,22 @@ static void read_edge(Reader *reader, TableCursor *in)
     edge.site.place = outcome ? outcome->site.place : from->place;
     edge.site.traits |= from->traits & TRAIT_DEAD;
     edge.outcome = outcome ? outcome->label : NULL;
+    edge.test = outcome ? outcome->test : NULL;
     add_record(reader, PART_EDGES, &edge);
+}
+
+static void read_transfer(Reader *reader, TableCursor *in)
+{
+    Transfer transfer = {.from = read_index(reader, in, PART_BLOCKS)};
+    transfer.to = read_index(reader, in, PART_BLOCKS);
+    const Outcome *outcome = read_optional_outcome(reader, in);
+    transfer.site.count = read_value(reader, in);
+    if (in->failed)
+        return;
+    transfer.site.place = function_site(reader->function, PART_BLOCKS, transfer.from)->place;
+    transfer.outcome = outcome ? outcome->label : NULL;
+    transfer.test = outcome ? outcome->test : NULL;
+    add_record(reader, PART_TRANSFERS, &transfer);
 }
 
 static void read_variable(Reader *reader, TableCursor *in)
@@ -198,6 +217,7 @@ static void read_pair(Reader *reader, TableCursor *in)
         return;
     pair.site.place = RECORD(reader->function, PART_USES, Access, pair.use)->site.place;
     pair.outcome = outcome ? outcome->label : NULL;
+    pair.outcome_place = outcome ? outcome->site.place : pair.site.place;
     add_record(reader, PART_PAIRS, &pair);
 }
 
@@ -270,6 +290,7 @@ static RecordReader *const body_readers[] = {
     [TAG_PATH] = read_path,
     [TAG_INFEASIBLE] = read_infeasible,
     [TAG_ANOMALY] = read_anomaly,
+    [TAG_TRANSFER] = read_transfer,
 };
 
 void read_body(Reader *reader, TableCursor *body)

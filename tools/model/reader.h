@@ -13,6 +13,7 @@
 typedef struct {
     Site site;
     const char *label;
+    const char *test; /* the text of its condition or decision, once that has been read */
 } Outcome;
 
 typedef struct {

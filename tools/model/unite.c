@@ -61,6 +61,7 @@ static Key key_of(const Site *site, Part part)
     case PART_CONDITIONS:
         return (Key){site->place, .text = condition->text, .first = condition->decision};
     case PART_EDGES:
+    case PART_TRANSFERS:
         return (Key){.text = edge->outcome, .first = edge->from, .second = edge->to};
     case PART_DEFS:
     case PART_USES:
@@ -97,6 +98,7 @@ static const struct {
     size_t offset;
 } references[] = {
     {PART_STATEMENTS, PART_NODES, offsetof(Statement, node)},
+    {PART_STATEMENTS, PART_BLOCKS, offsetof(Statement, segment)},
     {PART_CALLS, PART_NODES, offsetof(Call, node)},
     {PART_BRANCHES, PART_DECISIONS, offsetof(Branch, decision)},
     {PART_CONDITIONS, PART_DECISIONS, offsetof(Condition, decision)},
@@ -105,6 +107,8 @@ static const struct {
     {PART_EVALUATIONS, PART_TRUTH_TABLES, offsetof(Evaluation, table)},
     {PART_EDGES, PART_NODES, offsetof(Edge, from)},
     {PART_EDGES, PART_NODES, offsetof(Edge, to)},
+    {PART_TRANSFERS, PART_BLOCKS, offsetof(Transfer, from)},
+    {PART_TRANSFERS, PART_BLOCKS, offsetof(Transfer, to)},
     {PART_DEFS, PART_NODES, offsetof(Access, node)},
     {PART_USES, PART_NODES, offsetof(Access, node)},
     {PART_PAIRS, PART_DEFS, offsetof(Pair, def)},

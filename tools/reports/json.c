@@ -17,20 +17,6 @@ static const char *const run_states[] = {
     [RUN_CUT_OFF] = "cut-off",
 };
 
-static json_object *new_tally(const Tally *tally)
-{
-    if (tally->measured == 0 && tally->infinite == 0)
-        return NULL;
-    json_object *object = json_object_new_object();
-    put(object, "covered", tally->measured ? json_object_new_uint64(tally->covered) : NULL);
-    put(object, "total", tally->measured ? json_object_new_uint64(tally->total) : NULL);
-    if (tally->infinite)
-        put_number(object, "infinite", tally->infinite);
-    if (tally->unmeasured)
-        put_number(object, "not_measured", tally->unmeasured);
-    return object;
-}
-
 static json_object *new_criteria(const Row *row)
 {
     json_object *object = json_object_new_object();
@@ -176,17 +162,10 @@ static void fill_listing(json_object *object, const Report *report, guint index)
 
 /* The frame */
 
-/* Prints the value and frees it. */
-static void print_value(json_object *value, FILE *out)
-{
-    fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE), out);
-    json_object_put(value);
-}
-
 static void print_member(const char *key, json_object *value, FILE *out)
 {
     fprintf(out, ",\n\"%s\":", key);
-    print_value(value, out);
+    print_json(value, out);
 }
 
 static void print_list(const char *key, guint count, Filler *fill, const Report *report, FILE *out)
@@ -196,7 +175,7 @@ static void print_list(const char *key, guint count, Filler *fill, const Report 
         json_object *object = json_object_new_object();
         fill(object, report, i);
         fputs(i ? ",\n" : "\n", out);
-        print_value(object, out);
+        print_json(object, out);
     }
     fputc(']', out);
 }

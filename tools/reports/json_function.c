@@ -2,15 +2,6 @@
 #include "tools/criteria/mcdc.h"
 #include "tools/reports/json_values.h"
 
-static const char *const block_kinds[BLOCK_KIND_COUNT] = {
-    [BLOCK_ENTRY] = "entry",       [BLOCK_EXIT] = "exit",
-    [BLOCK_DECISION] = "decision", [BLOCK_JUNCTION] = "junction",
-    [BLOCK_END] = "end",           [BLOCK_SEGMENT] = "segment",
-    [BLOCK_NO_ELSE] = "no-else",   [BLOCK_NO_DEFAULT] = "no-default",
-    [BLOCK_HIGH_END] = "high-end", [BLOCK_DO_REPEATS] = "do-repeats",
-    [BLOCK_LOW_END] = "low-end",
-};
-
 static const char *const decision_kinds[DECISION_KIND_COUNT] = {
     [DECISION_IF] = "if",           [DECISION_WHILE] = "while",
     [DECISION_FOR] = "for",         [DECISION_DO] = "do",
@@ -74,7 +65,7 @@ static void add_blocks(json_object *list, const Function *function)
     for (guint i = 0; i < function->parts[PART_BLOCKS]->len; i++) {
         const Block *block = RECORD(function, PART_BLOCKS, Block, i);
         json_object *object = append_object(list);
-        put_text(object, "kind", block_kinds[block->kind]);
+        put_text(object, "kind", block_kind_names[block->kind]);
         put_site(object, &block->site, function);
         put_text(object, "infeasible", block->site.infeasible);
     }

@@ -56,3 +56,23 @@ void put_site(json_object *object, const Site *site, const Function *function)
     put_number(object, "count", site->count);
     put_flag(object, "dead", site->traits & TRAIT_DEAD);
 }
+
+void print_json(json_object *value, FILE *out)
+{
+    fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+    json_object_put(value);
+}
+
+json_object *new_tally(const Tally *tally)
+{
+    if (tally->measured == 0 && tally->infinite == 0)
+        return NULL;
+    json_object *object = json_object_new_object();
+    put(object, "covered", tally->measured ? json_object_new_uint64(tally->covered) : NULL);
+    put(object, "total", tally->measured ? json_object_new_uint64(tally->total) : NULL);
+    if (tally->infinite)
+        put_number(object, "infinite", tally->infinite);
+    if (tally->unmeasured)
+        put_number(object, "not_measured", tally->unmeasured);
+    return object;
+}

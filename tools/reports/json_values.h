@@ -3,8 +3,9 @@
 #define BLKFLOW_REPORTS_JSON_VALUES_H
 
 #include <json.h>
+#include <stdio.h>
 
-#include "tools/model/function.h"
+#include "tools/criteria/figures.h"
 
 /* Returns `value`. */
 json_object *put(json_object *object, const char *key, json_object *value);
@@ -14,6 +15,12 @@ void put_flag(json_object *object, const char *key, bool flag);
 void put_text(json_object *object, const char *key, const char *text);
 void put_bytes(json_object *object, const char *key, const char *bytes);
 json_object *append_object(json_object *list);
+
+/* NULL if nothing was measured. */
+json_object *new_tally(const Tally *tally);
+
+/* Prints the value on one line, and frees it. */
+void print_json(json_object *value, FILE *out);
 
 /* These name the file unless it is that of `function`, which may be NULL. */
 void put_line(json_object *object, const Place *place, const Function *function);

@@ -127,20 +127,9 @@ static void print_runs(const Coverage *coverage, FILE *out)
         fputs("Some counts are lower bounds; which code ran is exact.\n", out);
 }
 
-/* A star marks a figure that leaves out functions that are not measured or infinite. */
-static char *figure_cell(const Tally *tally)
-{
-    if (tally->measured == 0)
-        return g_strdup(tally->infinite && !tally->unmeasured ? "infinite" : "not measured");
-    g_autofree char *percent = tally_percent(tally);
-    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64 " %6s",
-                           tally->unmeasured || tally->infinite ? "*" : "", tally->covered,
-                           tally->total, percent);
-}
-
 static int cell_width(const Row *row, const Criterion *criterion)
 {
-    g_autofree char *cell = figure_cell(row_tally(row, criterion));
+    g_autofree char *cell = tally_text(row_tally(row, criterion));
     return (int)strlen(cell);
 }
 
@@ -157,7 +146,7 @@ static int column_width(const GPtrArray *rows, const Criterion *criterion)
 static void print_row(const Row *row, const GPtrArray *columns, const int *widths, FILE *out)
 {
     for (guint i = 0; i < columns->len; i++) {
-        g_autofree char *cell = figure_cell(row_tally(row, columns->pdata[i]));
+        g_autofree char *cell = tally_text(row_tally(row, columns->pdata[i]));
         fprintf(out, "%*s  ", widths[i], cell);
     }
     g_autofree char *name = text_to_line(row->name, -1);
@@ -197,7 +186,7 @@ static void print_table(const Report *report, FILE *out)
 static void print_total(const Figures *figures, const Criterion *criterion, FILE *out)
 {
     const Tally *tally = row_tally(figures->totals, criterion);
-    g_autofree char *cell = figure_cell(tally);
+    g_autofree char *cell = tally_text(tally);
     fprintf(out, "  %-22s %21s", criterion->name, cell);
     if (tally->measured && tally->unmeasured)
         fprintf(out, "  %u function%s not measured", tally->unmeasured, plural(tally->unmeasured));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tools/model/text.h"
+#include "tools/reports/excerpts.h"
 #include "tools/reports/report.h"
 #include "tools/trace/depth.h"
 #include "tools/trace/write.h"
@@ -17,7 +18,7 @@ enum {
 
 typedef struct {
     const TraceReport *report;
-    GHashTable *listings; /* SourceFile to Listing, or to NULL if its text cannot be vouched for */
+    Excerpts *excerpts;
     FILE *out;
 } Printer;
 
@@ -28,35 +29,11 @@ typedef struct {
     char *text;
 } Label;
 
-static void free_listing(void *listing)
-{
-    if (listing)
-        listing_free(listing);
-}
-
-static const Listing *listing_of(Printer *printer, SourceFile *file)
-{
-    if (!g_hash_table_contains(printer->listings, file))
-        g_hash_table_insert(printer->listings, file,
-                            listing_new(printer->report->coverage, file->path, NULL));
-    const Listing *listing = g_hash_table_lookup(printer->listings, file);
-    return listing && listing->file == file ? listing : NULL;
-}
-
 /* "TITLE: the line at the place", or just the title if that is not to be had. */
 static char *with_source(Printer *printer, const char *title, const Place *place)
 {
-    const Listing *listing = listing_of(printer, place->file);
-    const ListingLine *line = listing && place->line - 1 < listing->lines->len
-                                  ? &g_array_index(listing->lines, ListingLine, place->line - 1)
-                                  : NULL;
-    if (!line || !line->text)
-        return g_strdup(title);
-    g_autofree char *text = g_strstrip(text_to_line(line->text, (gssize)line->size));
-    bool cut = g_utf8_strlen(text, -1) > MOST_SOURCE_CHARACTERS;
-    if (cut)
-        *g_utf8_offset_to_pointer(text, MOST_SOURCE_CHARACTERS) = '\0';
-    return g_strconcat(title, ": ", text, cut ? "..." : "", NULL);
+    g_autofree char *line = excerpt_line(printer->excerpts, place);
+    return line ? g_strconcat(title, ": ", line, NULL) : g_strdup(title);
 }
 
 static char *place_text(const Place *place)
@@ -193,8 +170,8 @@ static void print_run(Printer *printer, const RunTrace *trace)
 
 void write_trace_text(const TraceReport *report, FILE *out)
 {
-    g_autoptr(GHashTable) listings = g_hash_table_new_full(NULL, NULL, NULL, free_listing);
-    Printer printer = {report, listings, out};
+    g_autoptr(Excerpts) excerpts = excerpts_new(report->coverage, MOST_SOURCE_CHARACTERS);
+    Printer printer = {report, excerpts, out};
     for (guint i = 0; i < report->runs->len; i++) {
         if (i > 0)
             fputc('\n', out);
