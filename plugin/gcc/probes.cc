@@ -124,6 +124,10 @@ class Emitter
         gimple_asm_set_volatile(statement, true);
         gimple_asm_set_inline(statement, true);
         add(statement);
+        /* GCC hands the name of an asm's file to the assembler without escaping it. */
+        const char *file = LOCATION_FILE(location);
+        if (file && strpbrk(file, "\"\\\n"))
+            gimple_set_location(statement, BUILTINS_LOCATION);
     }
 
     static tree as_volatile(tree memory)
@@ -300,7 +304,7 @@ struct ProbePass : gimple_opt_pass {
                                          emitter.probes_of(0, UNKNOWN_LOCATION));
         if (unit.traces && compiled->calls_setjmp)
             FOR_EACH_BB_FN(block, compiled)
-            announce_vfork(block);
+        announce_vfork(block);
         /* It has side effects now. */
         TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
         return TODO_cleanup_cfg;

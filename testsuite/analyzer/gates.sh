@@ -53,7 +53,7 @@ test_nothing_recorded_never_passes() {
     refused "there is no .blkdb file in this directory" --fail-under lines=0
     record_gcd
     refused "leave no source file" --include '*.cc' --fail-under lines=0
-    refused "--test matches no current run" --test 'unit*' --fail-under lines=0
+    refused "--test 'unit*' matches no current run" --test 'unit*' --fail-under lines=0
     exits 1 blkflow-analyze gcd --fail-under lines=0
     contains stderr "no run"
 

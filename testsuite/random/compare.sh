@@ -77,3 +77,15 @@ test_a_wrong_du_path_is_caught_by_the_replay() {
     replays_as_wrong '.functions[].paths[].covered = true' 'covered but not passed'
     contains 1/differences.O0 'covered without its outcome'
 }
+
+test_what_enters_a_block_leaves_it() {
+    local seed
+    build_oracle
+    for seed in {1..60}; do
+        generate "$seed" --without stop
+        measure "$seed" O$((seed % 2))
+        blkflow graph cfg --format json "$seed"/O?.blkdb >graphs
+        (($(jq '[.graphs[].edges[].count] | add' graphs) > 0))
+        same '' "$(jq -r -f "$HERE/flow.jq" graphs)" "the flow of seed $seed"
+    done
+}

@@ -236,8 +236,10 @@ static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
                                "against paths such as %s",
                                any_file);
     if (options->tests && coverage->runs->len == 0)
-        return g_strdup("--test matches no current run; name tests with 'blkflow run --test NAME' "
-                        "or BLKFLOW_TEST");
+        return g_strdup_printf(
+            "--test '%s' matches no current run; name tests with 'blkflow run --test NAME' "
+            "or BLKFLOW_TEST",
+            options->tests[0]);
     return NULL;
 }
 
