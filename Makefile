@@ -46,7 +46,7 @@ TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools check demo torture bench lint install clean
+.PHONY: all plugin runtime tools check demo torture peers bench lint install clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -126,8 +126,12 @@ demo: all
 torture: all
 	@$(WITH_BUILD) testsuite/real/torture $(LEVELS)
 
+peers: all
+	@$(WITH_BUILD) testsuite/mcdc/peers
+
 bench: all
 	@$(WITH_BUILD) testsuite/real/bench-runs
+	@$(WITH_BUILD) testsuite/real/bench-levels
 
 SOURCES = $(shell find plugin rt tools testsuite -name '*.[ch]' -o -name '*.cc')
 SCRIPTS = .ci/run $(shell grep -rlE '^(.!/.*sh|. shellcheck)' tools testsuite)
