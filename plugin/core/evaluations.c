@@ -187,7 +187,7 @@ unsigned find_evaluations(Flow *flow)
 {
     unsigned measures = MEASURE_MASKING | MEASURE_EVALUATIONS;
     EACH (decision, flow->decisions) {
-        if (decision->conditions.count == 0 || decision->outcome_count == 0)
+        if (!decision->conditions.at || decision->outcome_count == 0)
             continue;
         if (!is_traceable(decision)) {
             measures = 0;

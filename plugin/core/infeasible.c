@@ -180,14 +180,14 @@ static void mark_pairs(Marker *marker)
     marker->reads_of = array_of(marker, flow->uses.count, sizeof(IntList));
     for (int pair = 0; pair < flow->pairs.count; pair++)
         PUSH(marker->scratch, marker->pairs_of[flow->pairs.at[pair].def], pair);
-    const Variable *current = NULL;
+    int current = ABSENT;
     for (int def = 0; def < flow->defs.count && worth_walking(marker->constants); def++) {
         const Variable *variable = &flow->variables.at[flow->defs.at[def].variable];
         if (marker->pairs_of[def].count == 0)
             continue;
-        if (variable != current)
+        if (flow->defs.at[def].variable != current)
             set_stops(marker, &variable->touches);
-        current = variable;
+        current = flow->defs.at[def].variable;
         mark_pairs_of(marker, variable, def);
     }
 }

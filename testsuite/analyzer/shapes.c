@@ -26,7 +26,7 @@ int decide(int a, int b, int c)
 {
     int found = 0;
     int unset;
-    if (((a || b) && c) || found)
+    if (((a || b) && c) || found) // NOLINT(clang-diagnostic-sometimes-uninitialized): as below
         unset = 1;
     return unset; // NOLINT(clang-analyzer-core.*): the table gets an anomaly for it
 }

@@ -1,7 +1,7 @@
 /* The size of the smallest set of evaluations that completes MC/DC, by exhaustive search.
  *
- * Any such set holds a pair for the first condition that is not shown yet. So the search tries every
- * pair for it, and goes on from there, with a budget that grows until it suffices. Sets of
+ * Any such set holds a pair for the first condition that is not shown yet. So the search tries
+ * every pair for it, and goes on from there, with a budget that grows until it suffices. Sets of
  * evaluations are bits, and those that led nowhere are remembered. */
 #include "decisions.h"
 
@@ -36,7 +36,7 @@ static bool can_complete(struct search *search, guint64 set, int largest)
     int condition = 0;
     while (condition < search->conditions && is_shown(search, condition, set))
         condition++;
-    if (condition == search->conditions)
+    if (condition >= search->conditions)
         return true;
     for (guint i = 0; i < search->pairs[condition]->len; i++)
         if (can_complete(search, set | pair_at(search, condition, i), largest))

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "tools/criteria/mcdc.h"
+#include "tools/model/zeroed.h"
 
 typedef struct {
     const TableView *table;
@@ -62,9 +63,9 @@ static int unmasking_row(const TableView *table, guint operand)
 /* Marks the rows that are seen or chosen. */
 static bool *choose_greedily(const TableView *table, const Verdict *verdicts)
 {
-    g_autofree bool *wanted = g_new0(bool, table->operand_count);
-    g_autofree bool *partners = g_new0(bool, (gsize)table->row_count * table->operand_count);
-    Greedy greedy = {table, g_new0(bool, table->row_count), wanted, partners};
+    g_autofree bool *wanted = ZEROED(bool, table->operand_count);
+    g_autofree bool *partners = ZEROED(bool, (gsize)table->row_count * table->operand_count);
+    Greedy greedy = {table, ZEROED(bool, table->row_count), wanted, partners};
     for (guint i = 0; i < table->operand_count; i++)
         wanted[i] = verdicts[i].matters;
     for (guint row = 0; row < table->row_count; row++)
@@ -183,7 +184,7 @@ static void find_partners(Search *search, const TableView *table, int operand)
 
 static void shrink(const TableView *table, const Verdict *verdicts, bool *taken)
 {
-    g_autofree Search *search = g_new0(Search, 1);
+    g_autofree Search *search = ZEROED(Search, 1);
     uint64_t seen = 0;
     uint64_t open = 0;
     search->row_count = table->row_count;

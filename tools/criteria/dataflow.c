@@ -4,6 +4,7 @@
  * pair of each definition that has no pair of a wanted kind. all-defs wants no kind.
  */
 #include "tools/criteria/criteria.h"
+#include "tools/model/zeroed.h"
 
 enum {
     C_USES = 1 << USE_C,
@@ -54,7 +55,7 @@ typedef struct {
 static void list_defs_without(const Function *function, unsigned wanted, GArray *out)
 {
     guint def_count = function->parts[PART_DEFS]->len;
-    g_autofree DefSummary *defs = g_new0(DefSummary, def_count);
+    g_autofree DefSummary *defs = ZEROED(DefSummary, def_count);
     for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         DefSummary *def = &defs[pair->def];

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#include "tools/model/zeroed.h"
+
 TableView view_table(const Function *function, guint index)
 {
     const TruthTable *table = RECORD(function, PART_TRUTH_TABLES, TruthTable, index);
@@ -43,7 +45,7 @@ int shown_operand(const Evaluation *first, const Evaluation *second)
  * `(a || 1) && b`, leads to the same either way. */
 static uint32_t *find_deciding(const TableView *table)
 {
-    uint32_t *deciding = g_new0(uint32_t, SUCCESSOR_CONDITION + table->operand_count);
+    uint32_t *deciding = ZEROED(uint32_t, SUCCESSOR_CONDITION + table->operand_count);
     deciding[SUCCESSOR_FALSE] = SUCCESSOR_FALSE;
     deciding[SUCCESSOR_TRUE] = SUCCESSOR_TRUE;
     for (guint i = table->operand_count; i-- > 0;) {
@@ -57,7 +59,7 @@ static uint32_t *find_deciding(const TableView *table)
 static void mark_mattering(const TableView *table, Verdict *verdicts)
 {
     g_autofree uint32_t *deciding = find_deciding(table);
-    g_autofree bool *reached = g_new0(bool, SUCCESSOR_CONDITION + table->operand_count);
+    g_autofree bool *reached = ZEROED(bool, SUCCESSOR_CONDITION + table->operand_count);
     reached[SUCCESSOR_CONDITION] = true;
     for (guint i = 0; i < table->operand_count; i++) {
         uint32_t self = SUCCESSOR_CONDITION + i;
@@ -70,7 +72,7 @@ static void mark_mattering(const TableView *table, Verdict *verdicts)
 static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict *verdicts)
 {
     /* For each Successor: can the other outcome follow, while the row's values stand? */
-    g_autofree bool *flips = g_new0(bool, SUCCESSOR_CONDITION + table->operand_count);
+    g_autofree bool *flips = ZEROED(bool, SUCCESSOR_CONDITION + table->operand_count);
     flips[row->outcome ? SUCCESSOR_FALSE : SUCCESSOR_TRUE] = true;
     for (guint i = table->operand_count; i-- > 0;) {
         const uint32_t *next = table->operands[i].successors;
@@ -84,7 +86,7 @@ static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict
 
 Verdict *judge_operands(const TableView *table)
 {
-    Verdict *verdicts = g_new0(Verdict, table->operand_count);
+    Verdict *verdicts = ZEROED(Verdict, table->operand_count);
     mark_mattering(table, verdicts);
     for (guint i = 0; i < table->operand_count; i++)
         memcpy(verdicts[i].unmasked, table->operands[i].unmasked, sizeof verdicts->unmasked);
@@ -104,7 +106,7 @@ Verdict *judge_operands(const TableView *table)
 /* Sets values that lead from the first operand to this one. */
 static void lead_to(const TableView *table, guint operand, bool *values)
 {
-    g_autofree bool *leads = g_new0(bool, SUCCESSOR_CONDITION + table->operand_count);
+    g_autofree bool *leads = ZEROED(bool, SUCCESSOR_CONDITION + table->operand_count);
     leads[SUCCESSOR_CONDITION + operand] = true;
     for (guint i = operand; i-- > 0;) {
         const uint32_t *next = table->operands[i].successors;
@@ -131,7 +133,7 @@ static void keep_apart(const TableView *table, guint operand, bool *values)
 
 char *unmasking_values(const TableView *table, guint operand, bool value)
 {
-    g_autofree bool *values = g_new0(bool, table->operand_count);
+    g_autofree bool *values = ZEROED(bool, table->operand_count);
     lead_to(table, operand, values);
     values[operand] = value;
     keep_apart(table, operand, values);

@@ -56,7 +56,7 @@ static void add_calls(Builder *builder, const Function *caller)
         if (!g_hash_table_contains(builder->chosen, caller) &&
             !g_hash_table_contains(builder->chosen, callee))
             continue;
-        guint from = vertex_of(builder, caller, NULL);
+        guint from = vertex_of(builder, caller, "");
         guint to = vertex_of(builder, callee, call->callee);
         guint arc = first;
         while (arc < graph->arcs->len && ARC(graph, arc)->to != to)
@@ -84,7 +84,7 @@ void build_calls(const Subject *subject, GPtrArray *graphs)
     }
     for (guint i = 0; i < subject->functions->len; i++) {
         g_hash_table_add(chosen, subject->functions->pdata[i]);
-        vertex_of(&builder, subject->functions->pdata[i], NULL);
+        vertex_of(&builder, subject->functions->pdata[i], "");
     }
     for (guint i = 0; i < all->len; i++)
         add_calls(&builder, all->pdata[i]);

@@ -1,5 +1,6 @@
 /* The control-flow graph of Ma and Sheng: its vertices are blocks, the invisible ones too. */
 #include "tools/graphs/graph.h"
+#include "tools/model/zeroed.h"
 
 static const Shape shapes[BLOCK_KIND_COUNT] = {
     [BLOCK_ENTRY] = SHAPE_TERMINAL,
@@ -66,7 +67,7 @@ static int compare_arcs(const void *a, const void *b)
 static void quote_segments(const Subject *subject, Graph *graph, const guint *numbers)
 {
     guint count = graph->function->parts[PART_STATEMENTS]->len;
-    g_autofree int *segments = g_new0(int, count);
+    g_autofree int *segments = ZEROED(int, count);
     for (guint i = 0; i < count; i++) {
         uint32_t block = RECORD(graph->function, PART_STATEMENTS, Statement, i)->segment;
         segments[i] = block > 0 ? (int)numbers[block] : -1;
@@ -82,7 +83,7 @@ static Graph *cfg_of(const Subject *subject, const Function *function)
     for (guint i = 0; i < count; i++)
         g_array_append_val(order, i);
     g_array_sort_with_data(order, compare_blocks, (void *)function);
-    g_autofree guint *numbers = g_new0(guint, count);
+    g_autofree guint *numbers = ZEROED(guint, count);
     for (guint i = 0; i < count; i++) {
         numbers[g_array_index(order, guint, i)] = i;
         add_block(subject, graph, g_array_index(order, guint, i));

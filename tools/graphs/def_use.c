@@ -1,6 +1,7 @@
 /* The def-use graph of Rapps and Weyuker: nodes with their def and c-use sets, edges with their
  * p-use sets, and dcu and dpu for each definition. */
 #include "tools/graphs/graph.h"
+#include "tools/model/zeroed.h"
 
 static void add_name(GPtrArray *set, const char *name)
 {
@@ -11,7 +12,7 @@ static void add_name(GPtrArray *set, const char *name)
 static void quote_nodes(const Subject *subject, Graph *graph)
 {
     guint count = graph->function->parts[PART_STATEMENTS]->len;
-    g_autofree int *nodes = g_new0(int, count);
+    g_autofree int *nodes = ZEROED(int, count);
     for (guint i = 0; i < count; i++) {
         uint32_t node = RECORD(graph->function, PART_STATEMENTS, Statement, i)->node;
         nodes[i] = node > 0 ? (int)node : -1;

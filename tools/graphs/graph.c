@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "tools/model/text.h"
+#include "tools/model/zeroed.h"
 
 static void clear_vertex(void *element)
 {
@@ -77,7 +78,7 @@ void add_text(Vertex *vertex, char *text)
 
 void quote_statements(const Subject *subject, Graph *graph, const int *vertices)
 {
-    g_autofree const char **quoted = g_new0(const char *, graph->vertices->len);
+    g_autofree const char **quoted = ZEROED(const char *, graph->vertices->len);
     g_autofree char *outer_code = NULL;
     const SourceFile *outer_file = NULL;
     Extent outer = {0};

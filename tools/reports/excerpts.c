@@ -127,7 +127,7 @@ static void copy_code(const Excerpts *excerpts, Extent *extent, GString *out)
             return;
         g_string_append_len(out, token, to - from);
         extent->end = extent->start + to;
-        if (ends_behind(&scan, to - from == 1 ? *token : '\0'))
+        if (ends_behind(&scan, (char)(to - from == 1 ? *token : '\0')))
             return;
     }
 }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "tools/model/zeroed.h"
+
 struct Table {
     const char *sides;
     GPtrArray *cells;
@@ -55,7 +57,7 @@ static int column_width(const Table *table, size_t column)
 void table_print(Table *table, FILE *out)
 {
     size_t columns = strlen(table->sides);
-    g_autofree int *widths = g_new0(int, columns);
+    g_autofree int *widths = ZEROED(int, columns);
     for (size_t column = 0; column < columns; column++)
         widths[column] = column_width(table, column);
     g_autoptr(GString) line = g_string_new(NULL);

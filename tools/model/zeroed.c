@@ -1,0 +1,6 @@
+#include "tools/model/zeroed.h"
+
+void *zeroed(gsize count, gsize size)
+{
+    return g_malloc0_n(count, size);
+}
