@@ -105,10 +105,10 @@ bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value)
     Scratch *out = writer->out;
     if (out->capacity - out->size < LONGEST_TOKEN && !scratch_reserve(out, LONGEST_TOKEN))
         return false;
-    Form form = value == 1                     ? FORM_ONE
+    Form form = value == 1                    ? FORM_ONE
                 : value == writer->last_value ? FORM_SAME
-                : value & ~LOW_BITS            ? FORM_NUMBER
-                                               : FORM_FLAGS;
+                : value & ~LOW_BITS           ? FORM_NUMBER
+                                              : FORM_FLAGS;
     put_number(out, (index - writer->next_index) << FORM_BITS | form);
     if (form == FORM_NUMBER)
         put_number(out, value);

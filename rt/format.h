@@ -108,8 +108,8 @@ typedef enum {
 
 typedef struct {
     uint32_t header_size;
-    uint32_t kind;  /* PartKind */
-    uint32_t index; /* within the run, from 0 */
+    uint32_t kind;       /* PartKind */
+    uint32_t index;      /* within the run, from 0 */
     uint32_t first_stop; /* the number in the run of the module's first stop; 0 if not traced */
     Key module;
     int64_t loaded_ns; /* when the process, or the ancestor that it was forked from, loaded it */

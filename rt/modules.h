@@ -20,7 +20,7 @@ typedef struct {
     size_t size;
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
-    Problem problem; /* why it cannot be recorded */
+    Problem problem;     /* why it cannot be recorded */
     uint64_t stop_count; /* of its traced units */
     const EarlySteps *early;
     uint32_t first_stop; /* its number in the run; 0 if no steps are recorded */

@@ -236,11 +236,12 @@ static void record_modules(const Scratch *fresh)
 
 static Problem map_ring(Store *store, size_t bytes, Ring **ring)
 {
-    SlotHeader slot = {
-        .holds = RECORD_PART,
-        .size = bytes,
-        .run = run.slot.id,
-        .part = {.header_size = sizeof slot.part, .kind = PART_RING, .index = run.header->part_count}};
+    SlotHeader slot = {.holds = RECORD_PART,
+                       .size = bytes,
+                       .run = run.slot.id,
+                       .part = {.header_size = sizeof slot.part,
+                                .kind = PART_RING,
+                                .index = run.header->part_count}};
     slots_settle(store);
     Problem problem = slots_claim(store, &slot, (Span){0});
     if (problem)

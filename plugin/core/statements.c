@@ -371,9 +371,26 @@ static bool match_brackets(Syntax *syntax)
     return open.count == 0;
 }
 
+/* With these around the tokens, any code may look at a token's neighbours. */
+static void add_guards(Syntax *syntax)
+{
+    enum {
+        GUARDS = 4
+    };
+    int count = syntax->tokens.count;
+    Token *tokens = arena_alloc(syntax->arena, (size_t)(count + 2 * GUARDS) * sizeof(Token));
+    for (int i = 0; i < count + 2 * GUARDS; i++)
+        tokens[i] =
+            i >= GUARDS && i < GUARDS + count
+                ? syntax->tokens.at[i - GUARDS]
+                : (Token){.kind = TOKEN_END, .text = "", .partner = ABSENT, .region = ABSENT};
+    syntax->tokens.at = tokens + GUARDS;
+    syntax->tokens.count = syntax->tokens.room = count + 1;
+}
+
 bool syntax_parse(Syntax *syntax)
 {
-    PUSH(syntax->arena, syntax->tokens, (Token){.kind = TOKEN_END, .text = ""});
+    add_guards(syntax);
     if (!match_brackets(syntax) || syntax->tokens.at[0].kind != TOKEN_OPEN_BRACE)
         return false;
     Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = ABSENT};

@@ -175,7 +175,8 @@ void add_trace(NoteBuilder &builder)
     const unsigned alignment = sizeof(uint64_t);
     tree link = make_variable("__blkflow_link", words_type(sizeof(TraceLink)), nullptr, alignment);
     define(link);
-    tree early = define_shared("__blkflow_early", nullptr, alignment, words_type(sizeof(EarlySteps)));
+    tree early =
+        define_shared("__blkflow_early", nullptr, alignment, words_type(sizeof(EarlySteps)));
     define_step_function(link, early);
     builder.add_word(size_t(unit.stop_count));
     builder.add_distance(link);

@@ -53,7 +53,8 @@ bool read_option(const plugin_argument &argument)
     } else if (key == "trace") {
         if (argument.value)
             error("blkflow: %qs takes no value; %<BLKFLOW_TRACE_STEPS%> sets the size when the "
-                  "program runs", argument.key);
+                  "program runs",
+                  argument.key);
         return unit.traces = !argument.value;
     } else if (key != "include" && key != "exclude") {
         error("blkflow: unknown option %qs; there are level, path-limit, counters, trace, "

@@ -12,8 +12,9 @@ build() {
     instrument -w "$@" t.c -o t
 }
 
-build_gate() {
-    build "$@" <<'END'
+# With TT- and F-F seen, `a` is shown. TFF then shows `b`, and F-T or TFT shows `c`.
+test_missing_mcdc_names_the_evaluations_to_add() {
+    build <<'END'
 static int opens(int key, int code, int fire)
 {
     return (key > 0 && !code) || fire;
@@ -23,11 +24,6 @@ int main(int argc, char **argv)
     return opens(argv[1][0] - '0', argv[1][1] - '0', argv[1][2] - '0') > argc;
 }
 END
-}
-
-# With TT- and F-F seen, `a` is shown. TFF then shows `b`, and F-T or TFT shows `c`.
-test_missing_mcdc_names_the_evaluations_to_add() {
-    build_gate
     record ./t 100
     record ./t 000
     blkflow-analyze --missing mcdc >missing

@@ -72,7 +72,7 @@ test_missing_is_what_the_figures_lack() {
     local criterion lacking
     query '.totals | to_entries[] | select(.value.total) | "\(.key) \(.value.total - .value.covered)"' >lacks
     while read -r criterion lacking; do
-        same "$lacking" "$(blkflow-analyze --missing "$criterion" --all | grep -c ^[^\ ])" "$criterion"
+        same "$lacking" "$(blkflow-analyze --missing "$criterion" --all | grep -c '^[^ ]')" "$criterion"
         same "$lacking" "$(query '.missing | length' --missing "$criterion" --all)" "$criterion"
     done <lacks
     same 21 "$(wc -l <lacks)"

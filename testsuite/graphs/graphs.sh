@@ -40,6 +40,7 @@ test_dcu_and_dpu_are_the_pairs() {
             | [$own.variable, $own.line, .outcome // "-", if .covered then "yes" else "no" end]
             | @tsv' | sort)"
     # Node 5 has lines 15 to 17; nodes 6 and 7 are its arms, and node 4 the loop's test.
+    # shellcheck disable=SC2016 # jq's variable
     same '["d","t"] ["c","d","x"] [5,6,7] [[4,5],[4,8]] ["d","e"]' "$(graph def-use '
         (.definitions[] | select(.line == 15)) as $d
         | "\(.nodes[5].def) \(.nodes[5].c_use | sort) \([$d.dcu[].node]) \([$d.dpu[] | [.node, .to]]) "

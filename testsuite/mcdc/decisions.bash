@@ -24,5 +24,6 @@ decisions() {
 
 # evaluate FILE COMMAND...: runs the evaluations in FILE, and each must go just as it says.
 evaluate() {
-    "${@:2}" <"$1" | diff "$1" - || fail "the evaluations in $1 (<) went otherwise (>)"
+    "${@:2}" <"$1" >evaluated
+    diff "$1" evaluated || fail "the evaluations in $1 (<) went otherwise (>)"
 }

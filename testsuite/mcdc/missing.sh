@@ -50,16 +50,16 @@ run_what_is_missing() {
         "$(jq -r '.[] | .function as $name | .conditions | to_entries[]
             | select(.value.covered | not) | "\($name) \(.key)"' missing | sort)" \
         'the conditions that are not shown'
-    listed further >further
-    [[ -s further ]] || fail 'nothing was missing'
-    same "$(awk 'NR == FNR { open[$1]; next } $1 in open' further ran | sort -u)" \
+    listed 'further' >asked
+    [[ -s asked ]] || fail 'nothing was missing'
+    same "$(awk 'NR == FNR { open[$1]; next } $1 in open' asked ran | sort -u)" \
         "$(listed seen | sort)" 'the evaluations seen'
-    same '' "$(sort -u ran | sort - further | uniq -d)" 'what is asked for twice'
-    add_runs further
+    same '' "$(sort -u ran | sort - asked | uniq -d)" 'what is asked for twice'
+    add_runs asked
     agree_with_search
     same '' "$(grep mcdc=no expected || true)" 'what the search finds left'
     same 0 "$(report --missing mcdc --fail-under mcdc=100 | jq '.missing | length')"
-    echo "$(jq length missing) decisions completed by $(wc -l <further) evaluations"
+    echo "$(jq length missing) decisions completed by $(wc -l <asked) evaluations"
 }
 
 # smallest_are FILE MINIMUM: at least MINIMUM sets claim to be smallest, and have the size in FILE.
@@ -71,9 +71,9 @@ smallest_are() {
 }
 
 complete_with_fewest() {
-    decisions fewest <ran >fewest
+    decisions fewest <ran >sizes
     run_what_is_missing
-    smallest_are fewest "$(jq length missing)"
+    smallest_are sizes "$(jq length missing)"
 }
 
 test_small_decisions_from_no_runs() {

@@ -1,5 +1,6 @@
-/* Runs the evaluations on standard input, such as "d3 TF-T true", and prints each as it really went:
- * the inputs that were read, with ? for one that should have been skipped, and the outcome. */
+/* Runs the evaluations on standard input, such as "d3 TF-T true", and prints each as it really
+ * went: the inputs that were read, with ? for one that should have been skipped, and the outcome.
+ */
 #include "runner.h"
 
 #include <stdio.h>

@@ -196,3 +196,15 @@ test_another_gcc_gets_both_versions_named() {
     exits 1 "$CC" -fplugin=./blkflow.so -c "$GCD"
     contains stderr "this compiler is GCC $version, but the plugin was built for GCC 9.1.0"
 }
+
+# So many tokens get memory of their own, with none ahead of it.
+test_a_long_function_that_starts_with_a_variable() {
+    {
+        echo 'int n; int main(void) {'
+        printf 'n = %d;\n' {60000..0}
+        echo 'return n; }'
+    } >t.c
+    instrument -O1 t.c -o t
+    record ./t
+    same 60002 "$(query .totals.lines.covered)"
+}

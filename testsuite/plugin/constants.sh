@@ -142,7 +142,7 @@ test_arithmetic_agrees_with_the_compiled_code() {
     local operators=(+ - '*' / % '<<' '>>' '&' '|' ^ '<' '<=' '>' '>=' '==' '!=' '+ ~' '+ !' '^ -')
     RANDOM=1
     {
-        echo 'static void f(void) {'
+        echo 'static volatile int sink; static void f(void) {'
         for first in "${types[@]}"; do
             for second in "${types[@]}"; do
                 for operator in "${operators[@]}"; do
@@ -157,7 +157,7 @@ test_arithmetic_agrees_with_the_compiled_code() {
         echo '} int main(void) { f();'
         seq -f 'f%g();' 20 20 "$count"
         echo 'return 0; }'
-    } | sed '1i static volatile int sink;' >t.c
+    } >t.c
     instrument -w -fwrapv t.c -o t
     record ./t
     query '.functions[].pairs[] | select(.variable == "c" and .infeasible).covered' t.blkdb >marks

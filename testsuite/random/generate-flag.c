@@ -102,8 +102,8 @@ struct expression *flag_test(struct generator *generator, const struct flag *fla
     if (chance(generator, 60)) {
         enum operation operation = between(generator, OPERATION_LESS, OPERATION_UNEQUAL);
         struct expression *bound = small_constant(generator);
-        test = chance(generator, 80) ? binary(test, operation, bound)
-                                     : binary(bound, operation, test);
+        test =
+            chance(generator, 80) ? binary(test, operation, bound) : binary(bound, operation, test);
     }
     return chance(generator, 25) ? new_expression(EXPRESSION_NOT, test, NULL) : test;
 }

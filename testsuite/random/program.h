@@ -54,7 +54,7 @@ enum expression_kind {
     EXPRESSION_OR,
     EXPRESSION_TERNARY,
     EXPRESSION_ASSIGN,
-    EXPRESSION_STORE, /* *alias = constant */
+    EXPRESSION_STORE,   /* *alias = constant */
     EXPRESSION_COMMA,   /* only as a whole statement or clause */
     EXPRESSION_PREFIX,  /* ++x, --x */
     EXPRESSION_POSTFIX, /* x++, x-- */
