@@ -35,12 +35,15 @@ SHARED := -fPIC -fvisibility=hidden
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $(wildcard $(1))))
 CORE_OBJECTS := $(call objects,plugin/core/*.c)
 GCC_OBJECTS := $(call objects,plugin/gcc/*.cc)
+C_OBJECTS := $(call objects,plugin/c/*.cc)
+CXX_OBJECTS := $(call objects,plugin/cxx/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(call objects,rt/*.c)
 TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
 	$(call objects,rt/codec.c rt/ring.c rt/slots.c rt/store.c rt/system.c)
 
-PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so
+PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \
+	$(BUILD)/lib/blkflow++-$(GCC_VERSION).so
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h
 TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
@@ -70,10 +73,14 @@ $(BUILD)/lib/blkflow.so: $(OBJ)/plugin/loader.o
 	@mkdir -p $(@D)
 	$(CC) -shared $(LDFLAGS) $^ -ldl -o $@
 
-$(BUILD)/lib/blkflow-%.so: $(GCC_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/lib/blkflow-%.so: $(C_OBJECTS) $(GCC_OBJECTS) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CXX) -shared $(LDFLAGS) $^ -lz -o $@
-.SECONDARY: $(GCC_OBJECTS) $(CORE_OBJECTS)
+
+$(BUILD)/lib/blkflow++-%.so: $(CXX_OBJECTS) $(GCC_OBJECTS) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CXX) -shared $(LDFLAGS) $^ -lz -o $@
+.SECONDARY: $(C_OBJECTS) $(CXX_OBJECTS) $(GCC_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/rt/linked%,$(RT_OBJECTS))
 	@mkdir -p $(@D)

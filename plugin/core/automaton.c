@@ -156,6 +156,13 @@ static void plan_transitions(Automaton *automaton)
 {
     const Flow *flow = automaton->flow;
     plan(automaton, PHASE_ENTER, 0, (Op){OP_SET, automaton->variable, 0});
+    EACH (handler, flow->handlers) {
+        const Span *span = &flow->spans.at[*handler];
+        if (span->glue == ABSENT && span->node != ABSENT)
+            plan(automaton, PHASE_ENTER, *handler,
+                 (Op){OP_SET, automaton->variable,
+                      automaton->states[automaton->graph->first_steps[span->node]].number});
+    }
     EACH (edge, flow->edges)
         if (flow->spans.at[edge->span].live)
             plan_transition(automaton, edge->enters_span ? PHASE_ENTER : PHASE_LEAVE, edge->span,

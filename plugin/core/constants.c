@@ -269,7 +269,9 @@ static void pass(Walk *walk, int span, Knowledge start)
     constants->work -= out->count + (end.values == start.values ? 0 : constants->count);
     EACH (link, *out) {
         Visit *visit = &walk->visits[link->span];
-        if (chosen == ABSENT || chosen == link->span) {
+        if (link->kind == LINK_ABNORMAL) {
+            arrive(walk, link->span, (Knowledge){0, end.values});
+        } else if (chosen == ABSENT || chosen == link->span) {
             arrive(walk, link->span, end);
         } else {
             visit->refused_in = walk->number;

@@ -140,7 +140,7 @@ static void add_marker(Parser *parser, MarkerKind kind, int subject, Range range
     PUSH(parser->syntax->arena, parser->syntax->markers, (Marker){kind, subject, range, has_comma});
 }
 
-static int add_condition(Parser *parser, Range range, MarkerKind marker)
+static void add_condition(Parser *parser, Range range, MarkerKind marker)
 {
     Syntax *syntax = parser->syntax;
     int outer = parser->region;
@@ -149,38 +149,81 @@ static int add_condition(Parser *parser, Range range, MarkerKind marker)
     add_marker(parser, marker, index, range);
     scan_expression(parser, range);
     parser->region = outer;
-    return index;
 }
 
-static void add_operands(Parser *parser, Range range)
+static int add_term(Parser *parser, Term term)
 {
+    return PUSH(parser->syntax->arena, parser->syntax->terms, term);
+}
+
+static int add_leaf(Parser *parser, Range range, MarkerKind kind)
+{
+    int marker = parser->syntax->markers.count;
+    add_condition(parser, range, kind);
+    return add_term(parser, (Term){range, ABSENT, ABSENT, ABSENT, false, marker});
+}
+
+/* Gives the term, or ABSENT if an operand is missing. */
+static int add_operands(Parser *parser, Range whole)
+{
+    Range range = whole;
     if (range.first >= range.end)
-        return;
-    if (!find_compound(parser, &range)) {
-        add_condition(parser, range, MARKER_CONDITION);
-        return;
-    }
+        return ABSENT;
+    if (!find_compound(parser, &range))
+        return add_leaf(parser, range, MARKER_CONDITION);
     TokenKind weakest = find_operator(parser, range, TOKEN_OR) < range.end ? TOKEN_OR : TOKEN_AND;
-    while (range.first < range.end) {
-        int end = find_operator(parser, range, weakest);
-        add_operands(parser, (Range){range.first, end});
-        range.first = end + 1;
+    int key = find_operator(parser, range, weakest);
+    int term = add_operands(parser, (Range){range.first, key});
+    while (key < range.end) {
+        int end = find_operator(parser, (Range){key + 1, range.end}, weakest);
+        int right = add_operands(parser, (Range){key + 1, end});
+        term = term == ABSENT || right == ABSENT
+                   ? ABSENT
+                   : add_term(parser, (Term){{range.first, end}, key, term, right, false, ABSENT});
+        key = end;
     }
+    if (term == ABSENT)
+        return ABSENT;
+    Term *top = &parser->syntax->terms.at[term];
+    top->range = whole;
+    for (int at = whole.first; at < range.first; at++)
+        top->negated ^= parser->tokens[at].kind == TOKEN_NOT;
+    return term;
+}
+
+int mark_whole_term(Syntax *syntax, int term, int region)
+{
+    Range range = syntax->terms.at[term].range;
+    int condition = PUSH(syntax->arena, syntax->conditions, (SyntaxCondition){range, region});
+    return PUSH(syntax->arena, syntax->markers,
+                (Marker){MARKER_CONDITION, condition, range, false});
 }
 
 static int start_decision(Parser *parser, DecisionKind kind, Range range, int key)
 {
-    SyntaxDecision decision = {kind, range, key, ABSENT, {ABSENT, ABSENT}, false};
+    SyntaxDecision decision = {
+        kind, range, key, ABSENT, {ABSENT, ABSENT}, false, parser->syntax->markers.count, ABSENT};
     int index = PUSH(parser->syntax->arena, parser->syntax->decisions, decision);
     add_marker(parser, MARKER_DECISION, index, range);
     return index;
 }
 
+static int with_term(Parser *parser, int decision, int term)
+{
+    parser->syntax->decisions.at[decision].term = term;
+    return decision;
+}
+
 int add_decision(Parser *parser, DecisionKind kind, Range range, int key)
 {
     int index = start_decision(parser, kind, range, key);
-    add_operands(parser, range);
-    return index;
+    return with_term(parser, index, add_operands(parser, range));
+}
+
+int add_plain_decision(Parser *parser, DecisionKind kind, Range range, int key)
+{
+    int index = start_decision(parser, kind, range, key);
+    return with_term(parser, index, add_leaf(parser, range, MARKER_CONDITION));
 }
 
 /* The end of the conditional expression that starts the range. */
@@ -228,7 +271,8 @@ static int scan_ternary(Parser *parser, Range test, int limit)
     int index;
     if (colon == question + 1) {
         index = start_decision(parser, DECISION_TERNARY, test, question);
-        int condition = add_condition(parser, test, MARKER_KEPT_CONDITION);
+        int condition = parser->syntax->conditions.count;
+        with_term(parser, index, add_leaf(parser, test, MARKER_KEPT_CONDITION));
         add_marker(parser, MARKER_KEPT_VALUE, condition, (Range){colon, colon});
     } else {
         index = add_decision(parser, DECISION_TERNARY, test, question);
@@ -244,7 +288,8 @@ static int scan_ternary(Parser *parser, Range test, int limit)
 /* In `[3] a && b`, the old form of a designator, the decision starts at `a`. */
 static int skip_designators(const Parser *parser, Range piece)
 {
-    while (piece.first < piece.end && parser->tokens[piece.first].kind == TOKEN_OPEN_BRACKET)
+    while (!parser->syntax->is_cxx && piece.first < piece.end &&
+           parser->tokens[piece.first].kind == TOKEN_OPEN_BRACKET)
         piece.first = skip(parser, piece.first);
     return piece.first;
 }

@@ -25,7 +25,7 @@ typedef enum {
     LINK_SURE,     /* always taken once its source has begun */
     LINK_UNSURE,   /* the only way on, but through a call or a possible fault */
     LINK_BRANCH,   /* one of several */
-    LINK_ABNORMAL, /* longjmp, or a goto out of a nested function */
+    LINK_ABNORMAL, /* an exception, a longjmp, or a goto out of a nested function */
 } LinkKind;
 
 typedef struct {
@@ -279,6 +279,8 @@ typedef struct {
 
     /* Built by the compiler's side. Span 0 is the entry; events are in the order of evaluation. */
     const char *name;
+    const char *class_name;   /* null unless it is a member */
+    LIST(const char *) bases; /* of that class */
     unsigned traits;
     Place place, end;
     bool has_threads;
@@ -297,6 +299,7 @@ typedef struct {
     LIST(Site) calls;
     LIST(Path) paths;
     LIST(Landing) landings;
+    IntList handlers; /* the spans that `catch` clauses start with */
     LIST(Fork) forks;
 
     /* Found by the analyses. */

@@ -50,10 +50,11 @@ static void plan(Planner *planner, int span, OpKind kind, int state, int number)
     PUSH(planner->flow->arena, planner->probes, (Probe){span, {kind, state, number}});
 }
 
-/* After a longjmp the latest definition can be one that no path of the graph leads from. */
+/* After a longjmp, or an exception from a destructor, the latest definition can be one that no path
+ * of the graph leads from. */
 static bool is_predictable(const Flow *flow)
 {
-    return flow->landings.count == 0;
+    return flow->landings.count == 0 && flow->handlers.count == 0;
 }
 
 static const Test *test_of(const Flow *flow, const Step *step)

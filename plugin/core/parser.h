@@ -38,4 +38,7 @@ void scan_expression(Parser *parser, Range range);
 /* Makes the range a decision and gives its index. */
 int add_decision(Parser *parser, DecisionKind kind, Range range, int key);
 
+/* The same for a range that is one condition, whatever it holds. */
+int add_plain_decision(Parser *parser, DecisionKind kind, Range range, int key);
+
 #endif

@@ -266,10 +266,13 @@ static void grow_simple_path(Search *search, int node)
     retract(search);
 }
 
-/* Only the entry, and a node that one behind it leads back to, can start a prime path. */
+/* Only the entry, a handler, and a node that one behind it leads back to, can start a prime path.
+ */
 static bool may_start_prime_path(const Search *search, int node, bool has_loop)
 {
-    return node == 0 || (has_loop && search->graph.previous[node].count > 0);
+    const Flow *flow = search->flow;
+    return flow->spans.at[flow->nodes.at[node].span].live &&
+           (has_loop || search->graph.previous[node].count == 0);
 }
 
 static void search_prime_paths(Search *search)

@@ -77,7 +77,7 @@ static void write_head(Writer *writer)
     Flow *flow = writer->flow;
     text(writer, flow->name);
     text(writer, flow->name);
-    text(writer, "");
+    text(writer, flow->class_name ? flow->class_name : "");
     number(writer, (int)flow->traits);
     place(writer, flow->place);
     place(writer, flow->end);
@@ -86,6 +86,9 @@ static void write_head(Writer *writer)
     value(writer, flow->measures ? span_value(flow, 0) : 0);
     number(writer, (int)flow->measures);
     put_number(&writer->fields, flow->digest);
+    number(writer, flow->bases.count);
+    EACH (base, flow->bases)
+        text(writer, *base);
     end(writer, TAG_HEAD);
 
     EACH (sum, flow->sums) {

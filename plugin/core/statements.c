@@ -59,7 +59,7 @@ static int skip_prefixes(Parser *parser, Range rest)
         int next;
         if (token->kind == TOKEN_EXTENSION)
             next = at + 1;
-        else if (token->kind == TOKEN_OPEN_BRACKET)
+        else if (token->kind == TOKEN_OPEN_BRACKET && token[1].kind == TOKEN_OPEN_BRACKET)
             next = skip(parser, at);
         else if (token->kind == TOKEN_ATTRIBUTE && token[1].kind == TOKEN_OPEN_PAREN)
             next = skip(parser, at + 1);
@@ -80,6 +80,7 @@ static int add_statement(Parser *parser, StatementKind kind, Range range, int st
         .region = add_region(parser, range),
         .operand = parser->in_operand && parser->tokens[start].system,
         .second_key = ABSENT,
+        .decision = ABSENT,
         .init = ABSENT,
         .step = ABSENT,
     };
@@ -103,7 +104,8 @@ static void scan_in(Parser *parser, int statement, Range range)
 static int find_function_body(const Parser *parser, Range range)
 {
     const Token *tokens = parser->tokens;
-    if (tokens[range.first].kind != TOKEN_NAME && !starts_declaration(&tokens[range.first]))
+    if (parser->syntax->is_cxx ||
+        (tokens[range.first].kind != TOKEN_NAME && !starts_declaration(&tokens[range.first])))
         return ABSENT;
     for (int at = range.first; at < range.end; at = skip(parser, at)) {
         TokenKind kind = tokens[at].kind;
@@ -151,8 +153,10 @@ static void parse_test(Parser *parser, int index, DecisionKind kind, Range test,
     }
     int outer = parser->region;
     parser->region = statement->region;
-    int decision = add_decision(parser, kind, test, key);
+    bool is_range = parser->syntax->is_cxx && find_colon(parser, test) < test.end;
+    int decision = (is_range ? add_plain_decision : add_decision)(parser, kind, test, key);
     parser->syntax->decisions.at[decision].statement = index;
+    statement_at(parser, index)->decision = decision;
     parser->region = outer;
 }
 
@@ -168,13 +172,41 @@ static int parse_body(Parser *parser, int index, Range rest, int taken_loops)
     return next;
 }
 
+static int parse_clause(Parser *parser, Range range)
+{
+    if (range.first >= range.end)
+        return ABSENT;
+    int index = add_statement(parser, STATEMENT_CLAUSE, range, skip_prefixes(parser, range));
+    scan_in(parser, index, range);
+    return index;
+}
+
+/* A header that ends with its test. In C++ a clause may come first. */
+static void parse_header(Parser *parser, int index, DecisionKind kind, Range header, int key)
+{
+    int end = find_token(parser, header, TOKEN_SEMICOLON);
+    if (end < header.end && statement_at(parser, index)->kind != STATEMENT_SIMPLE) {
+        int init = parse_clause(parser, (Range){header.first, end});
+        statement_at(parser, index)->init = init;
+        header.first = end + 1;
+    }
+    parse_test(parser, index, kind, header, key);
+}
+
+/* The parenthesis behind a keyword, or behind `if constexpr`. */
+static int header_of(const Parser *parser, int key)
+{
+    return key + 1 +
+           (parser->tokens[key].kind == TOKEN_IF && parser->tokens[key + 1].kind == TOKEN_STATIC);
+}
+
 /* An `if`, `while` or `switch`, up to the end of its first body. */
 static int parse_headed(Parser *parser, StatementKind kind, DecisionKind test, Range rest)
 {
     int key = rest.first;
-    int body = skip(parser, key + 1);
+    int body = skip(parser, header_of(parser, key));
     int index = add_statement(parser, kind, (Range){key, body}, key);
-    parse_test(parser, index, test, inside(parser, key + 1), key);
+    parse_header(parser, index, test, inside(parser, header_of(parser, key)), key);
     int next = parse_body(parser, index, (Range){body, rest.end}, 0);
     if (kind == STATEMENT_IF && parser->tokens[next].kind == TOKEN_ELSE) {
         statement_at(parser, index)->second_key = next;
@@ -201,15 +233,6 @@ static int parse_do(Parser *parser, Range rest)
     return next;
 }
 
-static int parse_clause(Parser *parser, Range range)
-{
-    if (range.first >= range.end)
-        return ABSENT;
-    int index = add_statement(parser, STATEMENT_CLAUSE, range, skip_prefixes(parser, range));
-    scan_in(parser, index, range);
-    return index;
-}
-
 /* OpenMP wants the headers of the loops that it takes over in a fixed form. */
 static int parse_for(Parser *parser, Range rest, int taken_loops)
 {
@@ -220,8 +243,10 @@ static int parse_for(Parser *parser, Range rest, int taken_loops)
     int index = add_statement(parser, kind, (Range){key, body}, key);
     int first = find_token(parser, header, TOKEN_SEMICOLON);
     int second = find_token(parser, (Range){first + 1, header.end}, TOKEN_SEMICOLON);
-    if (taken_loops || second == header.end) {
+    if (taken_loops) {
         keep_verbatim(parser, header);
+    } else if (second == header.end) {
+        parse_header(parser, index, DECISION_FOR, header, key);
     } else if (statement_at(parser, index)->kind == STATEMENT_SIMPLE) {
         scan_in(parser, index, header);
     } else {
@@ -307,6 +332,21 @@ void parse_block(Parser *parser, int open)
     parse_items(parser, open, 0);
 }
 
+/* The header of a `catch` is a region, since it may declare a variable. */
+static int parse_try(Parser *parser, Range rest)
+{
+    int at = rest.first;
+    do {
+        int open = find_token(parser, (Range){at, rest.end}, TOKEN_OPEN_BRACE);
+        if (open == rest.end)
+            return open;
+        add_region(parser, (Range){at, open});
+        at = parse_items(parser, open, 0);
+    } while (at < rest.end && parser->tokens[at].kind == TOKEN_TRY &&
+             parser->tokens[at + 1].kind == TOKEN_OPEN_PAREN);
+    return at;
+}
+
 /* Reads the statement that starts `rest` and gives the token behind it. */
 static int parse_statement(Parser *parser, Range rest, int taken_loops)
 {
@@ -322,7 +362,7 @@ static int parse_statement(Parser *parser, Range rest, int taken_loops)
     }
     const Token *token = &parser->tokens[start];
     Range keyed = {start, rest.end};
-    bool headed = token[1].kind == TOKEN_OPEN_PAREN;
+    bool headed = parser->tokens[header_of(parser, start)].kind == TOKEN_OPEN_PAREN;
     if (is_pragma(token->kind))
         return parse_pragma(parser, keyed);
     if (token->kind == TOKEN_OPEN_BRACE)
@@ -337,6 +377,8 @@ static int parse_statement(Parser *parser, Range rest, int taken_loops)
         return parse_for(parser, keyed, taken_loops);
     if (token->kind == TOKEN_DO)
         return parse_do(parser, keyed);
+    if (token->kind == TOKEN_TRY)
+        return parse_try(parser, keyed);
     StatementKind kind = token->kind == TOKEN_BREAK      ? STATEMENT_BREAK
                          : token->kind == TOKEN_CONTINUE ? STATEMENT_CONTINUE
                          : token->kind == TOKEN_JUMP     ? STATEMENT_JUMP
@@ -398,10 +440,30 @@ bool syntax_parse(Syntax *syntax)
     return true;
 }
 
+/* `T x(1);` and `T x{};` have an initializer; `void(f());` declares nothing. */
+static bool runs_cxx_code(const Parser *parser, Range range)
+{
+    const Token *first = &parser->tokens[range.first];
+    bool declares = starts_declaration(first) && first[1].kind != TOKEN_OPEN_PAREN &&
+                    first[1].kind != TOKEN_OPEN_BRACE;
+    for (int at = range.first; at < range.end; at = skip(parser, at)) {
+        const Token *token = &parser->tokens[at];
+        TokenKind next = parser->tokens[skip(parser, at)].kind;
+        if ((token->declared || (declares && token->kind == TOKEN_OPEN_BRACKET)) &&
+            (next == TOKEN_OPEN_PAREN || next == TOKEN_OPEN_BRACE))
+            return true;
+        declares |= token->declared;
+    }
+    return !declares ||
+           (first->kind != TOKEN_TYPEDEF && find_token(parser, range, TOKEN_ASSIGN) < range.end);
+}
+
 bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement)
 {
     Parser parser = {.tokens = syntax->tokens.at};
     Range range = {statement->start, statement->range.end};
+    if (syntax->is_cxx)
+        return statement->kind > STATEMENT_CLAUSE || runs_cxx_code(&parser, range);
     return !starts_declaration(&parser.tokens[range.first]) ||
            find_token(&parser, range, TOKEN_ASSIGN) < range.end;
 }

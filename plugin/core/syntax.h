@@ -1,9 +1,12 @@
-/* What the tokens of a C function say about its statements and decisions.
+/* What the tokens of a function say about its statements and decisions.
  *
  * GCC's C parser folds as it reads: `!(a < 3 && b)` becomes `a > 2 || b == 0`, and `a > b ? a : b`
  * loses its branch. So the structure that the user wrote is taken from the tokens, after macro
  * expansion and before GCC parses them. Each decision and condition is then wrapped in a marker
  * that folding cannot see through, and found again in GCC's trees by that marker.
+ *
+ * In C++ the tokens are read after GCC has parsed them, and the markers go into its trees. What is
+ * taken for a decision here, such as `T &&x`, is only one if the tree has it too.
  *
  * Only brackets, keywords and the operators of the lowest precedence matter here, so no types are
  * needed. Tokens that are no valid C give some structure, never a crash; GCC reports the error.
@@ -50,7 +53,8 @@ typedef enum {
     TOKEN_DEFAULT,
     TOKEN_BREAK,
     TOKEN_CONTINUE,
-    TOKEN_JUMP,      /* goto and return */
+    TOKEN_JUMP,      /* goto, return and throw */
+    TOKEN_TRY,       /* and catch */
     TOKEN_SPECIFIER, /* any other keyword that starts a declaration */
     TOKEN_STATIC,    /* one that makes it run no code: static, extern, _Static_assert, __label__ */
     TOKEN_TYPEDEF,
@@ -83,6 +87,8 @@ typedef struct {
     bool from_macro; /* so `place` is that of the macro's name */
     bool spaced;     /* white space came before it */
     bool names_type; /* may be corrected once GCC's parser has reached the token */
+
+    bool declared; /* in C++: it is the name in the declaration of a local */
 
     /* What the parser adds. */
     bool verbatim;    /* GCC must read it just as it would without the plugin */
@@ -126,7 +132,8 @@ typedef struct {
     Range test;     /* inside the parentheses */
     int body_last;  /* the last token of the body or the first arm */
     int second_key; /* the `else`, or the `while` of a `do` */
-    int init;       /* the clauses of a `for` */
+    int decision;   /* that its test is, or ABSENT */
+    int init;       /* the clauses of a `for`; in C++ also the first of an `if` or `switch` */
     int step;
 } SyntaxStatement;
 
@@ -137,7 +144,18 @@ typedef struct {
     int statement; /* whose test it is */
     int arms[2];   /* of a ?:, as regions */
     bool is_arm;   /* it is all that an arm of another ?: holds */
+    int marker;
+    int term; /* ABSENT if it has no operand */
 } SyntaxDecision;
+
+/* A condition, or two terms with && or || between them. */
+typedef struct {
+    Range range;
+    int key; /* the operator; ABSENT for a condition */
+    int left, right;
+    bool negated; /* by the `!`s in front of its parentheses */
+    int marker;   /* of its condition */
+} Term;
 
 typedef struct {
     Range range;
@@ -163,16 +181,21 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    bool is_cxx;
     LIST(Token) tokens; /* the function's body, with its braces */
     LIST(Region) regions;
     LIST(SyntaxStatement) statements;
     LIST(SyntaxDecision) decisions;
     LIST(SyntaxCondition) conditions;
+    LIST(Term) terms;
     LIST(Marker) markers;
 } Syntax;
 
 /* Fills in the rest from the tokens. False if their brackets do not match. */
 bool syntax_parse(Syntax *syntax);
+
+/* The marker of a new condition that is all of this term, as when its operator is overloaded. */
+int mark_whole_term(Syntax *syntax, int term, int region);
 
 /* False for a declaration that runs no code. Ask after `names_type` has been corrected. */
 bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement);

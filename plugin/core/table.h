@@ -27,15 +27,16 @@ typedef enum {
      * The path is absolute and free of symlinks unless -ffile-prefix-map changed it. */
     TAG_FILE = 2,
     /* index? of its first counter in the unit's array (none: no code was emitted, all is zero),
-     * index of its first flag, list of FILE indexes, text body. The body is a list of the records
-     * below. It depends on nothing else in the unit, so equal copies have equal bytes. */
+     * index of its first flag, list of FILE indexes, text body, more FunctionTrait bits. The body
+     * is a list of the records below. It depends on nothing else in the unit, so equal copies have
+     * equal bytes. */
     TAG_FUNCTION = 3,
 
     /* Records of a function's body. */
 
     /* text name, text readable name, text class, FunctionTrait bits, place of the name, place of
      * the closing brace, counters, flags, value of calls, Measure bits, digest of the tokens
-     * after macro expansion. It comes first. */
+     * after macro expansion, a count and that many texts: the class's bases. It comes first. */
     TAG_HEAD = 16,
     /* list of values */
     TAG_SUM = 17,
@@ -119,6 +120,15 @@ typedef enum {
     FUNCTION_LOOPS = 8,           /* it has infinitely many paths */
     FUNCTION_TOO_MANY_PATHS = 16, /* of some kind, which is not measured */
     FUNCTION_UNTRACEABLE = 32,    /* control can move in it without a probe; no path is measured */
+    /* C++ */
+    FUNCTION_VIRTUAL = 1 << 6,
+    FUNCTION_CONSTRUCTOR = 1 << 7,
+    FUNCTION_DESTRUCTOR = 1 << 8,
+    FUNCTION_OPERATOR = 1 << 9,
+    FUNCTION_TEMPLATE = 1 << 10,
+    FUNCTION_LAMBDA = 1 << 11,
+    FUNCTION_CONSTEXPR = 1 << 12,
+    FUNCTION_NOT_COMPILED = 1 << 13, /* never instantiated, or only run by the compiler */
 } FunctionTrait;
 
 typedef enum {

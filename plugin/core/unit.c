@@ -103,7 +103,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
     Bytes fields = {.arena = &unit->arena};
     put_text(&fields, source);
     put_text(&fields, compiler);
-    put_text(&fields, "C");
+    put_text(&fields, unit->language);
     put_number(&fields, unit->level);
     put_record(&table, TAG_UNIT, &fields);
     EACH (file, unit->sources.files) {
@@ -117,6 +117,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_list(&fields, &function->files);
         put_number(&fields, (uint64_t)function->body.data.count);
         put_raw(&fields, function->body.data.at, (size_t)function->body.data.count);
+        put_number(&fields, function->late_traits);
         put_record(&table, TAG_FUNCTION, &fields);
     }
     return table;

@@ -20,6 +20,7 @@ typedef struct {
     int first_counter; /* ABSENT until it has been given room */
     int first_flag;
     int first_stop; /* of those that a trace can name: each function's nodes, then its return */
+    unsigned late_traits; /* FunctionTrait bits that were not known when its body was written */
     IntList lookups;
     IntList files;
     Bytes body;
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Sources sources;
+    const char *language;
     Level level;
     int path_limit;
     bool traces;

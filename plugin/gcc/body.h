@@ -1,21 +1,26 @@
-/* The body of the function that GCC is parsing: read ahead, given markers, and handed back. */
+/* A function's tokens, and what they say. */
 #ifndef BLKFLOW_BODY_H
 #define BLKFLOW_BODY_H
 
-#include "plugin/gcc/gcc.h"
+#include "plugin/gcc/tokens.h"
 
 struct Body {
-    Syntax syntax;
+    Syntax syntax = {};
     std::vector<location_t> locations; /* of each token */
-    uint64_t digest;
-    bool users_own;  /* not all from a system macro */
-    bool measurable; /* it got its markers */
+    uint64_t digest = DIGEST_START;
+    bool users_own = false; /* not all from a system macro */
+    bool measurable = true; /* its tokens could be parsed, and allow probes */
+
+    /* Appends a token, and gives its index. */
+    int add(const RawToken &raw)
+    {
+        Token token = describe_token(raw);
+        users_own |= !token.system && (locations.empty() || token.kind == TOKEN_SEMICOLON);
+        measurable &= !forbids_probes(raw);
+        digest = digest_add(digest, token.text, strlen(token.text) + 1);
+        locations.push_back(raw.location);
+        return PUSH(syntax.arena, syntax.tokens, token);
+    }
 };
-
-/* Call when GCC has read the declarator of an outermost function. The result lives until
- * finish_body. */
-Body *read_body();
-
-void finish_body();
 
 #endif

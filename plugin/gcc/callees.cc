@@ -7,13 +7,14 @@ namespace
 
 tree callee_type(tree call)
 {
-    return CALL_EXPR_FN(call) ? TREE_TYPE(TREE_TYPE(CALL_EXPR_FN(call))) : NULL_TREE;
+    tree address = *callee_address(call);
+    return address ? TREE_TYPE(TREE_TYPE(address)) : NULL_TREE;
 }
 
 /* The name that the user would know: `__builtin___memcpy_chk` is `memcpy`. */
 std::string plain_name(tree call)
 {
-    tree callee = get_callee_fndecl(call);
+    tree callee = callee_of(call);
     std::string name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
     for (const char *prefix : {"__builtin_", "__"})
         if (name.rfind(prefix, 0) == 0)
@@ -67,6 +68,32 @@ bool fills_first_argument(const std::string &name)
 
 } // namespace
 
+tree *callee_address(tree call)
+{
+    return &TREE_OPERAND(call, 1);
+}
+
+tree callee_of(tree call)
+{
+    tree address = *callee_address(call);
+    if (!address)
+        return NULL_TREE;
+    STRIP_NOPS(address);
+    bool is_direct =
+        TREE_CODE(address) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(address, 0)) == FUNCTION_DECL;
+    return is_direct ? TREE_OPERAND(address, 0) : NULL_TREE;
+}
+
+int argument_count(tree call)
+{
+    return VL_EXP_OPERAND_LENGTH(call) - 3;
+}
+
+tree *argument_at(tree call, int position)
+{
+    return &TREE_OPERAND(call, position + 3);
+}
+
 Effect effect_on_argument(tree call, int position)
 {
     tree type = callee_type(call);
@@ -88,7 +115,7 @@ Effect effect_on_argument(tree call, int position)
 
 bool evaluates_arguments(tree call)
 {
-    tree callee = get_callee_fndecl(call);
+    tree callee = callee_of(call);
     if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL))
         return true;
     built_in_function code = DECL_FUNCTION_CODE(callee);
@@ -98,7 +125,7 @@ bool evaluates_arguments(tree call)
 
 bool is_real_call(tree call)
 {
-    tree callee = get_callee_fndecl(call);
+    tree callee = callee_of(call);
     if (!CALL_EXPR_FN(call))
         return false;
     int flags = call_expr_flags(call);

@@ -4,6 +4,12 @@
 
 #include "plugin/gcc/gcc.h"
 
+/* These take a CALL_EXPR, or an AGGR_INIT_EXPR of C++, which has the same operands. */
+tree *callee_address(tree call);
+tree callee_of(tree call); /* null unless it is called by name */
+int argument_count(tree call);
+tree *argument_at(tree call, int position);
+
 /* What a call does to a variable whose address it gets. */
 struct Effect {
     bool reads;

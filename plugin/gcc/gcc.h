@@ -15,10 +15,13 @@
 
 #include <stringpool.h>
 
+#ifdef FRONT_END_HEADER
+#include FRONT_END_HEADER
+#endif
+
 #include <attribs.h>
 #include <c-family/c-common.h>
 #include <c-family/c-pragma.h>
-#include <c-tree.h>
 #include <calls.h>
 #include <diagnostic-core.h>
 #include <fold-const.h>

@@ -1,11 +1,8 @@
-/* The marker is a built-in function of the target's class, since GCC hands each call of those to a
- * hook before it checks types. The hook converts and folds the expression just as the parser
- * would have. A constant comes back as it is, so constant expressions stay constant. Anything else
- * comes back inside a call of an internal function that C has no use for and no folder knows. */
+/* A marker is a call of an internal function that no folder knows. C++ has a use of its own for
+ * that function, but with one argument. */
 #include "plugin/gcc/markers.h"
 
 #include <gimple-expr.h>
-#include <langhooks.h>
 #include <tree-ssa-alias.h>
 
 #include <gimple.h>
@@ -14,95 +11,29 @@ namespace
 {
 
 const internal_fn carrier = IFN_LAUNDER;
-
-tree marker_function;
-decltype(targetm.resolve_overloaded_builtin) target_resolver;
 const Syntax *expected;
-std::map<int, tree> kept_values;
-
-tree carry(location_t location, tree value, tree index)
-{
-    return build_call_expr_internal_loc(location, carrier, TREE_TYPE(value), 2, value, index);
-}
-
-tree mark_truth(location_t location, tree expression, tree index)
-{
-    tree truth = c_objc_common_truthvalue_conversion(location, expression);
-    if (truth == error_mark_node)
-        return truth;
-    tree folded = c_fully_fold(truth, false, nullptr);
-    if (folded == error_mark_node || TREE_CODE(folded) == INTEGER_CST)
-        return truth;
-    tree marker = carry(location, fold_convert(integer_type_node, folded), index);
-    TREE_SIDE_EFFECTS(marker) = 1;
-    tree test = build2(NE_EXPR, integer_type_node, marker, integer_zero_node);
-    suppress_warning(test);
-    return test;
-}
-
-tree keep_value(location_t location, tree expression, tree index, int condition)
-{
-    tree value = default_conversion(expression);
-    if (value != error_mark_node && !CONSTANT_CLASS_P(value))
-        value = save_expr(c_fully_fold(value, false, nullptr));
-    kept_values[condition] = value;
-    return value == error_mark_node ? value : mark_truth(location, value, index);
-}
-
-tree resolve_marker(location_t location, vec<tree, va_gc> &arguments)
-{
-    tree index = arguments[0];
-    const Marker &marker = expected->markers.at[tree_to_shwi(index)];
-    tree expression = arguments.last();
-    if (marker.kind == MARKER_KEPT_VALUE)
-        return kept_values[marker.subject] ? kept_values[marker.subject] : error_mark_node;
-    if (arguments.length() != 2 || expression == error_mark_node ||
-        TREE_TYPE(expression) == error_mark_node)
-        return error_mark_node;
-    if (marker.kind == MARKER_KEPT_CONDITION)
-        return keep_value(location, expression, index, marker.subject);
-    if (marker.kind != MARKER_SHIELD && marker.kind != MARKER_ZERO)
-        return mark_truth(location, expression, index);
-    if (TREE_CODE(expression) == INTEGER_CST)
-        return expression;
-    return marker.kind == MARKER_ZERO ? integer_zero_node : carry(location, expression, index);
-}
-
-/* The hook has more parameters in later versions of GCC. */
-template <typename... More>
-tree resolve(location_t location, tree function, void *arguments, More... more)
-{
-    if (function == marker_function)
-        return resolve_marker(location, *static_cast<vec<tree, va_gc> *>(arguments));
-    return target_resolver ? target_resolver(location, function, arguments, more...) : NULL_TREE;
-}
 
 } // namespace
-
-void declare_marker()
-{
-    tree type = build_varargs_function_type_list(integer_type_node, integer_type_node, NULL_TREE);
-    marker_function =
-        add_builtin_function_ext_scope(MARKER_NAME, type, 0, BUILT_IN_MD, nullptr, NULL_TREE);
-    keep_tree(&marker_function);
-    target_resolver = targetm.resolve_overloaded_builtin;
-    targetm.resolve_overloaded_builtin = resolve;
-}
 
 void expect_markers(const Syntax *syntax)
 {
     expected = syntax;
-    kept_values.clear();
+}
+
+tree build_marker(location_t location, tree value, tree index)
+{
+    return build_call_expr_internal_loc(location, carrier, TREE_TYPE(value), 2, value, index);
 }
 
 bool is_marker(tree node)
 {
-    return TREE_CODE(node) == CALL_EXPR && !CALL_EXPR_FN(node) && CALL_EXPR_IFN(node) == carrier;
+    return TREE_CODE(node) == CALL_EXPR && !CALL_EXPR_FN(node) && CALL_EXPR_IFN(node) == carrier &&
+           call_expr_nargs(node) == 2;
 }
 
 bool is_marker(const gimple *statement)
 {
-    return gimple_call_internal_p(statement, carrier);
+    return gimple_call_internal_p(statement, carrier) && gimple_call_num_args(statement) == 2;
 }
 
 tree *marked_expression(tree marker)
@@ -110,9 +41,14 @@ tree *marked_expression(tree marker)
     return &CALL_EXPR_ARG(marker, 0);
 }
 
+const Marker &marker_at(tree index)
+{
+    return expected->markers.at[tree_to_shwi(index)];
+}
+
 const Marker &marker_of(tree marker)
 {
-    return expected->markers.at[tree_to_shwi(CALL_EXPR_ARG(marker, 1))];
+    return marker_at(CALL_EXPR_ARG(marker, 1));
 }
 
 const SyntaxDecision *decision_of(tree marker)

@@ -1,20 +1,18 @@
 /* The plugin's entry, and what it does at each of GCC's events:
  *
- *     a function starts    read its tokens ahead and put markers in      body.cc
- *     it has been parsed   walk its tree: build the model, leave slots   walker.cc
- *     its graph is built   fill the slots with probes                    probes.cc
- *     all are lowered      define the counters and the note              note.cc
+ *     a function is parsed  find its decisions among its tokens           ../c, ../cxx
+ *     its tree is whole     walk it: build the model, leave slots         walker.cc
+ *     its graph is built    fill the slots with probes                    probes.cc
+ *     all are lowered       define the counters and the note              note.cc
  */
 #include "plugin/gcc/gcc.h"
 
 #include <plugin-version.h>
 
-#include "plugin/gcc/markers.h"
+#include "plugin/gcc/language.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/probes.h"
-#include "plugin/gcc/replay.h"
-#include "plugin/gcc/walker.h"
 
 Unit unit;
 
@@ -22,53 +20,18 @@ namespace
 {
 
 const char *plugin_name;
-Body *body;
-
-/* Functions in a precompiled header would bypass the plugin, so it neither makes nor uses them. */
-bool is_active()
-{
-    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple &&
-           !c_dialect_objc();
-}
 
 void on_start_unit(void *, void *)
 {
     if (!is_active())
         return;
-    declare_marker();
+    start_language();
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
-}
-
-void on_start_function(void *declaration, void *)
-{
-    tree function = static_cast<tree>(declaration);
-    if (!is_active() || current_function_decl || is_replaying() || !function ||
-        TREE_CODE(function) != FUNCTION_DECL)
-        return;
-    body = nullptr;
-    location_t written = expansion_point_location(DECL_SOURCE_LOCATION(function));
-    if (in_system_header_at(written) || !wants_file(LOCATION_FILE(written)))
-        return;
-    choose_counter_mode();
-    body = read_body();
-}
-
-void on_parsed(void *declaration, void *)
-{
-    if (body && body->users_own && !seen_error())
-        instrument_function(static_cast<tree>(declaration), body);
-}
-
-void on_finish_function(void *declaration, void *)
-{
-    if (!body || (declaration && decl_function_context(static_cast<tree>(declaration))))
-        return;
-    finish_body();
-    body = nullptr;
 }
 
 void on_all_lowered(void *, void *)
 {
+    finish_language();
     if (unit.functions.count > 0 && !seen_error())
         emit_note();
 }
@@ -83,6 +46,20 @@ std::string build_name(const plugin_gcc_version &version)
 }
 
 } // namespace
+
+/* Functions in a precompiled header would bypass the plugin, so it neither makes nor uses them. */
+bool is_active()
+{
+    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple &&
+           !c_dialect_objc();
+}
+
+bool wants_function(tree function)
+{
+    location_t written = expansion_point_location(DECL_SOURCE_LOCATION(function));
+    return written >= RESERVED_LOCATION_COUNT && !in_system_header_at(written) &&
+           wants_file(LOCATION_FILE(written));
+}
 
 void keep_tree(tree *root)
 {
@@ -106,12 +83,11 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     if (!read_options(*arguments))
         return 1;
     plugin_name = arguments->base_name;
+    unit.language = language_name;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);
-    register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
-    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
-    register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
+    register_language(plugin_name);
     register_probe_pass(plugin_name);
     return 0;
 }

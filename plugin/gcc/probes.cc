@@ -277,6 +277,17 @@ void announce_vfork(basic_block block)
     gsi_insert_on_edge_immediate(onward, news);
 }
 
+/* The body of a constructor or destructor is copied into several functions. */
+unsigned owner_of(function *compiled)
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, compiled)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        if (is_slot(gsi_stmt(at)))
+            return unsigned(tree_to_uhwi(gimple_call_arg(gsi_stmt(at), 1)));
+    return DECL_UID(compiled->decl);
+}
+
 const pass_data probe_pass_data = {
     GIMPLE_PASS, "blkflow", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
 };
@@ -289,7 +300,7 @@ struct ProbePass : gimple_opt_pass {
     unsigned execute(function *compiled) override
     {
         basic_block block;
-        auto found = function_of_uid.find(DECL_UID(compiled->decl));
+        auto found = function_of_uid.find(owner_of(compiled));
         if (found == function_of_uid.end()) {
             FOR_EACH_BB_FN(block, compiled)
             fill_block(block, nullptr, ABSENT);
@@ -313,17 +324,20 @@ struct ProbePass : gimple_opt_pass {
 
 } // namespace
 
-tree build_slot(int span)
+tree build_slot(tree function, int span)
 {
     if (!slot_function) {
-        slot_function =
-            build_fn_decl("__blkflow_slot",
-                          build_function_type_list(void_type_node, integer_type_node, NULL_TREE));
+        slot_function = build_fn_decl("__blkflow_slot",
+                                      build_function_type_list(void_type_node, integer_type_node,
+                                                               unsigned_type_node, NULL_TREE));
         DECL_ATTRIBUTES(slot_function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
         keep_tree(&slot_function);
     }
-    return build_call_nary(void_type_node, build_fold_addr_expr(slot_function), 1,
-                           build_int_cst(integer_type_node, span));
+    tree call = build_call_nary(void_type_node, build_fold_addr_expr(slot_function), 2,
+                                build_int_cst(integer_type_node, span),
+                                build_int_cst(unsigned_type_node, DECL_UID(function)));
+    TREE_NOTHROW(call) = 1;
+    return call;
 }
 
 void expect_slots(tree function, int index)

@@ -4,8 +4,9 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* An expression of type void that stands for the probes of this span. */
-tree build_slot(int span);
+/* An expression of type void that stands for the probes of this span. With ABSENT it only says
+ * whose code this is. */
+tree build_slot(tree function, int span);
 
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);

@@ -5,18 +5,7 @@
 namespace
 {
 
-tree identifier(const cpp_token &token)
-{
-    return HT_IDENT_TO_GCC_IDENT(HT_NODE(token.val.node.node));
-}
-
-rid keyword(const cpp_token &token)
-{
-    bool reserved = token.type == CPP_NAME && C_IS_RESERVED_WORD(identifier(token));
-    return reserved ? C_RID_CODE(identifier(token)) : RID_MAX;
-}
-
-TokenKind name_kind(const cpp_token &token)
+TokenKind name_kind(const RawToken &token)
 {
     static const std::pair<const char *, TokenKind> built_in[] = {
         {"__builtin_expect", TOKEN_EXPECT},
@@ -26,12 +15,12 @@ TokenKind name_kind(const cpp_token &token)
         {"__builtin_dynamic_object_size", TOKEN_OBJECT_SIZE},
     };
     for (const auto &row : built_in)
-        if (id_equal(identifier(token), row.first))
+        if (strcmp(token.text, row.first) == 0)
             return row.second;
     return TOKEN_NAME;
 }
 
-TokenKind word_kind(const cpp_token &token)
+TokenKind word_kind(const RawToken &token)
 {
     static const std::map<rid, TokenKind> kinds = {
         {RID_IF, TOKEN_IF},
@@ -63,8 +52,18 @@ TokenKind word_kind(const cpp_token &token)
         {RID_EXTENSION, TOKEN_EXTENSION},
         {RID_CHOOSE_EXPR, TOKEN_CHOOSE},
         {RID_AUTO_TYPE, TOKEN_SPECIFIER},
+        {RID_THROW, TOKEN_JUMP},
+        {RID_TRY, TOKEN_TRY},
+        {RID_CATCH, TOKEN_TRY},
+        {RID_CLASS, TOKEN_TAG},
+        {RID_USING, TOKEN_STATIC},
+        {RID_NAMESPACE, TOKEN_STATIC},
+        {RID_THREAD, TOKEN_STATIC},
+        {RID_DECLTYPE, TOKEN_TYPEOF},
+        {RID_NOEXCEPT, TOKEN_SIZEOF},
+        {RID_THIS, TOKEN_NAME},
     };
-    rid word = keyword(token);
+    rid word = token.keyword;
     if (word == RID_MAX || word == RID_CXX_COMPAT_WARN)
         return name_kind(token);
     auto found = kinds.find(word);
@@ -88,7 +87,7 @@ TokenKind pragma_kind_of(unsigned id)
     return id < PRAGMA_GCC_PCH_PREPROCESS ? TOKEN_PRAGMA_OPENMP : TOKEN_PRAGMA;
 }
 
-TokenKind kind_of(const cpp_token &token)
+TokenKind kind_of(const RawToken &token)
 {
     static const std::map<cpp_ttype, TokenKind> kinds = {
         {CPP_OPEN_PAREN, TOKEN_OPEN_PAREN},
@@ -100,7 +99,6 @@ TokenKind kind_of(const cpp_token &token)
         {CPP_SEMICOLON, TOKEN_SEMICOLON},
         {CPP_COMMA, TOKEN_COMMA},
         {CPP_COLON, TOKEN_COLON},
-        {CPP_SCOPE, TOKEN_COLON},
         {CPP_QUERY, TOKEN_QUESTION},
         {CPP_ELLIPSIS, TOKEN_ELLIPSIS},
         {CPP_EQ, TOKEN_ASSIGN},
@@ -116,8 +114,10 @@ TokenKind kind_of(const cpp_token &token)
     };
     if (token.type == CPP_NAME)
         return word_kind(token);
+    if (token.type == CPP_SCOPE && !c_dialect_cxx())
+        return TOKEN_COLON;
     if (token.type == CPP_PRAGMA)
-        return pragma_kind_of(token.val.pragma);
+        return pragma_kind_of(token.pragma);
     if (token.type >= CPP_PLUS_EQ && token.type <= CPP_LSHIFT_EQ)
         return TOKEN_UPDATE;
     auto found = kinds.find(token.type);
@@ -126,45 +126,27 @@ TokenKind kind_of(const cpp_token &token)
     return token.type <= CPP_LAST_PUNCTUATOR ? TOKEN_OPERATOR : TOKEN_LITERAL;
 }
 
-const char *text_of(Arena *arena, const cpp_token &token)
-{
-    if (token.type == CPP_NAME)
-        return IDENTIFIER_POINTER(identifier(token));
-    if (token.type == CPP_PRAGMA || token.type == CPP_PRAGMA_EOL || token.type == CPP_EOF)
-        return "";
-    auto *text = static_cast<unsigned char *>(arena_alloc(arena, cpp_token_len(&token) + 1));
-    cpp_spell_token(parse_in, &token, text, false);
-    return reinterpret_cast<char *>(text);
-}
-
 } // namespace
 
-Token describe_token(Arena *arena, const cpp_token &token)
+Token describe_token(const RawToken &token)
 {
     Token result = {};
     result.kind = kind_of(token);
-    result.text = text_of(arena, token);
-    result.spaced = token.flags & (PREV_WHITE | BOL);
-    result.names_type = names_type(token);
-    locate_token(&result, token.src_loc);
+    result.text = token.text;
+    result.spaced = token.spaced;
+    locate_token(&result, token.location);
     /* `and` and `or` of <iso646.h> are the user's operators. */
     if (result.system && (result.kind == TOKEN_AND || result.kind == TOKEN_OR)) {
         const char *file = LOCATION_FILE(
-            linemap_resolve_location(line_table, token.src_loc, LRK_SPELLING_LOCATION, nullptr));
+            linemap_resolve_location(line_table, token.location, LRK_SPELLING_LOCATION, nullptr));
         result.system = !file || strcmp(lbasename(file), "iso646.h") != 0;
     }
     return result;
 }
 
-bool names_type(const cpp_token &token)
-{
-    tree decl = token.type == CPP_NAME ? lookup_name(identifier(token)) : NULL_TREE;
-    return decl && TREE_CODE(decl) == TYPE_DECL;
-}
-
-bool forbids_probes(const cpp_token &token)
+bool forbids_probes(const RawToken &token)
 {
     if (token.type == CPP_PRAGMA)
-        return token.val.pragma == PRAGMA_OMP_TARGET || token.val.pragma < PRAGMA_OMP_ALLOCATE;
-    return keyword(token) == RID_TRANSACTION_ATOMIC || keyword(token) == RID_TRANSACTION_RELAXED;
+        return token.pragma == PRAGMA_OMP_TARGET || token.pragma < PRAGMA_OMP_ALLOCATE;
+    return token.keyword == RID_TRANSACTION_ATOMIC || token.keyword == RID_TRANSACTION_RELAXED;
 }

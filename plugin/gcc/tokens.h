@@ -1,15 +1,22 @@
-/* The preprocessor's tokens as the core's. */
+/* GCC's tokens as the core's. */
 #ifndef BLKFLOW_TOKENS_H
 #define BLKFLOW_TOKENS_H
 
 #include "plugin/gcc/gcc.h"
 
-Token describe_token(Arena *arena, const cpp_token &token);
+/* What both front ends know of a token. */
+struct RawToken {
+    cpp_ttype type;  /* CPP_NAME for a keyword too */
+    rid keyword;     /* RID_MAX if it is none */
+    unsigned pragma; /* for CPP_PRAGMA */
+    const char *text;
+    bool spaced;
+    location_t location;
+};
 
-/* Whether the token is a typedef name in the scope that GCC's parser is in. */
-bool names_type(const cpp_token &token);
+Token describe_token(const RawToken &token);
 
 /* Whether it starts code that probes must stay out of: for an accelerator, or in a transaction. */
-bool forbids_probes(const cpp_token &token);
+bool forbids_probes(const RawToken &token);
 
 #endif

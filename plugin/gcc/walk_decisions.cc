@@ -12,7 +12,18 @@
 namespace
 {
 
-/* The operand that has the same truth as `node`, or the opposite; null if there is none. */
+tree truth(bool holds)
+{
+    return holds ? integer_one_node : integer_zero_node;
+}
+
+Exits swapped(Exits exits, bool swap)
+{
+    return swap ? Exits{exits.no, exits.yes} : exits;
+}
+
+} // namespace
+
 tree truth_operand(tree node, bool *opposite)
 {
     tree_code code = TREE_CODE(node);
@@ -34,18 +45,6 @@ bool is_short_circuit(tree node)
 {
     return TREE_CODE(node) == TRUTH_ANDIF_EXPR || TREE_CODE(node) == TRUTH_ORIF_EXPR;
 }
-
-tree truth(bool holds)
-{
-    return holds ? integer_one_node : integer_zero_node;
-}
-
-Exits swapped(Exits exits, bool swap)
-{
-    return swap ? Exits{exits.no, exits.yes} : exits;
-}
-
-} // namespace
 
 bool is_ternary_test(tree node)
 {

@@ -7,7 +7,6 @@
 #include <gimple.h>
 #include <tree-ssa.h>
 
-#include "plugin/gcc/callees.h"
 #include "plugin/gcc/markers.h"
 
 namespace
@@ -43,8 +42,15 @@ tree unfolded_ternary(tree node)
 
 } // namespace
 
-void Walker::operands(tree node)
+bool can_be_saved(tree type)
 {
+    return VOID_TYPE_P(type) ||
+           (c_dialect_cxx() ? !AGGREGATE_TYPE_P(type) : !has_variable_size(type));
+}
+
+void Walker::operands(tree *where)
+{
+    tree node = unshare_top(where);
     for (int i = 0; i < TREE_OPERAND_LENGTH(node); i++)
         value(&TREE_OPERAND(node, i));
 }
@@ -80,27 +86,41 @@ Walker::Reference Walker::argument(tree *where)
     return arrow ? Reference{ABSENT, false} : target;
 }
 
+/* The arguments that are evaluated, in the order of that. */
+std::vector<int> Walker::argument_order(tree call)
+{
+    tree callee = callee_of(call);
+    int count = callee && fndecl_built_in_p(callee, BUILT_IN_VA_START) ? 1 : argument_count(call);
+    std::vector<int> order;
+    for (int i = 0; i < count; i++)
+        order.push_back(PUSH_ARGS_REVERSED ? count - 1 - i : i);
+    return order;
+}
+
+Effect Walker::argument_effect(tree call, int position)
+{
+    return effect_on_argument(call, position);
+}
+
 /* Gives the variables that the call will define. */
 std::vector<Walker::Reference> Walker::call_operands(tree call)
 {
     std::vector<Reference> written;
-    value(&CALL_EXPR_FN(call));
-    value(&CALL_EXPR_STATIC_CHAIN(call));
-    int count = call_expr_nargs(call);
-    tree callee = get_callee_fndecl(call);
-    if (callee && fndecl_built_in_p(callee, BUILT_IN_VA_START))
-        count = 1;
-    for (int i = 0; i < count; i++) {
-        int position = PUSH_ARGS_REVERSED ? count - 1 - i : i;
-        Reference target = argument(&CALL_EXPR_ARG(call, position));
+    value(callee_address(call));
+    if (TREE_CODE(call) == CALL_EXPR)
+        value(&CALL_EXPR_STATIC_CHAIN(call));
+    tree callee = callee_of(call);
+    for (int position : argument_order(call)) {
+        Reference target = argument(argument_at(call, position));
         if (target.path == ABSENT)
             continue;
         if (callee && DECL_NAME(callee))
             target.argument = {IDENTIFIER_POINTER(DECL_NAME(callee)), position};
-        Effect effect = effect_on_argument(call, position);
+        Effect effect = argument_effect(call, position);
         if (effect.reads)
             read(target, ROLE_LENT);
-        if (effect.writes && !TYPE_READONLY(strip_array_types(path_types[target.path])))
+        if (effect.writes &&
+            (!effect.reads || !TYPE_READONLY(strip_array_types(path_types[target.path]))))
             written.push_back(target);
     }
     return written;
@@ -119,10 +139,14 @@ void Walker::add_call_site(tree call)
 void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written)
 {
     tree type = TREE_TYPE(*where);
-    bool can_be_saved = !used || VOID_TYPE_P(type) || TREE_CONSTANT(TYPE_SIZE(type));
-    if (is_real_call(call) && can_be_saved) {
-        int flags = call_expr_flags(call);
+    bool is_real = TREE_CODE(call) != CALL_EXPR || is_real_call(call);
+    if (is_real) {
         add_call_site(call);
+        note_exceptions(call);
+        unsettled = TREE_CODE(call) != CALL_EXPR || (used && !can_be_saved(type));
+    }
+    if (is_real && !unsettled) {
+        int flags = call_expr_flags(call);
         flow.spans.at[here].may_longjmp = !(flags & (ECF_LEAF | ECF_CONST | ECF_PURE));
         if (flags & ECF_NORETURN) {
             unsure++;
@@ -134,6 +158,7 @@ void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Re
         if (flags & ECF_RETURNS_TWICE)
             PUSH(&arena, flow.landings, Landing{here, here});
     }
+    unsure += unsettled;
     for (auto target = written.rbegin(); target != written.rend(); ++target)
         write(*target, ROLE_FILLED);
 }
@@ -250,6 +275,6 @@ void Walker::compound_value(tree *where, bool used)
             STATEMENT_CLASS_P(node))
             statements_value(where);
         else if (EXPR_P(node))
-            operands(unshare_top(where));
+            operands(where);
     }
 }

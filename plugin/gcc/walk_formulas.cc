@@ -79,6 +79,7 @@ Formula *Walker::new_formula(FormulaKind kind, tree type)
 
 const Formula *Walker::variable_formula(tree node, int offset)
 {
+    STRIP_ANY_LOCATION_WRAPPER(node);
     int path = DECL_P(node) && fits_formula(TREE_TYPE(node)) ? root_path(node) : ABSENT;
     if (path == ABSENT || !flow.paths.at[path].is_private)
         return nullptr;
@@ -105,7 +106,10 @@ const Formula *Walker::operation_formula(tree node)
 /* Takes the tree as the parser made it; the walk changes only copies. */
 const Formula *Walker::formula(tree node)
 {
+    STRIP_ANY_LOCATION_WRAPPER(node);
     tree_code code = TREE_CODE(node);
+    if (code == CONST_DECL || code == CLEANUP_POINT_EXPR)
+        return formula(code == CONST_DECL ? DECL_INITIAL(node) : TREE_OPERAND(node, 0));
     if (!fits_formula(TREE_TYPE(node)))
         return nullptr;
     if (code == INTEGER_CST) {

@@ -144,7 +144,14 @@ void Walker::return_statement(tree node)
     else if (*result)
         value(result, false);
     visible++;
-    link(here, flow.exit_span, cleanups > 0 || counts_each_statement ? LINK_UNSURE : LINK_SURE);
+    leave();
+}
+
+void Walker::leave()
+{
+    link(here, flow.exit_span,
+         cleanups > 0 || counts_each_statement || unsettled ? LINK_UNSURE : LINK_SURE);
+    unsettled = false;
     end_path();
 }
 
@@ -244,6 +251,7 @@ void Walker::switch_statement(tree *where)
 {
     tree node = *where;
     const SyntaxStatement *own = begin_control(node, STATEMENT_SWITCH);
+    mark_test(&SWITCH_STMT_COND(node), nullptr);
     bool decides = own && TREE_CODE(SWITCH_STMT_COND(node)) != INTEGER_CST;
     int start = here;
     tree tested = SWITCH_STMT_COND(node);

@@ -188,20 +188,23 @@ void Walker::arm(tree *where, int from, int junction, int last)
     slot_before(where, start);
 }
 
-void Walker::if_statement(tree node, const SyntaxStatement *own)
+/* `node` is a COND_EXPR, or an IF_STMT, which has the same operands. */
+void Walker::if_statement(tree node, const SyntaxStatement *own, bool has_dead_code)
 {
     if (own)
         add_block(BLOCK_DECISION, own->start, here);
-    Exits exits = branch(&COND_EXPR_COND(node), false);
+    mark_test(&TREE_OPERAND(node, 0), own);
+    Exits exits = branch(&TREE_OPERAND(node, 0), false);
     segment = own ? ABSENT : segment;
-    arm(&COND_EXPR_THEN(node), exits.yes, ABSENT, own ? own->body_last : ABSENT);
+    bool has_then = own && (has_dead_code || exits.yes != ABSENT);
+    arm(&TREE_OPERAND(node, 1), exits.yes, ABSENT, has_then ? own->body_last : ABSENT);
     int after_then = here;
-    bool has_else = own && own->second_key != ABSENT;
+    bool has_else = own && own->second_key != ABSENT && (has_dead_code || exits.no != ABSENT);
     if (own && !has_else && exits.yes != ABSENT && exits.no != ABSENT)
         add_block(BLOCK_NO_ELSE, own->start, exits.no);
     int after_else = exits.no;
-    if (COND_EXPR_ELSE(node)) {
-        arm(&COND_EXPR_ELSE(node), exits.no, has_else ? own->second_key : ABSENT,
+    if (TREE_OPERAND(node, 2)) {
+        arm(&TREE_OPERAND(node, 2), exits.no, has_else ? own->second_key : ABSENT,
             has_else ? own->range.end - 1 : ABSENT);
         after_else = here;
     }
@@ -214,6 +217,8 @@ void Walker::loop_test(tree *where, const SyntaxStatement *own, Exits *exits)
     drop_annotations(where);
     if (own)
         region = own->region;
+    if (*where)
+        mark_test(where, own);
     *exits = *where ? branch(where, false) : Exits{here, ABSENT};
     if (own)
         segment = ABSENT;
@@ -288,7 +293,8 @@ void Walker::loop_statement(tree *where)
     bool always = !is_do && (!*test_at || integer_nonzerop(*test_at));
     slot_before(is_do || always ? body_at : test_at, top);
     if (own)
-        add_loop_blocks(own, is_do ? next : top, exits);
+        add_loop_blocks(own, is_do ? next : top,
+                        inner_tests.count(loop) ? inner_tests[loop] : exits);
 
     unsure++;
     loop = outer_loop;
@@ -440,8 +446,9 @@ void Walker::simple_statement(tree *where)
         value(where, false);
 
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
-    if (counts_each_statement && ran_code && !IS_EMPTY_STMT(node) &&
-        TREE_CODE(node) != PREDICT_EXPR) {
+    if (unsettled || (counts_each_statement && ran_code && !IS_EMPTY_STMT(node) &&
+                      TREE_CODE(node) != PREDICT_EXPR)) {
+        unsettled = false;
         enter(follow(here, LINK_UNSURE, true));
         slot_after(where, here, false);
     }

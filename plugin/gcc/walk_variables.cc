@@ -11,10 +11,15 @@ int Walker::root_path(tree decl)
         (DECL_CONTEXT(decl) == function && !DECL_EXTERNAL(decl) &&
          in_system_header_at(DECL_SOURCE_LOCATION(decl))))
         return ABSENT;
+    return path_of(decl,
+                   DECL_CONTEXT(decl) != function || TREE_STATIC(decl) || DECL_EXTERNAL(decl));
+}
+
+int Walker::path_of(tree decl, bool outside)
+{
     auto found = roots.find(decl);
     if (found != roots.end())
         return found->second;
-    bool outside = DECL_CONTEXT(decl) != function || TREE_STATIC(decl) || DECL_EXTERNAL(decl);
     VariableKind kind = outside       ? VARIABLE_OUTSIDE
                         : VAR_P(decl) ? VARIABLE_LOCAL
                                       : VARIABLE_PARAMETER;
@@ -22,7 +27,10 @@ int Walker::root_path(tree decl)
     Path path = {ABSENT, ABSENT, ABSENT, IDENTIFIER_POINTER(DECL_NAME(decl)), false, kind, entry,
                  false,  false,  false};
     tree type = TREE_TYPE(decl);
-    bool changes_unseen = TREE_THIS_VOLATILE(decl) || (VAR_P(decl) && DECL_HARD_REGISTER(decl));
+    bool changes_unseen =
+        TREE_THIS_VOLATILE(decl) ||
+        (VAR_P(decl) && (DECL_HARD_REGISTER(decl) || DECL_HAS_VALUE_EXPR_P(decl))) ||
+        TREE_CODE(type) == REFERENCE_TYPE;
     path.is_private = !outside && !changes_unseen && !TREE_ADDRESSABLE(decl) &&
                       (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type));
     path.is_aliased = changes_unseen || DECL_INITIAL(decl) == decl || is_empty_type(type);
@@ -68,7 +76,7 @@ Walker::Reference Walker::pointee(tree *where, bool *arrow)
 /* `*p` is no variable, but `p->f` is; `through` says that the reference is of the first kind. */
 Walker::Reference Walker::object(tree *where, bool *through)
 {
-    tree node = *where;
+    tree node = tree_strip_any_location_wrapper(*where);
     if (DECL_P(node))
         return {root_path(node), true};
     if (!REFERENCE_CLASS_P(node)) {
@@ -79,11 +87,17 @@ Walker::Reference Walker::object(tree *where, bool *through)
     node = unshare_top(where);
     tree *base = &TREE_OPERAND(node, 0);
     Reference target;
-    if (TREE_CODE(node) == INDIRECT_REF || TREE_CODE(node) == MEM_REF) {
+    if (TREE_CODE(node) == VIEW_CONVERT_EXPR &&
+        TYPE_MAIN_VARIANT(TREE_TYPE(node)) == TYPE_MAIN_VARIANT(TREE_TYPE(*base))) {
+        target = object(base, through);
+    } else if (TREE_CODE(node) == INDIRECT_REF || TREE_CODE(node) == MEM_REF) {
         target = pointee(base, through);
     } else if (TREE_CODE(node) == COMPONENT_REF) {
         target = object(base, through);
-        tree name = DECL_NAME(TREE_OPERAND(node, 1));
+        tree field = TREE_OPERAND(node, 1);
+        tree name = DECL_NAME(field);
+        if (name && DECL_ARTIFICIAL(field))
+            target.path = ABSENT;
         if (name && target.path != ABSENT && target.exact) {
             target.path = member_path(&flow, target.path, IDENTIFIER_POINTER(name), *through);
             path_types[target.path] = TREE_TYPE(node);
@@ -107,17 +121,25 @@ Walker::Reference Walker::lvalue(tree *where)
     return through ? Reference{ABSENT, false} : target;
 }
 
-int Walker::mention(Reference reference, Role role)
+std::vector<const char *> Walker::names_of(int path) const
 {
-    int path = reference.path;
-    tree_code type = TREE_CODE(path_types[path]);
     std::vector<const char *> names;
     for (; path != ABSENT; path = flow.paths.at[path].parent)
         names.insert(names.begin(), flow.paths.at[path].name);
-    return find_mention(syntax, region,
-                        Mention{names.data(), int(names.size()), type == POINTER_TYPE,
-                                type == ARRAY_TYPE, reference.argument},
-                        role);
+    return names;
+}
+
+int Walker::find_names(Reference reference, Role role, const std::vector<const char *> &names)
+{
+    tree_code type = TREE_CODE(path_types[reference.path]);
+    Mention wanted = {names.data(), int(names.size()), type == POINTER_TYPE, type == ARRAY_TYPE,
+                      reference.argument};
+    return find_mention(syntax, region, wanted, role);
+}
+
+int Walker::mention(Reference reference, Role role)
+{
+    return find_names(reference, role, names_of(reference.path));
 }
 
 /* The place of the token or, if there is none, of the code being walked. */

@@ -82,12 +82,6 @@ Walker::Walker(tree function, Body *body, StatementIndex *index, Walker *outer)
       counts_each_statement(!opt_for_fn(function, optimize) || opt_for_fn(function, optimize_debug))
 {
     flow.arena = &arena;
-    flow.name = IDENTIFIER_POINTER(DECL_NAME(function));
-    flow.traits = (TREE_PUBLIC(function) ? 0 : FUNCTION_STATIC) |
-                  (DECL_DECLARED_INLINE_P(function) ? FUNCTION_INLINE : 0) |
-                  (outer ? FUNCTION_NESTED : 0);
-    flow.place = place_of(DECL_SOURCE_LOCATION(function));
-    flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
     flow.digest = body->digest;
     flow.brace_span = ABSENT;
     flow.has_hidden_writes = flag_tm;
@@ -98,15 +92,24 @@ Walker::~Walker()
     arena_free(&arena);
 }
 
-void Walker::run()
+void Walker::describe_function()
 {
+    flow.name = IDENTIFIER_POINTER(DECL_NAME(function));
+    flow.traits = (TREE_PUBLIC(function) ? 0 : FUNCTION_STATIC) |
+                  (DECL_DECLARED_INLINE_P(function) ? FUNCTION_INLINE : 0) |
+                  (outer ? FUNCTION_NESTED : 0);
+    flow.place = place_of(DECL_SOURCE_LOCATION(function));
+    flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
+}
+
+int Walker::run()
+{
+    describe_function();
     /* It has statement markers even without -g. GCC checks for this bit before it drops them. */
     DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
-        lookup_attribute("omp declare target", DECL_ATTRIBUTES(function))) {
-        unit_add_function(&unit, &flow);
-        return;
-    }
+        lookup_attribute("omp declare target", DECL_ATTRIBUTES(function)))
+        return unit_add_function(&unit, &flow);
     int entry = new_span(true);
     reachable[0] = true;
     flow.exit_span = new_span(true);
@@ -119,9 +122,11 @@ void Walker::run()
     add_block(BLOCK_EXIT, flow.end, flow.exit_span, true);
     link_computed_gotos();
 
-    expect_slots(function, unit_add_function(&unit, &flow));
+    int number = unit_add_function(&unit, &flow);
+    expect_slots(function, number);
     if (flag_checking)
         check_slots();
+    return number;
 }
 
 const Token &Walker::token(int at) const
@@ -183,7 +188,7 @@ void Walker::jump(int target)
 tree Walker::slot(int span)
 {
     placed_slots.insert(span);
-    return build_slot(span);
+    return build_slot(function, span);
 }
 
 /* A probe without a slot would silently make a figure wrong. */

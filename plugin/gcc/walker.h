@@ -8,6 +8,7 @@
 #define BLKFLOW_WALKER_H
 
 #include "plugin/gcc/body.h"
+#include "plugin/gcc/callees.h"
 
 /* Adds an outermost function, and those nested in it, to the unit. */
 void instrument_function(tree function, Body *body);
@@ -37,10 +38,11 @@ class Walker
 {
   public:
     Walker(tree function, Body *body, StatementIndex *index, Walker *outer);
-    ~Walker();
-    void run();
+    virtual ~Walker();
+    /* Gives the function's index in the unit. */
+    int run();
 
-  private:
+  protected:
     struct Switch;
 
     /* The state of the walk where a stretch of code starts that may turn out to be none of the
@@ -129,6 +131,19 @@ class Walker
     std::vector<tree> escaping_labels;
     std::map<int, tree> path_types;
 
+    /* What only C++ needs (../cxx/walker.h). */
+    bool unsettled = false;           /* a call may have failed to return since `here` began */
+    std::map<int, Exits> inner_tests; /* by loop: its test, where that stands in its body */
+    virtual void describe_function();
+    virtual void mark_test(tree *, const SyntaxStatement *)
+    {
+    }
+    virtual void note_exceptions(tree)
+    {
+    }
+    virtual std::vector<int> argument_order(tree call);
+    virtual Effect argument_effect(tree call, int position);
+
     /* walker.cc: spans and slots */
     const Token &token(int at) const;
     int new_span(bool slotted);
@@ -151,7 +166,7 @@ class Walker
 
     /* walk_statements.cc */
     const SyntaxStatement *syntax_statement(int number) const;
-    void statement(tree *where);
+    virtual void statement(tree *where);
     void statement_list(tree list);
     void control_statement(tree *where);
     void simple_statement(tree *where);
@@ -159,8 +174,8 @@ class Walker
 
     void begin(int number);
     const SyntaxStatement *begin_control(tree node, StatementKind kind);
-    void declaration(tree decl);
-    void if_statement(tree node, const SyntaxStatement *own);
+    virtual void declaration(tree decl);
+    void if_statement(tree node, const SyntaxStatement *own, bool has_dead_code = true);
     void arm(tree *where, int from, int junction, int last);
     void loop_statement(tree *where);
     void loop_test(tree *where, const SyntaxStatement *own, Exits *exits);
@@ -173,7 +188,8 @@ class Walker
     int label_span(tree label);
     void label(tree *where);
     void goto_statement(tree node);
-    void return_statement(tree node);
+    virtual void return_statement(tree node);
+    void leave();
     void asm_statement(tree *where);
     void switch_statement(tree *where);
     void case_label(tree *where);
@@ -182,7 +198,7 @@ class Walker
     void link_computed_gotos();
 
     /* walk_decisions.cc */
-    Exits branch(tree *where, bool negated);
+    virtual Exits branch(tree *where, bool negated);
     Exits short_circuit(tree *where, bool negated);
     Exits leaf(tree *where, bool negated);
     Exits split(tree *where, bool negated);
@@ -201,23 +217,26 @@ class Walker
     void join_values(int first, int second, bool used, int first_decision);
 
     /* walk_expressions.cc */
-    void value(tree *where, bool used = true);
-    void compound_value(tree *where, bool used);
+    virtual void value(tree *where, bool used = true);
+    virtual void compound_value(tree *where, bool used);
     void statements_value(tree *where);
-    void operands(tree node);
+    virtual void operands(tree *where);
     void call(tree *where, bool used);
-    void add_call_site(tree call);
-    void assignment(tree *where, bool used);
+    virtual void add_call_site(tree call);
+    virtual void assignment(tree *where, bool used);
     std::vector<Reference> call_operands(tree call);
     void finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written);
     Reference argument(tree *where);
 
     /* walk_variables.cc */
-    int root_path(tree decl);
+    virtual int root_path(tree decl);
+    int path_of(tree decl, bool outside);
     Reference lvalue(tree *where);
     Reference object(tree *where, bool *through);
-    Reference pointee(tree *where, bool *arrow);
-    int mention(Reference reference, Role role);
+    virtual Reference pointee(tree *where, bool *arrow);
+    std::vector<const char *> names_of(int path) const;
+    int find_names(Reference reference, Role role, const std::vector<const char *> &names);
+    virtual int mention(Reference reference, Role role);
     Place place_or_region(int at) const;
     void read(Reference reference, Role role = ROLE_READ);
     void write(Reference reference, Role role);
@@ -237,11 +256,19 @@ class Walker
 /* Replaces the expression by a copy of its own, and gives that. */
 tree unshare_top(tree *where);
 
+/* The operand that has the same truth as `node`, or the opposite; null if there is none. */
+tree truth_operand(tree node, bool *opposite);
+
+bool is_short_circuit(tree node);
+
 /* Whether the expression is made of markers, with &&, || and ! between them. */
 bool is_logic(tree node);
 
 /* Whether it is the test of a ?: of the user's. */
 bool is_ternary_test(tree node);
+
+/* Whether a value of this type can be kept while a slot behind it runs. */
+bool can_be_saved(tree type);
 
 /* Whether a COND_EXPR is a statement. */
 bool is_if(tree node);

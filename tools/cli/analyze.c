@@ -49,7 +49,8 @@ static bool read_options(Options *options, int *argc, char ***argv)
     const GOptionEntry entries[] = {
         OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
         OPTION_ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
-        OPTION_ONE("by", 0, &options->by, "VIEW", "A row for each file, directory or function"),
+        OPTION_ONE("by", 0, &options->by, "VIEW",
+                   "A row for each file, directory, function or class"),
         OPTION_MANY("criteria", &options->columns, "A,B,...", "The criteria that the text shows"),
         OPTION_MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
         OPTION_FLAG("all", &options->every_path, "With --missing, list every path, not a few"),

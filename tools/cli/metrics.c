@@ -1,10 +1,10 @@
-/* `blkflow metrics`: ranks functions or files by how complex and how poorly covered they are. */
+/* `blkflow metrics`: ranks functions, files or classes by how complex and how poorly covered they
+ * are. */
 #include "tools/metrics/metrics.h"
 
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
 
-static const char *const view_names[METRICS_VIEW_COUNT] = {"function", "file"};
 static const char *const format_names[] = {"text", "json"};
 static RankingWriter *const writers[] = {write_ranking_text, write_ranking_json};
 
@@ -32,7 +32,7 @@ static const Usage usage = {
 static bool read_options(Options *options, int *argc, char ***argv)
 {
     const GOptionEntry entries[] = {
-        OPTION_ONE("by", 0, &options->by, "VIEW", "A row for each function or file"),
+        OPTION_ONE("by", 0, &options->by, "VIEW", "A row for each function, file or class"),
         OPTION_ONE("criterion", 0, &options->criterion, "CRITERION",
                    "Rank by this one, not j-coverage"),
         OPTION_ONE("top", 0, &options->top, "N", "Show only the first N rows"),
@@ -53,7 +53,7 @@ static bool rank(const Options *options, char **paths, GError **error)
         criterion_find(options->criterion ? options->criterion : "j-coverage", error);
     if (!criterion || !parse_limit("--top", options->top, &top, error))
         return false;
-    int view = choose_name(options->by ? options->by : view_names[0], view_names,
+    int view = choose_name(options->by ? options->by : metrics_view_names[0], metrics_view_names,
                            METRICS_VIEW_COUNT, "a view", error);
     int format = view < 0 ? -1
                           : choose_format(options->format, options->output, format_names,

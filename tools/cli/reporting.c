@@ -47,9 +47,12 @@ bool parse_limit(const char *option, const char *text, uint64_t *limit, GError *
            WRONG_CALL(error, "%s takes a whole number from 1 up, not '%s'", option, text);
 }
 
+/* In C++ the parameters may be left out. */
 static bool is_named(const Function *function, const char *glob)
 {
-    return strcmp(glob, function->name) == 0 || fnmatch(glob, function->name, 0) == 0;
+    g_autofree char *plain = g_strndup(function->name, strcspn(function->name, "("));
+    return strcmp(glob, function->name) == 0 || fnmatch(glob, function->name, 0) == 0 ||
+           (!(function->traits & FUNCTION_LAMBDA) && fnmatch(glob, plain, 0) == 0);
 }
 
 GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error)

@@ -11,6 +11,7 @@ const char *const grouping_names[GROUPING_COUNT] = {
     [BY_FUNCTION] = "function",
     [BY_FILE] = "file",
     [BY_DIRECTORY] = "directory",
+    [BY_CLASS] = "class",
 };
 
 static Row *row_new(const char *path, const char *name)
@@ -152,6 +153,25 @@ static void sum_files(Figures *figures, const Coverage *coverage)
     g_ptr_array_sort(figures->rows[BY_DIRECTORY], compare_rows);
 }
 
+/* A class is the sum of its functions. */
+static void sum_classes(Figures *figures)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < figures->rows[BY_FUNCTION]->len; i++) {
+        const Row *member = figures->rows[BY_FUNCTION]->pdata[i];
+        const char *name = member->function->class_name;
+        Row *row = g_hash_table_lookup(known, name);
+        if (name && !row) {
+            row = row_new(NULL, name);
+            row->bases = member->function->bases;
+            g_hash_table_insert(known, (void *)name, row);
+            g_ptr_array_add(figures->rows[BY_CLASS], row);
+        }
+        for (size_t criterion = 0; row && criterion < criterion_count; criterion++)
+            add_tally(&row->tallies[criterion], &member->tallies[criterion]);
+    }
+}
+
 Figures *figures_new(const Coverage *coverage, bool feasible_only)
 {
     Figures *figures = g_new(Figures, 1);
@@ -163,6 +183,7 @@ Figures *figures_new(const Coverage *coverage, bool feasible_only)
         g_ptr_array_add(figures->rows[BY_FILE], file_row_new(coverage->files->pdata[i]));
     add_function_rows(figures, coverage);
     sum_files(figures, coverage);
+    sum_classes(figures);
     return figures;
 }
 

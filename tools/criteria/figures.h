@@ -22,6 +22,7 @@ typedef struct {
     char *path;               /* of the file or directory; NULL for a function or the whole */
     char *name;               /* the same for a terminal, or the function's name */
     const Function *function; /* NULL for the others */
+    const GPtrArray *bases;   /* of a class */
     Tally tallies[];          /* one for each criterion, in the order of their table */
 } Row;
 
@@ -29,6 +30,7 @@ typedef enum {
     BY_FUNCTION,
     BY_FILE,
     BY_DIRECTORY,
+    BY_CLASS,
     GROUPING_COUNT
 } Grouping;
 

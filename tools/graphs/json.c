@@ -6,13 +6,6 @@ enum {
     JSON_VERSION = 1
 };
 
-static void put_texts(json_object *object, const char *key, const GPtrArray *texts)
-{
-    json_object *list = put(object, key, json_object_new_array());
-    for (guint i = 0; i < texts->len; i++)
-        json_object_array_add(list, json_object_new_string(texts->pdata[i]));
-}
-
 static void put_element(json_object *object, const Drawing *drawing, const Element *element)
 {
     put(object, "count", element->counted ? json_object_new_uint64(element->site.count) : NULL);

@@ -1,19 +1,25 @@
 #include "tools/metrics/metrics.h"
 
+const char *const metrics_view_names[METRICS_VIEW_COUNT] = {"function", "file", "class"};
+
 static const struct {
     FunctionTrait trait;
     const char *word;
 } kinds[] = {
-    {FUNCTION_STATIC, "static"},
-    {FUNCTION_INLINE, "inline"},
-    {FUNCTION_NESTED, "nested"},
+    {FUNCTION_STATIC, "static"},         {FUNCTION_INLINE, "inline"},
+    {FUNCTION_NESTED, "nested"},         {FUNCTION_CONSTEXPR, "constexpr"},
+    {FUNCTION_VIRTUAL, "virtual"},       {FUNCTION_CONSTRUCTOR, "constructor"},
+    {FUNCTION_DESTRUCTOR, "destructor"}, {FUNCTION_OPERATOR, "operator"},
+    {FUNCTION_TEMPLATE, "template"},     {FUNCTION_LAMBDA, "lambda"},
 };
 
 const char **function_kinds(const Function *function)
 {
     const char **words = g_new0(const char *, G_N_ELEMENTS(kinds) + 2);
     size_t count = 0;
-    if (!(function->traits & FUNCTION_STATIC))
+    if (function->class_name && !(function->traits & FUNCTION_LAMBDA))
+        words[count++] = "member";
+    else if (!(function->traits & (FUNCTION_STATIC | FUNCTION_LAMBDA)))
         words[count++] = "extern";
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (function->traits & kinds[i].trait)
@@ -119,6 +125,30 @@ static GArray *sum_by_file(const Figures *figures, const Criterion *criterion,
     return files;
 }
 
+static GArray *sum_by_class(const Figures *figures, const Criterion *criterion,
+                            const GArray *functions)
+{
+    GArray *classes = g_array_new(false, false, sizeof(Metrics));
+    g_autoptr(GHashTable) indexes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < figures->rows[BY_CLASS]->len; i++) {
+        const Row *row = figures->rows[BY_CLASS]->pdata[i];
+        Metrics group = unknown_metrics(row->name);
+        group.bases = row->bases;
+        group.tally = *row_tally(row, criterion);
+        g_array_append_val(classes, group);
+        g_hash_table_insert(indexes, row->name, GUINT_TO_POINTER(i));
+    }
+    for (guint i = 0; i < functions->len; i++) {
+        const Metrics *own = &g_array_index(functions, Metrics, i);
+        const char *name = own->function->class_name;
+        if (name)
+            add_function(&g_array_index(classes, Metrics,
+                                        GPOINTER_TO_UINT(g_hash_table_lookup(indexes, name))),
+                         own);
+    }
+    return classes;
+}
+
 static int compare_risks(const void *a, const void *b)
 {
     double first = ((const Metrics *)a)->risk, second = ((const Metrics *)b)->risk;
@@ -133,7 +163,10 @@ Ranking *ranking_new(const Figures *figures, const Criterion *criterion, Metrics
         Metrics metrics = measure(figures->rows[BY_FUNCTION]->pdata[i], criterion);
         g_array_append_val(functions, metrics);
     }
-    Ranking ranking = {criterion, view, {functions, sum_by_file(figures, criterion, functions)}};
+    Ranking ranking = {criterion,
+                       view,
+                       {functions, sum_by_file(figures, criterion, functions),
+                        sum_by_class(figures, criterion, functions)}};
     for (MetricsView each = 0; each < METRICS_VIEW_COUNT; each++) {
         g_array_sort(ranking.rows[each], compare_risks);
         g_array_set_size(ranking.rows[each], MIN(ranking.rows[each]->len, most));

@@ -14,6 +14,7 @@
 typedef struct {
     const char *name;         /* for a terminal */
     const char *path;         /* of a file */
+    const GPtrArray *bases;   /* of a class */
     const Function *function; /* NULL for a group */
     unsigned functions;
     unsigned unmeasured; /* functions that lack a figure, and are left out of its sum */
@@ -27,8 +28,11 @@ typedef struct {
 typedef enum {
     METRICS_BY_FUNCTION,
     METRICS_BY_FILE,
+    METRICS_BY_CLASS,
     METRICS_VIEW_COUNT
 } MetricsView;
+
+extern const char *const metrics_view_names[METRICS_VIEW_COUNT];
 
 typedef struct {
     const Criterion *criterion;

@@ -18,16 +18,19 @@ static void add_figure(Table *table, int64_t figure)
 
 static void add_name(Table *table, const Metrics *row)
 {
-    g_autofree char *name = text_to_line(row->name, -1);
     if (!row->function) {
         table_cell(table, "%" PRId64, MAX(row->most_complex, 0));
         table_cell(table, "%u", row->functions);
+        g_autoptr(GString) text = g_string_new(row->name);
+        for (guint i = 0; row->bases && i < row->bases->len; i++)
+            g_string_append_printf(text, "%s %s", i ? "," : " :",
+                                   (const char *)row->bases->pdata[i]);
         if (row->unmeasured)
-            table_cell(table, "%s (%u not measured in full)", name, row->unmeasured);
-        else
-            table_cell(table, "%s", name);
+            g_string_append_printf(text, " (%u not measured in full)", row->unmeasured);
+        table_take(table, text_to_line(text->str, -1));
         return;
     }
+    g_autofree char *name = text_to_line(row->name, -1);
     const Place *place = &row->function->site.place;
     g_autofree const char **kinds = function_kinds(row->function);
     table_take(table, g_strjoinv(" ", (char **)kinds));
@@ -42,7 +45,8 @@ void write_ranking_text(const Ranking *ranking, FILE *out)
     table_cell(table, "risk");
     table_cell(table, "%s", ranking->criterion->name);
     table_cells(table, "complexity,blocks,invisible,pairs");
-    table_cells(table, by_function ? "kind,function" : "highest,functions,file");
+    table_cells(table, by_function ? "kind" : "highest,functions");
+    table_cell(table, "%s", metrics_view_names[ranking->view]);
     for (guint i = 0; i < rows->len; i++) {
         const Metrics *row = &g_array_index(rows, Metrics, i);
         table_take(table, row->risk < 0 ? g_strdup("-") : g_strdup_printf("%.1f", row->risk));
@@ -66,12 +70,15 @@ static void put_row(json_object *object, const Metrics *row)
     if (row->function) {
         g_autofree const char **kinds = function_kinds(row->function);
         put_text(object, "name", row->name);
+        put_text(object, "class", row->function->class_name);
         put_place(object, &row->function->site.place, NULL);
         json_object *list = put(object, "kind", json_object_new_array());
         for (const char **kind = kinds; *kind; kind++)
             json_object_array_add(list, json_object_new_string(*kind));
     } else {
-        put_bytes(object, "file", row->path);
+        put_bytes(object, row->bases ? "class" : "file", row->bases ? row->name : row->path);
+        if (row->bases)
+            put_texts(object, "bases", row->bases);
         put_number(object, "functions", row->functions);
         put_number(object, "not_measured", row->unmeasured);
         put_figure(object, "highest_complexity", row->most_complex);
@@ -87,7 +94,7 @@ static void put_row(json_object *object, const Metrics *row)
 
 void write_ranking_json(const Ranking *ranking, FILE *out)
 {
-    static const char *const keys[METRICS_VIEW_COUNT] = {"functions", "files"};
+    static const char *const keys[METRICS_VIEW_COUNT] = {"functions", "files", "classes"};
     json_object *top = json_object_new_object();
     put_number(top, "version", JSON_VERSION);
     put_text(top, "criterion", ranking->criterion->name);

@@ -73,11 +73,12 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
     g_ptr_array_extend_and_steal(copies, functions);
 }
 
+/* A name does not tell lambdas apart, nor templates that differ only in their constraints. */
 static char *identity_of(const Function *function)
 {
     const Place *place = &function->site.place;
-    bool nested = function->traits & FUNCTION_NESTED;
-    return g_strdup_printf("%u:%u:%s:%s", nested ? place->line : 0, nested ? place->column : 0,
+    bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE);
+    return g_strdup_printf("%u:%u:%s:%s", by_place ? place->line : 0, by_place ? place->column : 0,
                            function->symbol, place->file->absolute);
 }
 
@@ -174,12 +175,17 @@ static void keep_selected(Coverage *coverage)
     for (guint i = coverage->functions->len; i-- > 0;) {
         Function *function = coverage->functions->pdata[i];
         function_finish(function);
-        if (enter_in_files(function, files))
+        bool is_compiled = function->emitted || !(function->traits & FUNCTION_NOT_COMPILED);
+        if (!is_compiled && function->site.place.file->selected)
+            g_ptr_array_add(coverage->not_compiled,
+                            g_ptr_array_steal_index_fast(coverage->functions, i));
+        else if (is_compiled && enter_in_files(function, files))
             coverage->lower_bounds |= function->lower_bounds;
         else
             g_ptr_array_remove_index_fast(coverage->functions, i);
     }
     g_ptr_array_sort(coverage->functions, compare_functions);
+    g_ptr_array_sort(coverage->not_compiled, compare_functions);
     list_files(coverage, files);
 }
 
@@ -231,6 +237,8 @@ static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
     if (!any_file)
         return g_strdup("nothing was recorded: the plugin instrumented no function; check its "
                         "include= and exclude= arguments");
+    if (coverage->functions->len == 0 && coverage->not_compiled->len > 0)
+        return g_strdup("none of the functions in these sources was compiled");
     if (coverage->functions->len == 0)
         return g_strdup_printf("--include and --exclude leave no source file; they are matched "
                                "against paths such as %s",
@@ -247,6 +255,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
 {
     Coverage *coverage = g_new0(Coverage, 1);
     coverage->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    coverage->not_compiled = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     coverage->files = g_ptr_array_new();
     coverage->runs = g_array_new(false, false, sizeof(CountedRun));
     coverage->stale = g_ptr_array_new();
@@ -287,6 +296,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
 void coverage_free(Coverage *coverage)
 {
     g_ptr_array_unref(coverage->functions);
+    g_ptr_array_unref(coverage->not_compiled);
     g_ptr_array_unref(coverage->files);
     g_array_unref(coverage->runs);
     g_ptr_array_unref(coverage->stale);

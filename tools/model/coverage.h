@@ -21,13 +21,15 @@ typedef struct {
 
 typedef struct {
     GPtrArray *functions; /* Function: those in selected files, in the order of their places */
-    GPtrArray *files;     /* SourceFile: the selected ones that hold code, in order */
-    GArray *runs;         /* CountedRun, by start time */
-    GPtrArray *stale;     /* Run */
-    GPtrArray *warnings;  /* char * */
-    bool damaged;         /* a part of the input could not be read */
-    bool lower_bounds;    /* in any function */
-    GHashTable *stops;    /* from each StoredUnit, or one equal to it, to its array of Stop */
+    GPtrArray
+        *not_compiled;   /* Function: templates with no instance, and what only the compiler runs */
+    GPtrArray *files;    /* SourceFile: the selected ones that hold code, in order */
+    GArray *runs;        /* CountedRun, by start time */
+    GPtrArray *stale;    /* Run */
+    GPtrArray *warnings; /* char * */
+    bool damaged;        /* a part of the input could not be read */
+    bool lower_bounds;   /* in any function */
+    GHashTable *stops;   /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
 } Coverage;

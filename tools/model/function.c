@@ -33,6 +33,7 @@ Function *function_new(void)
         function->parts[part] = g_array_new(false, false, record_sizes[part]);
     function->lines = g_array_new(false, false, sizeof(Site));
     function->files = g_ptr_array_new();
+    function->bases = g_ptr_array_new();
     function->stops = g_ptr_array_new();
     return function;
 }
@@ -43,6 +44,7 @@ void function_free(Function *function)
         g_array_unref(function->parts[part]);
     g_array_unref(function->lines);
     g_ptr_array_unref(function->files);
+    g_ptr_array_unref(function->bases);
     stops_move(NULL, function, NULL);
     g_ptr_array_unref(function->stops);
     g_free(function);

@@ -177,12 +177,15 @@ typedef enum {
 typedef struct {
     const char *name; /* the readable one */
     const char *symbol;
-    Site site;         /* at its name; counts the calls */
-    Place end;         /* of its closing brace */
-    unsigned traits;   /* FunctionTrait bits */
-    unsigned measures; /* Measure bits */
-    uint64_t digest;   /* of its tokens; 0 if its copies differ */
-    bool lower_bounds; /* the true counts may be higher */
+    const char *class_name; /* NULL unless it is a member */
+    GPtrArray *bases;       /* char *: of that class */
+    Site site;              /* at its name; counts the calls */
+    Place end;              /* of its closing brace */
+    unsigned traits;        /* FunctionTrait bits */
+    unsigned measures;      /* Measure bits */
+    uint64_t digest;        /* of its tokens; 0 if its copies differ */
+    bool emitted;           /* some copy has code in a binary */
+    bool lower_bounds;      /* the true counts may be higher */
     GArray *parts[PART_COUNT];
     GPtrArray *stops; /* Stop (stops.h): those that name it */
     /* Filled by function_finish. */

@@ -26,7 +26,8 @@ static void read_head(Reader *reader, TableCursor *in)
     function->name = read_text(reader, in);
     if (!*function->name)
         function->name = function->symbol;
-    table_bytes(in); /* class */
+    const char *class_name = read_text(reader, in);
+    function->class_name = *class_name ? class_name : NULL;
     function->traits = table_number(in);
     function->site.place = read_place(reader, in);
     function->end = read_place(reader, in);
@@ -34,6 +35,8 @@ static void read_head(Reader *reader, TableCursor *in)
     function->site.count = read_value(reader, in);
     function->measures = table_number(in);
     function->digest = table_number(in);
+    for (uint64_t left = table_number(in); left > 0 && !in->failed; left--)
+        g_ptr_array_add(function->bases, (void *)read_text(reader, in));
 }
 
 static void read_sum(Reader *reader, TableCursor *in)

@@ -57,6 +57,8 @@ static void read_function(Reader *reader, TableCursor *in)
     TableCursor body = table_bytes(in);
     read_body(reader, &body);
     table_require(in, !body.failed);
+    reader->function->emitted = reader->emitted;
+    reader->function->traits |= table_number(in);
 }
 
 static void read_records(Reader *reader, TableCursor *table)

@@ -190,12 +190,21 @@ static bool may_have_run(const Function *function)
     return function->site.count > 0 || !(function->measures & MEASURE_BLOCKS);
 }
 
+/* A template in a unit that has no instance of it. */
+static bool is_only_listed(const Function *function)
+{
+    return (function->traits & FUNCTION_NOT_COMPILED) && function->digest == 0 &&
+           !function->measures;
+}
+
 /* What a copy did not measure is unknown for the whole, unless that copy never ran and the other
  * is the same code. */
 static unsigned common_measures(const Function *a, const Function *b)
 {
     bool same_tokens = a->digest == b->digest;
     unsigned measures = a->measures | b->measures;
+    if (is_only_listed(a) || is_only_listed(b))
+        return measures;
     if (may_have_run(a) || !same_tokens)
         measures &= a->measures;
     if (may_have_run(b) || !same_tokens)
@@ -205,13 +214,16 @@ static unsigned common_measures(const Function *a, const Function *b)
 
 static void add_head(Function *into, const Function *copy)
 {
+    uint64_t digest = is_only_listed(into)                                   ? copy->digest
+                      : is_only_listed(copy) || into->digest == copy->digest ? into->digest
+                                                                             : 0;
     into->measures = common_measures(into, copy);
+    into->digest = digest;
     into->site.count = count_add(into->site.count, copy->site.count);
+    into->emitted |= copy->emitted;
     into->lower_bounds |= copy->lower_bounds;
-    into->traits |=
-        copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS | FUNCTION_UNTRACEABLE);
-    if (into->digest != copy->digest)
-        into->digest = 0;
+    into->traits |= copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS |
+                                    FUNCTION_UNTRACEABLE | FUNCTION_NOT_COMPILED);
 }
 
 void function_unite(Function *into, Function *copy)

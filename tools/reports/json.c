@@ -43,6 +43,7 @@ static void fill_function(json_object *object, const Report *report, guint index
     const Row *row = report->figures->rows[BY_FUNCTION]->pdata[index];
     const Function *function = row->function;
     put_text(object, "name", function->name);
+    put_text(object, "class", function->class_name);
     put_place(object, &function->site.place, NULL);
     if (function->site.place.file->age > 0)
         put_flag(object, "older_version", true);
@@ -117,6 +118,21 @@ static void fill_gate(json_object *object, const Report *report, guint index)
     put(object, "percent", json_object_new_double_s(gate_percent(gate), percent));
     put_flag(object, "passed", !failure);
     put_text(object, "reason", failure);
+}
+
+static void fill_class(json_object *object, const Report *report, guint index)
+{
+    const Row *row = report->figures->rows[BY_CLASS]->pdata[index];
+    put_text(object, "class", row->name);
+    put_texts(object, "bases", row->bases);
+    put(object, "criteria", new_criteria(row));
+}
+
+static void fill_not_compiled(json_object *object, const Report *report, guint index)
+{
+    const Function *function = report->coverage->not_compiled->pdata[index];
+    put_text(object, "name", function->name);
+    put_place(object, &function->site.place, NULL);
 }
 
 static void put_gap(json_object *object, const Gap *gap, const char *kind_key)
@@ -202,6 +218,8 @@ void write_json(const Report *report, FILE *out)
     print_list("directories", rows[BY_DIRECTORY]->len, fill_directory, report, out);
     print_list("files", rows[BY_FILE]->len, fill_file, report, out);
     print_list("functions", rows[BY_FUNCTION]->len, fill_function, report, out);
+    print_list("classes", rows[BY_CLASS]->len, fill_class, report, out);
+    print_list("not_compiled", coverage->not_compiled->len, fill_not_compiled, report, out);
     print_list("runs", coverage->runs->len, fill_run, report, out);
     print_list("stale_runs", coverage->stale->len, fill_stale_run, report, out);
     if (report->gaps)

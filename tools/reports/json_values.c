@@ -76,3 +76,10 @@ json_object *new_tally(const Tally *tally)
         put_number(object, "not_measured", tally->unmeasured);
     return object;
 }
+
+void put_texts(json_object *object, const char *key, const GPtrArray *texts)
+{
+    json_object *list = put(object, key, json_object_new_array());
+    for (guint i = 0; i < texts->len; i++)
+        json_object_array_add(list, json_object_new_string(texts->pdata[i]));
+}

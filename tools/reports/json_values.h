@@ -13,6 +13,7 @@ void put_number(json_object *object, const char *key, uint64_t number);
 void put_flag(json_object *object, const char *key, bool flag);
 /* For what is UTF-8 already, or NULL. */
 void put_text(json_object *object, const char *key, const char *text);
+void put_texts(json_object *object, const char *key, const GPtrArray *texts);
 void put_bytes(json_object *object, const char *key, const char *bytes);
 json_object *append_object(json_object *list);
 

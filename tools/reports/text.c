@@ -207,6 +207,21 @@ static void print_totals(const Report *report, FILE *out)
         print_total(report->figures, &criteria[i], out);
 }
 
+static void print_not_compiled(const Report *report, FILE *out)
+{
+    const GPtrArray *functions = report->coverage->not_compiled;
+    bool named = report->grouping == BY_FUNCTION;
+    if (functions->len > 0)
+        fprintf(out, "\nNot compiled, and in no figure: %u function%s%s\n", functions->len,
+                plural(functions->len), named ? "" : "; --by function names them");
+    for (guint i = 0; named && i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        g_autofree char *name = text_to_line(function->name, -1);
+        fprintf(out, "  %s (%s:%u)\n", name, function->site.place.file->name,
+                function->site.place.line);
+    }
+}
+
 void write_text(const Report *report, FILE *out)
 {
     for (guint i = 0; i < report->listings->len; i++)
@@ -220,6 +235,7 @@ void write_text(const Report *report, FILE *out)
     print_runs(report->coverage, out);
     fputc('\n', out);
     print_table(report, out);
+    print_not_compiled(report, out);
     fputc('\n', out);
     print_totals(report, out);
     fputs("\n--missing CRITERION lists what is left to test; --annotate FILE shows the counts.\n",

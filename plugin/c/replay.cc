@@ -6,7 +6,7 @@
  * Any macro that is being expanded comes ahead of the blank. So if one goes on behind the
  * function's closing brace, its rest is read too, and handed back as the expansion of no macro.
  */
-#include "plugin/gcc/replay.h"
+#include "plugin/c/replay.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the preprocessor's own functions
 extern "C" {

@@ -1,11 +1,10 @@
 /* With optimization on, GCC's parser replaces `const` variables by their values and folds more,
  * so requirements would differ between levels. While it reads the body, `optimize` is therefore
  * held at 0, except in the verbatim tokens, where a program may depend on that folding. */
-#include "plugin/gcc/body.h"
+#include "plugin/c/c.h"
 
+#include "plugin/c/replay.h"
 #include "plugin/gcc/markers.h"
-#include "plugin/gcc/replay.h"
-#include "plugin/gcc/tokens.h"
 
 namespace
 {
@@ -106,14 +105,9 @@ std::vector<Lexeme> read_to_opening_brace()
 
 void describe_body(std::vector<Lexeme> &lexemes)
 {
-    body.digest = DIGEST_START;
     for (Lexeme &lexeme : lexemes) {
-        Token token = describe_token(&arena, lexeme.token);
-        lexeme.index = PUSH(&arena, body.syntax.tokens, token);
-        body.locations.push_back(lexeme.token.src_loc);
-        body.digest = digest_add(body.digest, token.text, strlen(token.text) + 1);
-        body.users_own |= !token.system && (lexeme.index == 0 || token.kind == TOKEN_SEMICOLON);
-        body.measurable &= !forbids_probes(lexeme.token);
+        lexeme.index = body.add(raw_token(&arena, lexeme.token));
+        body.syntax.tokens.at[lexeme.index].names_type = names_type(lexeme.token);
     }
 }
 
@@ -175,7 +169,6 @@ Body *read_body()
 {
     finish_body();
     body.syntax.arena = &arena;
-    body.measurable = true;
     location_t line = input_location;
     std::vector<Lexeme> out = read_to_opening_brace();
     std::vector<Lexeme> lexemes = {out.back()};

@@ -1,0 +1,59 @@
+/* The plugin for C. It reads each function's tokens ahead of GCC's parser, and puts markers in. */
+#include "plugin/c/c.h"
+
+#include "plugin/c/replay.h"
+#include "plugin/gcc/language.h"
+#include "plugin/gcc/options.h"
+#include "plugin/gcc/walker.h"
+
+namespace
+{
+
+Body *body;
+
+void on_start_function(void *declaration, void *)
+{
+    tree function = static_cast<tree>(declaration);
+    if (!is_active() || current_function_decl || is_replaying() || !function ||
+        TREE_CODE(function) != FUNCTION_DECL)
+        return;
+    body = nullptr;
+    if (!wants_function(function))
+        return;
+    choose_counter_mode();
+    body = read_body();
+}
+
+void on_parsed(void *declaration, void *)
+{
+    if (body && body->users_own && !seen_error())
+        instrument_function(static_cast<tree>(declaration), body);
+}
+
+void on_finish_function(void *declaration, void *)
+{
+    if (!body || (declaration && decl_function_context(static_cast<tree>(declaration))))
+        return;
+    finish_body();
+    body = nullptr;
+}
+
+} // namespace
+
+const char language_name[] = "C";
+
+void register_language(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
+    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
+}
+
+void start_language()
+{
+    declare_marker();
+}
+
+void finish_language()
+{
+}

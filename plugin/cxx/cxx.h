@@ -1,0 +1,55 @@
+/* What the files of the plugin for C++ share. It must be the first that they include. */
+#ifndef BLKFLOW_CXX_H
+#define BLKFLOW_CXX_H
+
+#define FRONT_END_HEADER <cp/cp-tree.h>
+#include "plugin/gcc/body.h"
+
+struct BodyToken {
+    RawToken raw;
+    bool opaque; /* part of a type, a template's arguments, or a function inside this one */
+};
+
+/* A function as it was written, which may be a template. */
+struct Definition {
+    std::string name, class_name;
+    std::vector<std::string> bases;
+    unsigned traits;
+    Place place, end;
+    std::vector<BodyToken> tokens; /* with braces around them all; none if they were not found */
+    bool compiled = false;
+
+    /* Fills in the head of a flow, which must not outlive this. */
+    void describe(Flow *flow) const;
+};
+
+/* lexer.cc */
+
+/* Keeps the file's tokens as they are now. Only the first call while GCC is parsing does that. */
+void keep_tokens();
+
+/* The tokens of the function whose last brace the parser has just taken. */
+std::vector<BodyToken> take_tokens(tree function);
+
+/* definitions.cc */
+
+/* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
+std::string readable_name(tree function);
+
+/* Null unless the user wrote it. The first call for a definition must come just as it is parsed. */
+Definition *definition_of(tree function);
+
+/* Adds those that were never compiled to the unit. */
+void list_uncompiled();
+
+/* initializers.cc */
+
+/* Call when a local variable has been declared. */
+void keep_unfolded();
+
+/* What GCC folded into this part of an initializer, or else the part itself. */
+tree unfolded(tree folded);
+
+void forget_unfolded();
+
+#endif

@@ -1,0 +1,137 @@
+/* The functions that the user wrote, by the location of their names. A template's instances have
+ * that of the template, and are compiled when its tokens are gone. */
+#include "plugin/cxx/cxx.h"
+
+#include "plugin/gcc/language.h"
+#include "plugin/gcc/places.h"
+
+namespace
+{
+
+std::map<location_t, Definition> definitions;
+
+/* The function in the template that this is an instance of, or the function itself. */
+tree pattern_of(tree function)
+{
+    function = DECL_CLONED_FUNCTION_P(function) ? DECL_CLONED_FUNCTION(function) : function;
+    if (!DECL_LANG_SPECIFIC(function) || !DECL_TEMPLOID_INSTANTIATION(function) ||
+        !DECL_TEMPLATE_INFO(function))
+        return function;
+    tree general = most_general_template(function);
+    return general ? DECL_TEMPLATE_RESULT(general) : function;
+}
+
+bool is_hand_written(tree function)
+{
+    return (!DECL_ARTIFICIAL(function) || LAMBDA_FUNCTION_P(function)) &&
+           !DECL_DEFAULTED_FN(function) && !DECL_IMMEDIATE_FUNCTION_P(function) &&
+           !DECL_CLONED_FUNCTION_P(function) && !DECL_THUNK_P(function) &&
+           !DECL_DELETED_FN(function);
+}
+
+unsigned traits_of(tree function)
+{
+    bool is_lambda = LAMBDA_FUNCTION_P(function);
+    const struct {
+        bool holds;
+        FunctionTrait bit;
+    } traits[] = {
+        {DECL_STATIC_FUNCTION_P(function) ||
+             (!DECL_CLASS_SCOPE_P(function) && !TREE_PUBLIC(function)),
+         FUNCTION_STATIC},
+        {DECL_DECLARED_INLINE_P(function) && !is_lambda, FUNCTION_INLINE},
+        {bool(DECL_VIRTUAL_P(function)), FUNCTION_VIRTUAL},
+        {bool(DECL_CONSTRUCTOR_P(function)), FUNCTION_CONSTRUCTOR},
+        {bool(DECL_DESTRUCTOR_P(function)), FUNCTION_DESTRUCTOR},
+        {(DECL_OVERLOADED_OPERATOR_P(function) || DECL_CONV_FN_P(function)) && !is_lambda,
+         FUNCTION_OPERATOR},
+        {processing_template_decl > 0, FUNCTION_TEMPLATE},
+        {is_lambda, FUNCTION_LAMBDA},
+        {DECL_DECLARED_CONSTEXPR_P(function) && !is_lambda, FUNCTION_CONSTEXPR},
+    };
+    unsigned bits = 0;
+    for (const auto &trait : traits)
+        bits |= trait.holds ? unsigned(trait.bit) : 0;
+    return bits;
+}
+
+/* A lambda belongs to the class of the function that it stands in. */
+tree class_of(tree function)
+{
+    while (function && LAMBDA_FUNCTION_P(function))
+        function = decl_function_context(function);
+    return function && DECL_CLASS_SCOPE_P(function) ? DECL_CONTEXT(function) : NULL_TREE;
+}
+
+void describe_class(Definition *definition, tree type)
+{
+    definition->class_name = type_as_string(type, TFF_PLAIN_IDENTIFIER);
+    tree base;
+    for (unsigned i = 0; TYPE_BINFO(type) && BINFO_BASE_ITERATE(TYPE_BINFO(type), i, base); i++)
+        definition->bases.push_back(type_as_string(BINFO_TYPE(base), TFF_PLAIN_IDENTIFIER));
+}
+
+/* A function that a system macro supplies whole is not the user's. */
+bool has_own_tokens(const std::vector<BodyToken> &tokens)
+{
+    for (const BodyToken &token : tokens)
+        if (token.raw.type == CPP_SEMICOLON && !in_system_header_at(token.raw.location))
+            return true;
+    return tokens.empty();
+}
+
+} // namespace
+
+void Definition::describe(Flow *flow) const
+{
+    flow->name = name.c_str();
+    flow->class_name = class_name.c_str();
+    for (const std::string &base : bases)
+        PUSH(flow->arena, flow->bases, base.c_str());
+    flow->traits = traits;
+    flow->place = place;
+    flow->end = end;
+}
+
+std::string readable_name(tree function)
+{
+    if (DECL_EXTERN_C_P(function) || DECL_MAIN_P(function))
+        return IDENTIFIER_POINTER(DECL_NAME(function));
+    return decl_as_string(pattern_of(function), TFF_NO_TEMPLATE_BINDINGS);
+}
+
+Definition *definition_of(tree function)
+{
+    if (!DECL_LANG_SPECIFIC(function) || !is_hand_written(function) || !wants_function(function))
+        return nullptr;
+    location_t key = get_pure_location(DECL_SOURCE_LOCATION(function));
+    auto found = definitions.find(key);
+    if (found == definitions.end()) {
+        Definition made = {readable_name(function),
+                           "",
+                           {},
+                           traits_of(function),
+                           place_of(key),
+                           place_of(input_location),
+                           take_tokens(function)};
+        if (tree type = class_of(function))
+            describe_class(&made, type);
+        found = definitions.emplace(key, std::move(made)).first;
+    }
+    return has_own_tokens(found->second.tokens) ? &found->second : nullptr;
+}
+
+void list_uncompiled()
+{
+    for (const auto &entry : definitions) {
+        if (entry.second.compiled || !has_own_tokens(entry.second.tokens))
+            continue;
+        Arena arena = {};
+        Flow flow = {};
+        flow.arena = &arena;
+        entry.second.describe(&flow);
+        flow.traits |= FUNCTION_NOT_COMPILED;
+        unit_add_function(&unit, &flow);
+        arena_free(&arena);
+    }
+}

@@ -1,0 +1,105 @@
+/* The plugin for C++. The front end keeps a function as it was written until the plugin has seen
+ * it, so the markers go straight into its tree. */
+#include "plugin/cxx/walker.h"
+
+#include "plugin/gcc/language.h"
+#include "plugin/gcc/markers.h"
+#include "plugin/gcc/options.h"
+
+namespace
+{
+
+int real_statement_markers = ABSENT;
+
+/* A list of the constexpr functions, each with its index in the unit. */
+tree constexpr_functions;
+
+/* The functions that GCC is folding, each with `flag_no_inline` as it was. */
+std::vector<std::pair<tree, int>> folding;
+
+void on_declared(void *declaration, void *)
+{
+    tree variable = static_cast<tree>(declaration);
+    if (!is_active())
+        return;
+    keep_tokens();
+    if (VAR_P(variable) && current_function_decl && !processing_template_decl &&
+        wants_function(current_function_decl))
+        keep_unfolded();
+}
+
+void on_start_function(void *, void *)
+{
+    if (is_active())
+        keep_tokens();
+}
+
+/* When it optimizes, GCC would now work out calls of constexpr functions, and so lose counts. */
+void on_parsed(void *declaration, void *)
+{
+    tree function = static_cast<tree>(declaration);
+    Definition *definition = is_active() && !seen_error() ? definition_of(function) : nullptr;
+    if (!definition)
+        return;
+    definition->compiled = true;
+    choose_counter_mode();
+    int index = instrument_definition(function, *definition);
+    if (DECL_DECLARED_CONSTEXPR_P(function))
+        constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
+    folding.push_back({function, flag_no_inline});
+    flag_no_inline = 1;
+}
+
+void on_finish_function(void *declaration, void *)
+{
+    tree function = static_cast<tree>(declaration);
+    if (!folding.empty() && folding.back().first == function) {
+        flag_no_inline = folding.back().second;
+        folding.pop_back();
+    }
+    if (is_active() && !seen_error() && processing_template_decl &&
+        TREE_CODE(function) == FUNCTION_DECL)
+        definition_of(function);
+    if (function_depth == 0)
+        forget_unfolded();
+}
+
+void on_pass(void *, void *)
+{
+    if (real_statement_markers != ABSENT)
+        debug_nonbind_markers_p = real_statement_markers;
+    real_statement_markers = ABSENT;
+}
+
+} // namespace
+
+const char language_name[] = "C++";
+
+void register_language(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_FINISH_DECL, on_declared, nullptr);
+    register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
+    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
+    register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, on_pass, nullptr);
+}
+
+/* No event tells when a method or a template's instance starts. So the parser marks the start of
+ * each statement in all functions, as it does for -g -O, and the first pass drops the marks. */
+void start_language()
+{
+    real_statement_markers = debug_nonbind_markers_p;
+    debug_nonbind_markers_p = 1;
+    keep_tree(&constexpr_functions);
+}
+
+void finish_language()
+{
+    on_pass(nullptr, nullptr);
+    for (tree item = constexpr_functions; item; item = TREE_CHAIN(item)) {
+        UnitFunction &function = unit.functions.at[tree_to_shwi(TREE_VALUE(item))];
+        if (function.first_counter == ABSENT && TREE_USED(TREE_PURPOSE(item)))
+            function.late_traits = FUNCTION_NOT_COMPILED;
+    }
+    list_uncompiled();
+}

@@ -1,0 +1,221 @@
+/* GCC's C++ parser reads all tokens of the file before it starts, and has no interface to them.
+ * They are found through the table by which it makes itself known to the garbage collector.
+ *
+ * As it parses, it erases the tokens of each template's arguments and each qualifier. So they are
+ * copied first. What is gone afterwards tells which `<` were brackets, which no scanner could.
+ */
+#include "plugin/cxx/cxx.h"
+
+#include "plugin/gcc/places.h"
+
+extern const ggc_root_tab gt_ggc_r_gt_cp_parser_h[];
+void gt_ggc_mx_cp_parser(void *);
+
+namespace
+{
+
+/* The first fields of the structures in GCC's cp/parser.h, which plugins do not get. */
+struct ParserToken {
+    unsigned char type, keyword, flags, bits;
+    location_t location;
+    tree value;
+};
+
+struct Lexer {
+    vec<ParserToken, va_gc> *tokens; /* null in those that read a part again */
+};
+
+struct Parser {
+    Lexer *lexer;
+};
+
+const ParserToken *live;
+std::vector<ParserToken> kept;
+std::map<location_t, int> closing_braces;
+std::map<int, int> bodies; /* from the first token of each that has been taken to its last */
+
+/* Null once the file has been parsed. */
+const Lexer *current_lexer()
+{
+    for (const ggc_root_tab *root = gt_ggc_r_gt_cp_parser_h; root->base; root++)
+        if (root->cb == gt_ggc_mx_cp_parser) {
+            const Parser *parser = *static_cast<Parser **>(root->base);
+            return parser ? parser->lexer : nullptr;
+        }
+    return nullptr;
+}
+
+bool has_type(int at, cpp_ttype type)
+{
+    return at >= 0 && kept[size_t(at)].type == type;
+}
+
+bool is_keyword(int at, rid keyword)
+{
+    return has_type(at, CPP_KEYWORD) && kept[size_t(at)].keyword == keyword;
+}
+
+int nesting(int at)
+{
+    return (has_type(at, CPP_OPEN_PAREN) || has_type(at, CPP_OPEN_BRACE) ||
+            has_type(at, CPP_OPEN_SQUARE)) -
+           (has_type(at, CPP_CLOSE_PAREN) || has_type(at, CPP_CLOSE_BRACE) ||
+            has_type(at, CPP_CLOSE_SQUARE));
+}
+
+/* The token itself, or the one that opens what it closes. */
+int group_start(int at)
+{
+    for (int depth = nesting(at); depth < 0 && at > 0;)
+        depth += nesting(--at);
+    return at;
+}
+
+/* The brace that opens the first block of a body, which may have `catch` clauses. */
+int first_block(int end)
+{
+    int open = group_start(end);
+    while (has_type(open - 1, CPP_CLOSE_PAREN) && is_keyword(group_start(open - 1) - 1, RID_CATCH))
+        open = group_start(group_start(open - 1) - 2);
+    return open;
+}
+
+/* The colon ahead of a constructor's initializers, or `open`. */
+int initializers_start(tree function, int open)
+{
+    location_t name = get_pure_location(DECL_SOURCE_LOCATION(function));
+    for (int at = open - 1; DECL_CONSTRUCTOR_P(function) && at > 0; at = group_start(at) - 1) {
+        if (has_type(at, CPP_COLON))
+            return at;
+        if (has_type(at, CPP_SEMICOLON) || get_pure_location(kept[size_t(at)].location) == name)
+            break;
+    }
+    return open;
+}
+
+/* The parser keeps only the value of a literal, and no spelling for `and` or `<%`. */
+const char *spelled_text(location_t location)
+{
+    location_t spelled =
+        linemap_resolve_location(line_table, location, LRK_SPELLING_LOCATION, nullptr);
+    if (spelled < RESERVED_LOCATION_COUNT || in_system_header_at(spelled))
+        return nullptr;
+    Place first = place_of(spelled);
+    Place last = place_of(get_finish(spelled));
+    const char *text = sources_text(&unit.sources, first);
+    if (!text || last.line != first.line || last.column < first.column)
+        return nullptr;
+    return arena_format(&unit.arena, "%.*s", last.column - first.column + 1, text);
+}
+
+bool is_erased(int at)
+{
+    return live[at].location == UNKNOWN_LOCATION;
+}
+
+const char *text_of(int at)
+{
+    const ParserToken &token = kept[size_t(at)];
+    if (token.type == CPP_NAME || token.type == CPP_KEYWORD)
+        return IDENTIFIER_POINTER(token.value);
+    if (token.type == CPP_PRAGMA || token.type == CPP_PRAGMA_EOL)
+        return "";
+    bool is_operator = token.type <= CPP_LAST_PUNCTUATOR;
+    const char *spelled = is_operator && !(token.flags & (NAMED_OP | DIGRAPH))
+                              ? nullptr
+                              : spelled_text(token.location);
+    if (spelled || is_operator)
+        return spelled ? spelled : cpp_type2name(cpp_ttype(token.type), 0);
+    bool has_value = token.type == CPP_NUMBER && live[at].type == CPP_NUMBER && live[at].value &&
+                     tree_fits_uhwi_p(live[at].value);
+    return has_value
+               ? arena_format(&unit.arena, "%llu", (unsigned long long)tree_to_uhwi(live[at].value))
+               : "...";
+}
+
+BodyToken token_at(int at)
+{
+    const ParserToken &token = kept[size_t(at)];
+    bool is_word = token.type == CPP_KEYWORD;
+    bool is_pragma = token.type == CPP_PRAGMA && live[at].value;
+    RawToken raw = {is_word ? CPP_NAME : cpp_ttype(token.type),
+                    is_word ? rid(token.keyword) : RID_MAX,
+                    is_pragma ? unsigned(TREE_INT_CST_LOW(live[at].value))
+                              : unsigned(PRAGMA_FIRST_EXTERNAL),
+                    text_of(at),
+                    bool(token.flags & (PREV_WHITE | BOL)),
+                    token.location};
+    bool replaced = live[at].type != token.type && token.type != CPP_NAME;
+    return {raw, is_erased(at) || replaced};
+}
+
+/* The last token of the opaque stretch that starts here, or one ahead of it if none does. */
+int opaque_end(int at)
+{
+    auto body = bodies.find(at);
+    if (body != bodies.end())
+        return body->second;
+    int end = at - 1;
+    for (rid cast : {RID_STATCAST, RID_REINTCAST, RID_CONSTCAST, RID_DYNCAST})
+        if (is_keyword(at - 1, cast))
+            for (int depth = 0;
+                 size_t(end) + 2 < kept.size() &&
+                 (depth > 0 || is_erased(end) || !has_type(end + 1, CPP_OPEN_PAREN) ||
+                  !(has_type(end, CPP_GREATER) || has_type(end, CPP_RSHIFT)));)
+                depth += nesting(++end);
+    return end;
+}
+
+void append_tokens(std::vector<BodyToken> &tokens, int first, int end)
+{
+    for (int at = first, opaque = first - 1; at < end; at++) {
+        if (at > opaque)
+            opaque = opaque_end(at);
+        tokens.push_back(token_at(at));
+        tokens.back().opaque |= at <= opaque;
+    }
+}
+
+void append_like(std::vector<BodyToken> &tokens, int at, cpp_ttype type, rid keyword = RID_MAX)
+{
+    tokens.push_back({{type, keyword, 0, "", false, kept[size_t(at)].location}, false});
+}
+
+} // namespace
+
+void keep_tokens()
+{
+    const Lexer *lexer = live ? nullptr : current_lexer();
+    if (!lexer || !lexer->tokens)
+        return;
+    live = lexer->tokens->address();
+    kept.assign(live, live + lexer->tokens->length());
+    for (size_t at = 0; at < kept.size(); at++)
+        if (kept[at].type == CPP_CLOSE_BRACE) {
+            auto added = closing_braces.insert({get_pure_location(kept[at].location), int(at)});
+            if (!added.second)
+                added.first->second = ABSENT; /* GCC has run out of columns */
+        }
+}
+
+/* Initializers become a statement ahead of the body, and a `try` moves behind them. */
+std::vector<BodyToken> take_tokens(tree function)
+{
+    auto found = closing_braces.find(get_pure_location(input_location));
+    if (!current_lexer() || found == closing_braces.end() || found->second == ABSENT ||
+        LOCATION_COLUMN(input_location) == 0)
+        return {};
+    int end = found->second;
+    int open = first_block(end);
+    int start = initializers_start(function, open);
+    std::vector<BodyToken> tokens;
+    append_like(tokens, open, CPP_OPEN_BRACE);
+    append_tokens(tokens, start, open);
+    append_like(tokens, open, CPP_SEMICOLON);
+    if (open != group_start(end))
+        append_like(tokens, open, CPP_NAME, RID_TRY);
+    append_tokens(tokens, open, end + 1);
+    append_like(tokens, end, CPP_CLOSE_BRACE);
+    bodies[start] = end;
+    return tokens;
+}

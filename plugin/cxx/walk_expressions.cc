@@ -1,0 +1,224 @@
+/* The expressions of C++: constructors, temporaries, and its order of evaluation.
+ *
+ * A slot can follow only a value that can be copied. After a call that gives an object the walk is
+ * `unsettled`, until it comes to an address, a stored scalar or the end of the statement.
+ */
+#include "plugin/cxx/walker.h"
+
+namespace
+{
+
+/* The local variable that an initializer sets, whole or in part, or null. */
+tree initialized_local(tree target, tree function)
+{
+    while (handled_component_p(target))
+        target = TREE_OPERAND(target, 0);
+    return VAR_P(target) && DECL_CONTEXT(target) == function && !TREE_STATIC(target) ? target
+                                                                                     : NULL_TREE;
+}
+
+bool is_constructor(tree call)
+{
+    tree callee = callee_of(call);
+    return callee && DECL_LANG_SPECIFIC(callee) && DECL_CONSTRUCTOR_P(callee);
+}
+
+} // namespace
+
+tree returned_local(tree value)
+{
+    if (!value || !CLASS_TYPE_P(TREE_TYPE(value)))
+        return NULL_TREE;
+    tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value));
+    for (;;) {
+        if (TREE_CODE(value) == TARGET_EXPR)
+            value = TARGET_EXPR_INITIAL(value);
+        else if (TREE_CODE(value) == AGGR_INIT_EXPR && is_constructor(value) &&
+                 argument_count(value) >= 2)
+            value = *argument_at(value, 1);
+        else if (TREE_CODE(value) == COMPOUND_EXPR &&
+                 TREE_CODE(TREE_OPERAND(value, 1)) == EMPTY_CLASS_EXPR)
+            value = TREE_OPERAND(value, 0);
+        else if (UNARY_CLASS_P(value) || TREE_CODE(value) == ADDR_EXPR || INDIRECT_REF_P(value) ||
+                 TREE_CODE(value) == VIEW_CONVERT_EXPR)
+            value = TREE_OPERAND(value, 0);
+        else
+            return VAR_P(value) && TYPE_MAIN_VARIANT(TREE_TYPE(value)) == type ? value : NULL_TREE;
+    }
+}
+
+/* Code that may throw or not return, and holds nothing that the user wrote. */
+void CxxWalker::opaque_call(tree node)
+{
+    note_exceptions(node);
+    unsettled = true;
+    unsure++;
+}
+
+void CxxWalker::settle(tree *where, bool used)
+{
+    if (!unsettled || (used && !can_be_saved(TREE_TYPE(*where))))
+        return;
+    unsettled = false;
+    enter(follow(here, LINK_UNSURE, true));
+    slot_after(where, here, used);
+}
+
+void CxxWalker::value(tree *where, bool used)
+{
+    if (*where && in_initializer)
+        *where = unfolded(*where);
+    tree node = *where ? tree_strip_any_location_wrapper(*where) : NULL_TREE;
+    if (!node || CONSTANT_CLASS_P(node))
+        return;
+    /* To bind one reference to another reads nothing. */
+    if ((DECL_P(node) || REFERENCE_CLASS_P(node)) && TREE_TYPE(node) &&
+        TYPE_REF_P(TREE_TYPE(node))) {
+        lvalue(where);
+        return;
+    }
+    if (TREE_CODE(node) == COND_EXPR)
+        mark_ternary(where);
+    Walker::value(where, used);
+}
+
+void CxxWalker::compound_value(tree *where, bool used)
+{
+    tree node = *where;
+    switch (TREE_CODE(node)) {
+    case SIZEOF_EXPR:
+    case ALIGNOF_EXPR:
+    case NOEXCEPT_EXPR:
+    case REQUIRES_EXPR:
+    case TEMPLATE_ID_EXPR:
+        break;
+    case AGGR_INIT_EXPR:
+        node = unshare_top(where);
+        finish_call(where, node, used, call_operands(node));
+        break;
+    case VEC_INIT_EXPR:
+        opaque_call(node);
+        break;
+    case CLEANUP_POINT_EXPR:
+    case MUST_NOT_THROW_EXPR:
+    case TRY_CATCH_EXPR:
+    case THROW_EXPR:
+    case OBJ_TYPE_REF:
+        value(&TREE_OPERAND(unshare_top(where), 0), used);
+        break;
+    case TRY_FINALLY_EXPR:
+        value(&TREE_OPERAND(unshare_top(where), 0), used);
+        unsettled = true;
+        break;
+    case TARGET_EXPR:
+        Walker::compound_value(where, used);
+        has_temporaries |= TARGET_EXPR_CLEANUP(node) != NULL_TREE;
+        break;
+    default:
+        Walker::compound_value(where, used);
+    }
+}
+
+/* Folding, which is still to come, may swap operands. So the first is made to come first. */
+void CxxWalker::operands(tree *where)
+{
+    tree node = unshare_top(where);
+    if (TREE_OPERAND_LENGTH(node) != 2 || !TREE_OPERAND(node, 0)) {
+        Walker::operands(where);
+        return;
+    }
+    tree *first = &TREE_OPERAND(node, 0);
+    int spans = flow.spans.count;
+    value(first);
+    int between = flow.spans.count;
+    value(&TREE_OPERAND(node, 1));
+    if (spans == between || between == flow.spans.count || !SCALAR_TYPE_P(TREE_TYPE(*first)))
+        return;
+    *first = build1(SAVE_EXPR, TREE_TYPE(*first), *first);
+    TREE_SIDE_EFFECTS(*first) = TREE_SIDE_EFFECTS(node) = 1;
+    visited.insert(*first);
+    *where = sequence(*first, node);
+}
+
+/* GCC may set a variable in several steps, which are one definition. */
+void CxxWalker::initialization(tree *where, tree variable, bool used)
+{
+    tree node = unshare_top(where);
+    tree *source = &TREE_OPERAND(node, 1);
+    bool outer = in_initializer;
+    in_initializer = true;
+    tree written = *source = unfolded(*source);
+    /* The range of a `for` is bound to a hidden reference, and then read through that. */
+    if (DECL_ARTIFICIAL(variable) && DECL_NAME(variable) && TYPE_REF_P(TREE_TYPE(variable)))
+        read(argument(source), ROLE_LENT);
+    else
+        value(source);
+    in_initializer = outer;
+    settle(where, used);
+    if (define(variable) && variable == TREE_OPERAND(node, 0))
+        note_value(variable, written, false);
+}
+
+void CxxWalker::assignment(tree *where, bool used)
+{
+    tree node = *where;
+    if (TREE_CLOBBER_P(TREE_OPERAND(node, 1)))
+        return;
+    if (tree variable = TREE_CODE(node) == INIT_EXPR
+                            ? initialized_local(TREE_OPERAND(node, 0), function)
+                            : NULL_TREE) {
+        initialization(where, variable, used);
+        return;
+    }
+    /* Since C++17 the right side comes first, calls and all. */
+    if (flag_strong_eval_order < 2 && can_be_saved(TREE_TYPE(node)) &&
+        TREE_CODE(node) == MODIFY_EXPR) {
+        Walker::assignment(where, used);
+        return;
+    }
+    tree source = TREE_OPERAND(node, 1);
+    node = unshare_top(where);
+    value(&TREE_OPERAND(node, 1));
+    Reference target = lvalue(&TREE_OPERAND(node, 0));
+    if (!used)
+        settle(where, used);
+    write(target, ROLE_ASSIGNED);
+    note_value(TREE_OPERAND(node, 0), source, false);
+}
+
+/* As cp_gimplify_expr has it. A constructor's first argument is a dummy until then. */
+std::vector<int> CxxWalker::argument_order(tree call)
+{
+    std::vector<int> order = Walker::argument_order(call);
+    if (!*callee_address(call))
+        return order;
+    bool is_method = TREE_CODE(TREE_TYPE(TREE_TYPE(*callee_address(call)))) == METHOD_TYPE;
+    auto object = std::find(order.begin(), order.end(), 0);
+    if (CALL_EXPR_REVERSE_ARGS(call))
+        std::sort(order.rbegin(), order.rend());
+    else if (CALL_EXPR_ORDERED_ARGS(call))
+        std::sort(order.begin(), order.end());
+    else if (is_method && flag_strong_eval_order && !CALL_EXPR_OPERATOR_SYNTAX(call))
+        std::rotate(order.begin(), object, object + 1);
+    if (TREE_CODE(call) == AGGR_INIT_EXPR && AGGR_INIT_VIA_CTOR_P(call))
+        order.erase(std::find(order.begin(), order.end(), 0));
+    return order;
+}
+
+Effect CxxWalker::argument_effect(tree call, int position)
+{
+    return position == 0 && is_constructor(call) ? Effect{false, true}
+                                                 : Walker::argument_effect(call, position);
+}
+
+/* A virtual call is one through a pointer. */
+void CxxWalker::add_call_site(tree call)
+{
+    tree callee = callee_of(call);
+    if (callee &&
+        (!DECL_LANG_SPECIFIC(callee) ||
+         (DECL_ARTIFICIAL(callee) && !LAMBDA_FUNCTION_P(callee) && !fndecl_built_in_p(callee))))
+        return;
+    const char *name = callee ? arena_format(&arena, "%s", readable_name(callee).c_str()) : "";
+    PUSH(&arena, flow.calls, Site{place_or_region(token_at(EXPR_LOCATION(call))), here, name, 0});
+}

@@ -1,0 +1,215 @@
+/* The statements of C++: conditions that declare, destructors, and exceptions. */
+#include "plugin/cxx/walker.h"
+
+#include "plugin/gcc/places.h"
+
+namespace
+{
+
+tree find_guard(tree *where, int *, void *)
+{
+    bool is_guard = VAR_P(*where) && DECL_ARTIFICIAL(*where) && DECL_NAME(*where) &&
+                    strncmp(IDENTIFIER_POINTER(DECL_NAME(*where)), "_ZGV", strlen("_ZGV")) == 0;
+    return is_guard ? *where : NULL_TREE;
+}
+
+bool only_breaks(tree node)
+{
+    tree last = node ? expr_last(node) : NULL_TREE;
+    return last && TREE_CODE(last) == BREAK_STMT;
+}
+
+tree find_result(tree *where, int *, void *)
+{
+    bool sets_result = (TREE_CODE(*where) == INIT_EXPR || TREE_CODE(*where) == MODIFY_EXPR) &&
+                       TREE_CODE(TREE_OPERAND(*where, 0)) == RESULT_DECL;
+    return sets_result ? *where : NULL_TREE;
+}
+
+bool may_throw(tree call)
+{
+    if (TREE_CODE(call) != CALL_EXPR && TREE_CODE(call) != AGGR_INIT_EXPR)
+        return true;
+    tree callee = callee_of(call);
+    if (callee && (fndecl_built_in_p(callee) || DECL_ARTIFICIAL(callee)) && TREE_NOTHROW(callee))
+        return false;
+    tree specification = TYPE_RAISES_EXCEPTIONS(TREE_TYPE(TREE_TYPE(*callee_address(call))));
+    return !specification || DEFERRED_NOEXCEPT_SPEC_P(specification) ||
+           !nothrow_spec_p(specification);
+}
+
+} // namespace
+
+void CxxWalker::statement(tree *where)
+{
+    tree node = *where;
+    int spans = flow.spans.count;
+    switch (node ? TREE_CODE(node) : ERROR_MARK) {
+    case EXPR_STMT:
+        has_temporaries = false;
+        simple_statement(&EXPR_STMT_EXPR(node));
+        unsettled = has_temporaries;
+        settle(&EXPR_STMT_EXPR(node), false);
+        break;
+    case CLEANUP_POINT_EXPR:
+    case MUST_NOT_THROW_EXPR:
+    case EH_SPEC_BLOCK:
+    case TRY_CATCH_EXPR:
+        statement(&TREE_OPERAND(node, 0));
+        break;
+    case USING_STMT:
+    case STATIC_ASSERT:
+        break;
+    case IF_STMT:
+        if_or_test(where);
+        break;
+    case CLEANUP_STMT:
+        cleanup_statement(where);
+        break;
+    case TRY_BLOCK:
+        try_block(where);
+        break;
+    case COND_EXPR:
+        if (!is_ternary_test(COND_EXPR_COND(node)) && VOID_TYPE_P(TREE_TYPE(node))) {
+            Stretch stretch = open_stretch();
+            if_statement(node, nullptr);
+            slot_after(where, here, false);
+            close_stretch(stretch);
+            break;
+        }
+        /* fall through */
+    default:
+        Walker::statement(where);
+    }
+    if (flow.spans.count > spans)
+        TREE_SIDE_EFFECTS(node) = TREE_SIDE_EFFECTS(*where) = 1;
+}
+
+/* What `if constexpr` discards, or what runs only in the compiler, is no code at all. */
+void CxxWalker::if_or_test(tree *where)
+{
+    tree node = *where;
+    if (cp_walk_tree_without_duplicates(&IF_COND(node), find_guard, nullptr)) {
+        opaque_call(node);
+        settle(where, false);
+        return;
+    }
+    Stretch stretch = open_stretch();
+    const SyntaxStatement *own = begin_control(node, STATEMENT_IF);
+    auto waiting = tests_to_come.find(loop);
+    if (!own && waiting != tests_to_come.end() && only_breaks(THEN_CLAUSE(node))) {
+        own = waiting->second;
+        tests_to_come.erase(waiting);
+        loop_test_in_body(node, own);
+    } else {
+        if_statement(node, own, !IF_STMT_CONSTEXPR_P(node) && !asks_if_constant(IF_COND(node)));
+    }
+    slot_after(where, here, false);
+    close_stretch(stretch);
+}
+
+/* GCC makes `while (true) { T x = ...; if (!x) break; ... }` of `while (T x = ...)`. */
+void CxxWalker::loop_test_in_body(tree node, const SyntaxStatement *own)
+{
+    mark_decision(&IF_COND(node), own->decision, true);
+    Exits exits = branch(&IF_COND(node), false);
+    inner_tests[loop] = {exits.no, exits.yes};
+    arm(&THEN_CLAUSE(node), exits.yes, ABSENT, ABSENT);
+    enter(follow(exits.no, LINK_SURE, true));
+    segment = ABSENT;
+}
+
+/* The statement's body is the rest of the variable's scope. */
+void CxxWalker::cleanup_statement(tree *where)
+{
+    if (CLEANUP_EH_ONLY(*where))
+        statement(&CLEANUP_BODY(*where));
+    else
+        try_finally(where);
+}
+
+void CxxWalker::note_exceptions(tree call)
+{
+    if (catches.empty() || !may_throw(call))
+        return;
+    for (auto around = catches.rbegin(); around != catches.rend(); ++around) {
+        for (int target : around->handlers)
+            add_link(&flow, here, target, LINK_ABNORMAL);
+        if (around->takes_all)
+            break;
+    }
+}
+
+void CxxWalker::handler(tree node, int span)
+{
+    Scope scope(this);
+    int at = token_at(EXPR_LOCATION(node));
+    if (at != ABSENT && !token(at).system) {
+        region = token(at).region;
+        visible++;
+    }
+    segment = ABSENT;
+    reachable[size_t(span)] = true;
+    PUSH(&arena, flow.handlers, span);
+    enter(current_arm = span);
+    statement(&HANDLER_BODY(node));
+    slot_before(&HANDLER_BODY(node), span);
+}
+
+/* A handler is reachable code even if nothing in the block is known to throw. */
+void CxxWalker::try_block(tree *where)
+{
+    tree node = *where;
+    if (CLEANUP_P(node) || !TRY_HANDLERS(node)) {
+        statement(&TRY_STMTS(node));
+        return;
+    }
+    std::vector<tree> clauses = {TRY_HANDLERS(node)};
+    if (TREE_CODE(clauses[0]) == STATEMENT_LIST) {
+        clauses.clear();
+        for (tree_stmt_iterator at = tsi_start(TRY_HANDLERS(node)); !tsi_end_p(at); tsi_next(&at))
+            if (TREE_CODE(tsi_stmt(at)) == HANDLER)
+                clauses.push_back(tsi_stmt(at));
+    }
+    Stretch stretch = open_stretch();
+    int start = here;
+    Catch own = {{}, !HANDLER_TYPE(clauses.back())};
+    for (size_t i = 0; i < clauses.size(); i++)
+        own.handlers.push_back(new_span(true));
+    catches.push_back(own);
+    statement(&TRY_STMTS(node));
+    catches.pop_back();
+    int after = follow(here, LINK_SURE, true);
+    for (size_t i = 0; i < clauses.size(); i++) {
+        if (flow.spans.at[own.handlers[i]].in.count == 0)
+            add_link(&flow, start, own.handlers[i], LINK_ABNORMAL);
+        handler(clauses[i], own.handlers[i]);
+        link(here, after, LINK_SURE);
+    }
+    unsure++;
+    segment = visible > stretch.visible ? ABSENT : segment;
+    enter(after);
+    slot_after(where, after, false);
+    close_stretch(stretch);
+}
+
+/* Where a local is returned, GCC may drop the copy, and any slot in it. */
+void CxxWalker::return_statement(tree node)
+{
+    if (!node || EXPR_LOCATION(node) < RESERVED_LOCATION_COUNT) {
+        Walker::return_statement(NULL_TREE);
+        return;
+    }
+    tree *operand = &TREE_OPERAND(node, 0);
+    tree result =
+        *operand ? cp_walk_tree_without_duplicates(operand, find_result, nullptr) : NULL_TREE;
+    tree local = returned_local(result ? TREE_OPERAND(result, 1) : NULL_TREE);
+    if (local) {
+        read({root_path(local), true});
+        unsettled = true;
+    } else {
+        value(result ? &TREE_OPERAND(result, 1) : operand, result != NULL_TREE);
+    }
+    visible++;
+    leave();
+}

@@ -1,0 +1,83 @@
+/* The start of the walk over a C++ function. */
+#include "plugin/cxx/walker.h"
+
+#include "plugin/gcc/markers.h"
+#include "plugin/gcc/probes.h"
+
+namespace
+{
+
+/* The variables that a function declares, and whether it has a form that the walk cannot take. */
+struct Survey {
+    std::set<location_t> declared;
+    bool fits = true;
+};
+
+tree survey_node(tree *where, int *, void *data)
+{
+    tree node = *where;
+    auto *survey = static_cast<Survey *>(data);
+    if (TREE_CODE(node) == BIND_EXPR)
+        for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
+            if (VAR_P(variable) && DECL_NAME(variable) && !DECL_ARTIFICIAL(variable))
+                survey->declared.insert(get_pure_location(DECL_SOURCE_LOCATION(variable)));
+#ifdef WHILE_COND_PREP
+    if ((TREE_CODE(node) == WHILE_STMT && WHILE_COND_PREP(node)) ||
+        (TREE_CODE(node) == FOR_STMT && FOR_COND_PREP(node)))
+        survey->fits = false;
+#endif
+    return NULL_TREE;
+}
+
+} // namespace
+
+/* A coroutine has been cut up by now, and the probes' locals would not outlive a suspension. */
+int instrument_definition(tree function, const Definition &definition)
+{
+    Survey survey;
+    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), survey_node, &survey);
+    Arena arena = {};
+    Body body;
+    body.syntax.arena = &arena;
+    body.syntax.is_cxx = true;
+    for (const BodyToken &own : definition.tokens) {
+        int at = body.add(own.raw);
+        Token &token = body.syntax.tokens.at[at];
+        token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
+        token.declared = !own.opaque && survey.declared.count(get_pure_location(own.raw.location));
+    }
+    body.measurable &= survey.fits && !DECL_COROUTINE_P(function) && syntax_parse(&body.syntax);
+    expect_markers(&body.syntax);
+    StatementIndex index(body);
+    int number = CxxWalker(function, definition, &body, &index).run();
+    if (body.measurable && DECL_MAYBE_IN_CHARGE_CDTOR_P(function)) {
+        tree list = alloc_stmt_list();
+        append_to_statement_list_force(build_slot(function, ABSENT), &list);
+        append_to_statement_list_force(DECL_SAVED_TREE(function), &list);
+        DECL_SAVED_TREE(function) = list;
+    }
+    arena_free(&arena);
+    return number;
+}
+
+CxxWalker::CxxWalker(tree function, const Definition &definition, Body *body, StatementIndex *index)
+    : Walker(function, body, index, nullptr), definition(definition)
+{
+    for (size_t at = 0; at < body->locations.size(); at++)
+        if (*token(int(at)).text)
+            tokens_by_location.emplace(get_pure_location(body->locations[at]), int(at));
+    /* That of a constructor's initializers. */
+    if (syntax->regions.count > 0 && token(1).kind == TOKEN_COLON)
+        region = 0;
+}
+
+void CxxWalker::describe_function()
+{
+    definition.describe(&flow);
+}
+
+int CxxWalker::token_at(location_t location) const
+{
+    auto found = tokens_by_location.find(get_pure_location(location));
+    return found == tokens_by_location.end() ? ABSENT : found->second;
+}

@@ -1,0 +1,84 @@
+/* The walk (../gcc/walker.h) over what C++ adds to a function's tree. */
+#ifndef BLKFLOW_CXX_WALKER_H
+#define BLKFLOW_CXX_WALKER_H
+
+#include "plugin/cxx/cxx.h"
+
+#include "plugin/gcc/walker.h"
+
+/* Adds the function, or this instance of its template, to the unit, and gives its index. */
+int instrument_definition(tree function, const Definition &definition);
+
+/* Whether the test is std::is_constant_evaluated(), or its opposite. */
+bool asks_if_constant(tree test);
+
+/* The variable that a returned object is a copy of, or null. `value` may be null. */
+tree returned_local(tree value);
+
+class CxxWalker : public Walker
+{
+  public:
+    CxxWalker(tree function, const Definition &definition, Body *body, StatementIndex *index);
+
+  private:
+    /* Where an exception can go. */
+    struct Catch {
+        std::vector<int> handlers; /* spans */
+        bool takes_all;
+    };
+
+    const Definition &definition;
+    std::map<location_t, int> tokens_by_location;
+    std::vector<Catch> catches;                           /* around this code, outermost first */
+    std::map<int, const SyntaxStatement *> tests_to_come; /* by loop */
+    std::set<int> marked_decisions;
+    std::set<tree> marked_operators;
+    bool in_initializer = false;
+    bool has_temporaries = false; /* whose destructors run at the end of this statement */
+
+    /* walker.cc */
+    void describe_function() override;
+    int token_at(location_t location) const;
+
+    /* walk_statements.cc */
+    void statement(tree *where) override;
+    void if_or_test(tree *where);
+    void loop_test_in_body(tree node, const SyntaxStatement *own);
+    void cleanup_statement(tree *where);
+    void try_block(tree *where);
+    void handler(tree node, int span);
+    void note_exceptions(tree call) override;
+    void return_statement(tree node) override;
+
+    /* walk_decisions.cc */
+    Exits branch(tree *where, bool negated) override;
+    void mark_test(tree *where, const SyntaxStatement *own) override;
+    void mark_decision(tree *where, int number, bool opposite);
+    tree marked_term(tree node, int number, bool opposite);
+    tree marked_operator(tree node, const Term &term, bool opposite);
+    tree marked(tree node, int marker);
+    int decision_in(tree node, DecisionKind kind) const;
+    void mark_logic(tree *where);
+    void mark_ternary(tree *where);
+
+    /* walk_expressions.cc */
+    void value(tree *where, bool used = true) override;
+    void compound_value(tree *where, bool used) override;
+    void operands(tree *where) override;
+    void opaque_call(tree node);
+    void settle(tree *where, bool used);
+    void assignment(tree *where, bool used) override;
+    void initialization(tree *where, tree variable, bool used);
+    std::vector<int> argument_order(tree call) override;
+    Effect argument_effect(tree call, int position) override;
+    void add_call_site(tree call) override;
+
+    /* walk_variables.cc */
+    int root_path(tree decl) override;
+    Reference pointee(tree *where, bool *arrow) override;
+    int mention(Reference reference, Role role) override;
+    void declaration(tree decl) override;
+    bool define(tree variable);
+};
+
+#endif

@@ -1,0 +1,24 @@
+/* What differs between the plugins for C (plugin/c) and C++ (plugin/cxx). Each defines these. */
+#ifndef BLKFLOW_LANGUAGE_H
+#define BLKFLOW_LANGUAGE_H
+
+#include "plugin/gcc/gcc.h"
+
+extern const char language_name[];
+
+/* Asks GCC for the events of its front end. */
+void register_language(const char *plugin_name);
+
+/* Called once before the file is parsed, and once after all its functions are lowered. */
+void start_language();
+void finish_language();
+
+/* plugin.cc */
+
+/* False if GCC is making no code. */
+bool is_active();
+
+/* Whether the function is written outside system headers, in a file that is to get probes. */
+bool wants_function(tree function);
+
+#endif
