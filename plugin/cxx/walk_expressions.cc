@@ -140,20 +140,26 @@ void CxxWalker::operands(tree *where)
     *where = sequence(*first, node);
 }
 
+/* Walks what a local is set to, and gives that as it was written. The range of a `for` is bound to
+ * a hidden reference, and then read through that. */
+tree CxxWalker::initializer(tree *where, tree variable)
+{
+    bool outer = in_initializer;
+    in_initializer = true;
+    tree written = *where = unfolded(*where);
+    if (DECL_ARTIFICIAL(variable) && DECL_NAME(variable) && TYPE_REF_P(TREE_TYPE(variable)))
+        read(argument(where), ROLE_LENT);
+    else
+        value(where);
+    in_initializer = outer;
+    return written;
+}
+
 /* GCC may set a variable in several steps, which are one definition. */
 void CxxWalker::initialization(tree *where, tree variable, bool used)
 {
     tree node = unshare_top(where);
-    tree *source = &TREE_OPERAND(node, 1);
-    bool outer = in_initializer;
-    in_initializer = true;
-    tree written = *source = unfolded(*source);
-    /* The range of a `for` is bound to a hidden reference, and then read through that. */
-    if (DECL_ARTIFICIAL(variable) && DECL_NAME(variable) && TYPE_REF_P(TREE_TYPE(variable)))
-        read(argument(source), ROLE_LENT);
-    else
-        value(source);
-    in_initializer = outer;
+    tree written = initializer(&TREE_OPERAND(node, 1), variable);
     settle(where, used);
     if (define(variable) && variable == TREE_OPERAND(node, 0))
         note_value(variable, written, false);

@@ -87,12 +87,11 @@ void CxxWalker::declaration(tree decl)
 {
     if (!VAR_P(decl) || TREE_STATIC(decl) || DECL_EXTERNAL(decl) || is_capture_proxy(decl))
         return;
-    tree initial = DECL_INITIAL(decl);
-    if (!initial) {
+    if (!DECL_INITIAL(decl) || DECL_INITIAL(decl) == decl) {
         Walker::declaration(decl);
         return;
     }
-    value(&DECL_INITIAL(decl));
+    tree initial = initializer(&DECL_INITIAL(decl), decl);
     if (define(decl))
         note_value(decl, initial, false);
 }

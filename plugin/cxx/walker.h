@@ -68,6 +68,7 @@ class CxxWalker : public Walker
     void opaque_call(tree node);
     void settle(tree *where, bool used);
     void assignment(tree *where, bool used) override;
+    tree initializer(tree *where, tree variable);
     void initialization(tree *where, tree variable, bool used);
     std::vector<int> argument_order(tree call) override;
     Effect argument_effect(tree call, int position) override;

@@ -408,9 +408,9 @@ static void print_entries(struct printer *out, const struct program *program)
     put(out, "\nconst struct entry entries[] = {\n");
     for (guint i = 0; i < program->functions->len; i++) {
         const struct function *function = program->functions->pdata[i];
-        if (function->is_entry)
-            put(out, "    [%u].%s = %s,\n", i, function->has_value ? "with_value" : "without_value",
-                function->name);
+        const char *name = function->is_entry ? function->name : "0";
+        put(out, "    {%s, %s},\n", function->has_value ? name : "0",
+            function->has_value ? "0" : name);
     }
     put(out, "};\n");
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The steps of the random-program check, for the tests and for check-seeds. They need lib.sh, and
-# work in the current folder.
+# work in the current folder. With SUFFIX=cc the programs are compiled as C++.
 
 path_limit=1000
 
@@ -18,7 +18,13 @@ build_oracle() {
 # generate SEED [OPTION...]: makes the folder SEED, with a program and what to expect of it.
 generate() {
     mkdir "$1" && cp "$SUITE/random/support.h" "$1" &&
-        (cd "$1" && ../oracle --path-limit "$path_limit" "${@:2}" "$1")
+        (cd "$1" && ../oracle --path-limit "$path_limit" "${@:2}" "$1") &&
+        printf 'extern "C" {\n#include "program.c"\n}\n' >"$1/program.cc"
+}
+
+# In C++ a jump may not pass an initializer.
+is_valid() {
+    [[ ${SUFFIX:-c} == c ]] || "$CC" -w -fsyntax-only "$1/program.cc" 2>"$1/errors"
 }
 
 # measure SEED LEVEL [FLAG...]: builds and runs the program, and leaves blkflow's facts in
@@ -27,7 +33,7 @@ measure() (
     local arguments
     cd "$1" && mapfile -t arguments <arguments &&
         instrument -w "-$2" -fplugin-arg-blkflow-{level=paths,path-limit=$path_limit} "${@:3}" \
-            program.c ../runner.o ../support.o -o "$2" &&
+            "program.${SUFFIX:-c}" ../runner.o ../support.o -o "$2" &&
         BLKFLOW_DB=$2.blkdb record timeout 20 "./$2" "${arguments[@]}" >"output.$2" &&
         diff output.expected "output.$2" &&
         blkflow-analyze --format json "$2.blkdb" >"$2.json" &&
@@ -67,10 +73,15 @@ check_level() {
 # check_seeds FIRST LAST [OPTION...]: keeps the folders of the seeds that fail. Each seed is traced
 # at one level, in turn.
 check_seeds() {
-    local seed levels index failed=0 facts=0 replayed=0 marks=0
+    local seed levels index failed=0 skipped=0 facts=0 replayed=0 marks=0
     read -ra levels <<<"${LEVELS:-O0 O2}"
     for ((seed = $1; seed <= $2; seed++)); do
         generate "$seed" "${@:3}" || fail "seed $seed: the oracle failed"
+        if ! is_valid "$seed"; then
+            skipped=$((skipped + 1))
+            rm -r "$seed"
+            continue
+        fi
         for index in "${!levels[@]}"; do
             if ! check_level "$seed" "${levels[index]}" $((index == seed % ${#levels[@]})); then
                 echo "seed $seed fails at -${levels[index]}"
@@ -84,7 +95,7 @@ check_seeds() {
             "$seed/${levels[0]}.json")))
         rm -r "$seed"
     done
-    echo "seeds $1 to $2: $failed failed; the others agree on $facts facts and $replayed replayed" \
+    echo "seeds $1 to $2: $failed failed, $skipped skipped; the others agree on $facts facts and $replayed replayed" \
         "du-paths, and covered none of $marks infeasible pairs"
     ((failed == 0 && facts > 0 && replayed > 0 && marks > 0))
 }
