@@ -122,7 +122,7 @@ install: all
 	install -D -m 755 $(BUILD)/bin/blkflow "$(DESTINATION)/bin/blkflow"
 	ln -sf blkflow "$(DESTINATION)/bin/blkflow-analyze"
 
-WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)'
+WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)' CXX='$(CXX)'
 
 check: all
 	@$(WITH_BUILD) testsuite/run $(TESTS)

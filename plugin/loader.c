@@ -1,10 +1,11 @@
 /* blkflow.so: what GCC loads. A plugin only works in the GCC that it was built for, and in another
  * one dlopen fails before the plugin can say why. So this file uses nothing of GCC's but the first
- * field of its version, and hands over to blkflow-VERSION.so in the same folder. One installation
- * can hold such a file for each of several compilers. */
+ * field of its version, and hands over to blkflow-VERSION.so, or blkflow++-VERSION.so for C++, in
+ * the same folder. One installation can hold such a file for each of several compilers. */
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,9 @@ static int find_stem(char stem[PATH_MAX])
     if (!dladdr((void *)find_stem, &self) || !realpath(self.dli_fname, folder))
         return -1;
     *strrchr(folder, '/') = '\0';
-    return snprintf(stem, PATH_MAX, "%s/blkflow-", folder) < PATH_MAX ? 0 : -1;
+    bool is_cxx = dlsym(RTLD_DEFAULT, "cp_global_trees");
+    return snprintf(stem, PATH_MAX, "%s/blkflow%s-", folder, is_cxx ? "++" : "") < PATH_MAX ? 0
+                                                                                            : -1;
 }
 
 int plugin_init(void *arguments, GccVersion *gcc)
@@ -53,10 +56,6 @@ int plugin_init(void *arguments, GccVersion *gcc)
     /* The same flags reach the link-time optimizer and the compilers of other languages. */
     if (!dlsym(RTLD_DEFAULT, "parse_in"))
         return 0;
-    if (dlsym(RTLD_DEFAULT, "cp_global_trees")) {
-        fputs("blkflow: C++ is not measured; this file gets no probes\n", stderr);
-        return 0;
-    }
 
     char stem[PATH_MAX];
     if (find_stem(stem) != 0) {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What every test has: ROOT (the checkout), SUITE, HERE (the test's area), BUILD, CC, the built
+# What every test has: ROOT (the checkout), SUITE, HERE (the test's area), BUILD, CC, CXX, the built
 # tools on PATH, and these helpers.
 
 export PATH=$BUILD/bin:$PATH LC_ALL=C.UTF-8

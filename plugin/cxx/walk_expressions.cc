@@ -104,11 +104,24 @@ void CxxWalker::compound_value(tree *where, bool used)
     case TRY_CATCH_EXPR:
     case THROW_EXPR:
     case OBJ_TYPE_REF:
-        value(&TREE_OPERAND(unshare_top(where), 0), used);
+        value(&TREE_OPERAND(unshare_top(where), 0), !VOID_TYPE_P(TREE_TYPE(node)));
         break;
     case TRY_FINALLY_EXPR:
-        value(&TREE_OPERAND(unshare_top(where), 0), used);
+        value(&TREE_OPERAND(unshare_top(where), 0), !VOID_TYPE_P(TREE_TYPE(node)));
         unsettled = true;
+        break;
+    case BIND_EXPR:
+    case STATEMENT_LIST:
+    case CLEANUP_STMT:
+        if (TREE_TYPE(node) && !VOID_TYPE_P(TREE_TYPE(node))) {
+            Scope scope(this);
+            Stretch stretch = open_stretch();
+            certain = false;
+            block_value(where);
+            close_stretch(stretch);
+        } else {
+            statements_value(where);
+        }
         break;
     case TARGET_EXPR:
         Walker::compound_value(where, used);

@@ -40,16 +40,59 @@ bool may_throw(tree call)
 
 } // namespace
 
+/* The destructors of its temporaries run at its end. */
+void CxxWalker::expression_statement(tree *where)
+{
+    has_temporaries = false;
+    if (STATEMENT_CLASS_P(*where))
+        statement(where);
+    else
+        simple_statement(where);
+    unsettled = has_temporaries;
+    settle(where, false);
+}
+
+/* A block that has a value: that of its last statement, behind which no slot can go. */
+void CxxWalker::block_value(tree *where)
+{
+    tree node = *where;
+    int spans = flow.spans.count;
+    switch (TREE_CODE(node)) {
+    case BIND_EXPR:
+        block_value(&BIND_EXPR_BODY(node));
+        break;
+    case STATEMENT_LIST:
+        for (tree_stmt_iterator at = tsi_start(node); !tsi_end_p(at); tsi_next(&at))
+            if (tsi_one_before_end_p(at))
+                block_value(tsi_stmt_ptr(at));
+            else
+                statement(tsi_stmt_ptr(at));
+        break;
+    case EXPR_STMT:
+    case CLEANUP_POINT_EXPR:
+    case CLEANUP_STMT:
+    case TRY_BLOCK:
+        block_value(&TREE_OPERAND(node, 0));
+        unsettled |= TREE_CODE(node) == CLEANUP_STMT;
+        break;
+    default:
+        value(where);
+    }
+    if (flow.spans.count > spans)
+        note_effects(*where);
+}
+
 void CxxWalker::statement(tree *where)
 {
     tree node = *where;
     int spans = flow.spans.count;
     switch (node ? TREE_CODE(node) : ERROR_MARK) {
     case EXPR_STMT:
-        has_temporaries = false;
-        simple_statement(&EXPR_STMT_EXPR(node));
-        unsettled = has_temporaries;
-        settle(&EXPR_STMT_EXPR(node), false);
+        expression_statement(&EXPR_STMT_EXPR(node));
+        break;
+    case LOOP_EXPR: /* over the elements of an array */
+        opaque_call(node);
+        settle(where, false);
         break;
     case CLEANUP_POINT_EXPR:
     case MUST_NOT_THROW_EXPR:
@@ -81,8 +124,10 @@ void CxxWalker::statement(tree *where)
     default:
         Walker::statement(where);
     }
-    if (flow.spans.count > spans)
-        TREE_SIDE_EFFECTS(node) = TREE_SIDE_EFFECTS(*where) = 1;
+    if (flow.spans.count > spans) {
+        note_effects(node);
+        note_effects(*where);
+    }
 }
 
 /* What `if constexpr` discards, or what runs only in the compiler, is no code at all. */

@@ -55,7 +55,7 @@ Walker::Reference CxxWalker::pointee(tree *where, bool *arrow)
     if (TREE_CODE(node) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(node, 0)) == TARGET_EXPR)
         settle(where, true);
     if (flow.spans.count > spans)
-        TREE_SIDE_EFFECTS(*where) = 1;
+        note_effects(*where);
     return target;
 }
 

@@ -41,6 +41,8 @@ class CxxWalker : public Walker
     int token_at(location_t location) const;
 
     /* walk_statements.cc */
+    void expression_statement(tree *where);
+    void block_value(tree *where);
     void statement(tree *where) override;
     void if_or_test(tree *where);
     void loop_test_in_body(tree node, const SyntaxStatement *own);

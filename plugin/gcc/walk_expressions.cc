@@ -22,6 +22,14 @@ bool has_variable_size(tree type)
     return TYPE_SIZE(type) && !TREE_CONSTANT(TYPE_SIZE(type));
 }
 
+/* An operand whose value nothing takes loses it to a slot behind it. */
+void follow_if_void(tree node, int operand)
+{
+    tree type = TREE_TYPE(TREE_OPERAND(node, operand));
+    if (type && VOID_TYPE_P(type))
+        TREE_TYPE(node) = void_type_node;
+}
+
 /* The call whose result an assignment stores with no conversion in between, or null. */
 tree *stored_call(tree *where)
 {
@@ -204,7 +212,7 @@ void Walker::value(tree *where, bool used)
     else
         compound_value(where, used);
     if (flow.spans.count > spans)
-        TREE_SIDE_EFFECTS(*where) = 1;
+        note_effects(*where);
 }
 
 void Walker::compound_value(tree *where, bool used)
@@ -248,10 +256,12 @@ void Walker::compound_value(tree *where, bool used)
     case COMPOUND_EXPR:
         value(&TREE_OPERAND(unshare_top(where), 0), false);
         value(&TREE_OPERAND(*where, 1), used);
+        follow_if_void(*where, 1);
         break;
     CASE_CONVERT:
     case NON_LVALUE_EXPR:
         value(&TREE_OPERAND(unshare_top(where), 0), used && !VOID_TYPE_P(TREE_TYPE(node)));
+        follow_if_void(*where, 0);
         break;
     case SAVE_EXPR:
         if (visited.insert(node).second)

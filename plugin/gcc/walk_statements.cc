@@ -410,8 +410,10 @@ void Walker::statement(tree *where)
     default:
         simple_statement(where);
     }
-    if (flow.spans.count > spans)
-        TREE_SIDE_EFFECTS(node) = TREE_SIDE_EFFECTS(*where) = 1;
+    if (flow.spans.count > spans) {
+        note_effects(node);
+        note_effects(*where);
+    }
 }
 
 void Walker::control_statement(tree *where)
@@ -442,6 +444,8 @@ void Walker::simple_statement(tree *where)
         declaration(DECL_EXPR_DECL(node));
     else if (TREE_CODE(node) == ASM_EXPR)
         asm_statement(where);
+    else if (STATEMENT_CLASS_P(node))
+        unsettled = true; /* of a kind that the walk does not know */
     else
         value(where, false);
 

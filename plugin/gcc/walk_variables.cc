@@ -69,7 +69,7 @@ Walker::Reference Walker::pointee(tree *where, bool *arrow)
         value(where);
     }
     if (flow.spans.count > spans)
-        TREE_SIDE_EFFECTS(*where) = 1;
+        note_effects(*where);
     return target;
 }
 

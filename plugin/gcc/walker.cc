@@ -70,6 +70,13 @@ tree unshare_top(tree *where)
     return *where = copy;
 }
 
+/* Constants and declarations are shared by the whole unit. */
+void note_effects(tree node)
+{
+    if (EXPR_P(node) || TREE_CODE(node) == STATEMENT_LIST || TREE_CODE(node) == CONSTRUCTOR)
+        TREE_SIDE_EFFECTS(node) = 1;
+}
+
 tree sequence(tree first, tree second)
 {
     return build2(COMPOUND_EXPR, TREE_TYPE(second) ? TREE_TYPE(second) : void_type_node, first,

@@ -273,6 +273,9 @@ bool can_be_saved(tree type);
 /* Whether a COND_EXPR is a statement. */
 bool is_if(tree node);
 
+/* Tells GCC that there is a slot in the tree, which it must not drop. */
+void note_effects(tree node);
+
 /* `first`, then `second`, whose value it has. */
 tree sequence(tree first, tree second);
 
