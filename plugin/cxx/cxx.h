@@ -42,6 +42,14 @@ Definition *definition_of(tree function);
 /* Adds those that were never compiled to the unit. */
 void list_uncompiled();
 
+/* starts.cc */
+
+void disguise_starts(tree pattern);
+void restore_starts(tree function);
+
+/* False for a constexpr function of C++11, which may hold nothing but its `return`. */
+bool can_keep_starts(tree function);
+
 /* initializers.cc */
 
 /* Call when a local variable has been declared. */

@@ -43,6 +43,7 @@ void on_parsed(void *declaration, void *)
         return;
     definition->compiled = true;
     choose_counter_mode();
+    restore_starts(function);
     int index = instrument_definition(function, *definition);
     if (DECL_DECLARED_CONSTEXPR_P(function))
         constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
@@ -58,8 +59,8 @@ void on_finish_function(void *declaration, void *)
         folding.pop_back();
     }
     if (is_active() && !seen_error() && processing_template_decl &&
-        TREE_CODE(function) == FUNCTION_DECL)
-        definition_of(function);
+        TREE_CODE(function) == FUNCTION_DECL && definition_of(function))
+        disguise_starts(function);
     if (function_depth == 0)
         forget_unfolded();
 }

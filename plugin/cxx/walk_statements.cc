@@ -245,6 +245,9 @@ void CxxWalker::return_statement(tree node)
         Walker::return_statement(NULL_TREE);
         return;
     }
+    for (int i = 0; !can_keep_starts(function) && i < syntax->statements.count; i++)
+        if (syntax->statements.at[i].kind == STATEMENT_JUMP)
+            begin(i);
     tree *operand = &TREE_OPERAND(node, 0);
     tree result =
         *operand ? cp_walk_tree_without_duplicates(operand, find_result, nullptr) : NULL_TREE;
