@@ -139,6 +139,7 @@ peers: all
 bench: all
 	@$(WITH_BUILD) testsuite/real/bench-runs
 	@$(WITH_BUILD) testsuite/real/bench-levels
+	@$(WITH_BUILD) testsuite/real/bench-compile
 
 SOURCES = $(shell find plugin rt tools testsuite -name '*.[ch]' -o -name '*.cc')
 SCRIPTS = .ci/run $(shell grep -rlE '^(.!/.*sh|. shellcheck)' tools testsuite)

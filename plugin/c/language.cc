@@ -57,3 +57,7 @@ void start_language()
 void finish_language()
 {
 }
+
+void adopt_function(tree)
+{
+}

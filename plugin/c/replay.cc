@@ -75,7 +75,11 @@ std::vector<cpp_token> read_rest_of_macros()
         tokens.push_back(as_final(read_token().token));
         if (tokens.back().type != CPP_PRAGMA)
             continue;
+#ifdef PRAGMA_OP
         bool is_operator = tokens.back().flags & PRAGMA_OP;
+#else
+        bool is_operator = true; /* GCC 11 does not tell */
+#endif
         while (tokens.back().type != CPP_PRAGMA_EOL && tokens.back().type != CPP_EOF)
             tokens.push_back(as_final(read_token().token));
         in_macro |= is_operator;

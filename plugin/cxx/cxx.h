@@ -52,6 +52,8 @@ bool can_keep_starts(tree function);
 
 /* initializers.cc */
 
+void start_unfolding();
+
 /* Call when a local variable has been declared. */
 void keep_unfolded();
 

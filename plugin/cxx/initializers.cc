@@ -46,11 +46,16 @@ void keep(tree original, tree folded)
 
 } // namespace
 
+void start_unfolding()
+{
+    keep_tree(&alive);
+}
+
 void keep_unfolded()
 {
-    static const bool rooted = (keep_tree(&alive), true);
+
     const ggc_root_tab &root = gt_ggc_rd_gt_cp_cp_gimplify_h[0];
-    for (size_t i = 0; rooted && i < root.nelt; i++)
+    for (size_t i = 0; i < root.nelt * root.stride / sizeof(FoldCache *); i++)
         if (FoldCache *cache = static_cast<FoldCache **>(root.base)[i])
             for (auto entry : *cache)
                 keep(entry.first, entry.second);

@@ -92,6 +92,7 @@ void start_language()
     real_statement_markers = debug_nonbind_markers_p;
     debug_nonbind_markers_p = 1;
     keep_tree(&constexpr_functions);
+    start_unfolding();
 }
 
 void finish_language()
@@ -103,4 +104,10 @@ void finish_language()
             function.late_traits = FUNCTION_NOT_COMPILED;
     }
     list_uncompiled();
+}
+
+void adopt_function(tree function)
+{
+    retrofit_lang_decl(function);
+    SET_DECL_LANGUAGE(function, lang_c);
 }

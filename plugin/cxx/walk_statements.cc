@@ -164,6 +164,41 @@ void CxxWalker::loop_test_in_body(tree node, const SyntaxStatement *own)
     segment = ABSENT;
 }
 
+/* GCC will put the rest of the loop into the innermost scope here, so the scopes keep their form.
+ */
+void CxxWalker::preparation(tree *where)
+{
+    tree node = *where;
+    if (node && TREE_CODE(node) == STATEMENT_LIST)
+        for (tree_stmt_iterator at = tsi_start(node); !tsi_end_p(at); tsi_next(&at))
+            preparation(tsi_stmt_ptr(at));
+    else if (node && TREE_CODE(node) == CLEANUP_STMT)
+        preparation(&CLEANUP_BODY(node));
+    else
+        statement(where);
+}
+
+/* GCC 15 keeps the declaration in `while (T x = ...)` beside the test. */
+bool CxxWalker::prepare_test([[maybe_unused]] tree node,
+                             [[maybe_unused]] const SyntaxStatement *own)
+{
+#ifdef FOR_COND_PREP
+    tree *where = &FOR_COND_PREP(node);
+    if (*where) {
+        if (TREE_CODE(*where) == BIND_EXPR)
+            where = &BIND_EXPR_BODY(*where);
+        tree list = alloc_stmt_list();
+        append_to_statement_list_force(slot(here), &list);
+        region = own ? own->region : region;
+        preparation(where);
+        append_to_statement_list_force(*where, &list);
+        *where = list;
+        return true;
+    }
+#endif
+    return false;
+}
+
 /* The statement's body is the rest of the variable's scope. */
 void CxxWalker::cleanup_statement(tree *where)
 {

@@ -7,25 +7,13 @@
 namespace
 {
 
-/* The variables that a function declares, and whether it has a form that the walk cannot take. */
-struct Survey {
-    std::set<location_t> declared;
-    bool fits = true;
-};
-
-tree survey_node(tree *where, int *, void *data)
+tree find_declared(tree *where, int *, void *locations)
 {
-    tree node = *where;
-    auto *survey = static_cast<Survey *>(data);
-    if (TREE_CODE(node) == BIND_EXPR)
-        for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
+    if (TREE_CODE(*where) == BIND_EXPR)
+        for (tree variable = BIND_EXPR_VARS(*where); variable; variable = DECL_CHAIN(variable))
             if (VAR_P(variable) && DECL_NAME(variable) && !DECL_ARTIFICIAL(variable))
-                survey->declared.insert(get_pure_location(DECL_SOURCE_LOCATION(variable)));
-#ifdef WHILE_COND_PREP
-    if ((TREE_CODE(node) == WHILE_STMT && WHILE_COND_PREP(node)) ||
-        (TREE_CODE(node) == FOR_STMT && FOR_COND_PREP(node)))
-        survey->fits = false;
-#endif
+                static_cast<std::set<location_t> *>(locations)->insert(
+                    get_pure_location(DECL_SOURCE_LOCATION(variable)));
     return NULL_TREE;
 }
 
@@ -34,8 +22,8 @@ tree survey_node(tree *where, int *, void *data)
 /* A coroutine has been cut up by now, and the probes' locals would not outlive a suspension. */
 int instrument_definition(tree function, const Definition &definition)
 {
-    Survey survey;
-    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), survey_node, &survey);
+    std::set<location_t> declared;
+    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_declared, &declared);
     Arena arena = {};
     Body body;
     body.syntax.arena = &arena;
@@ -44,9 +32,9 @@ int instrument_definition(tree function, const Definition &definition)
         int at = body.add(own.raw);
         Token &token = body.syntax.tokens.at[at];
         token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
-        token.declared = !own.opaque && survey.declared.count(get_pure_location(own.raw.location));
+        token.declared = !own.opaque && declared.count(get_pure_location(own.raw.location));
     }
-    body.measurable &= survey.fits && !DECL_COROUTINE_P(function) && syntax_parse(&body.syntax);
+    body.measurable &= !DECL_COROUTINE_P(function) && syntax_parse(&body.syntax);
     expect_markers(&body.syntax);
     StatementIndex index(body);
     int number = CxxWalker(function, definition, &body, &index).run();

@@ -46,6 +46,8 @@ class CxxWalker : public Walker
     void statement(tree *where) override;
     void if_or_test(tree *where);
     void loop_test_in_body(tree node, const SyntaxStatement *own);
+    bool prepare_test(tree node, const SyntaxStatement *own) override;
+    void preparation(tree *where);
     void cleanup_statement(tree *where);
     void try_block(tree *where);
     void handler(tree node, int span);

@@ -20,6 +20,7 @@
 #endif
 
 #include <attribs.h>
+#include <bversion.h>
 #include <c-family/c-common.h>
 #include <c-family/c-pragma.h>
 #include <calls.h>
@@ -34,6 +35,14 @@ extern "C" {
 #include "plugin/core/syntax.h"
 #include "plugin/core/unit.h"
 }
+
+#if BUILDING_GCC_MAJOR < 12
+inline void suppress_warning(tree node)
+{
+    TREE_NO_WARNING(node) = 1;
+}
+#define BUILT_IN_DYNAMIC_OBJECT_SIZE BUILT_IN_OBJECT_SIZE
+#endif
 
 /* The translation unit that is being compiled. */
 extern Unit unit;

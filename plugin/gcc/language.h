@@ -13,6 +13,9 @@ void register_language(const char *plugin_name);
 void start_language();
 void finish_language();
 
+/* Makes the declaration of a function fit to be called in the trees of the front end. */
+void adopt_function(tree function);
+
 /* plugin.cc */
 
 /* False if GCC is making no code. */

@@ -3,7 +3,6 @@
  * parameter stands. The last two are equal for a token of the macro's body. */
 #include "plugin/gcc/places.h"
 
-#include <bversion.h>
 #include <file-prefix-map.h>
 
 namespace

@@ -13,6 +13,7 @@
 
 #include <gimple-iterator.h>
 
+#include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/trace.h"
@@ -331,6 +332,7 @@ tree build_slot(tree function, int span)
                                       build_function_type_list(void_type_node, integer_type_node,
                                                                unsigned_type_node, NULL_TREE));
         DECL_ATTRIBUTES(slot_function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+        adopt_function(slot_function);
         keep_tree(&slot_function);
     }
     tree call = build_call_nary(void_type_node, build_fold_addr_expr(slot_function), 2,

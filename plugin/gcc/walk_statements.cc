@@ -50,6 +50,10 @@ tree as_for(tree loop)
     TREE_TYPE(node) = void_type_node;
     FOR_COND(node) = WHILE_COND(loop);
     FOR_BODY(node) = WHILE_BODY(loop);
+#ifdef WHILE_COND_PREP
+    FOR_COND_PREP(node) = WHILE_COND_PREP(loop);
+    FOR_COND_CLEANUP(node) = WHILE_COND_CLEANUP(loop);
+#endif
 #ifdef WHILE_NAME
     FOR_NAME(node) = WHILE_NAME(loop);
 #endif
@@ -269,6 +273,7 @@ void Walker::loop_statement(tree *where)
     enter(top);
 
     Exits exits = {top, ABSENT};
+    bool prepared = !is_do && prepare_test(node, own);
     if (!is_do)
         loop_test(test_at, own, &exits);
     else if (own)
@@ -291,7 +296,8 @@ void Walker::loop_statement(tree *where)
         link(here, top, LINK_SURE);
     }
     bool always = !is_do && (!*test_at || integer_nonzerop(*test_at));
-    slot_before(is_do || always ? body_at : test_at, top);
+    if (!prepared)
+        slot_before(is_do || always ? body_at : test_at, top);
     if (own)
         add_loop_blocks(own, is_do ? next : top,
                         inner_tests.count(loop) ? inner_tests[loop] : exits);

@@ -138,6 +138,11 @@ class Walker
     virtual void mark_test(tree *, const SyntaxStatement *)
     {
     }
+    /* True if the loop has code ahead of its test, which then has the slot of `here`. */
+    virtual bool prepare_test(tree, const SyntaxStatement *)
+    {
+        return false;
+    }
     virtual void note_exceptions(tree)
     {
     }

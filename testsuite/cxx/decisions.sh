@@ -9,8 +9,9 @@ test_one_if_tested_both_ways_is_all() {
     expect <<'END'
 #include <string>
 #include <vector>
-static std::string greet(const std::string &name)
+static std::string greet(const char *text)
 {
+    std::string name = text;
     std::vector<std::string> words{"hello", name};
     static const std::string mark = std::string(1, '!');
     if (name.empty()) //= branch if 1/1; cond name.empty() 1/1
@@ -21,7 +22,7 @@ int main() { return int(greet("").size() + greet("you").size()); }
 END
     # Entry, two returns, the first segment, the `if`, its invisible segment and the exit.
     same '2/2 2/2 1/1 7/7 4/4 3/3' \
-        "$(figures 'greet(const std::string&)' branches conditions mcdc sc1+ all-nodes all-edges)"
+        "$(figures 'greet(const char*)' branches conditions mcdc sc1+ all-nodes all-edges)"
 }
 
 test_truth_is_that_of_the_text() {
@@ -97,7 +98,16 @@ int count()
         rounds += n;                   //= count 2
     return rounds;
 }
-static int counted = count();
+struct Turn { int n; ~Turn() { left++; } explicit operator bool() const { return n < 2; } };
+int turns()
+{
+    int i = 0;
+    for (; Turn turn{i}; i++)          //= branch for 2/1; cond Turn turn{i} 2/1
+        if (turn.n)                    //= branch if 1/1
+            continue;
+    return i;                          //= count 1
+}
+static int counted = count() + turns();
 END
 }
 

@@ -60,7 +60,7 @@ static int f(int n)
         stage = 1;                 //= [one]
         std::string text = name(n); //= count 3
         stage = 2;                 //= [two] count 1
-        name(1).size();            //= count 1
+        name(1).clear();           //= count 1
     } catch (const std::exception &error) {
         return stage + *error.what(); //= count 1; use stage:one + stage:two -
     } catch (...) {
@@ -111,7 +111,7 @@ static int f(int n, int m)
 }
 int main() { return f(1, 1) + f(0, 0); }
 END
-    "$CXX" -fplugin="$BUILD/lib/blkflow.so" -fplugin-arg-blkflow-level=paths -O2 t.cc -o t
+    CC=$CXX instrument -fplugin-arg-blkflow-level=paths -O2 t.cc -o t
     record ./t
     same '[[2,4,5,7,11],false] [[2,4,7,11],true] [[9,11],true]' "$(query '.functions[1] | .nodes as $nodes
         | [.paths[] | select(.kind == "prime") | [[$nodes[.nodes[]].line], .covered] | tojson] | sort | join(" ")')"
@@ -173,8 +173,8 @@ test_copies_in_several_units_are_one_function() {
     printf '#include "shared.h"\nint b() { return 0; }\n' >b.cc
     printf '#include "shared.h"\nint a(); extern "C" int c(void);\nint main() { return pick(2L) + a() + twice(c()); }\n' >main.cc
     echo 'int c(void) { return 0; }' >c.c
-    blkflow cc -c c.c
-    blkflow c++ -O2 -flto b.cc a.cc main.cc c.o -o t
+    instrument -c c.c
+    CC=$CXX instrument -O2 -flto b.cc a.cc main.cc c.o -o t
     exits 5 record ./t
     same 'pick(T) 2 2/2|twice(int) 2 0/0|0' "$(query '[(.functions[] | select(.file | endswith("shared.h"))
         | "\(.name) \(.calls) \(.criteria.branches | "\(.covered)/\(.total)")"), "\(.not_compiled | length)"] | join("|")')"

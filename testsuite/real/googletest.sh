@@ -4,10 +4,6 @@
 # shellcheck source=testsuite/real/programs.bash
 . "$HERE/programs.bash"
 
-instrument_cxx() {
-    "$CXX" -fplugin="$BUILD/lib/blkflow.so" "$@"
-}
-
 find_googletest() {
     googletest=$(dirname "$(package_file googletest '/googletest/googletest/samples$')")
     samples=("$googletest"/samples/sample{1,2,4,{1..8}_unittest}.cc)
@@ -15,7 +11,7 @@ find_googletest() {
 
 # run_samples NAME FLAG...: the plugin's `include` flag, or -isystem, says what is measured.
 run_samples() {
-    instrument_cxx -w -fchecking -fplugin-arg-blkflow-{level=paths,counters=plain} "${@:2}" \
+    CC=$CXX instrument -w -fchecking -fplugin-arg-blkflow-{level=paths,counters=plain} "${@:2}" \
         -I"$googletest" "$googletest"/src/gtest{-all,_main}.cc "${samples[@]}" -o samples
     BLKFLOW_DB=$1.blkdb record ./samples --gtest_print_time=0 >"$1.output"
     contains "$1.output" '[  PASSED  ] 48 tests.'
