@@ -104,6 +104,14 @@ test_make_coverage() {
     contains stderr "gate failed"
 }
 
+test_make_coverage_measures_cxx() {
+    use_prefix prefix
+    echo 'int main(int argc, char **) { return argc > 1 ? 1 : 0; }' >prog.cc
+    printf 'check: prog\n\t./prog\ninclude prefix/share/blkflow/blkflow.mk\n' >Makefile
+    exits 0 make coverage CXX="$CXX"
+    same '[1,2]' "$(query '.totals.branches | [.covered, .total]')"
+}
+
 test_make_coverage_reports_after_a_failed_test() {
     use_prefix prefix
     write_project check

@@ -16,10 +16,10 @@ blkflow_default_goal := $(.DEFAULT_GOAL)
 
 BLKFLOW_DB ?= blkflow.blkdb
 
-# The plugin goes into CC, because Makefiles set CFLAGS as they please. Make cannot see that the
-# compiler has changed, hence -B.
-blkflow_again = -f $(blkflow_makefile) -B --no-print-directory \
-	CC='$(subst ','\'',$(CC)) -fplugin=$(blkflow_prefix)/lib/blkflow.so'
+# The plugin goes into CC and CXX, because Makefiles set the flags as they please. Make cannot see
+# that the compiler has changed, hence -B.
+blkflow_again = -f $(blkflow_makefile) -B --no-print-directory $(foreach compiler,CC CXX,\
+	$(compiler)='$(subst ','\'',$($(compiler))) -fplugin=$(blkflow_prefix)/lib/blkflow.so')
 
 # Make's list of rules tells whether there is one, without running anything.
 blkflow_has_rule = $(shell $(MAKE) -f $(blkflow_makefile) -pq blkflow-nothing 2>/dev/null | \
