@@ -2,7 +2,7 @@
 #ifndef BLKFLOW_C_H
 #define BLKFLOW_C_H
 
-#define FRONT_END_HEADER <c-tree.h>
+#define FRONT_END_HEADER "c-tree.h"
 #include "plugin/gcc/body.h"
 #include "plugin/gcc/tokens.h"
 

@@ -8,6 +8,8 @@
  */
 #include "plugin/c/replay.h"
 
+#include "plugin/gcc/places.h"
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the preprocessor's own functions
 extern "C" {
 cpp_token *_cpp_temp_token(cpp_reader *);
@@ -65,6 +67,19 @@ void on_line_change(cpp_reader *reader, const cpp_token *token, int parsing_argu
     observer(next);
 }
 
+/* Whether it comes from _Pragma. GCC 11 has no flag for that. */
+bool is_pragma_operator(const cpp_token &token)
+{
+#ifdef PRAGMA_OP
+    return token.flags & PRAGMA_OP;
+#else
+    Place place = place_of(token.src_loc);
+    const char *line = sources_text(&unit.sources, {place.file, place.line, 1});
+    int matched = 0;
+    return line && (sscanf(line, " # pragma%n", &matched), matched == 0);
+#endif
+}
+
 /* Reads on to the first token that comes straight from the file, or to the end of a #pragma line,
  * which may change what the preprocessor makes of the text behind it. A _Pragma may stand in a
  * macro although its tokens do not show it. */
@@ -75,11 +90,7 @@ std::vector<cpp_token> read_rest_of_macros()
         tokens.push_back(as_final(read_token().token));
         if (tokens.back().type != CPP_PRAGMA)
             continue;
-#ifdef PRAGMA_OP
-        bool is_operator = tokens.back().flags & PRAGMA_OP;
-#else
-        bool is_operator = true; /* GCC 11 does not tell */
-#endif
+        bool is_operator = is_pragma_operator(tokens.back());
         while (tokens.back().type != CPP_PRAGMA_EOL && tokens.back().type != CPP_EOF)
             tokens.push_back(as_final(read_token().token));
         in_macro |= is_operator;

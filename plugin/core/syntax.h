@@ -53,7 +53,7 @@ typedef enum {
     TOKEN_DEFAULT,
     TOKEN_BREAK,
     TOKEN_CONTINUE,
-    TOKEN_JUMP,      /* goto, return and throw */
+    TOKEN_JUMP,      /* goto, return, co_return and throw */
     TOKEN_TRY,       /* and catch */
     TOKEN_SPECIFIER, /* any other keyword that starts a declaration */
     TOKEN_STATIC,    /* one that makes it run no code: static, extern, _Static_assert, __label__ */

@@ -12,7 +12,9 @@ typedef LIST(Op) OpList;
 typedef struct {
     OpList *slots; /* by span */
     int slot_count;
-    int exit_slot; /* its probes go ahead of each return; those of slot 0 on the entry edge */
+    /* Its probes go ahead of each return, and those of slot 0 on the entry edge. ABSENT if the code
+     * has slots for both. */
+    int exit_slot;
     int state_count;
     bool volatile_states; /* a longjmp must find them as they were left */
     int counter_count;

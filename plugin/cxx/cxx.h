@@ -2,7 +2,7 @@
 #ifndef BLKFLOW_CXX_H
 #define BLKFLOW_CXX_H
 
-#define FRONT_END_HEADER <cp/cp-tree.h>
+#define FRONT_END_HEADER "cp/cp-tree.h"
 #include "plugin/gcc/body.h"
 
 struct BodyToken {
@@ -33,6 +33,9 @@ std::vector<BodyToken> take_tokens(tree function);
 
 /* definitions.cc */
 
+/* Whether the function that has just been parsed is a template, or lies in one. */
+bool is_pattern(tree function);
+
 /* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
 std::string readable_name(tree function);
 
@@ -42,10 +45,17 @@ Definition *definition_of(tree function);
 /* Adds those that were never compiled to the unit. */
 void list_uncompiled();
 
+/* coroutines.cc */
+
+/* `observer` gets the body of each coroutine before GCC cuts it up, and may replace it. */
+void watch_coroutines(void (*observer)(tree function, tree *body));
+
+void keep_states_in_frame(tree function, tree *body, int count);
+
 /* starts.cc */
 
 void disguise_starts(tree pattern);
-void restore_starts(tree function);
+void restore_starts(tree *code);
 
 /* False for a constexpr function of C++11, which may hold nothing but its `return`. */
 bool can_keep_starts(tree function);

@@ -13,9 +13,10 @@ std::map<location_t, Definition> definitions;
 /* The function in the template that this is an instance of, or the function itself. */
 tree pattern_of(tree function)
 {
+    if (!DECL_LANG_SPECIFIC(function))
+        return function;
     function = DECL_CLONED_FUNCTION_P(function) ? DECL_CLONED_FUNCTION(function) : function;
-    if (!DECL_LANG_SPECIFIC(function) || !DECL_TEMPLOID_INSTANTIATION(function) ||
-        !DECL_TEMPLATE_INFO(function))
+    if (!DECL_TEMPLOID_INSTANTIATION(function) || !DECL_TEMPLATE_INFO(function))
         return function;
     tree general = most_general_template(function);
     return general ? DECL_TEMPLATE_RESULT(general) : function;
@@ -46,7 +47,7 @@ unsigned traits_of(tree function)
         {bool(DECL_DESTRUCTOR_P(function)), FUNCTION_DESTRUCTOR},
         {(DECL_OVERLOADED_OPERATOR_P(function) || DECL_CONV_FN_P(function)) && !is_lambda,
          FUNCTION_OPERATOR},
-        {processing_template_decl > 0, FUNCTION_TEMPLATE},
+        {is_pattern(function), FUNCTION_TEMPLATE},
         {is_lambda, FUNCTION_LAMBDA},
         {DECL_DECLARED_CONSTEXPR_P(function) && !is_lambda, FUNCTION_CONSTEXPR},
     };
@@ -92,6 +93,14 @@ void Definition::describe(Flow *flow) const
     flow->traits = traits;
     flow->place = place;
     flow->end = end;
+}
+
+/* GCC has left the template by the time that it reports a generic lambda. */
+bool is_pattern(tree function)
+{
+    return processing_template_decl > 0 ||
+           (LAMBDA_FUNCTION_P(function) && DECL_TEMPLATE_INFO(function) &&
+            !DECL_USE_TEMPLATE(function));
 }
 
 std::string readable_name(tree function)

@@ -35,20 +35,27 @@ void on_start_function(void *, void *)
 }
 
 /* When it optimizes, GCC would now work out calls of constexpr functions, and so lose counts. */
-void on_parsed(void *declaration, void *)
+void instrument(tree function, tree *code)
 {
-    tree function = static_cast<tree>(declaration);
     Definition *definition = is_active() && !seen_error() ? definition_of(function) : nullptr;
     if (!definition)
         return;
     definition->compiled = true;
     choose_counter_mode();
-    restore_starts(function);
-    int index = instrument_definition(function, *definition);
+    restore_starts(code);
+    int index = instrument_definition(function, code, *definition);
     if (DECL_DECLARED_CONSTEXPR_P(function))
         constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
     folding.push_back({function, flag_no_inline});
     flag_no_inline = 1;
+}
+
+void on_parsed(void *declaration, void *)
+{
+    tree function = static_cast<tree>(declaration);
+    bool is_done = !folding.empty() && folding.back().first == function;
+    if (!is_done)
+        instrument(function, &DECL_SAVED_TREE(function));
 }
 
 void on_finish_function(void *declaration, void *)
@@ -58,8 +65,8 @@ void on_finish_function(void *declaration, void *)
         flag_no_inline = folding.back().second;
         folding.pop_back();
     }
-    if (is_active() && !seen_error() && processing_template_decl &&
-        TREE_CODE(function) == FUNCTION_DECL && definition_of(function))
+    if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL &&
+        is_pattern(function) && definition_of(function))
         disguise_starts(function);
     if (function_depth == 0)
         forget_unfolded();
@@ -93,6 +100,7 @@ void start_language()
     debug_nonbind_markers_p = 1;
     keep_tree(&constexpr_functions);
     start_unfolding();
+    watch_coroutines(instrument);
 }
 
 void finish_language()

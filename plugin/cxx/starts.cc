@@ -41,7 +41,7 @@ void disguise_starts(tree pattern)
         cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(pattern), disguise, nullptr);
 }
 
-void restore_starts(tree function)
+void restore_starts(tree *code)
 {
-    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), restore, nullptr);
+    cp_walk_tree_without_duplicates(code, restore, nullptr);
 }

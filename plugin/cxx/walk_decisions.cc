@@ -175,14 +175,14 @@ int CxxWalker::decision_in(tree node, DecisionKind kind) const
 
 void CxxWalker::mark_logic(tree *where)
 {
-    int number = marked_operators.count(*where) ? ABSENT : decision_in(*where, DECISION_EXPRESSION);
+    tree node = *where;
+    int number = marked_operators.count(node) ? ABSENT : decision_in(node, DECISION_EXPRESSION);
     if (number == ABSENT)
         return;
     const Term &term = syntax->terms.at[syntax->decisions.at[number].term];
     if (term.key != ABSENT)
         mark_decision(where, number,
-                      (TREE_CODE(*where) == TRUTH_ANDIF_EXPR) !=
-                          (token(term.key).kind == TOKEN_AND));
+                      (TREE_CODE(node) == TRUTH_ANDIF_EXPR) != (token(term.key).kind == TOKEN_AND));
 }
 
 /* GCC adds tests of its own, as for a null pointer, which can borrow the place of the user's. */

@@ -31,16 +31,15 @@ tree returned_local(tree value)
         return NULL_TREE;
     tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value));
     for (;;) {
+        bool is_empty_copy = TREE_CODE(value) == COMPOUND_EXPR &&
+                             TREE_CODE(TREE_OPERAND(value, 1)) == EMPTY_CLASS_EXPR;
         if (TREE_CODE(value) == TARGET_EXPR)
             value = TARGET_EXPR_INITIAL(value);
         else if (TREE_CODE(value) == AGGR_INIT_EXPR && is_constructor(value) &&
                  argument_count(value) >= 2)
             value = *argument_at(value, 1);
-        else if (TREE_CODE(value) == COMPOUND_EXPR &&
-                 TREE_CODE(TREE_OPERAND(value, 1)) == EMPTY_CLASS_EXPR)
-            value = TREE_OPERAND(value, 0);
-        else if (UNARY_CLASS_P(value) || TREE_CODE(value) == ADDR_EXPR || INDIRECT_REF_P(value) ||
-                 TREE_CODE(value) == VIEW_CONVERT_EXPR)
+        else if (is_empty_copy || UNARY_CLASS_P(value) || TREE_CODE(value) == ADDR_EXPR ||
+                 INDIRECT_REF_P(value) || TREE_CODE(value) == VIEW_CONVERT_EXPR)
             value = TREE_OPERAND(value, 0);
         else
             return VAR_P(value) && TYPE_MAIN_VARIANT(TREE_TYPE(value)) == type ? value : NULL_TREE;
@@ -57,7 +56,7 @@ void CxxWalker::opaque_call(tree node)
 
 void CxxWalker::settle(tree *where, bool used)
 {
-    if (!unsettled || (used && !can_be_saved(TREE_TYPE(*where))))
+    if (!unsettled || !can_follow(where, used))
         return;
     unsettled = false;
     enter(follow(here, LINK_UNSURE, true));
@@ -95,6 +94,12 @@ void CxxWalker::compound_value(tree *where, bool used)
     case AGGR_INIT_EXPR:
         node = unshare_top(where);
         finish_call(where, node, used, call_operands(node));
+        break;
+    case CO_AWAIT_EXPR:
+        await(where);
+        break;
+    case CO_YIELD_EXPR:
+        value(&TREE_OPERAND(unshare_top(where), 1), used);
         break;
     case VEC_INIT_EXPR:
         opaque_call(node);
@@ -145,7 +150,8 @@ void CxxWalker::operands(tree *where)
     value(first);
     int between = flow.spans.count;
     value(&TREE_OPERAND(node, 1));
-    if (spans == between || between == flow.spans.count || !SCALAR_TYPE_P(TREE_TYPE(*first)))
+    if (spans == between || between == flow.spans.count || !SCALAR_TYPE_P(TREE_TYPE(*first)) ||
+        !can_follow(where, true))
         return;
     *first = build1(SAVE_EXPR, TREE_TYPE(*first), *first);
     TREE_SIDE_EFFECTS(*first) = TREE_SIDE_EFFECTS(node) = 1;
@@ -190,8 +196,7 @@ void CxxWalker::assignment(tree *where, bool used)
         return;
     }
     /* Since C++17 the right side comes first, calls and all. */
-    if (flag_strong_eval_order < 2 && can_be_saved(TREE_TYPE(node)) &&
-        TREE_CODE(node) == MODIFY_EXPR) {
+    if (flag_strong_eval_order < 2 && can_follow(where, true) && TREE_CODE(node) == MODIFY_EXPR) {
         Walker::assignment(where, used);
         return;
     }

@@ -106,6 +106,9 @@ void CxxWalker::statement(tree *where)
     case IF_STMT:
         if_or_test(where);
         break;
+    case CO_RETURN_EXPR:
+        coroutine_return(node);
+        break;
     case CLEANUP_STMT:
         cleanup_statement(where);
         break;

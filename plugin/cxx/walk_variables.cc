@@ -20,6 +20,13 @@ tree *passed_on(tree *where)
     return nullptr;
 }
 
+/* GCC does not mark the promise and its handle as its own. */
+bool is_part_of_coroutine(tree variable)
+{
+    return DECL_NAME(variable) &&
+           strncmp(IDENTIFIER_POINTER(DECL_NAME(variable)), "_Coro_", strlen("_Coro_")) == 0;
+}
+
 } // namespace
 
 /* `this` and a lambda's captures are like globals: variables only where they are assigned. */
@@ -27,7 +34,7 @@ int CxxWalker::root_path(tree decl)
 {
     if (!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL)
         return ABSENT;
-    if (VAR_P(decl) && DECL_DECLARED_CONSTEXPR_P(decl))
+    if (VAR_P(decl) && (DECL_DECLARED_CONSTEXPR_P(decl) || is_part_of_coroutine(decl)))
         return ABSENT;
     bool is_given = DECL_NAME(decl) && (is_this_parameter(decl) || is_capture_proxy(decl));
     int path = is_given ? path_of(decl, true) : Walker::root_path(decl);

@@ -19,11 +19,10 @@ tree find_declared(tree *where, int *, void *locations)
 
 } // namespace
 
-/* A coroutine has been cut up by now, and the probes' locals would not outlive a suspension. */
-int instrument_definition(tree function, const Definition &definition)
+int instrument_definition(tree function, tree *code, const Definition &definition)
 {
     std::set<location_t> declared;
-    cp_walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_declared, &declared);
+    cp_walk_tree_without_duplicates(code, find_declared, &declared);
     Arena arena = {};
     Body body;
     body.syntax.arena = &arena;
@@ -34,10 +33,18 @@ int instrument_definition(tree function, const Definition &definition)
         token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
         token.declared = !own.opaque && declared.count(get_pure_location(own.raw.location));
     }
-    body.measurable &= !DECL_COROUTINE_P(function) && syntax_parse(&body.syntax);
+    bool is_coroutine = DECL_COROUTINE_P(function);
+    bool is_cut_up = code == &DECL_SAVED_TREE(function);
+    body.measurable &= (!is_coroutine || (!is_cut_up && can_measure_coroutine(*code))) &&
+                       syntax_parse(&body.syntax);
     expect_markers(&body.syntax);
     StatementIndex index(body);
-    int number = CxxWalker(function, definition, &body, &index).run();
+    int number = CxxWalker(function, code, definition, &body, &index).run();
+    if (body.measurable && is_coroutine) {
+        *code = as_plain_statements(*code);
+        keep_states_in_frame(function, code, unit.functions.at[number].state_count);
+        unit.functions.at[number].exit_slot = ABSENT;
+    }
     if (body.measurable && DECL_MAYBE_IN_CHARGE_CDTOR_P(function)) {
         tree list = alloc_stmt_list();
         append_to_statement_list_force(build_slot(function, ABSENT), &list);
@@ -48,8 +55,9 @@ int instrument_definition(tree function, const Definition &definition)
     return number;
 }
 
-CxxWalker::CxxWalker(tree function, const Definition &definition, Body *body, StatementIndex *index)
-    : Walker(function, body, index, nullptr), definition(definition)
+CxxWalker::CxxWalker(tree function, tree *code, const Definition &definition, Body *body,
+                     StatementIndex *index)
+    : Walker(function, body, index, nullptr), code(code), definition(definition)
 {
     for (size_t at = 0; at < body->locations.size(); at++)
         if (*token(int(at)).text)
@@ -62,6 +70,19 @@ CxxWalker::CxxWalker(tree function, const Definition &definition, Body *body, St
 void CxxWalker::describe_function()
 {
     definition.describe(&flow);
+}
+
+/* A coroutine is entered and left as its body is, so both have slots there. */
+void CxxWalker::whole_body()
+{
+    if (!DECL_COROUTINE_P(function)) {
+        Walker::whole_body();
+        return;
+    }
+    statement(code);
+    flow.brace_span = here;
+    coroutine_exit(code);
+    slot_before(code, 0);
 }
 
 int CxxWalker::token_at(location_t location) const

@@ -7,7 +7,13 @@
 #include "plugin/gcc/walker.h"
 
 /* Adds the function, or this instance of its template, to the unit, and gives its index. */
-int instrument_definition(tree function, const Definition &definition);
+int instrument_definition(tree function, tree *code, const Definition &definition);
+
+/* False if a ?: that awaits is itself tested. With slots around it GCC would await in both arms. */
+bool can_measure_coroutine(tree body);
+
+/* Turns what the walk has made of a coroutine's statements into forms that GCC can cut up. */
+tree as_plain_statements(tree node);
 
 /* Whether the test is std::is_constant_evaluated(), or its opposite. */
 bool asks_if_constant(tree test);
@@ -18,7 +24,8 @@ tree returned_local(tree value);
 class CxxWalker : public Walker
 {
   public:
-    CxxWalker(tree function, const Definition &definition, Body *body, StatementIndex *index);
+    CxxWalker(tree function, tree *code, const Definition &definition, Body *body,
+              StatementIndex *index);
 
   private:
     /* Where an exception can go. */
@@ -27,17 +34,20 @@ class CxxWalker : public Walker
         bool takes_all;
     };
 
+    tree *code;
     const Definition &definition;
     std::map<location_t, int> tokens_by_location;
     std::vector<Catch> catches;                           /* around this code, outermost first */
     std::map<int, const SyntaxStatement *> tests_to_come; /* by loop */
     std::set<int> marked_decisions;
     std::set<tree> marked_operators;
+    tree *awaiter_initializer = nullptr;
     bool in_initializer = false;
     bool has_temporaries = false; /* whose destructors run at the end of this statement */
 
     /* walker.cc */
     void describe_function() override;
+    void whole_body() override;
     int token_at(location_t location) const;
 
     /* walk_statements.cc */
@@ -77,6 +87,12 @@ class CxxWalker : public Walker
     std::vector<int> argument_order(tree call) override;
     Effect argument_effect(tree call, int position) override;
     void add_call_site(tree call) override;
+
+    /* walk_awaits.cc */
+    bool can_follow(tree *where, bool used) const override;
+    void await(tree *where);
+    void coroutine_return(tree node);
+    void coroutine_exit(tree *where);
 
     /* walk_variables.cc */
     int root_path(tree decl) override;

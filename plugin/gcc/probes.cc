@@ -58,8 +58,9 @@ class Emitter
     {
     }
 
-    gimple_seq probes_of(int slot, location_t at)
+    gimple_seq probes_of(int slot, location_t at, tree state_array = NULL_TREE)
     {
+        frame = state_array;
         out = nullptr;
         location = at;
         EACH (op, function.slots[slot])
@@ -70,6 +71,7 @@ class Emitter
   private:
     const UnitFunction &function;
     std::vector<tree> states;
+    tree frame = NULL_TREE; /* the address of the states, if they are not locals */
     tree lookups = NULL_TREE;
     gimple_seq out = nullptr;
     location_t location = UNKNOWN_LOCATION;
@@ -90,6 +92,10 @@ class Emitter
 
     tree state(int index)
     {
+        if (frame)
+            return build2(
+                MEM_REF, ssizetype, frame,
+                build_int_cst(build_pointer_type(ssizetype), index * int_size_in_bytes(ssizetype)));
         tree &variable = states[size_t(index)];
         if (!variable) {
             variable = create_tmp_var(ssizetype, "blkflow");
@@ -101,7 +107,9 @@ class Emitter
 
     tree read_state(int index)
     {
-        return function.volatile_states ? compute(ssizetype, VAR_DECL, state(index)) : state(index);
+        tree value = state(index);
+        return frame || function.volatile_states ? compute(ssizetype, TREE_CODE(value), value)
+                                                 : value;
     }
 
     tree element(tree array, int first, const Op &op)
@@ -249,8 +257,10 @@ void fill_block(basic_block block, Emitter *emitter, int exit_slot)
         int slot = is_slot(statement) ? int(tree_to_shwi(gimple_call_arg(statement, 0)))
                    : gimple_code(statement) == GIMPLE_RETURN ? exit_slot
                                                              : ABSENT;
+        bool has_states = is_slot(statement) && gimple_call_num_args(statement) > 2;
+        tree states = has_states ? gimple_call_arg(statement, 2) : NULL_TREE;
         if (emitter && slot != ABSENT)
-            gsi_insert_seq_before(&at, emitter->probes_of(slot, location_beside(at)),
+            gsi_insert_seq_before(&at, emitter->probes_of(slot, location_beside(at), states),
                                   GSI_SAME_STMT);
         if (is_slot(statement))
             gsi_remove(&at, true);
@@ -312,8 +322,9 @@ struct ProbePass : gimple_opt_pass {
         Emitter emitter(*function);
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, &emitter, function->exit_slot);
-        gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
-                                         emitter.probes_of(0, UNKNOWN_LOCATION));
+        if (function->exit_slot != ABSENT)
+            gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
+                                             emitter.probes_of(0, UNKNOWN_LOCATION));
         if (unit.traces && compiled->calls_setjmp)
             FOR_EACH_BB_FN(block, compiled)
         announce_vfork(block);
@@ -328,8 +339,8 @@ struct ProbePass : gimple_opt_pass {
 tree build_slot(tree function, int span)
 {
     if (!slot_function) {
-        slot_function = build_fn_decl("__blkflow_slot",
-                                      build_function_type_list(void_type_node, integer_type_node,
+        slot_function = build_fn_decl(
+            "__blkflow_slot", build_varargs_function_type_list(void_type_node, integer_type_node,
                                                                unsigned_type_node, NULL_TREE));
         DECL_ATTRIBUTES(slot_function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
         adopt_function(slot_function);
@@ -338,6 +349,20 @@ tree build_slot(tree function, int span)
     tree call = build_call_nary(void_type_node, build_fold_addr_expr(slot_function), 2,
                                 build_int_cst(integer_type_node, span),
                                 build_int_cst(unsigned_type_node, DECL_UID(function)));
+    TREE_NOTHROW(call) = 1;
+    return call;
+}
+
+bool is_slot(tree node)
+{
+    return slot_function && TREE_CODE(node) == CALL_EXPR &&
+           get_callee_fndecl(node) == slot_function;
+}
+
+tree with_states(tree slot, tree states)
+{
+    tree call = build_call_nary(void_type_node, CALL_EXPR_FN(slot), 3, CALL_EXPR_ARG(slot, 0),
+                                CALL_EXPR_ARG(slot, 1), build_fold_addr_expr(states));
     TREE_NOTHROW(call) = 1;
     return call;
 }

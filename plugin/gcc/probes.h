@@ -8,6 +8,11 @@
  * whose code this is. */
 tree build_slot(tree function, int span);
 
+bool is_slot(tree node);
+
+/* The slot, with its probes' states in this array instead of in locals of their own. */
+tree with_states(tree slot, tree states);
+
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);
 

@@ -53,6 +53,8 @@ TokenKind word_kind(const RawToken &token)
         {RID_CHOOSE_EXPR, TOKEN_CHOOSE},
         {RID_AUTO_TYPE, TOKEN_SPECIFIER},
         {RID_THROW, TOKEN_JUMP},
+        {RID_CO_RETURN, TOKEN_JUMP},
+        {RID_CO_YIELD, TOKEN_ASSIGN}, /* it binds as loosely */
         {RID_TRY, TOKEN_TRY},
         {RID_CATCH, TOKEN_TRY},
         {RID_CLASS, TOKEN_TAG},

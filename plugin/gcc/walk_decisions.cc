@@ -14,7 +14,7 @@ namespace
 
 tree truth(bool holds)
 {
-    return holds ? integer_one_node : integer_zero_node;
+    return holds ? truthvalue_true_node : truthvalue_false_node;
 }
 
 Exits swapped(Exits exits, bool swap)
@@ -114,7 +114,7 @@ Exits Walker::short_circuit(tree *where, bool negated)
     enter_arm(first.yes);
     Exits second = swapped(branch(&right, negated), is_or);
     *where = build2_loc(EXPR_LOCATION(node), is_or ? TRUTH_ORIF_EXPR : TRUTH_ANDIF_EXPR,
-                        integer_type_node, left, right);
+                        truthvalue_type_node, left, right);
     return swapped({second.yes, join(first.no, second.no)}, is_or);
 }
 
@@ -126,9 +126,9 @@ Exits Walker::split(tree *where, bool negated)
     location_t location = EXPR_LOCATION(node);
     if (negated)
         node = build1_loc(location, TRUTH_NOT_EXPR, TREE_TYPE(node), node);
-    node = build2_loc(location, TRUTH_ANDIF_EXPR, integer_type_node, node,
+    node = build2_loc(location, TRUTH_ANDIF_EXPR, truthvalue_type_node, node,
                       sequence(slot(exits.yes), truth(true)));
-    *where = build2_loc(location, TRUTH_ORIF_EXPR, integer_type_node, node,
+    *where = build2_loc(location, TRUTH_ORIF_EXPR, truthvalue_type_node, node,
                         sequence(slot(exits.no), truth(false)));
     return exits;
 }

@@ -50,9 +50,10 @@ tree unfolded_ternary(tree node)
 
 } // namespace
 
-bool can_be_saved(tree type)
+bool Walker::can_follow(tree *where, bool used) const
 {
-    return VOID_TYPE_P(type) ||
+    tree type = TREE_TYPE(*where);
+    return !used || VOID_TYPE_P(type) ||
            (c_dialect_cxx() ? !AGGREGATE_TYPE_P(type) : !has_variable_size(type));
 }
 
@@ -146,12 +147,11 @@ void Walker::add_call_site(tree call)
 /* `where` holds the call, or the assignment of its result. */
 void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written)
 {
-    tree type = TREE_TYPE(*where);
     bool is_real = TREE_CODE(call) != CALL_EXPR || is_real_call(call);
     if (is_real) {
         add_call_site(call);
         note_exceptions(call);
-        unsettled = TREE_CODE(call) != CALL_EXPR || (used && !can_be_saved(type));
+        unsettled = TREE_CODE(call) != CALL_EXPR || !can_follow(where, used);
     }
     if (is_real && !unsettled) {
         int flags = call_expr_flags(call);

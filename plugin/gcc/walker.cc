@@ -109,6 +109,12 @@ void Walker::describe_function()
     flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
 }
 
+void Walker::whole_body()
+{
+    statement(&DECL_SAVED_TREE(function));
+    return_statement(NULL_TREE);
+}
+
 int Walker::run()
 {
     describe_function();
@@ -124,8 +130,7 @@ int Walker::run()
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
         root_path(parameter);
     enter(follow(entry, LINK_SURE, false));
-    statement(&DECL_SAVED_TREE(function));
-    return_statement(NULL_TREE);
+    whole_body();
     add_block(BLOCK_EXIT, flow.end, flow.exit_span, true);
     link_computed_gotos();
 

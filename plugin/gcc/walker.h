@@ -146,6 +146,9 @@ class Walker
     virtual void note_exceptions(tree)
     {
     }
+    virtual void whole_body();
+    /* Whether a slot can go behind the expression. */
+    virtual bool can_follow(tree *where, bool used) const;
     virtual std::vector<int> argument_order(tree call);
     virtual Effect argument_effect(tree call, int position);
 
@@ -271,9 +274,6 @@ bool is_logic(tree node);
 
 /* Whether it is the test of a ?: of the user's. */
 bool is_ternary_test(tree node);
-
-/* Whether a value of this type can be kept while a slot behind it runs. */
-bool can_be_saved(tree type);
 
 /* Whether a COND_EXPR is a statement. */
 bool is_if(tree node);

@@ -164,6 +164,20 @@ int main()
 END
 }
 
+test_a_generic_lambda_whose_instances_come_at_the_end_of_the_file() {
+    expect -std=c++14 <<'END'
+int main()
+{
+    auto sign = [](auto n) -> int {
+        if (n < 0)     //= count 2; branch if 1/1
+            return -1; //= count 1
+        return 1;      //= count 1
+    };
+    return sign(-1) + sign(1.0);
+}
+END
+}
+
 test_templates_in_each_dialect() {
     local dialect
     for dialect in 11 14 20; do

@@ -181,21 +181,3 @@ test_copies_in_several_units_are_one_function() {
     blkflow graph calls --function c >table
     grep -Eq '^F[0-9]+ main +F0 c +1$' table || fail "$(<table)"
 }
-
-test_a_coroutine_is_not_measured() {
-    expect -std=c++20 <<'END'
-#include <coroutine>
-struct Task {
-    struct promise_type {
-        Task get_return_object() { return {}; }
-        std::suspend_never initial_suspend() { return {}; } //= count 1
-        std::suspend_never final_suspend() noexcept { return {}; }
-        void return_void() {}
-        void unhandled_exception() {}
-    };
-};
-static Task job(int n) { if (n) co_return; }
-int main() { job(1); }
-END
-    same unmeasured "$(figures 'job(int)' lines)"
-}

@@ -15,6 +15,7 @@ passes() {
     local options compiler=$CC
     read -ra options < <(options_of "$1")
     options+=(-w "-$2" -fchecking "$1" -o "$3")
+    [[ $1 != */coroutines/* ]] || options=(-std=c++17 -fcoroutines "${options[@]}")
     [[ $1 != *.C ]] || compiler=$CXX
     if [[ $1 == *.C ]] && ! grep -q 'dg-do  *run' "$1"; then
         timeout 300 "$compiler" "${@:4}" -c "${options[@]}"
@@ -83,8 +84,10 @@ make_csmith_program() {
 }
 
 try_program() {
-    local name=${1##*/} verdict
+    local name=${1#"$BUILD"/real/*/} verdict
+    name=${name#"$PWD"/}
     name=${name%.?}
+    name=${name//\//-}
     mkdir "$name"
     verdict=$(cd "$name" && judge "$1")
     echo "$name $verdict" >>verdicts
@@ -97,6 +100,7 @@ list_programs() {
     case $1 in
     c) find "$(gcc_source gcc/testsuite/gcc.c-torture/execute)" -maxdepth 1 -name "$2.c" | sort ;;
     c++) find "$(gcc_source gcc/testsuite/g++.dg/torture)" -maxdepth 1 -name "$2.C" | sort ;;
+    coroutines) find "$(gcc_source gcc/testsuite/g++.dg/coroutines)" -name "$2.C" | sort ;;
     csmith)
         while ((count < csmith_programs)); do
             make_csmith_program $((++seed)) || continue

@@ -1,0 +1,164 @@
+# shellcheck shell=bash
+# Coroutines.
+
+SUFFIX=cc
+# shellcheck source=testsuite/plugin/expect.bash
+. "$SUITE/plugin/expect.bash"
+
+# A Job runs up to its next suspension at each step(). Awaiting a Later suspends, and then gives
+# its value, or throws it if it is negative.
+expect_of_jobs() {
+    cat >job.h <<'END'
+#pragma GCC system_header
+#include <coroutine>
+#include <cstdio>
+#include <string>
+struct Job {
+    struct promise_type {
+        Job get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+        std::suspend_always initial_suspend() { return {}; }
+        std::suspend_always final_suspend() noexcept { return {}; }
+        std::suspend_always yield_value(int n) { printf("yields %d\n", n); return {}; }
+        void return_value(int n) { printf("returns %d\n", n); }
+        void unhandled_exception() { puts("throws"); }
+    };
+    std::coroutine_handle<promise_type> handle;
+    ~Job() { handle.destroy(); }
+    void step(int count = 99) { while (count-- && !handle.done()) handle.resume(); }
+};
+template <typename T> struct Later : std::suspend_always {
+    T value;
+    Later(T given) : value(given) { puts("awaits"); }
+    T await_resume() { if constexpr (sizeof(T) == sizeof(int)) if (value < 0) throw value; return value; }
+};
+END
+    expect -std=c++20
+}
+
+test_each_frame_has_its_own_definitions() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static Job job(int n)
+{
+    int x = 0;              //= [zero] count 2
+    if (n)                  //= branch if 1/1
+        x = 1;              //= [one]
+    co_yield n ? 5 : 6;     //= count 2; branch ternary 1/1
+    co_return x;            //= count 1; use x:zero + x:one -
+}
+int main()
+{
+    Job plain = job(0), special = job(1), idle = job(2);
+    plain.step(1);
+    special.step(1);
+    plain.step();
+}
+END
+    same '[2,1]' "$(jq -c '.functions[] | select(.name == "job(int)")
+        | [.calls, (.blocks[] | select(.kind == "exit").count)]' report.json)"
+}
+
+test_tests_that_await() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static Job loops(int n)
+{
+    while (co_await Later(n))            //= count 3; branch while 2/1; block decision 3, high-end 1, low-end 0
+        n--;                             //= count 2
+    do
+        n++;                             //= count 3
+    while (co_await Later(n) < 3);       //= count 3; branch do 2/1
+    for (int i = 0; i < 2; i += co_await Later(1)) //= branch for 2/1
+        if (i && co_await Later(0))      //= cond i 1/1, co_await Later(0) 0/1
+            break;                       //= count 0
+    switch (co_await Later(n)) {         //= branch switch 1/0
+    case 3:
+        co_yield 1;                      //= count 1
+    }
+    bool either = !n || co_await Later(1); //= cond !n 0/1, co_await Later(1) 1/0
+    n = either ? co_await Later(7) : co_await Later(8); //= branch ternary 1/0
+    co_return n;                         //= count 1
+}
+static Job abandoned()
+{
+    const int more = 1;
+    while (co_await Later(more))         //= count 2; branch while 1/0
+        puts("round");                   //= count 1
+    co_return 0;                         //= count 0
+}
+int main()
+{
+    loops(2).step();
+    abandoned().step(2);
+}
+END
+}
+
+test_nothing_behind_a_suspension_or_a_throw_is_counted() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static Job job(int n) noexcept
+{
+    int stage = 0;                       //= [none]
+    try {
+        stage = co_await Later(n);       //= [got] count 3
+        std::string text = co_await Later(std::string("text")); //= count 2
+        puts(text.c_str());              //= count 1
+    } catch (int) {
+        co_return stage;                 //= count 1; use stage:none + stage:got -
+    }
+    co_return stage;                     //= count 1
+}
+int main()
+{
+    job(-1).step();
+    job(1).step();
+    job(1).step(2);
+}
+END
+}
+
+test_templates_methods_and_lambdas() {
+    expect_of_jobs <<'END'
+#include "job.h"
+template <typename T> static Job count(T limit)
+{
+    for (T i = 0; i < limit; i++)        //= branch for 3/2
+        co_yield int(i);                 //= count 3
+    co_return 0;                         //= count 2
+}
+struct Clock {
+    int ticks = 0;
+    Job tick() { co_return ticks++ ? 1 : 2; } //= branch ternary 0/1
+};
+int main()
+{
+    count(1).step();
+    count(2L).step();
+    Clock clock;
+    clock.tick().step();
+    auto both = [&clock](auto n) -> Job {
+        if (clock.ticks > n)             //= count 2; branch if 1/1
+            co_await std::suspend_always();
+        co_return 1;                     //= count 2
+    };
+    both(0).step();
+    both(5.0).step();
+}
+END
+}
+
+test_a_tested_ternary_that_awaits_is_not_measured() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static Job job(bool n)
+{
+    int result = 0;
+    if (n ? co_await Later(true) : false) //= count none
+        result = 1;
+    co_return result;
+}
+int main() { job(false).step(); }
+END
+    same unmeasured "$(figures 'job(bool)' lines)"
+}
