@@ -1,5 +1,5 @@
 # `make` fills build/ with the layout of an installation; README lists the other targets.
-# CC is the GCC that the plugin will be loaded into.
+# TARGET_CC is the GCC that the plugin will be loaded into; unless it is a cross compiler, just set CC.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -7,6 +7,7 @@ BUILD ?= build
 ifeq ($(origin CC),default)
 CC := gcc
 endif
+TARGET_CC ?= $(CC)
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
@@ -21,8 +22,8 @@ $(filter-out deps,$(MAKECMDGOALS)): deps
 else
 
 OBJ := $(BUILD)/obj
-GCC_VERSION = $(shell $(CC) -dumpfullversion)
-GCC_PLUGIN_DIR = $(shell $(CC) -print-file-name=plugin)
+GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
+GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
 TOOL_PACKAGES := glib-2.0 json-c libdw libelf zlib
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES))
@@ -38,7 +39,7 @@ GCC_OBJECTS := $(call objects,plugin/gcc/*.cc)
 C_OBJECTS := $(call objects,plugin/c/*.cc)
 CXX_OBJECTS := $(call objects,plugin/cxx/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
-RT_OBJECTS := $(call objects,rt/*.c)
+RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(wildcard rt/*.c))
 TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
 	$(call objects,rt/codec.c rt/ring.c rt/slots.c rt/store.c rt/system.c)
 
@@ -58,12 +59,15 @@ runtime: $(RUNTIME)
 tools: $(TOOLS)
 
 $(OBJ)/plugin/%.o: EXTRA = $(SHARED)
-$(OBJ)/rt/%.o: EXTRA = $(SHARED)
 $(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
 
 $(OBJ)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(C_OPTIONS) $(EXTRA) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OBJ)/target/%.o: %.c
+	@mkdir -p $(@D)
+	$(TARGET_CC) $(C_OPTIONS) $(SHARED) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/%.o: %.cc
 	@mkdir -p $(@D)
@@ -82,16 +86,16 @@ $(BUILD)/lib/blkflow++-%.so: $(CXX_OBJECTS) $(GCC_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) -shared $(LDFLAGS) $^ -lz -o $@
 .SECONDARY: $(C_OBJECTS) $(CXX_OBJECTS) $(GCC_OBJECTS) $(CORE_OBJECTS)
 
-$(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/rt/linked%,$(RT_OBJECTS))
+$(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/target/rt/linked%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
-	$(CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
+	$(TARGET_CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
 
 # One object file, which linkers accept under this name. From a true archive they would take
 # nothing, since instrumented code refers to the runtime only weakly.
-$(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/rt/preload%,$(RT_OBJECTS))
+$(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/target/rt/preload%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
-	$(CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
-	objcopy --localize-hidden $(OBJ)/rtblk.o $@
+	$(TARGET_CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
+	$$($(TARGET_CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/rtblk.o $@
 
 $(BUILD)/bin/blkflow: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)

@@ -18,9 +18,18 @@ instrument() {
     "$CC" -fplugin="$BUILD/lib/blkflow.so" "$@"
 }
 
-# Runs a program with the runtime.
+# Runs a program that CC has built. EMULATOR is the qemu for those of a cross compiler.
+execute() {
+    ${EMULATOR:+"$EMULATOR"} "$@"
+}
+
+# The same, with the runtime.
 record() {
-    LD_PRELOAD=$BUILD/lib/librtblk.so "$@"
+    if [[ ${EMULATOR:-} ]]; then
+        "$EMULATOR" -E LD_PRELOAD="$BUILD/lib/librtblk.so" "$@"
+    else
+        LD_PRELOAD=$BUILD/lib/librtblk.so "$@"
+    fi
 }
 
 # query FILTER ARGS...: what the jq FILTER makes of the JSON report.

@@ -45,6 +45,15 @@ Definition *definition_of(tree function);
 /* Adds those that were never compiled to the unit. */
 void list_uncompiled();
 
+/* constexpr.cc */
+
+void start_constexpr();
+
+/* Call for every function. `index` is its place in the unit, or ABSENT. */
+void note_references(tree function, tree *code, int index);
+
+void mark_compile_time_functions();
+
 /* coroutines.cc */
 
 /* `observer` gets the body of each coroutine before GCC cuts it up, and may replace it. */

@@ -11,9 +11,6 @@ namespace
 
 int real_statement_markers = ABSENT;
 
-/* A list of the constexpr functions, each with its index in the unit. */
-tree constexpr_functions;
-
 /* The functions that GCC is folding, each with `flag_no_inline` as it was. */
 std::vector<std::pair<tree, int>> folding;
 
@@ -37,15 +34,17 @@ void on_start_function(void *, void *)
 /* When it optimizes, GCC would now work out calls of constexpr functions, and so lose counts. */
 void instrument(tree function, tree *code)
 {
-    Definition *definition = is_active() && !seen_error() ? definition_of(function) : nullptr;
-    if (!definition)
+    if (!is_active() || seen_error())
         return;
+    Definition *definition = definition_of(function);
+    if (!definition) {
+        note_references(function, code, ABSENT);
+        return;
+    }
     definition->compiled = true;
     choose_counter_mode();
     restore_starts(code);
-    int index = instrument_definition(function, code, *definition);
-    if (DECL_DECLARED_CONSTEXPR_P(function))
-        constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
+    note_references(function, code, instrument_definition(function, code, *definition));
     folding.push_back({function, flag_no_inline});
     flag_no_inline = 1;
 }
@@ -98,7 +97,7 @@ void start_language()
 {
     real_statement_markers = debug_nonbind_markers_p;
     debug_nonbind_markers_p = 1;
-    keep_tree(&constexpr_functions);
+    start_constexpr();
     start_unfolding();
     watch_coroutines(instrument);
 }
@@ -106,11 +105,7 @@ void start_language()
 void finish_language()
 {
     on_pass(nullptr, nullptr);
-    for (tree item = constexpr_functions; item; item = TREE_CHAIN(item)) {
-        UnitFunction &function = unit.functions.at[tree_to_shwi(TREE_VALUE(item))];
-        if (function.first_counter == ABSENT && TREE_USED(TREE_PURPOSE(item)))
-            function.late_traits = FUNCTION_NOT_COMPILED;
-    }
+    mark_compile_time_functions();
     list_uncompiled();
 }
 

@@ -139,6 +139,18 @@ END
     same '3/3 true' "$(jq -r '.totals | "\(.functions.covered)/\(.functions.total) \(.["sc1+"] | .covered == .total)"' report.json)"
 }
 
+test_a_constexpr_function_that_untested_code_calls_is_untested() {
+    expect -std=c++17 <<'END'
+constexpr int twice(int n) { return 2 * n; }           //= count 0
+constexpr int four_times(int n) { return twice(twice(n)); } //= count 0
+inline int unused(int n) { return four_times(n); }     //= count 0
+constexpr int inner(int n) { return n; }               //= count none
+constexpr int outer(int n) { return inner(n); }        //= count none
+static_assert(outer(1));
+int main() {}
+END
+}
+
 test_lambdas_and_initializers_count_where_they_are_written() {
     expect -std=c++17 <<'END'
 #include <algorithm>

@@ -11,7 +11,7 @@ expect() {
         "$compiler" "$level" "$source" "${flags[@]}" -o plain
         CC=$compiler instrument "$level" "$source" "${flags[@]}" -o t
         rm -f t.blkdb
-        same "$(./plain || echo "status $?")" "$(record ./t || echo "status $?")" "the output at $level"
+        same "$(execute ./plain || echo "status $?")" "$(record ./t || echo "status $?")" "the output at $level"
         blkflow-analyze --format json --anomalies t.blkdb >report.json
         same '' "$(jq -r --rawfile source "$source" -f "$SUITE/plugin/expect.jq" report.json)" "the report at $level"
         jq -c '.totals, .infeasible' report.json >"totals$level"

@@ -35,7 +35,7 @@ depends_on_level() {
 analyze() {
     local inputs=("$1")
     [[ ! -e $1.blkdb ]] || inputs+=("$1.blkdb")
-    if ! objdump -h "$1" | grep -F .note.blkflow >"$1.notes"; then
+    if ! objdump -h "$1" 2>"$1.warnings" | grep -F .note.blkflow >"$1.notes"; then
         echo '{"functions": []}' >"$1.json"
     elif ! blkflow-analyze -o "$1.json" "${inputs[@]}" 2>"$1.warnings"; then
         grep -q 'none of the functions' "$1.warnings" && echo '{"functions": []}' >"$1.json"

@@ -1,0 +1,75 @@
+/* Which constexpr functions only the compiler runs.
+ *
+ * That GCC emits no code for one does not tell, since it also drops callers that nothing uses, and
+ * more of them when it optimizes. So the references between all functions are followed here.
+ */
+#include "plugin/cxx/cxx.h"
+
+#include "plugin/gcc/language.h"
+
+namespace
+{
+
+/* A list of the unit's constexpr functions, each with its index there. */
+tree constexpr_functions;
+
+/* By DECL_UID: the constexpr functions that each such function names, and that any other does. */
+std::map<unsigned, std::vector<unsigned>> named_by;
+std::vector<unsigned> named_at_run_time;
+
+unsigned identity(tree function)
+{
+    return DECL_UID(DECL_CLONED_FUNCTION_P(function) ? DECL_CLONED_FUNCTION(function) : function);
+}
+
+tree note_name(tree *where, int *descend, void *names)
+{
+    tree node = *where;
+    if (TREE_CODE(node) == FUNCTION_DECL && DECL_LANG_SPECIFIC(node) &&
+        DECL_DECLARED_CONSTEXPR_P(node))
+        static_cast<std::vector<unsigned> *>(names)->push_back(identity(node));
+    if (TREE_CODE(node) == IF_STMT && IF_COND(node) && TREE_CODE(IF_COND(node)) == INTEGER_CST) {
+        *descend = 0;
+        tree *arm = integer_zerop(IF_COND(node)) ? &ELSE_CLAUSE(node) : &THEN_CLAUSE(node);
+        cp_walk_tree_without_duplicates(arm, note_name, names);
+    }
+    return NULL_TREE;
+}
+
+} // namespace
+
+void start_constexpr()
+{
+    keep_tree(&constexpr_functions);
+}
+
+void note_references(tree function, tree *code, int index)
+{
+    if (DECL_IMMEDIATE_FUNCTION_P(function))
+        return;
+    bool is_constexpr = DECL_DECLARED_CONSTEXPR_P(function);
+    cp_walk_tree_without_duplicates(
+        code, note_name, is_constexpr ? &named_by[identity(function)] : &named_at_run_time);
+    if (is_constexpr && index != ABSENT)
+        constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
+}
+
+/* One that nothing uses at all is untested code like any other. */
+void mark_compile_time_functions()
+{
+    std::vector<unsigned> &pending = named_at_run_time;
+    for (tree item = constexpr_functions; item; item = TREE_CHAIN(item))
+        if (unit.functions.at[tree_to_shwi(TREE_VALUE(item))].first_counter != ABSENT ||
+            !TREE_USED(TREE_PURPOSE(item)))
+            pending.push_back(identity(TREE_PURPOSE(item)));
+    std::set<unsigned> can_run;
+    while (!pending.empty()) {
+        unsigned next = pending.back();
+        pending.pop_back();
+        if (can_run.insert(next).second)
+            pending.insert(pending.end(), named_by[next].begin(), named_by[next].end());
+    }
+    for (tree item = constexpr_functions; item; item = TREE_CHAIN(item))
+        if (!can_run.count(identity(TREE_PURPOSE(item))))
+            unit.functions.at[tree_to_shwi(TREE_VALUE(item))].late_traits = FUNCTION_NOT_COMPILED;
+}
