@@ -67,8 +67,6 @@ void arena_free(Arena *arena)
 
 void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size)
 {
-    if (count < *room)
-        return elements;
     *room = count < FIRST_ROOM ? FIRST_ROOM : 2 * count;
     void *larger = arena_alloc(arena, (size_t)*room * size);
     return elements ? memcpy(larger, elements, (size_t)count * size) : larger;

@@ -37,8 +37,9 @@ void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size)
     __extension__({                                                                                \
         __typeof__(*(list).at) pushed = __VA_ARGS__;                                               \
         __typeof__(&(list)) onto = &(list);                                                        \
-        onto->at = (__typeof__(onto->at))list_grow(arena, onto->at, onto->count, &onto->room,      \
-                                                   sizeof pushed);                                 \
+        if (onto->count >= onto->room)                                                             \
+            onto->at = (__typeof__(onto->at))list_grow(arena, onto->at, onto->count, &onto->room,  \
+                                                       sizeof pushed);                             \
         onto->at[onto->count] = pushed;                                                            \
         onto->count++;                                                                             \
     })

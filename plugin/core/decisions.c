@@ -173,8 +173,9 @@ static int add_operands(Parser *parser, Range whole)
         return add_leaf(parser, range, MARKER_CONDITION);
     TokenKind weakest = find_operator(parser, range, TOKEN_OR) < range.end ? TOKEN_OR : TOKEN_AND;
     int key = find_operator(parser, range, weakest);
-    int term = add_operands(parser, (Range){range.first, key});
-    while (key < range.end) {
+    int depth = parser->depth;
+    int term = descend(parser) ? add_operands(parser, (Range){range.first, key}) : ABSENT;
+    while (key < range.end && descend(parser)) {
         int end = find_operator(parser, (Range){key + 1, range.end}, weakest);
         int right = add_operands(parser, (Range){key + 1, end});
         term = term == ABSENT || right == ABSENT
@@ -182,6 +183,7 @@ static int add_operands(Parser *parser, Range whole)
                    : add_term(parser, (Term){{range.first, end}, key, term, right, false, ABSENT});
         key = end;
     }
+    parser->depth = depth;
     if (term == ABSENT)
         return ABSENT;
     Term *top = &parser->syntax->terms.at[term];
@@ -296,7 +298,8 @@ static int skip_designators(const Parser *parser, Range piece)
 
 void scan_expression(Parser *parser, Range range)
 {
-    while (range.first < range.end) {
+    int depth = parser->depth;
+    for (; range.first < range.end && descend(parser); parser->depth = depth) {
         Range piece = {range.first, find_piece_end(parser, range)};
         piece.first = skip_designators(parser, piece);
         keep_verbatim(parser, (Range){range.first, piece.first});

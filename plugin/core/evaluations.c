@@ -28,20 +28,26 @@ enum {
     FLAGS_PER_CONDITION
 };
 
+/* The probes for masking grow by the square of a decision's conditions. */
+enum {
+    MOST_MASKED = 128
+};
+
 static const IntList *outcome_spans(const Flow *flow, const Condition *condition, int side)
 {
     return &flow->outcomes.at[condition->first_outcome + side].spans;
 }
 
-static int find_successor(const Flow *flow, const Decision *decision, int condition, int side)
+/* `starting` has, by span, the Successor that starts there. */
+static int find_successor(const Flow *flow, const Decision *decision, const int *starting,
+                          int condition, int side)
 {
     int span = outcome_spans(flow, &decision->conditions.at[condition], side)->at[0];
     for (;;) {
         if (span == decision->yes || span == decision->no)
             return span == decision->yes ? SUCCESSOR_TRUE : SUCCESSOR_FALSE;
-        for (int next = condition + 1; next < decision->conditions.count; next++)
-            if (decision->conditions.at[next].starts.at[0] == span)
-                return SUCCESSOR_CONDITION + next;
+        if (starting[span] > SUCCESSOR_CONDITION + condition)
+            return starting[span];
         const LinkList *out = &flow->spans.at[span].out;
         if (out->count != 1 || out->at[0].span < span)
             return SUCCESSOR_UNKNOWN;
@@ -51,11 +57,17 @@ static int find_successor(const Flow *flow, const Decision *decision, int condit
 
 void find_successors(Flow *flow)
 {
-    EACH (decision, flow->decisions)
+    int *starting = arena_alloc(flow->arena, (size_t)flow->spans.count * sizeof(int));
+    EACH (decision, flow->decisions) {
+        for (int i = decision->conditions.count - 1; i >= 0; i--)
+            starting[decision->conditions.at[i].starts.at[0]] = SUCCESSOR_CONDITION + i;
         for (int i = 0; i < decision->conditions.count; i++)
             for (int side = TRUE_SIDE; side <= FALSE_SIDE; side++)
                 decision->conditions.at[i].successors[side] =
-                    find_successor(flow, decision, i, side);
+                    find_successor(flow, decision, starting, i, side);
+        EACH (condition, decision->conditions)
+            starting[condition->starts.at[0]] = 0;
+    }
 }
 
 /* Adds the probe to each copy of the code. */
@@ -194,7 +206,10 @@ unsigned find_evaluations(Flow *flow)
             continue;
         }
         const int *paths = count_paths(flow, decision);
-        if (paths[SUCCESSOR_CONDITION] > MOST_EVALUATIONS) {
+        if (paths[SUCCESSOR_CONDITION] > MOST_EVALUATIONS &&
+            decision->conditions.count > MOST_MASKED) {
+            measures = 0;
+        } else if (paths[SUCCESSOR_CONDITION] > MOST_EVALUATIONS) {
             add_masking(flow, decision);
             measures &= MEASURE_MASKING;
         } else if (is_tree(flow, decision)) {

@@ -73,7 +73,7 @@ void find_live_spans(Flow *flow)
     }
     IntList order = postorder(flow, 0);
     for (int i = order.count - 1; i >= 0; i--) {
-        PUSH(flow->arena, flow->order, order.at[i]);
+        flow->spans.at[order.at[i]].rank = PUSH(flow->arena, flow->order, order.at[i]);
         flow->spans.at[order.at[i]].live = true;
     }
 }

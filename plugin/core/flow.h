@@ -87,6 +87,7 @@ typedef struct {
     LinkList in, out;
 
     bool live;
+    int rank; /* its index in the order, if it is live */
     bool valued;
     Value value;
     int node;          /* that it is part of or, if it has no code, leads to */

@@ -9,7 +9,22 @@ typedef struct {
     Token *tokens;
     int region;      /* the one being read */
     bool in_operand; /* inside a statement expression of a system macro */
+    int depth;
+    bool too_deep;
 } Parser;
+
+/* Time grows by the square of the depth, here and in GCC, and all walks are recursive. A level is a
+ * statement in another, a bracket, an arm of ?:, or one more operand of && or ||. */
+enum {
+    MOST_DEPTH = 2000
+};
+
+/* Goes a level down, unless the function has turned out too deep. The caller restores `depth`. */
+static inline bool descend(Parser *parser)
+{
+    parser->too_deep |= ++parser->depth > MOST_DEPTH;
+    return !parser->too_deep;
+}
 
 /* The token behind the one at `at`, or behind the whole group that it opens. */
 static inline int skip(const Parser *parser, int at)

@@ -16,6 +16,7 @@ typedef struct {
     int words;
     uint64_t *sets; /* what reaches the start of each span */
     int *last;      /* 1 + the number that each span leaves as the latest; 0 if it changes none */
+    const Step **p_uses; /* by a test's first outcome: the latest read that makes pairs there */
 } Solver;
 
 static int earlier_copy(const Solver *solver, const Event *event)
@@ -87,7 +88,8 @@ static void solve(Solver *solver, long long *budget)
         EACH (span, flow->order) {
             *budget -= (long long)solver->words * flow->spans.at[*span].out.count;
             EACH (link, flow->spans.at[*span].out)
-                grows |= pass_on(solver, *span, link->span);
+                grows |= pass_on(solver, *span, link->span) &&
+                         flow->spans.at[link->span].rank <= flow->spans.at[*span].rank;
         }
     }
 }
@@ -129,7 +131,7 @@ static bool *find_touched(const Solver *solver)
         const Span *span = &flow->spans.at[*index];
         bool always = !span->starts_chain;
         bool reached = false;
-        EACH (link, span->in)
+        for (const Link *link = span->in.at; always && link < span->in.at + span->in.count; link++)
             if (done[link->span] && link->kind != LINK_ABNORMAL) {
                 always &= touched[link->span] || touches[link->span];
                 reached = true;
@@ -148,23 +150,16 @@ static int add_use(Solver *solver, const Event *event, UseKind kind)
 }
 
 /* A read adds nothing to an earlier one of its test that is sure to see the same definition. */
-static int find_p_use(Solver *solver, int index)
+static int find_p_use(Solver *solver, Step *step, const Step *last_change)
 {
-    const Flow *flow = solver->flow;
-    const Step *steps = solver->result.steps.at;
-    const Event *event = steps[index].event;
-    bool redefined = false;
-    for (int i = index - 1; i >= 0; i--) {
-        const Event *earlier = steps[i].event;
-        redefined |= earlier->kind != EVENT_READ;
-        if (steps[i].use == ABSENT || earlier->test == ABSENT ||
-            flow->tests.at[earlier->test].first_outcome !=
-                flow->tests.at[event->test].first_outcome)
-            continue;
-        return earlier->test == event->test && earlier->certain && !redefined ? ABSENT
-                                                                              : steps[i].use;
-    }
-    return add_use(solver, event, USE_P);
+    const Event *event = step->event;
+    const Step **known = &solver->p_uses[solver->flow->tests.at[event->test].first_outcome];
+    const Step *earlier = *known;
+    if (earlier && earlier->event->test == event->test && earlier->event->certain &&
+        (!last_change || last_change < earlier))
+        return ABSENT;
+    *known = step;
+    return earlier ? earlier->use : add_use(solver, event, USE_P);
 }
 
 /* Of the reads in an expression that make one use, the first in the text gives it its place. */
@@ -191,6 +186,8 @@ static void find_uses(Solver *solver)
     const Flow *flow = solver->flow;
     bool *touched = find_touched(solver);
     int *use_in_node = arena_alloc(solver->scratch, (size_t)flow->nodes.count * sizeof(int));
+    const Step *last_change = NULL;
+    solver->p_uses = arena_alloc(solver->scratch, (size_t)flow->outcomes.count * sizeof(Step *));
     for (int i = 0; i < solver->result.steps.count; i++) {
         Step *step = &solver->result.steps.at[i];
         const Event *event = step->event;
@@ -200,7 +197,9 @@ static void find_uses(Solver *solver)
                 *known = 1 + add_use(solver, event, USE_C);
             step->use = *known - 1;
         } else if (event->kind == EVENT_READ && !is_c_use(flow, event)) {
-            step->use = find_p_use(solver, i);
+            step->use = find_p_use(solver, step, last_change);
+        } else if (event->kind != EVENT_READ) {
+            last_change = step;
         }
         touched[event->span] |= event->kind == EVENT_WRITE || is_c_use(flow, event);
         place_use(solver, i);

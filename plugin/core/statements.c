@@ -347,8 +347,7 @@ static int parse_try(Parser *parser, Range rest)
     return at;
 }
 
-/* Reads the statement that starts `rest` and gives the token behind it. */
-static int parse_statement(Parser *parser, Range rest, int taken_loops)
+static int parse_by_keyword(Parser *parser, Range rest, int taken_loops)
 {
     int start;
     for (;;) {
@@ -384,6 +383,14 @@ static int parse_statement(Parser *parser, Range rest, int taken_loops)
                          : token->kind == TOKEN_JUMP     ? STATEMENT_JUMP
                                                          : STATEMENT_SIMPLE;
     return parse_simple(parser, kind, rest, start);
+}
+
+/* Reads the statement that starts `rest` and gives the token behind it. */
+static int parse_statement(Parser *parser, Range rest, int taken_loops)
+{
+    int next = descend(parser) ? parse_by_keyword(parser, rest, taken_loops) : rest.end;
+    parser->depth--;
+    return next;
 }
 
 static TokenKind closer_of(TokenKind kind)
@@ -437,7 +444,7 @@ bool syntax_parse(Syntax *syntax)
         return false;
     Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = ABSENT};
     parse_block(&parser, 0);
-    return true;
+    return !parser.too_deep;
 }
 
 /* `T x(1);` and `T x{};` have an initializer; `void(f());` declares nothing. */
@@ -466,12 +473,4 @@ bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement)
         return statement->kind > STATEMENT_CLAUSE || runs_cxx_code(&parser, range);
     return !starts_declaration(&parser.tokens[range.first]) ||
            find_token(&parser, range, TOKEN_ASSIGN) < range.end;
-}
-
-bool label_escapes(const Syntax *syntax, const char *name)
-{
-    EACH (token, syntax->tokens)
-        if (token->kind == TOKEN_AND && strcmp(token[1].text, name) == 0)
-            return true;
-    return false;
 }

@@ -191,7 +191,7 @@ typedef struct {
     LIST(Marker) markers;
 } Syntax;
 
-/* Fills in the rest from the tokens. False if their brackets do not match. */
+/* Fills in the rest from the tokens. False if their brackets do not match, or nest too deep. */
 bool syntax_parse(Syntax *syntax);
 
 /* The marker of a new condition that is all of this term, as when its operator is overloaded. */
@@ -199,8 +199,5 @@ int mark_whole_term(Syntax *syntax, int term, int region);
 
 /* False for a declaration that runs no code. Ask after `names_type` has been corrected. */
 bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement);
-
-/* Whether the function takes the address of a label of this name. */
-bool label_escapes(const Syntax *syntax, const char *name);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <plugin-version.h>
 
+#include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
@@ -89,5 +90,6 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
     register_language(plugin_name);
     register_probe_pass(plugin_name);
+    register_pass_filter(plugin_name);
     return 0;
 }

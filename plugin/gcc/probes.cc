@@ -13,6 +13,7 @@
 
 #include <gimple-iterator.h>
 
+#include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/note.h"
@@ -29,21 +30,6 @@ tree string_tree(const char *text)
     return build_string(unsigned(strlen(text)) + 1, text);
 }
 
-tree asm_operand(const char *constraint, tree value)
-{
-    return build_tree_list(build_tree_list(NULL_TREE, string_tree(constraint)), value);
-}
-
-/* gcov, in the same program, would end a block at each asm and then count some lines twice. */
-bool uses_asm()
-{
-#ifdef TARGET_X32
-    return TARGET_64BIT && !profile_arc_flag;
-#else
-    return false;
-#endif
-}
-
 gimple *build_step(unsigned stop)
 {
     return gimple_build_call(step_function(), 1, build_int_cstu(unsigned_type_node, stop));
@@ -56,6 +42,10 @@ class Emitter
     explicit Emitter(const UnitFunction &function)
         : function(function), states(size_t(function.state_count))
     {
+        if (!wants_batches(function))
+            return;
+        batch_states = create_tmp_var(build_array_type_nelts(ssizetype, states.size()), "blkflow");
+        TREE_ADDRESSABLE(batch_states) = 1;
     }
 
     gimple_seq probes_of(int slot, location_t at, tree state_array = NULL_TREE)
@@ -63,8 +53,12 @@ class Emitter
         frame = state_array;
         out = nullptr;
         location = at;
-        EACH (op, function.slots[slot])
-            emit(*op);
+        const OpList &ops = function.slots[slot];
+        if (batch_states && ops.count > 0)
+            add_volatile(build_batch(function, ops, batch_states));
+        else
+            EACH (op, ops)
+                emit(*op);
         return out;
     }
 
@@ -72,6 +66,7 @@ class Emitter
     const UnitFunction &function;
     std::vector<tree> states;
     tree frame = NULL_TREE; /* the address of the states, if they are not locals */
+    tree batch_states = NULL_TREE;
     tree lookups = NULL_TREE;
     gimple_seq out = nullptr;
     location_t location = UNKNOWN_LOCATION;
@@ -130,8 +125,13 @@ class Emitter
         if (reads)
             vec_safe_push(inputs, asm_operand("m", copy_node(memory)));
         gasm *statement = gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr);
-        gimple_asm_set_volatile(statement, true);
         gimple_asm_set_inline(statement, true);
+        add_volatile(statement);
+    }
+
+    void add_volatile(gasm *statement)
+    {
+        gimple_asm_set_volatile(statement, true);
         add(statement);
         /* GCC hands the name of an asm's file to the assembler without escaping it. */
         const char *file = LOCATION_FILE(location);
@@ -319,6 +319,7 @@ struct ProbePass : gimple_opt_pass {
         }
         UnitFunction *function = &unit.functions.at[found->second];
         unit_reserve(&unit, function);
+        spare_optimizer(compiled);
         Emitter emitter(*function);
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, &emitter, function->exit_slot);
@@ -335,6 +336,21 @@ struct ProbePass : gimple_opt_pass {
 };
 
 } // namespace
+
+tree asm_operand(const char *constraint, tree value)
+{
+    return build_tree_list(build_tree_list(NULL_TREE, string_tree(constraint)), value);
+}
+
+/* gcov, in the same program, would end a block at each asm and then count some lines twice. */
+bool uses_asm()
+{
+#ifdef TARGET_X32
+    return TARGET_64BIT && !profile_arc_flag;
+#else
+    return false;
+#endif
+}
 
 tree build_slot(tree function, int span)
 {

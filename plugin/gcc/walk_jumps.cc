@@ -95,8 +95,8 @@ void Walker::label(tree *where)
         visible++;
         add_block(BLOCK_JUNCTION, place_of(DECL_SOURCE_LOCATION(name)), span, false);
     }
-    if (DECL_NAME(name) && label_escapes(syntax, IDENTIFIER_POINTER(DECL_NAME(name))))
-        escaping_labels.push_back(name);
+    if (DECL_NAME(name))
+        named_labels.push_back(name);
     slot_after(where, span, false);
 }
 
@@ -124,9 +124,16 @@ void Walker::goto_statement(tree node)
 
 void Walker::link_computed_gotos()
 {
+    if (computed_gotos.empty())
+        return;
+    std::set<std::string> addressed;
+    EACH (token, syntax->tokens)
+        if (token->kind == TOKEN_AND)
+            addressed.insert(token[1].text);
     for (int from : computed_gotos)
-        for (tree name : escaping_labels)
-            link(from, labels[name], LINK_BRANCH);
+        for (tree name : named_labels)
+            if (addressed.count(IDENTIFIER_POINTER(DECL_NAME(name))))
+                link(from, labels[name], LINK_BRANCH);
 }
 
 /* `node` is null at the closing brace. GCC adds a `return 0` of its own to main. */

@@ -1,6 +1,7 @@
 /* Statements, `if`, loops and OpenMP. */
 #include "plugin/gcc/walker.h"
 
+#include "plugin/gcc/huge.h"
 #include "plugin/gcc/places.h"
 
 namespace
@@ -456,8 +457,9 @@ void Walker::simple_statement(tree *where)
         value(where, false);
 
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
-    if (unsettled || (counts_each_statement && ran_code && !IS_EMPTY_STMT(node) &&
-                      TREE_CODE(node) != PREDICT_EXPR)) {
+    bool may_fault = ran_code && !IS_EMPTY_STMT(node) && TREE_CODE(node) != PREDICT_EXPR &&
+                     (syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where));
+    if (unsettled || (counts_each_statement && may_fault)) {
         unsettled = false;
         enter(follow(here, LINK_UNSURE, true));
         slot_after(where, here, false);

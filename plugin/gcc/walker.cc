@@ -227,6 +227,20 @@ void Walker::slot_after(tree *where, int span, bool used)
         *where = sequence(*where, slot(span));
         return;
     }
+    /* C's front end walks shared trees anew, which would take twice as long for each call around.
+     */
+    tree type = TYPE_MAIN_VARIANT(TREE_TYPE(*where));
+    if (!c_dialect_cxx() && !variably_modified_type_p(type, NULL_TREE)) {
+        tree kept = build_decl(UNKNOWN_LOCATION, VAR_DECL, NULL_TREE, type);
+        DECL_ARTIFICIAL(kept) = DECL_IGNORED_P(kept) = TREE_USED(kept) = 1;
+        DECL_CONTEXT(kept) = function;
+        tree keep = build4_loc(EXPR_LOCATION(*where), TARGET_EXPR, type, kept, *where, NULL_TREE,
+                               NULL_TREE);
+        TREE_SIDE_EFFECTS(keep) = 1;
+        visited.insert(keep);
+        *where = sequence(keep, sequence(slot(span), kept));
+        return;
+    }
     tree saved = build1_loc(EXPR_LOCATION(*where), SAVE_EXPR, TREE_TYPE(*where), *where);
     TREE_SIDE_EFFECTS(saved) = 1;
     visited.insert(saved);

@@ -128,7 +128,7 @@ class Walker
     std::map<int, int> arm_regions;
     std::map<uint64_t, int> decision_copies;
     std::vector<int> computed_gotos;
-    std::vector<tree> escaping_labels;
+    std::vector<tree> named_labels;
     std::map<int, tree> path_types;
 
     /* What only C++ needs (../cxx/walker.h). */

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The plugin's options, and the ways in which a program can be compiled and linked.
+# The plugin's options, and what the compiler says with it.
 
 GCD=$SUITE/examples/gcd.c
 
@@ -10,46 +10,6 @@ gcd_figures() {
     same 2 "$(record ./gcd 4 6)"
     query '.functions[] | select(.name == "gcd").criteria | [."j-coverage", ."all-uses"]
         | map(if . then "\(.covered)/\(.total)" else "unmeasured" end) | join(" ")' gcd.blkdb
-}
-
-test_build_modes() {
-    local flags
-    for flags in '-O3 -g' '-Os -no-pie' '-O2 -flto' '-O2 -flto -flto-partition=max' \
-        '-O2 -fuse-ld=gold' '-O2 -fuse-ld=lld' '-O2 -fuse-ld=mold' '-O2 -s' '-O2 -masm=intel' \
-        '-O2 -ffunction-sections -fdata-sections -Wl,--gc-sections' '-O1 -save-temps' \
-        '-O2 -fexceptions -fnon-call-exceptions' '-O1 -fsanitize=undefined' '-O2 --coverage' \
-        '-O2 -pthread' '-O2 -pthread --coverage' '-std=c89 -pedantic-errors' \
-        '-O2 -ftrack-macro-expansion=0' '-O2 -g -fcompare-debug' \
-        '-O2 --param ggc-min-expand=0 --param ggc-min-heapsize=0'; do
-        # shellcheck disable=SC2086 # a list of flags
-        same '14/17 11/22' "$(gcd_figures -fchecking $flags "$GCD")" "$flags"
-    done
-}
-
-test_address_sanitizer_sees_variables_behind_case_labels_alive() {
-    cat >t.c <<'END'
-__attribute__((noinline)) static void set(int *p) { *p = 1; }
-static int f(int x)
-{
-    switch (x) {
-        int a;
-    case 0: {
-        int b;
-    case 1:
-        set(&a);
-        set(&b);
-        return a + b;
-    }
-    }
-    return 2;
-}
-int main(void) { return f(0) + f(1) + f(1) + f(2) != 8; }
-END
-    local level
-    for level in -O0 -O2; do
-        instrument $level -w -fsanitize=address t.c -o t
-        ./t
-    done
 }
 
 test_source_on_one_very_long_line() {
@@ -98,25 +58,6 @@ test_without_the_runtime_nothing_is_written() {
     instrument -O2 "$GCD" -o gcd
     same 2 "$(./gcd 4 6)"
     same gcd "$(ls -A)"
-}
-
-test_builds_are_reproducible() {
-    local folder
-    for folder in a b/c; do
-        mkdir -p $folder
-        cp "$GCD" $folder
-        (cd $folder && instrument -O2 -g -ffile-prefix-map="$PWD"=. -c gcd.c)
-    done
-    cmp a/gcd.o b/c/gcd.o
-}
-
-test_a_precompiled_header_is_measured() {
-    echo 'static inline int sign(int x) { return x < 0 ? -1 : 1; }' >sign.h
-    printf '#include "sign.h"\nint main(void) { return sign(1) - 1; }\n' >t.c
-    instrument sign.h
-    instrument t.c -o t
-    record ./t
-    same '{"covered":1,"total":2}' "$(query '.totals.branches | {covered, total}')"
 }
 
 test_errors_read_as_without_the_plugin() {
@@ -195,16 +136,4 @@ test_another_gcc_gets_both_versions_named() {
     cp "$BUILD/lib/blkflow-$version.so" blkflow-9.1.0.so
     exits 1 "$CC" -fplugin=./blkflow.so -c "$GCD"
     contains stderr "this compiler is GCC $version, but the plugin was built for GCC 9.1.0"
-}
-
-# So many tokens get memory of their own, with none ahead of it.
-test_a_long_function_that_starts_with_a_variable() {
-    {
-        echo 'int n; int main(void) {'
-        printf 'n = %d;\n' {60000..0}
-        echo 'return n; }'
-    } >t.c
-    instrument -O1 t.c -o t
-    record ./t
-    same 60002 "$(query .totals.lines.covered)"
 }

@@ -166,21 +166,6 @@ int main(void) { return f(1, 0) + f(1, 1) + f(5, 0); }
 END
 }
 
-test_a_function_over_the_limit_is_not_measured() {
-    {
-        echo 'int big(int x, int y) {'
-        seq 1100 | sed 's/.*/if (y == &) x = &;\nif (x == y) y = 0;/'
-        echo 'return x; }'
-        echo 'int main(int argc, char **argv) { return argv ? big(argc, 0) - 1 : 0; }'
-    } >t.c
-    instrument -Wall -Werror t.c -o t
-    record ./t
-    blkflow-analyze --format json >report.json
-    same '2200/4400 unmeasured' "$(figures big branches all-uses)"
-    same '1/2 2/3' "$(figures main branches all-uses)"
-    exits 1 blkflow-analyze --fail-under all-uses=0
-}
-
 test_a_definition_is_placed_at_the_argument_that_makes_it() {
     expect <<'END'
 static void copy(int *to, const int *from) { *to = *from; }

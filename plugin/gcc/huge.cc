@@ -1,0 +1,167 @@
+#include "plugin/gcc/huge.h"
+
+#include <gimple-expr.h>
+#include <tree-pass.h>
+#include <tree-ssa-alias.h>
+
+#include <gimple.h>
+
+#include "plugin/gcc/note.h"
+#include "plugin/gcc/probes.h"
+
+namespace
+{
+
+std::set<unsigned> spared_functions;
+
+tree find_risk(tree *where, int *, void *)
+{
+    tree node = *where;
+    switch (TREE_CODE(node)) {
+    case VAR_DECL:
+    case PARM_DECL:
+        return is_global_var(node) || TREE_THIS_VOLATILE(node) || DECL_HAS_VALUE_EXPR_P(node) ||
+                       !INTEGRAL_TYPE_P(TREE_TYPE(node))
+                   ? node
+                   : NULL_TREE;
+    CASE_CONVERT:
+    case INTEGER_CST:
+    case VIEW_CONVERT_EXPR:
+    case NON_LVALUE_EXPR:
+    case INIT_EXPR:
+    case MODIFY_EXPR:
+    case PREINCREMENT_EXPR:
+    case PREDECREMENT_EXPR:
+    case POSTINCREMENT_EXPR:
+    case POSTDECREMENT_EXPR:
+    case PLUS_EXPR:
+    case MINUS_EXPR:
+    case MULT_EXPR:
+    case BIT_AND_EXPR:
+    case BIT_IOR_EXPR:
+    case BIT_XOR_EXPR:
+    case LSHIFT_EXPR:
+    case RSHIFT_EXPR:
+        return NULL_TREE;
+    default:
+        return node;
+    }
+}
+
+/* The text of an asm whose operands are a scratch register and the addresses of these. */
+class Batch
+{
+  public:
+    enum Array {
+        STATES,
+        COUNTERS,
+        FLAGS
+    };
+    std::string text;
+    std::vector<Array> operands;
+
+    void add(const Op &op, const UnitFunction &function)
+    {
+        const char *count = unit.counter_mode == COUNTERS_HIT      ? "movq $1, "
+                            : unit.counter_mode == COUNTERS_ATOMIC ? "lock incq "
+                                                                   : "incq ";
+        if (op.kind == OP_SET || op.kind == OP_ADD) {
+            line((op.kind == OP_SET ? "movq $" : "addq $") + std::to_string(op.number) + ", " +
+                 element(STATES, op.state));
+        } else if (op.kind == OP_COPY) {
+            load(op.number);
+            line("movq %0, " + element(STATES, op.state));
+        } else {
+            load(op.state);
+            line(op.kind == OP_MARK
+                     ? "movb $1, " + element(FLAGS, function.first_flag + op.number, op.state)
+                     : count + element(COUNTERS, function.first_counter + op.number, op.state));
+        }
+    }
+
+  private:
+    void line(const std::string &instruction)
+    {
+        text += instruction + "\n\t";
+    }
+
+    void load(int state)
+    {
+        if (state != ABSENT)
+            line("movq " + element(STATES, state) + ", %0");
+    }
+
+    /* With a `state`, which has been loaded, that is added to the index. */
+    std::string element(Array array, int index, int state = ABSENT)
+    {
+        size_t operand = std::find(operands.begin(), operands.end(), array) - operands.begin();
+        if (operand == operands.size())
+            operands.push_back(array);
+        long size = array == FLAGS ? 1 : sizeof(uint64_t);
+        return std::to_string(index * size) + "(%" + std::to_string(operand + 1) +
+               (state == ABSENT ? ")" : ",%0," + std::to_string(size) + ")");
+    }
+};
+
+/* With a block on both edges of each branch, these take time by the square of their number. */
+void filter_pass(void *runs, void *)
+{
+    if (cfun && spared_functions.count(DECL_UID(cfun->decl)) && current_pass->name &&
+        (strcmp(current_pass->name, "evrp") == 0 ||
+         strncmp(current_pass->name, "vrp", strlen("vrp")) == 0))
+        *static_cast<bool *>(runs) = false;
+}
+
+} // namespace
+
+bool cannot_fault(tree statement)
+{
+    if (TREE_CODE(statement) == DECL_EXPR) {
+        tree variable = DECL_EXPR_DECL(statement);
+        return cannot_fault(variable) &&
+               (!DECL_INITIAL(variable) || cannot_fault(DECL_INITIAL(variable)));
+    }
+    return !flag_trapv && !flag_sanitize && !walk_tree(&statement, find_risk, nullptr, nullptr);
+}
+
+bool wants_batches([[maybe_unused]] const UnitFunction &function)
+{
+#ifdef TARGET_X32
+    long probes = 0;
+    for (int slot = 0; slot < function.slot_count; slot++)
+        probes += function.slots[slot].count;
+    return probes >= HUGE_PROBES && uses_asm() && TARGET_LP64 && ix86_asm_dialect == ASM_ATT &&
+           !unit.traces && function.lookups.count == 0 && !function.volatile_states &&
+           function.state_count > 0 && function.exit_slot != ABSENT;
+#else
+    return false;
+#endif
+}
+
+/* Only these statements touch the three arrays, and being volatile they keep their order. */
+gasm *build_batch(const UnitFunction &function, const OpList &ops, tree states)
+{
+    Batch batch;
+    EACH (op, ops)
+        batch.add(*op, function);
+    vec<tree, va_gc> *inputs = nullptr;
+    vec<tree, va_gc> *outputs = nullptr;
+    vec_safe_push(outputs, asm_operand("=&r", create_tmp_reg(ssizetype)));
+    for (Batch::Array array : batch.operands)
+        vec_safe_push(inputs, asm_operand("r", build_fold_addr_expr(array == Batch::STATES ? states
+                                                                    : array == Batch::FLAGS
+                                                                        ? flag_array()
+                                                                        : counter_array())));
+    return gimple_build_asm_vec(batch.text.c_str(), inputs, outputs, nullptr, nullptr);
+}
+
+void spare_optimizer(function *compiled)
+{
+    if (n_basic_blocks_for_fn(compiled) >= HUGE_BLOCKS)
+        spared_functions.insert(DECL_UID(compiled->decl));
+}
+
+void register_pass_filter(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, filter_pass, nullptr);
+}

@@ -1,0 +1,27 @@
+/* What keeps the build of a huge function near the cost of one with --coverage. None of it changes
+ * a figure. */
+#ifndef BLKFLOW_HUGE_H
+#define BLKFLOW_HUGE_H
+
+#include "plugin/gcc/gcc.h"
+
+enum {
+    HUGE_TOKENS = 50000, /* from here on a statement that cannot fault gets no counter of its own */
+    HUGE_PROBES = 20000, /* the probes of a slot become one asm, and their states an array */
+    HUGE_BLOCKS = 5000,  /* value-range propagation is left out */
+};
+
+/* True only for integer arithmetic on locals. */
+bool cannot_fault(tree statement);
+
+bool wants_batches(const UnitFunction &function);
+
+/* All the probes as one statement. `states` is an array of ssizetype. */
+gasm *build_batch(const UnitFunction &function, const OpList &ops, tree states);
+
+/* Says that the function has probes. */
+void spare_optimizer(function *compiled);
+
+void register_pass_filter(const char *plugin_name);
+
+#endif
