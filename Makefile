@@ -50,7 +50,7 @@ TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools check demo torture peers bench lint install clean
+.PHONY: all plugin runtime tools check demo torture compilers peers bench lint install clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -136,6 +136,9 @@ demo: all
 
 torture: all
 	@$(WITH_BUILD) testsuite/real/torture $(LEVELS)
+
+compilers: all
+	@$(WITH_BUILD) testsuite/real/compilers
 
 peers: all
 	@$(WITH_BUILD) testsuite/mcdc/peers

@@ -32,6 +32,15 @@ record() {
     fi
 }
 
+# record_within SECONDS COMMAND...
+record_within() {
+    if [[ ${EMULATOR:-} ]]; then
+        timeout "$1" "$EMULATOR" -E LD_PRELOAD="$BUILD/lib/librtblk.so" "${@:2}"
+    else
+        record timeout "$@"
+    fi
+}
+
 # query FILTER ARGS...: what the jq FILTER makes of the JSON report.
 query() {
     blkflow-analyze --format json "${@:2}" | jq -rc "$1"

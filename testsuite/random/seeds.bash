@@ -11,7 +11,7 @@ build_oracle() {
         [[ $source == */runner.c ]] || sources+=("$source")
     done
     read -ra glib < <(pkg-config --cflags --libs glib-2.0)
-    "$CC" -std=c11 -g -Wall -Wextra ${CI:+-Werror} "${sources[@]}" "${glib[@]}" -o oracle
+    "${HOST_CC:-$CC}" -std=c11 -g -Wall -Wextra ${CI:+-Werror} "${sources[@]}" "${glib[@]}" -o oracle
     "$CC" -O1 -Wall -Wextra ${CI:+-Werror} -c "$SUITE"/random/{runner,support}.c
 }
 
@@ -34,7 +34,7 @@ measure() (
     cd "$1" && mapfile -t arguments <arguments &&
         instrument -w "-$2" -fplugin-arg-blkflow-{level=paths,path-limit=$path_limit} "${@:3}" \
             "program.${SUFFIX:-c}" ../runner.o ../support.o -o "$2" &&
-        BLKFLOW_DB=$2.blkdb record timeout 20 "./$2" "${arguments[@]}" >"output.$2" &&
+        BLKFLOW_DB=$2.blkdb record_within 20 "./$2" "${arguments[@]}" >"output.$2" &&
         diff output.expected "output.$2" &&
         blkflow-analyze --format json "$2.blkdb" >"$2.json" &&
         jq -r -L "$SUITE/random" -f "$SUITE/random/facts.jq" "$2.json" >"facts.$2"
