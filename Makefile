@@ -129,12 +129,13 @@ install: all
 WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)' CXX='$(CXX)'
 
 check: all
-	@$(WITH_BUILD) testsuite/run $(TESTS)
+	@$(WITH_BUILD) EXCEPT=:long_ testsuite/run $(TESTS)
 
 demo: all
 	@$(WITH_BUILD) testsuite/real/demo
 
 torture: all
+	@$(WITH_BUILD) TIME_LIMIT=900 testsuite/run :long_
 	@$(WITH_BUILD) testsuite/real/torture $(LEVELS)
 
 compilers: all

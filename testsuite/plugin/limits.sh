@@ -96,8 +96,7 @@ test_masking_is_measured_up_to_128_conditions() {
 }
 
 # Only AT&T's syntax gets the probes in batches, so the other build has those that the oracle checks.
-test_a_huge_function_has_the_same_figures_with_its_probes_in_batches() {
-    local flags
+compare_batches() {
     {
         echo 'static void g(int x) { (void)x; } static void f(int n) { int x, y;'
         printf 'x = 0; if (n & 1) x = %d; if ((x-- || n > 1) && n < 3) y = 2; else y = 0; while (y--) g(x);\n' {1..900}
@@ -106,10 +105,15 @@ test_a_huge_function_has_the_same_figures_with_its_probes_in_batches() {
     measure t.c -masm=intel
     jq .functions report.json >expected
     same 3600 "$(jq '.functions[0].calls' report.json)"
-    for flags in -O0 '-O1 -pthread'; do
-        # shellcheck disable=SC2086 # a list of flags
-        measure t.c $flags -save-temps
-        grep -Eq 'movb .1, [0-9]+\(%r..?,%r..?,1\)' t.s
-        jq .functions report.json | cmp expected -
-    done
+    measure t.c "$@" -save-temps
+    grep -Eq 'movb .1, [0-9]+\(%r..?,%r..?,1\)' t.s
+    jq .functions report.json | cmp expected -
+}
+
+test_host_probes_in_batches_give_the_same_figures() {
+    compare_batches -O0
+}
+
+test_long_probes_in_batches_with_optimization_and_threads() {
+    compare_batches -O2 -pthread
 }

@@ -78,14 +78,28 @@ test_a_wrong_du_path_is_caught_by_the_replay() {
     contains 1/differences.O0 'covered without its outcome'
 }
 
-test_what_enters_a_block_leaves_it() {
+# check_flow FIRST LAST
+check_flow() {
     local seed
     build_oracle
-    for seed in {1..60}; do
+    for ((seed = $1; seed <= $2; seed++)); do
         generate "$seed" --without stop
         measure "$seed" O$((seed % 2))
         blkflow graph cfg --format json "$seed"/O?.blkdb >graphs
         (($(jq '[.graphs[].edges[].count] | add' graphs) > 0))
         same '' "$(jq -r -f "$HERE/flow.jq" graphs)" "the flow of seed $seed"
     done
+}
+
+test_what_enters_a_block_leaves_it() {
+    check_flow 1 12
+}
+
+test_long_what_enters_a_block_leaves_it() {
+    check_flow 13 60
+}
+
+test_long_seeds_as_cxx() {
+    build_oracle
+    SUFFIX=cc check_seeds 1 100 --size 12
 }
