@@ -26,9 +26,11 @@ tree open_list(tree function)
                                  : DECL_SAVED_TREE(function);
 }
 
-/* GCC needs a block around the whole body to stay outermost. */
+/* GCC needs a block around the whole body to stay outermost. GCC 15 has gone back to the function's
+ * start by now. */
 void pass_on(tree function, tree list)
 {
+    iloc_sentinel place(last_taken_brace());
     tree_stmt_iterator at = tsi_start(list);
     for (int i = 0; i < padding; i++)
         tsi_delink(&at);

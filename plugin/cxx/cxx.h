@@ -28,6 +28,9 @@ struct Definition {
 /* Keeps the file's tokens as they are now. Only the first call while GCC is parsing does that. */
 void keep_tokens();
 
+/* The place of the parser's last token if that is a closing brace, or else GCC's current one. */
+location_t last_taken_brace();
+
 /* The tokens of the function whose last brace the parser has just taken. */
 std::vector<BodyToken> take_tokens(tree function);
 

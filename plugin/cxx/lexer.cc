@@ -23,6 +23,7 @@ struct ParserToken {
 
 struct Lexer {
     vec<ParserToken, va_gc> *tokens; /* null in those that read a part again */
+    const ParserToken *last, *next;
 };
 
 struct Parser {
@@ -196,6 +197,14 @@ void keep_tokens()
             if (!added.second)
                 added.first->second = ABSENT; /* GCC has run out of columns */
         }
+}
+
+location_t last_taken_brace()
+{
+    const Lexer *lexer = live ? current_lexer() : nullptr;
+    bool in_file = lexer && lexer->next > live && lexer->next < live + kept.size();
+    int at = in_file ? int(lexer->next - live) - 1 : ABSENT;
+    return has_type(at, CPP_CLOSE_BRACE) ? kept[size_t(at)].location : input_location;
 }
 
 /* Initializers become a statement ahead of the body, and a `try` moves behind them. */

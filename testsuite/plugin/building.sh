@@ -22,6 +22,10 @@ test_levels_and_counter_modes() {
     same '14/17 unmeasured' "$(gcd_figures $option-level=blocks "$GCD")"
     same '14/17 11/22' "$(gcd_figures $option-level=Flow "$GCD")"
     same '14/17 11/22' "$(gcd_figures $option-counters=hit "$GCD")"
+}
+
+test_host_threads_get_atomic_counters() {
+    local option=-fplugin-arg-blkflow
     instrument -O2 -S "$GCD" -o plain.s
     instrument -O2 -S -pthread "$GCD" -o threads.s
     instrument -O2 -S -pthread $option-counters=plain "$GCD" -o chosen.s
@@ -56,7 +60,7 @@ test_include_and_exclude() {
 
 test_without_the_runtime_nothing_is_written() {
     instrument -O2 "$GCD" -o gcd
-    same 2 "$(./gcd 4 6)"
+    same 2 "$(execute ./gcd 4 6)"
     same gcd "$(ls -A)"
 }
 
@@ -118,7 +122,7 @@ END
     done
 }
 
-test_code_that_cannot_have_probes_is_not_measured() {
+test_host_code_that_cannot_have_probes_is_not_measured() {
     cat >t.c <<'END'
 __attribute__((naked)) void bare(void) { __asm__("ret"); }
 int main(void) { bare(); return 0; }

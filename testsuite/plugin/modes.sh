@@ -2,7 +2,7 @@
 # The ways in which a program can be compiled and linked. doc/compiling.md has them in a table.
 #
 # The program is the published example gcd and a C++ file, whose `pick` has four pairs and runs once
-# with each outcome. The tests named host_* need tools or libraries that a cross compiler lacks.
+# with each outcome. The tests named host_* need x86, or tools that a cross compiler lacks.
 
 write_program() {
     sed 's/\bmain\b/gcd_main/' "$SUITE/examples/gcd.c" >gcd.c
@@ -49,6 +49,7 @@ in_modes() {
     write_program
     for mode; do
         read -ra flags <<<"$mode"
+        rm -f ./*.gcda
         compile "${flags[@]}"
         "$CXX" "${flags[@]}" gcd.o main.o -o t
         has_figures "$mode"
@@ -83,7 +84,11 @@ test_host_assembler_syntax() {
 
 test_host_linkers() {
     in_modes '-O2 -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld='{bfd,gold,lld}
-    mold -run "$CXX" -Wl,--gc-sections gcd.o main.o -o t
+    if (($("$CXX" -dumpversion | cut -d. -f1) < 12)); then
+        mold -run "$CXX" -Wl,--gc-sections gcd.o main.o -o t
+    else
+        "$CXX" -fuse-ld=mold -Wl,--gc-sections gcd.o main.o -o t
+    fi
     has_figures mold
     readelf -p .comment t | grep -q mold
 }
