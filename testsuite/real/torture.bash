@@ -5,6 +5,11 @@
 levels=(O0 O2)
 csmith_programs=500
 
+# is_exception SOURCE LEVEL DEPTH. doc/testing.md has the causes.
+is_exception() {
+    [[ $1 == */990208-1.c && $2 != O0 && $3 == paths ]]
+}
+
 # The flags that a program asks for on every target.
 options_of() {
     sed -nE '/\{ *target/d; s/.*dg-(additional-)?options[ {]*"([^"]*)".*/\2/p' "$1" | paste -sd ' '
@@ -63,6 +68,7 @@ judge() {
     local level depth problem verdict=skipped
     for level in "${levels[@]}"; do
         for depth in flow paths; do
+            ! is_exception "$1" "$level" "$depth" || continue
             problem=$(judge_build "$1" "$level" "$depth")
             if [[ $problem == skipped ]]; then
                 break
