@@ -17,9 +17,10 @@ tree constexpr_functions;
 std::map<unsigned, std::vector<unsigned>> named_by;
 std::vector<unsigned> named_at_run_time;
 
+/* The variants of a constructor or destructor are one function. */
 unsigned identity(tree function)
 {
-    return DECL_UID(DECL_CLONED_FUNCTION_P(function) ? DECL_CLONED_FUNCTION(function) : function);
+    return DECL_UID(DECL_ORIGIN(function));
 }
 
 tree note_name(tree *where, int *descend, void *names)

@@ -143,7 +143,11 @@ test_a_constexpr_function_that_untested_code_calls_is_untested() {
     expect -std=c++17 <<'END'
 constexpr int twice(int n) { return 2 * n; }           //= count 0
 constexpr int four_times(int n) { return twice(twice(n)); } //= count 0
-inline int unused(int n) { return four_times(n); }     //= count 0
+template <typename T> struct Box {
+    T n;
+    constexpr Box(T given) : n(given) { n++; }         //= count 0
+};
+inline int unused(int n) { return four_times(Box(n).n); } //= count 0
 constexpr int inner(int n) { return n; }               //= count none
 constexpr int outer(int n) { return inner(n); }        //= count none
 static_assert(outer(1));

@@ -6,7 +6,7 @@ SUFFIX=cc
 . "$SUITE/plugin/expect.bash"
 
 test_members_and_references_are_variables() {
-    expect <<'END'
+    expect -std=c++11 <<'END'
 #include <utility>
 #include <vector>
 static void look(const int &) {}
@@ -113,6 +113,7 @@ int main() { return f(1, 1) + f(0, 0); }
 END
     CC=$CXX instrument -fplugin-arg-blkflow-level=paths -O2 t.cc -o t
     record ./t
+    # shellcheck disable=SC2016 # jq's variable
     same '[[2,4,5,7,11],false] [[2,4,7,11],true] [[9,11],true]' "$(query '.functions[1] | .nodes as $nodes
         | [.paths[] | select(.kind == "prime") | [[$nodes[.nodes[]].line], .covered] | tojson] | sort | join(" ")')"
 }
