@@ -41,7 +41,6 @@ test_zlib() {
     contains report deflate.c
 }
 
-# Duktape seeds its hash tables with an address, so only its requirements repeat, not its counts.
 test_duktape() {
     local level
     unpack_duktape
@@ -57,7 +56,7 @@ test_duktape() {
     same "$(<expected)" "$(O2/duk "$(<workload.js)")" 'the output without the runtime'
     same 1 "$(calls main)" 'the calls of main'
     same 4 "$(calls duk_bi_thread_resume)" 'the calls of resume'
-    same_reports '.criteria | map_values(.total?)'
+    same_reports '{calls, criteria}, (.lines, .conditions, .blocks, .pairs)[]'
     blkflow-analyze --by file O2.blkdb >report
     contains report duktape.c
 }
