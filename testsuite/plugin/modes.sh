@@ -118,6 +118,15 @@ test_precompiled_headers() {
     has_figures 'precompiled headers'
 }
 
+test_a_precompiled_header_is_measured() {
+    echo 'static inline int sign(int x) { return x < 0 ? -1 : 1; }' >sign.h
+    printf '#include "sign.h"\nint main(void) { return sign(1) - 1; }\n' >t.c
+    instrument sign.h
+    instrument t.c -o t
+    record ./t
+    same '{"covered":1,"total":2}' "$(query '.totals.branches | {covered, total}')"
+}
+
 test_host_ccache() {
     local pass
     write_program
