@@ -4,8 +4,17 @@
 
 void put_raw(Bytes *bytes, const void *data, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        PUSH(bytes->arena, bytes->data, ((const unsigned char *)data)[i]);
+    if (size == 0)
+        return;
+    int count = bytes->data.count + (int)size;
+    if (count > bytes->data.room) {
+        bytes->data.room = count + bytes->data.count;
+        unsigned char *larger = arena_alloc(bytes->arena, (size_t)bytes->data.room);
+        bytes->data.at =
+            bytes->data.at ? memcpy(larger, bytes->data.at, (size_t)bytes->data.count) : larger;
+    }
+    memcpy(bytes->data.at + bytes->data.count, data, size);
+    bytes->data.count = count;
 }
 
 void put_number(Bytes *bytes, uint64_t number)

@@ -78,25 +78,6 @@ void find_live_spans(Flow *flow)
     }
 }
 
-bool *find_connected(const Flow *flow, Arena *arena, IntList starts, Direction direction,
-                     const bool *stops)
-{
-    bool *connected = arena_alloc(arena, (size_t)flow->spans.count);
-    IntList pending = {0};
-    EACH (start, starts)
-        PUSH(arena, pending, *start);
-    while (pending.count > 0) {
-        const Span *span = &flow->spans.at[pending.at[--pending.count]];
-        const LinkList *links = direction == FORWARDS ? &span->out : &span->in;
-        EACH (link, *links) {
-            if (!connected[link->span] && !stops[link->span])
-                PUSH(arena, pending, link->span);
-            connected[link->span] = true;
-        }
-    }
-    return connected;
-}
-
 bool lies_in_loop(const Flow *flow, int span, int loop)
 {
     int inner = flow->spans.at[span].loop;

@@ -90,8 +90,8 @@ typedef struct {
     int rank; /* its index in the order, if it is live */
     bool valued;
     Value value;
-    int node;          /* that it is part of or, if it has no code, leads to */
-    bool starts_chain; /* control does not just come from one span ahead of it */
+    int node;  /* that it is part of or, if it has no code, leads to */
+    int chain; /* the first of the spans that always follow each other with it */
     LIST(Op) ops;
 } Span;
 
@@ -306,6 +306,7 @@ typedef struct {
     /* Found by the analyses. */
     unsigned measures;
     IntList order; /* the live spans, each ahead of those that it leads to, loops aside */
+    struct Dominance *dominance; /* along with the pairs */
     LIST(Node) nodes;
     LIST(Edge) edges;
     LIST(Transfer) transfers;
@@ -324,11 +325,6 @@ typedef struct {
     int state_count;
 } Flow;
 
-typedef enum {
-    FORWARDS,
-    BACKWARDS,
-} Direction;
-
 /* flow.c */
 int add_span(Flow *flow, bool slotted, int loop);
 void add_link(Flow *flow, int from, int to, LinkKind kind);
@@ -337,10 +333,6 @@ void add_op(Flow *flow, int span, Op op);
 int member_path(Flow *flow, int parent, const char *name, bool arrow);
 /* Adds the abnormal links, then sets `live` and `order`. */
 void find_live_spans(Flow *flow);
-/* Marks, for each span, whether a way of one link or more leads to it from one of `starts`, with no
- * span of `stops` in between. */
-bool *find_connected(const Flow *flow, Arena *arena, IntList starts, Direction direction,
-                     const bool *stops);
 bool lies_in_loop(const Flow *flow, int span, int loop);
 /* Moves the probes of spans that have no slot. */
 void settle_ops(Flow *flow);

@@ -150,6 +150,21 @@ static void mark_pairs_of(Marker *marker, const Variable *variable, int def)
     }
 }
 
+/* For each span, whether a way of one link or more leads to one of `pending`, past no stop. */
+static bool *find_leading(const Marker *marker, Arena *memory, IntList pending)
+{
+    bool *leads = arena_alloc(memory, (size_t)marker->flow->spans.count);
+    while (pending.count > 0) {
+        const Span *span = &marker->flow->spans.at[pending.at[--pending.count]];
+        EACH (link, span->in) {
+            if (!leads[link->span] && !marker->stops[link->span])
+                PUSH(memory, pending, link->span);
+            leads[link->span] = true;
+        }
+    }
+    return leads;
+}
+
 /* Walks end at the next definition, and where no use lies ahead. */
 static void set_stops(Marker *marker, const Touches *touches)
 {
@@ -166,7 +181,7 @@ static void set_stops(Marker *marker, const Touches *touches)
             PUSH(marker->scratch, marker->reads_of[touch->use], i);
         }
     }
-    const bool *ahead = find_connected(flow, &memory, reads, BACKWARDS, marker->stops);
+    const bool *ahead = find_leading(marker, &memory, reads);
     for (int span = 0; span < flow->spans.count; span++)
         marker->stops[span] |= !ahead[span];
     arena_free(&memory);

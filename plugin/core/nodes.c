@@ -228,6 +228,6 @@ void find_nodes(Flow *flow)
         nodes[i] = next_node(&chains, i);
     for (int i = 0; i < flow->spans.count; i++) {
         flow->spans.at[i].node = nodes[i];
-        flow->spans.at[i].starts_chain = chains.chain[i] == i;
+        flow->spans.at[i].chain = chains.chain[i];
     }
 }

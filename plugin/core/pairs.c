@@ -10,6 +10,7 @@
  */
 #include <limits.h>
 
+#include "plugin/core/origins.h"
 #include "plugin/core/reaching.h"
 
 /* Past these a function would hold up the build, or swell the program, for figures that nobody
@@ -39,8 +40,8 @@ typedef struct {
 typedef struct {
     int sites;
     const Step *first_site;
-    bool *reaches; /* by definition's number */
-    int low, high; /* the numbers that a row has flags for */
+    IntList reaching; /* definitions' numbers, ascending */
+    int low, high;    /* the numbers that a row has flags for */
     int first_flag;
     bool flagged;
 } Rows;
@@ -67,17 +68,29 @@ static bool has_one_def(const Flow *flow, const Step *step)
     return step->reaching.count == 1 && is_predictable(flow);
 }
 
+static IntList united(Arena *arena, IntList first, IntList second)
+{
+    IntList both = {0};
+    for (int i = 0, j = 0; i < first.count || j < second.count;) {
+        int left = i < first.count ? first.at[i] : INT_MAX;
+        int right = j < second.count ? second.at[j] : INT_MAX;
+        PUSH(arena, both, left < right ? left : right);
+        i += left <= right;
+        j += right <= left;
+    }
+    return both;
+}
+
 static void add_site(Planner *planner, Rows *rows, const Step *step)
 {
     const Flow *flow = planner->flow;
     if (rows->sites++ == 0) {
         rows->first_site = step;
-        rows->reaches = arena_alloc(&planner->scratch, (size_t)planner->reaching.def_count + 1);
         rows->low = is_predictable(flow) ? INT_MAX : UNDEFINED;
         rows->high = is_predictable(flow) ? INT_MIN : planner->reaching.def_count;
     }
+    rows->reaching = united(&planner->scratch, rows->reaching, step->reaching);
     EACH (number, step->reaching) {
-        rows->reaches[*number] = true;
         rows->low = *number < rows->low ? *number : rows->low;
         rows->high = *number > rows->high ? *number : rows->high;
     }
@@ -99,13 +112,13 @@ static void add_pairs(Planner *planner, int use, Rows *rows)
     int outcomes = test ? test->exits.count : 1;
     int before = flow->pairs.count;
     rows->first_flag = flow->flag_count;
-    for (int number = 1; number <= planner->reaching.def_count; number++) {
-        for (int i = 0; i < outcomes && rows->reaches[number]; i++) {
+    EACH (number, rows->reaching) {
+        for (int i = 0; i < outcomes && *number != UNDEFINED; i++) {
             Pair pair = {
-                planner->reaching.first_def + number - 1,
+                planner->reaching.first_def + *number - 1,
                 use,
                 test ? test->first_outcome + i : ABSENT,
-                {EVIDENCE_FLAG, rows->first_flag + i * row_size(rows) + number - rows->low},
+                {EVIDENCE_FLAG, rows->first_flag + i * row_size(rows) + *number - rows->low},
                 NULL};
             if (!rows->flagged)
                 pair.proof =
@@ -213,15 +226,16 @@ bool find_pairs(Flow *flow)
 {
     Planner planner = {.flow = flow};
     Histories histories = find_histories(flow);
-    long long budget = MOST_WORK;
+    flow->dominance = find_dominance(flow, flow->arena);
+    Reach reach = start_reach(flow, MOST_WORK);
     int state_count = flow->state_count;
     EACH (history, histories) {
         int first_use = flow->uses.count;
-        planner.reaching = find_reaching(flow, history, &planner.scratch, &budget);
-        if (budget > 0)
+        planner.reaching = find_reaching(&reach, history, &planner.scratch);
+        if (reach.budget > 0)
             plan_variable(&planner, first_use);
         arena_free(&planner.scratch);
-        if (budget <= 0 || !is_within_limits(flow)) {
+        if (reach.budget <= 0 || !is_within_limits(flow)) {
             flow->variables.count = flow->defs.count = flow->uses.count = flow->pairs.count = 0;
             flow->flag_count = 0;
             flow->state_count = state_count;

@@ -1,7 +1,7 @@
-/* Reaching definitions, as a bit set per span that is iterated to a fixed point. */
+/* Reaching definitions, as a bit set for each join that is iterated to a fixed point. */
 #include "plugin/core/reaching.h"
 
-#include <string.h>
+#include "plugin/core/origins.h"
 
 enum {
     WORD_BITS = 64,
@@ -10,13 +10,15 @@ enum {
 
 typedef struct {
     Flow *flow;
+    Reach *reach;
     Arena *scratch;
     Reaching result;
     int variable;
+    int first_use;
+    Origins origins;
     int words;
-    uint64_t *sets; /* what reaches the start of each span */
-    int *last;      /* 1 + the number that each span leaves as the latest; 0 if it changes none */
-    const Step **p_uses; /* by a test's first outcome: the latest read that makes pairs there */
+    int *last;       /* by origin, for a change: the number that it leaves as the latest */
+    uint64_t **sets; /* by origin, for a join: what reaches it */
 } Solver;
 
 static int earlier_copy(const Solver *solver, const Event *event)
@@ -41,7 +43,7 @@ static void number_defs(Solver *solver, const History *history)
     solver->result.first_def = solver->flow->defs.count;
     if (history->defined_at_entry)
         solver->result.entry_number = add_def(solver, history->entry, 0, TRAIT_IMPLICIT);
-    solver->last[0] = 1 + solver->result.entry_number;
+    IntList changes = {0};
     EACH (index, history->events) {
         const Event *event = &solver->flow->events.at[*index];
         Step step = {.event = event, .number = UNDEFINED, .use = ABSENT};
@@ -51,14 +53,15 @@ static void number_defs(Solver *solver, const History *history)
                 step.number = add_def(solver, event->place, event->span, 0);
         }
         if (event->kind != EVENT_READ)
-            solver->last[event->span] = 1 + step.number;
+            PUSH(solver->scratch, changes, event->span);
         PUSH(solver->scratch, solver->result.steps, step);
     }
-}
-
-static uint64_t *set_of(const Solver *solver, int span)
-{
-    return solver->sets + (size_t)span * (size_t)solver->words;
+    solver->origins = find_origins(solver->flow->dominance, changes, solver->scratch);
+    solver->last = arena_alloc(solver->scratch, (size_t)solver->origins.list.count * sizeof(int));
+    solver->last[0] = solver->result.entry_number;
+    EACH (step, solver->result.steps)
+        if (step->event->kind != EVENT_READ)
+            solver->last[origin_behind(&solver->origins, step->event->span)] = step->number;
 }
 
 static bool add_bits(uint64_t *word, uint64_t bits)
@@ -70,43 +73,45 @@ static bool add_bits(uint64_t *word, uint64_t bits)
 
 static bool pass_on(Solver *solver, int from, int to)
 {
-    uint64_t *target = set_of(solver, to);
-    int latest = solver->last[from] - 1;
-    if (latest >= 0)
+    uint64_t *target = solver->sets[to];
+    int latest = solver->last[from];
+    if (!solver->sets[from])
         return add_bits(&target[latest / WORD_BITS], UINT64_C(1) << latest % WORD_BITS);
     bool grows = false;
     for (int i = 0; i < solver->words; i++)
-        grows |= add_bits(&target[i], set_of(solver, from)[i]);
+        grows |= add_bits(&target[i], solver->sets[from][i]);
     return grows;
 }
 
-static void solve(Solver *solver, long long *budget)
+static void solve(Solver *solver)
 {
-    const Flow *flow = solver->flow;
-    for (bool grows = true; grows && *budget > 0;) {
+    const Origins *origins = &solver->origins;
+    solver->sets = arena_alloc(solver->scratch, (size_t)origins->list.count * sizeof(uint64_t *));
+    EACH (join, origins->joins)
+        solver->sets[*join] =
+            arena_alloc(solver->scratch, (size_t)solver->words * sizeof(uint64_t));
+    for (bool grows = true; grows && solver->reach->budget > 0;) {
         grows = false;
-        EACH (span, flow->order) {
-            *budget -= (long long)solver->words * flow->spans.at[*span].out.count;
-            EACH (link, flow->spans.at[*span].out)
-                grows |= pass_on(solver, *span, link->span) &&
-                         flow->spans.at[link->span].rank <= flow->spans.at[*span].rank;
-        }
+        EACH (join, origins->joins)
+            EACH (source, origins->list.at[*join].sources) {
+                solver->reach->budget -= solver->sets[*source] ? solver->words : 1;
+                grows |= pass_on(solver, *source, *join);
+            }
     }
 }
 
-static IntList reaching_step(const Solver *solver, int index)
+/* `change` is the last one ahead of the read in its span, or null. */
+static IntList reaching_step(const Solver *solver, const Step *read, const Step *change)
 {
-    const Step *steps = solver->result.steps.at;
-    int span = steps[index].event->span;
     IntList numbers = {0};
-    for (int i = index - 1; i >= 0 && steps[i].event->span == span; i--)
-        if (steps[i].event->kind != EVENT_READ) {
-            PUSH(solver->scratch, numbers, steps[i].number);
-            return numbers;
-        }
-    for (int number = 0; number <= solver->result.def_count; number++)
-        if (set_of(solver, span)[number / WORD_BITS] >> number % WORD_BITS & 1)
-            PUSH(solver->scratch, numbers, number);
+    int origin = origin_ahead(&solver->origins, read->event->span);
+    if (change || !solver->sets[origin]) {
+        PUSH(solver->scratch, numbers, change ? change->number : solver->last[origin]);
+        return numbers;
+    }
+    for (int i = 0; i < solver->words; i++)
+        for (uint64_t rest = solver->sets[origin][i]; rest; rest &= rest - 1)
+            PUSH(solver->scratch, numbers, i * WORD_BITS + __builtin_ctzll(rest));
     return numbers;
 }
 
@@ -116,30 +121,65 @@ static bool is_c_use(const Flow *flow, const Event *event)
            (event->test == ABSENT || flow->tests.at[event->test].exits.count == 0);
 }
 
-/* For each span, whether its node has defined or c-used the variable on every way to its start. */
-static bool *find_touched(const Solver *solver)
+/* The definitions and c-uses of the variable, which hide it from later c-uses in their node. */
+typedef struct {
+    const Flow *flow;
+    Origins origins;
+    bool *certain; /* by origin: every way from the start of its chain to there has a touch */
+    bool *passed;  /* by origin, for a touch: the search for uses has come to it */
+} Cover;
+
+static bool touches(const Flow *flow, const Event *event)
 {
-    const Flow *flow = solver->flow;
-    size_t count = (size_t)flow->spans.count;
-    bool *touches = arena_alloc(solver->scratch, count);
-    bool *touched = arena_alloc(solver->scratch, count);
-    bool *done = arena_alloc(solver->scratch, count);
-    EACH (step, solver->result.steps)
-        touches[step->event->span] |=
-            step->event->kind == EVENT_WRITE || is_c_use(flow, step->event);
-    EACH (index, flow->order) {
-        const Span *span = &flow->spans.at[*index];
-        bool always = !span->starts_chain;
-        bool reached = false;
-        for (const Link *link = span->in.at; always && link < span->in.at + span->in.count; link++)
-            if (done[link->span] && link->kind != LINK_ABNORMAL) {
-                always &= touched[link->span] || touches[link->span];
-                reached = true;
-            }
-        touched[*index] = always && reached;
-        done[*index] = true;
+    return event->kind == EVENT_WRITE || is_c_use(flow, event);
+}
+
+static bool covers(const Cover *cover, int origin, int span)
+{
+    const Span *spans = cover->flow->spans.at;
+    return cover->certain[origin] &&
+           spans[cover->origins.list.at[origin].span].chain == spans[span].chain;
+}
+
+static bool is_covered_join(const Cover *cover, int index)
+{
+    const Span *spans = cover->flow->spans.at;
+    bool reached = false;
+    EACH (link, spans[index].in) {
+        const Span *source = &spans[link->span];
+        if (!source->live || source->rank >= spans[index].rank || link->kind == LINK_ABNORMAL)
+            continue;
+        if (!covers(cover, origin_behind(&cover->origins, link->span), index))
+            return false;
+        reached = true;
     }
-    return touched;
+    return reached && spans[index].chain != index;
+}
+
+static Cover find_cover(const Solver *solver)
+{
+    IntList spans = {0};
+    EACH (step, solver->result.steps)
+        if (touches(solver->flow, step->event))
+            PUSH(solver->scratch, spans, step->event->span);
+    Cover cover = {solver->flow,
+                   .origins = find_origins(solver->flow->dominance, spans, solver->scratch)};
+    cover.certain = arena_alloc(solver->scratch, (size_t)cover.origins.list.count);
+    cover.passed = arena_alloc(solver->scratch, (size_t)cover.origins.list.count);
+    for (int i = 1; i < cover.origins.list.count; i++)
+        cover.certain[i] = !cover.origins.list.at[i].is_join;
+    EACH (join, cover.origins.joins)
+        cover.certain[*join] = is_covered_join(&cover, cover.origins.list.at[*join].span);
+    return cover;
+}
+
+/* To be called for each touch in turn: whether its node has had one on every way there. */
+static bool pass_touch(Cover *cover, int span)
+{
+    bool *passed = &cover->passed[origin_behind(&cover->origins, span)];
+    bool hidden = *passed || covers(cover, origin_ahead(&cover->origins, span), span);
+    *passed = true;
+    return hidden;
 }
 
 static int add_use(Solver *solver, const Event *event, UseKind kind)
@@ -153,12 +193,12 @@ static int add_use(Solver *solver, const Event *event, UseKind kind)
 static int find_p_use(Solver *solver, Step *step, const Step *last_change)
 {
     const Event *event = step->event;
-    const Step **known = &solver->p_uses[solver->flow->tests.at[event->test].first_outcome];
-    const Step *earlier = *known;
+    LatestRead *known = &solver->reach->p_uses[solver->flow->tests.at[event->test].first_outcome];
+    const Step *earlier = known->variable == solver->variable ? known->step : NULL;
     if (earlier && earlier->event->test == event->test && earlier->event->certain &&
         (!last_change || last_change < earlier))
         return ABSENT;
-    *known = step;
+    *known = (LatestRead){solver->variable, step};
     return earlier ? earlier->use : add_use(solver, event, USE_P);
 }
 
@@ -181,51 +221,63 @@ static void place_use(Solver *solver, int index)
     }
 }
 
+static int find_c_use(Solver *solver, const Event *event)
+{
+    int *known = &solver->reach->c_uses[solver->flow->spans.at[event->span].node];
+    if (*known <= solver->first_use)
+        *known = 1 + add_use(solver, event, USE_C);
+    return *known - 1;
+}
+
 static void find_uses(Solver *solver)
 {
     const Flow *flow = solver->flow;
-    bool *touched = find_touched(solver);
-    int *use_in_node = arena_alloc(solver->scratch, (size_t)flow->nodes.count * sizeof(int));
+    Cover cover = find_cover(solver);
     const Step *last_change = NULL;
-    solver->p_uses = arena_alloc(solver->scratch, (size_t)flow->outcomes.count * sizeof(Step *));
     for (int i = 0; i < solver->result.steps.count; i++) {
         Step *step = &solver->result.steps.at[i];
         const Event *event = step->event;
-        if (is_c_use(flow, event) && !touched[event->span]) {
-            int *known = &use_in_node[flow->spans.at[event->span].node];
-            if (*known == 0)
-                *known = 1 + add_use(solver, event, USE_C);
-            step->use = *known - 1;
-        } else if (event->kind == EVENT_READ && !is_c_use(flow, event)) {
-            step->use = find_p_use(solver, step, last_change);
-        } else if (event->kind != EVENT_READ) {
+        bool hidden = touches(flow, event) && pass_touch(&cover, event->span);
+        if (event->kind != EVENT_READ)
             last_change = step;
-        }
-        touched[event->span] |= event->kind == EVENT_WRITE || is_c_use(flow, event);
+        else if (!is_c_use(flow, event))
+            step->use = find_p_use(solver, step, last_change);
+        else if (!hidden)
+            step->use = find_c_use(solver, event);
         place_use(solver, i);
+        bool follows_change = last_change && last_change->event->span == event->span;
         if (step->use != ABSENT)
-            step->reaching = reaching_step(solver, i);
+            step->reaching = reaching_step(solver, step, follows_change ? last_change : NULL);
     }
 }
 
-Reaching find_reaching(Flow *flow, const History *history, Arena *scratch, long long *budget)
+Reach start_reach(Flow *flow, long long budget)
 {
-    size_t spans = (size_t)flow->spans.count;
+    return (Reach){
+        .flow = flow,
+        .budget = budget,
+        .c_uses = arena_alloc(flow->arena, (size_t)flow->nodes.count * sizeof(int)),
+        .p_uses = arena_alloc(flow->arena, (size_t)flow->outcomes.count * sizeof(LatestRead)),
+    };
+}
+
+Reaching find_reaching(Reach *reach, const History *history, Arena *scratch)
+{
+    Flow *flow = reach->flow;
     Solver solver = {
         .flow = flow,
+        .reach = reach,
         .scratch = scratch,
         .variable = PUSH(flow->arena, flow->variables, history->variable),
-        .last = arena_alloc(scratch, spans * sizeof(int)),
+        .first_use = flow->uses.count,
     };
     number_defs(&solver, history);
     solver.words = solver.result.def_count / WORD_BITS + 1;
-    if (spans * (size_t)solver.words > MOST_WORDS) {
-        *budget = 0;
-        return solver.result;
-    }
-    solver.sets = arena_alloc(scratch, spans * (size_t)solver.words * sizeof(uint64_t));
-    solve(&solver, budget);
-    if (*budget > 0)
+    if ((size_t)solver.origins.joins.count * (size_t)solver.words > MOST_WORDS)
+        reach->budget = 0;
+    else
+        solve(&solver);
+    if (reach->budget > 0)
         find_uses(&solver);
     return solver.result;
 }

@@ -24,8 +24,23 @@ typedef struct {
     LIST(Step) steps;
 } Reaching;
 
+typedef struct {
+    int variable;
+    const Step *step;
+} LatestRead;
+
+/* What the variables of one function share. */
+typedef struct {
+    Flow *flow;
+    long long budget;   /* of work; the search stops early if it runs out */
+    int *c_uses;        /* by node: 1 + its latest */
+    LatestRead *p_uses; /* by a test's first outcome: the latest read that makes pairs there */
+} Reach;
+
+Reach start_reach(Flow *flow, long long budget);
+
 /* Adds the variable, its definitions and its uses to the function. The result lives in `scratch`.
- * Takes the work done off `budget`, and stops early if that runs out. */
-Reaching find_reaching(Flow *flow, const History *history, Arena *scratch, long long *budget);
+ */
+Reaching find_reaching(Reach *reach, const History *history, Arena *scratch);
 
 #endif
