@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# The opening of the benchmarks. Each builds its programs, enters them in a race, and prints a table
+# of medians over the rounds, with the quartiles in brackets. ROUNDS sets the number of rounds.
+
+# shellcheck source=testsuite/real/script.bash
+. "$(dirname "${BASH_SOURCE[0]}")/../real/script.bash"
+
+HERE=$SUITE/bench
+PLUGIN=-fplugin=$BUILD/lib/blkflow.so
+PRELOAD=LD_PRELOAD=$BUILD/lib/librtblk.so
+export PLUGIN PRELOAD
+
+work_in "bench-${0##*/}"
+"$CC" -O2 -D_GNU_SOURCE "$HERE/race.c" -o race
+
+# enter JOB VARIANT [NAME=VALUE...] COMMAND...
+enter() {
+    (IFS=$'\t' && echo "$*") >>plan
+}
+
+# race ROUNDS
+race() {
+    ./race "${ROUNDS:-$1}" <plan >samples
+    rm plan
+}
+
+# table FILTER: the filter, with bench.jq at hand, gives the rows.
+table() {
+    jq -rs -L "$HERE" "include \"bench\"; [$1] | table" samples
+    echo
+}
