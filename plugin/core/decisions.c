@@ -296,6 +296,13 @@ static int skip_designators(const Parser *parser, Range piece)
     return piece.first;
 }
 
+/* The operator in `(x && ...)` makes no decision, but `x` may have some. */
+static bool starts_fold(const Token *after)
+{
+    return after->kind == TOKEN_ELLIPSIS &&
+           (after[-1].kind == TOKEN_AND || after[-1].kind == TOKEN_OR);
+}
+
 void scan_expression(Parser *parser, Range range)
 {
     int depth = parser->depth;
@@ -308,7 +315,7 @@ void scan_expression(Parser *parser, Range range)
         int end = piece.end;
         if (end < range.end && after->kind == TOKEN_QUESTION && !after->system && piece.first < end)
             end = scan_ternary(parser, piece, range.end);
-        else if (find_compound(parser, &compound))
+        else if (!starts_fold(after) && find_compound(parser, &compound))
             add_decision(parser, DECISION_EXPRESSION, compound, find_logic(parser, compound));
         else
             scan_groups(parser, piece);

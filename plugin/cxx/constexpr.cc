@@ -55,6 +55,14 @@ void note_references(tree function, tree *code, int index)
         constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
 }
 
+/* GCC gives a lambda a conversion to a pointer, which is no use of it. */
+void note_conversion(tree function)
+{
+    if (DECL_LANG_SPECIFIC(function) && DECL_CONV_FN_P(function) &&
+        LAMBDA_TYPE_P(DECL_CONTEXT(function)) && !DECL_TEMPLATE_INFO(function))
+        TREE_USED(lambda_function(DECL_CONTEXT(function))) = 0;
+}
+
 /* One that nothing uses at all is untested code like any other. */
 void mark_compile_time_functions()
 {

@@ -55,6 +55,9 @@ void start_constexpr();
 /* Call for every function. `index` is its place in the unit, or ABSENT. */
 void note_references(tree function, tree *code, int index);
 
+/* Call for every function that has been parsed. */
+void note_conversion(tree function);
+
 void mark_compile_time_functions();
 
 /* coroutines.cc */

@@ -35,7 +35,7 @@ int usable_size(tree node)
 void keep(tree original, tree folded)
 {
     if (original == folded || !EXPR_P(folded) || !TREE_TYPE(folded) || !TREE_TYPE(original) ||
-        !SCALAR_TYPE_P(TREE_TYPE(folded)) ||
+        (!SCALAR_TYPE_P(TREE_TYPE(folded)) && !TYPE_REF_P(TREE_TYPE(folded))) ||
         TYPE_MAIN_VARIANT(TREE_TYPE(folded)) != TYPE_MAIN_VARIANT(TREE_TYPE(original)))
         return;
     tree &best = originals[folded];
@@ -53,7 +53,6 @@ void start_unfolding()
 
 void keep_unfolded()
 {
-
     const ggc_root_tab &root = gt_ggc_rd_gt_cp_cp_gimplify_h[0];
     for (size_t i = 0; i < root.nelt * root.stride / sizeof(FoldCache *); i++)
         if (FoldCache *cache = static_cast<FoldCache **>(root.base)[i])

@@ -2,6 +2,8 @@
  * it, so the markers go straight into its tree. */
 #include "plugin/cxx/walker.h"
 
+#include <cgraph.h>
+
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/options.h"
@@ -11,8 +13,32 @@ namespace
 
 int real_statement_markers = ABSENT;
 
-/* The functions that GCC is folding, each with `flag_no_inline` as it was. */
-std::vector<std::pair<tree, int>> folding;
+int real_no_inline = ABSENT;
+
+/* The functions that have been walked, and that GCC has yet to finish. */
+std::vector<tree> walked;
+
+/* When it may inline, GCC works out calls of constexpr functions as it parses, and so loses counts.
+ * This must wait until it has defined its macros, and an `optimize` attribute can undo it. */
+void keep_calls()
+{
+    if (real_statement_markers == ABSENT)
+        return;
+    if (real_no_inline == ABSENT)
+        real_no_inline = flag_no_inline;
+    flag_no_inline = 1;
+}
+
+/* The options of such an attribute were copied meanwhile. */
+void allow_inlining()
+{
+    cgraph_node *node;
+    flag_no_inline = real_no_inline;
+    FOR_EACH_FUNCTION(node)
+    if (tree options = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl))
+        if (TREE_OPTIMIZATION(options)->x_optimize)
+            TREE_OPTIMIZATION(options)->x_flag_no_inline = real_no_inline;
+}
 
 void on_declared(void *declaration, void *)
 {
@@ -20,6 +46,7 @@ void on_declared(void *declaration, void *)
     if (!is_active())
         return;
     keep_tokens();
+    keep_calls();
     if (VAR_P(variable) && current_function_decl && !processing_template_decl &&
         wants_function(current_function_decl))
         keep_unfolded();
@@ -27,15 +54,17 @@ void on_declared(void *declaration, void *)
 
 void on_start_function(void *, void *)
 {
-    if (is_active())
-        keep_tokens();
+    if (!is_active())
+        return;
+    keep_tokens();
+    keep_calls();
 }
 
-/* When it optimizes, GCC would now work out calls of constexpr functions, and so lose counts. */
 void instrument(tree function, tree *code)
 {
     if (!is_active() || seen_error())
         return;
+    keep_calls();
     Definition *definition = definition_of(function);
     if (!definition) {
         note_references(function, code, ABSENT);
@@ -45,14 +74,13 @@ void instrument(tree function, tree *code)
     choose_counter_mode();
     restore_starts(code);
     note_references(function, code, instrument_definition(function, code, *definition));
-    folding.push_back({function, flag_no_inline});
-    flag_no_inline = 1;
+    walked.push_back(function);
 }
 
 void on_parsed(void *declaration, void *)
 {
     tree function = static_cast<tree>(declaration);
-    bool is_done = !folding.empty() && folding.back().first == function;
+    bool is_done = !walked.empty() && walked.back() == function;
     if (!is_done)
         instrument(function, &DECL_SAVED_TREE(function));
 }
@@ -60,10 +88,10 @@ void on_parsed(void *declaration, void *)
 void on_finish_function(void *declaration, void *)
 {
     tree function = static_cast<tree>(declaration);
-    if (!folding.empty() && folding.back().first == function) {
-        flag_no_inline = folding.back().second;
-        folding.pop_back();
-    }
+    if (!walked.empty() && walked.back() == function)
+        walked.pop_back();
+    if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL)
+        note_conversion(function);
     if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL &&
         is_pattern(function) && definition_of(function))
         disguise_starts(function);
@@ -73,8 +101,11 @@ void on_finish_function(void *declaration, void *)
 
 void on_pass(void *, void *)
 {
-    if (real_statement_markers != ABSENT)
-        debug_nonbind_markers_p = real_statement_markers;
+    if (real_statement_markers == ABSENT)
+        return;
+    if (real_no_inline != ABSENT)
+        allow_inlining();
+    debug_nonbind_markers_p = real_statement_markers;
     real_statement_markers = ABSENT;
 }
 

@@ -61,6 +61,22 @@ tree find_same_place(tree *where, int *, void *outer)
     return same ? *where : NULL_TREE;
 }
 
+bool has_ellipsis(const Syntax *syntax, Range range)
+{
+    for (int at = range.first; at < range.end; at++)
+        if (syntax->tokens.at[at].kind == TOKEN_ELLIPSIS)
+            return true;
+    return false;
+}
+
+/* A node that reaches further, to an ellipsis, is a fold over the inner range. */
+bool fills(const Syntax *syntax, Range inner, Range node)
+{
+    return node.first != ABSENT && node.first <= inner.first && inner.end <= node.end &&
+           !has_ellipsis(syntax, {node.first, inner.first}) &&
+           !has_ellipsis(syntax, {inner.end, node.end});
+}
+
 } // namespace
 
 bool asks_if_constant(tree test)
@@ -148,6 +164,19 @@ void CxxWalker::mark_test(tree *where, const SyntaxStatement *own)
         *where = constant;
 }
 
+/* Whether it may lie in a pattern, which an instance has once for each element of a pack. A fold
+ * inside it does not make it one, but can borrow its place. */
+bool CxxWalker::may_repeat(const SyntaxDecision &own) const
+{
+    int outermost = token(own.key).region;
+    if (!(flow.traits & FUNCTION_TEMPLATE) || outermost == ABSENT ||
+        has_ellipsis(syntax, own.range))
+        return false;
+    while (syntax->regions.at[outermost].parent != ABSENT)
+        outermost = syntax->regions.at[outermost].parent;
+    return has_ellipsis(syntax, syntax->regions.at[outermost].range);
+}
+
 /* The decision that a node is, by the operator at its location. A `!` or a cast around the
  * operator gives the node its own, and then the first one in the node's range will do. */
 int CxxWalker::decision_in(tree node, DecisionKind kind) const
@@ -163,11 +192,12 @@ int CxxWalker::decision_in(tree node, DecisionKind kind) const
         kind == DECISION_TERNARY ? key == TOKEN_QUESTION : key == TOKEN_AND || key == TOKEN_OR;
     for (int i = 0; i < syntax->decisions.count; i++) {
         const SyntaxDecision &own = syntax->decisions.at[i];
-        if (own.kind != kind || own.term == ABSENT || marked_decisions.count(i))
+        if (own.kind != kind || own.term == ABSENT)
             continue;
-        if (is_exact
-                ? caret == (kind == DECISION_TERNARY ? own.key : syntax->terms.at[own.term].key)
-                : first != ABSENT && first <= own.range.first && own.range.end <= last + 1)
+        bool fits = is_exact ? caret == (kind == DECISION_TERNARY ? own.key
+                                                                  : syntax->terms.at[own.term].key)
+                             : fills(syntax, own.range, {first, last + 1});
+        if (fits && (!marked_decisions.count(i) || may_repeat(own)))
             return i;
     }
     return ABSENT;

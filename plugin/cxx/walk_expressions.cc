@@ -65,6 +65,14 @@ void CxxWalker::settle(tree *where, bool used)
 
 void CxxWalker::value(tree *where, bool used)
 {
+    /* GCC makes `*(c ? &a : &b)` of `c ? a : b`. */
+    if (lent_arms.erase(*where) && POINTER_TYPE_P(TREE_TYPE(*where)) && region != ABSENT &&
+        strcmp(token(syntax->regions.at[region].range.first).text, "&") != 0) {
+        Reference target = argument(where);
+        read(target, ROLE_LENT);
+        note_alias(target);
+        return;
+    }
     if (*where && in_initializer)
         *where = unfolded(*where);
     tree node = *where ? tree_strip_any_location_wrapper(*where) : NULL_TREE;

@@ -13,6 +13,19 @@ tree find_guard(tree *where, int *, void *)
     return is_guard ? *where : NULL_TREE;
 }
 
+tree collect_variable(tree *where, int *, void *variables)
+{
+    if (DECL_P(*where))
+        static_cast<std::vector<tree> *>(variables)->push_back(*where);
+    return NULL_TREE;
+}
+
+tree find_label(tree *where, int *, void *)
+{
+    bool is_label = TREE_CODE(*where) == CASE_LABEL_EXPR || TREE_CODE(*where) == LABEL_EXPR;
+    return is_label ? *where : NULL_TREE;
+}
+
 bool only_breaks(tree node)
 {
     tree last = node ? expr_last(node) : NULL_TREE;
@@ -103,6 +116,9 @@ void CxxWalker::statement(tree *where)
     case USING_STMT:
     case STATIC_ASSERT:
         break;
+    case STATEMENT_LIST:
+        statements(node);
+        break;
     case IF_STMT:
         if_or_test(where);
         break;
@@ -133,13 +149,46 @@ void CxxWalker::statement(tree *where)
     }
 }
 
+/* It is not walked, so nothing is concluded about the variables that it names. */
+void CxxWalker::static_initializer(tree *where)
+{
+    std::vector<tree> variables;
+    cp_walk_tree_without_duplicates(where, collect_variable, &variables);
+    for (tree variable : variables) {
+        int path = root_path(variable);
+        if (path != ABSENT)
+            flow.paths.at[path].is_private = false;
+        note_alias({path, true});
+    }
+    opaque_call(*where);
+    settle(where, false);
+}
+
+/* Only the compiler gets past `if (!std::is_constant_evaluated()) return ...;`, and it has a copy
+ * of the function. */
+void CxxWalker::statements(tree list)
+{
+    bool is_past = false;
+    for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
+        tree *where = tsi_stmt_ptr(at);
+        is_past = is_past && !cp_walk_tree_without_duplicates(where, find_label, nullptr);
+        if (is_past) {
+            *where = build_empty_stmt(UNKNOWN_LOCATION);
+            continue;
+        }
+        bool asks = TREE_CODE(*where) == IF_STMT && IF_COND(*where) &&
+                    asks_if_constant(IF_COND(*where)) && reachable[size_t(here)];
+        statement(where);
+        is_past = asks && !reachable[size_t(here)];
+    }
+}
+
 /* What `if constexpr` discards, or what runs only in the compiler, is no code at all. */
 void CxxWalker::if_or_test(tree *where)
 {
     tree node = *where;
     if (cp_walk_tree_without_duplicates(&IF_COND(node), find_guard, nullptr)) {
-        opaque_call(node);
-        settle(where, false);
+        static_initializer(where);
         return;
     }
     Stretch stretch = open_stretch();

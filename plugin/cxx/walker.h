@@ -41,6 +41,7 @@ class CxxWalker : public Walker
     std::map<int, const SyntaxStatement *> tests_to_come; /* by loop */
     std::set<int> marked_decisions;
     std::set<tree> marked_operators;
+    std::set<tree> lent_arms; /* of a ?: whose address is taken */
     tree *awaiter_initializer = nullptr;
     bool in_initializer = false;
     bool has_temporaries = false; /* whose destructors run at the end of this statement */
@@ -54,6 +55,8 @@ class CxxWalker : public Walker
     void expression_statement(tree *where);
     void block_value(tree *where);
     void statement(tree *where) override;
+    void statements(tree list);
+    void static_initializer(tree *where);
     void if_or_test(tree *where);
     void loop_test_in_body(tree node, const SyntaxStatement *own);
     bool prepare_test(tree node, const SyntaxStatement *own) override;
@@ -71,6 +74,7 @@ class CxxWalker : public Walker
     tree marked_term(tree node, int number, bool opposite);
     tree marked_operator(tree node, const Term &term, bool opposite);
     tree marked(tree node, int marker);
+    bool may_repeat(const SyntaxDecision &own) const;
     int decision_in(tree node, DecisionKind kind) const;
     void mark_logic(tree *where);
     void mark_ternary(tree *where);

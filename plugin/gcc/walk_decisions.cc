@@ -261,20 +261,19 @@ void Walker::settle_decision(int number, const SyntaxDecision &own, Exits exits)
     }
 }
 
-/* A system macro may expand its argument several times. Later copies add to the counts of the
- * first, and are otherwise like branches that the user did not write. */
+/* A system macro may expand its argument several times, and so may a pack of C++. Later copies add
+ * to the counts of the first, and are otherwise like branches that the user did not write. */
 Exits Walker::marked_decision(tree *where, int number, bool negated)
 {
     const SyntaxDecision &own = syntax->decisions.at[number];
-    uint64_t origin = token(own.key).origin;
+    uint64_t origin = token(own.key).origin ? token(own.key).origin : ~uint64_t(number);
     int outer_decision = decision;
     int outer_position = condition_position;
     bool outer_copy = in_copy;
-    in_copy = origin && decision_copies.count(origin);
+    in_copy = decision_copies.count(origin);
     int index_here = decision =
         in_copy ? decision_copies[origin] : add_decision(own.kind, own.range, here);
-    if (origin)
-        decision_copies[origin] = decision;
+    decision_copies[origin] = decision;
     if (own.is_arm)
         whole_arms.insert(decision);
     condition_position = 0;

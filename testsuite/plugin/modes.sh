@@ -119,11 +119,24 @@ test_precompiled_headers() {
 }
 
 test_a_precompiled_header_is_measured() {
+    local compiler
     echo 'static inline int sign(int x) { return x < 0 ? -1 : 1; }' >sign.h
     printf '#include "sign.h"\nint main(void) { return sign(1) - 1; }\n' >t.c
-    instrument sign.h
-    instrument t.c -o t
-    record ./t
+    for compiler in "$CC" "$CXX"; do
+        rm -f t.blkdb
+        CC=$compiler instrument sign.h
+        CC=$compiler instrument t.c -o t
+        record ./t
+        same '{"covered":1,"total":2}' "$(query '.totals.branches | {covered, total}')"
+    done
+}
+
+test_host_the_stand_in_gives_a_static_program_the_runtime() {
+    echo 'int main(int argc, char **argv) { return argv[argc] ? 1 : 0; }' >t.c
+    BLKFLOW_CC=$CC blkflow cc -static -Werror -c t.c 2>stderr
+    same '' "$(<stderr)"
+    BLKFLOW_CC=$CC blkflow cc -static t.o -o t
+    ./t
     same '{"covered":1,"total":2}' "$(query '.totals.branches | {covered, total}')"
 }
 

@@ -34,6 +34,11 @@ static int run_compiler(const char *variable, const char *usual, int argc, char 
     g_strv_builder_addv(builder, (const char **)words);
     g_strv_builder_add_many(builder, option, "-idirafter", include, NULL);
     g_strv_builder_addv(builder, (const char **)argv + 1);
+    /* Nothing can be preloaded into a static program. GCC passes this on only when it links. */
+    g_autofree char *runtime = installed_path("lib/librtblk.a");
+    const char *const *given = (const char *const *)argv;
+    if (g_strv_contains(given, "-static") || g_strv_contains(given, "-static-pie"))
+        g_strv_builder_add_many(builder, "-Xlinker", runtime, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execvp(arguments[0], arguments);
     complain("cannot run %s: %s; %s names the compiler", arguments[0], g_strerror(errno), variable);
