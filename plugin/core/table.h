@@ -31,6 +31,10 @@ typedef enum {
      * is a list of the records below. It depends on nothing else in the unit, so equal copies have
      * equal bytes. */
     TAG_FUNCTION = 3,
+    /* cell, list of cells; a cell is 2n for the unit's counter n, and 2n + 1 for its flag n. The
+     * first belongs to no function. Its count is added to each of the others, or sets it. All these
+     * records come ahead of the first FUNCTION. */
+    TAG_SHARE = 4,
 
     /* Records of a function's body. */
 

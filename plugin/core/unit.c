@@ -111,6 +111,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_number(&fields, file->digest);
         put_record(&table, TAG_FILE, &fields);
     }
+    put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);
     EACH (function, unit->functions) {
         put_number(&fields, (uint64_t)function->first_counter + 1);
         put_number(&fields, (uint64_t)function->first_flag);

@@ -40,6 +40,7 @@ typedef struct {
     int counter_count;
     int flag_count;
     int stop_count;
+    Bytes shares; /* records */
 } Unit;
 
 /* Analyzes the function and gives its index. One with no spans is only listed, as not

@@ -32,6 +32,7 @@
 
 extern "C" {
 #include "plugin/core/digest.h"
+#include "plugin/core/shares.h"
 #include "plugin/core/spelling.h"
 #include "plugin/core/syntax.h"
 #include "plugin/core/unit.h"

@@ -1,13 +1,7 @@
 #include "plugin/gcc/huge.h"
 
-#include <gimple-expr.h>
-#include <tree-pass.h>
-#include <tree-ssa-alias.h>
-
-#include <gimple.h>
-
+#include "plugin/gcc/emitter.h"
 #include "plugin/gcc/note.h"
-#include "plugin/gcc/probes.h"
 
 namespace
 {
@@ -62,9 +56,6 @@ class Batch
 
     void add(const Op &op, const UnitFunction &function)
     {
-        const char *count = unit.counter_mode == COUNTERS_HIT      ? "movq $1, "
-                            : unit.counter_mode == COUNTERS_ATOMIC ? "lock incq "
-                                                                   : "incq ";
         if (op.kind == OP_SET || op.kind == OP_ADD) {
             line((op.kind == OP_SET ? "movq $" : "addq $") + std::to_string(op.number) + ", " +
                  element(STATES, op.state));
@@ -73,9 +64,10 @@ class Batch
             line("movq %0, " + element(STATES, op.state));
         } else {
             load(op.state);
-            line(op.kind == OP_MARK
-                     ? "movb $1, " + element(FLAGS, function.first_flag + op.number, op.state)
-                     : count + element(COUNTERS, function.first_counter + op.number, op.state));
+            if (op.kind == OP_MARK)
+                set(element(FLAGS, function.first_flag + op.number, op.state));
+            else
+                count(element(COUNTERS, function.first_counter + op.number, op.state));
         }
     }
 
@@ -83,6 +75,22 @@ class Batch
     void line(const std::string &instruction)
     {
         text += instruction + "\n\t";
+    }
+
+    void set(const std::string &byte)
+    {
+        if (unit.counter_mode == COUNTERS_PLAIN)
+            line("movb $1, " + byte);
+        else
+            line("cmpb $0, " + byte + "; jne 1f; movb $1, " + byte + "; 1:");
+    }
+
+    void count(const std::string &counter)
+    {
+        if (unit.counter_mode == COUNTERS_HIT)
+            set(counter);
+        else
+            line((unit.counter_mode == COUNTERS_ATOMIC ? "lock incq " : "incq ") + counter);
     }
 
     void load(int state)

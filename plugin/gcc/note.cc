@@ -25,6 +25,9 @@ const int announce_priority = 1;
 
 tree counters;
 tree flags;
+tree trace_link;
+tree early_steps;
+bool is_started;
 
 tree make_variable(const char *name, tree type, const char *section, unsigned alignment)
 {
@@ -49,14 +52,19 @@ void define(tree variable)
     DECL_PRESERVE_P(variable) = 1;
     varpool_node::finalize_decl(variable);
     varpool_node::get(variable)->no_reorder = true;
-    varpool_node::get(variable)->analyze();
+    if (!varpool_node::get(variable)->analyzed)
+        varpool_node::get(variable)->analyze();
 }
 
+/* Its length is known only when all code is final. Until then it passes for another unit's. */
 tree open_array(tree *array, const char *name, tree element)
 {
     if (!*array) {
         *array = make_variable(name, build_array_type(element, NULL_TREE), COUNTER_SECTION,
                                sizeof(uint64_t));
+        TREE_STATIC(*array) = 0;
+        DECL_EXTERNAL(*array) = TREE_PUBLIC(*array) = DECL_VISIBILITY_SPECIFIED(*array) = 1;
+        DECL_VISIBILITY(*array) = VISIBILITY_HIDDEN;
         keep_tree(array);
     }
     return *array;
@@ -65,6 +73,9 @@ tree open_array(tree *array, const char *name, tree element)
 void close_array(tree array, int length)
 {
     TREE_TYPE(array) = build_array_type_nelts(TREE_TYPE(TREE_TYPE(array)), std::max(length, 1));
+    TREE_STATIC(array) = 1;
+    DECL_EXTERNAL(array) = TREE_PUBLIC(array) = DECL_VISIBILITY_SPECIFIED(array) = 0;
+    DECL_VISIBILITY(array) = VISIBILITY_DEFAULT;
     relayout_decl(array);
     define(array);
 }
@@ -169,18 +180,16 @@ tree words_type(size_t size)
     return build_array_type_nelts(uint64_type_node, size / sizeof(uint64_t));
 }
 
-/* The note's NoteTrace, and all that it refers to. */
-void add_trace(NoteBuilder &builder)
+void start_trace()
 {
     const unsigned alignment = sizeof(uint64_t);
-    tree link = make_variable("__blkflow_link", words_type(sizeof(TraceLink)), nullptr, alignment);
-    define(link);
-    tree early =
+    trace_link = make_variable("__blkflow_link", words_type(sizeof(TraceLink)), nullptr, alignment);
+    define(trace_link);
+    early_steps =
         define_shared("__blkflow_early", nullptr, alignment, words_type(sizeof(EarlySteps)));
-    define_step_function(link, early);
-    builder.add_word(size_t(unit.stop_count));
-    builder.add_distance(link);
-    builder.add_distance(early);
+    keep_tree(&trace_link);
+    keep_tree(&early_steps);
+    define_step_function(trace_link, early_steps);
 }
 
 } // namespace
@@ -210,8 +219,26 @@ tree define_lookups(const IntList &numbers)
     return array;
 }
 
-void emit_note()
+void start_note()
 {
+    /* -flto may put the tail into an earlier object file than any counter, but puts this first. */
+    static const char opener[] = ".pushsection " COUNTER_SECTION ",\"aw\"\n\t.popsection";
+    if (flag_generate_lto)
+        symtab->finalize_toplevel_asm(build_string(sizeof opener, opener));
+    if (unit.traces)
+        start_trace();
+    define_constructor();
+    is_started = true;
+}
+
+void finish_note()
+{
+    if (!is_started || seen_error())
+        return;
+    is_started = false;
+    /* GCC has written the variables that it groups by then. */
+    if (symtab->state == FINISHED)
+        flag_section_anchors = 0;
     const unsigned note_alignment = 4;
     NoteHeader header;
     std::string compiler = std::string("GCC ") + version_string;
@@ -223,10 +250,6 @@ void emit_note()
     while (table.data.count % note_alignment != 0)
         put_number(&table, 0);
 
-    /* -flto may put the tail into an earlier object file than any counter, but puts this first. */
-    static const char opener[] = ".pushsection " COUNTER_SECTION ",\"aw\"\n\t.popsection";
-    if (flag_generate_lto)
-        symtab->finalize_toplevel_asm(build_string(sizeof opener, opener));
     close_array(counter_array(), unit.counter_count);
     close_array(flag_array(), unit.flag_count);
     /* GCC refuses one section name with and without a group; the assembler drops the quotes. */
@@ -246,9 +269,11 @@ void emit_note()
     builder.add_bytes(&header, offsetof(NoteHeader, counters));
     for (tree variable : {counters, flags, head, tail})
         builder.add_distance(variable);
-    if (unit.traces)
-        add_trace(builder);
+    if (unit.traces) {
+        builder.add_word(size_t(unit.stop_count));
+        builder.add_distance(trace_link);
+        builder.add_distance(early_steps);
+    }
     builder.add_bytes(table.data.at, size_t(table.data.count));
     builder.finish();
-    define_constructor();
 }

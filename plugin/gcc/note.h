@@ -10,7 +10,10 @@ tree flag_array();
 /* A constant array of the numbers, which fit in 16 bits. */
 tree define_lookups(const IntList &numbers);
 
-/* Call when every function has its probes. */
-void emit_note();
+/* Adds the code that goes with the note. Call when every function has been lowered. */
+void start_note();
+
+/* Call when no stand-in is left. Does nothing the second time, or without start_note. */
+void finish_note();
 
 #endif

@@ -3,7 +3,8 @@
  *     a function is parsed  find its decisions among its tokens           ../c, ../cxx
  *     its tree is whole     walk it: build the model, leave slots         walker.cc
  *     its graph is built    fill the slots with probes                    probes.cc
- *     all are lowered       define the counters and the note              note.cc
+ *     it is optimized       merge the probes that run together            merging.cc
+ *     all are compiled      define the counters and the note              note.cc
  */
 #include "plugin/gcc/gcc.h"
 
@@ -11,6 +12,7 @@
 
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
+#include "plugin/gcc/merging.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/probes.h"
@@ -34,7 +36,12 @@ void on_all_lowered(void *, void *)
 {
     finish_language();
     if (unit.functions.count > 0 && !seen_error())
-        emit_note();
+        start_note();
+}
+
+void on_finish_unit(void *, void *)
+{
+    finish_note();
 }
 
 /* GCC's own check compares all of its configuration, paths included, and so fails in a compiler
@@ -88,8 +95,10 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_UNIT, on_finish_unit, nullptr);
     register_language(plugin_name);
     register_probe_pass(plugin_name);
+    register_merging(plugin_name);
     register_pass_filter(plugin_name);
     return 0;
 }

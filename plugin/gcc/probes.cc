@@ -1,22 +1,12 @@
 /* A slot is a call of a function that does not exist. Right after GCC has built a function's
- * graph, and so ahead of all optimization, each is replaced by its probes. These call nothing
- * outside the unit, since an ifunc resolver runs before its program is relocated. */
+ * graph, and so ahead of all optimization, each is replaced by its probes. */
 #include "plugin/gcc/probes.h"
-
-#include <context.h>
-#include <gimple-expr.h>
-#include <memmodel.h>
-#include <tree-pass.h>
-#include <tree-ssa-alias.h>
-
-#include <gimple.h>
-
-#include <gimple-iterator.h>
 
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/note.h"
+#include "plugin/gcc/stand_ins.h"
 #include "plugin/gcc/trace.h"
 
 namespace
@@ -25,22 +15,17 @@ namespace
 tree slot_function;
 std::map<unsigned, int> function_of_uid;
 
-tree string_tree(const char *text)
-{
-    return build_string(unsigned(strlen(text)) + 1, text);
-}
-
 gimple *build_step(unsigned stop)
 {
     return gimple_build_call(step_function(), 1, build_int_cstu(unsigned_type_node, stop));
 }
 
 /* Turns the probes of one function into statements. */
-class Emitter
+class Filler
 {
   public:
-    explicit Emitter(const UnitFunction &function)
-        : function(function), states(size_t(function.state_count))
+    Filler(const UnitFunction &function, bool defers)
+        : function(function), defers(defers), states(size_t(function.state_count))
     {
         if (!wants_batches(function))
             return;
@@ -48,42 +33,31 @@ class Emitter
         TREE_ADDRESSABLE(batch_states) = 1;
     }
 
-    gimple_seq probes_of(int slot, location_t at, tree state_array = NULL_TREE)
+    gimple_seq probes_of(int slot, location_t location, tree state_array = NULL_TREE)
     {
         frame = state_array;
-        out = nullptr;
-        location = at;
+        out = Emitter(location);
         const OpList &ops = function.slots[slot];
         if (batch_states && ops.count > 0)
-            add_volatile(build_batch(function, ops, batch_states));
+            out.add_volatile(build_batch(function, ops, batch_states));
         else
             EACH (op, ops)
                 emit(*op);
-        return out;
+        if (!deferred.empty())
+            out.add(build_stand_in(deferred));
+        deferred.clear();
+        return out.statements;
     }
 
   private:
     const UnitFunction &function;
+    bool defers; /* hits to a stand-in */
     std::vector<tree> states;
     tree frame = NULL_TREE; /* the address of the states, if they are not locals */
     tree batch_states = NULL_TREE;
     tree lookups = NULL_TREE;
-    gimple_seq out = nullptr;
-    location_t location = UNKNOWN_LOCATION;
-
-    void add(gimple *statement)
-    {
-        gimple_set_no_warning(statement, true);
-        gimple_set_location(statement, location);
-        gimple_seq_add_stmt(&out, statement);
-    }
-
-    tree compute(tree type, tree_code code, tree first, tree second = NULL_TREE)
-    {
-        tree result = create_tmp_reg(type);
-        add(gimple_build_assign(result, code, first, second));
-        return result;
-    }
+    Emitter out{UNKNOWN_LOCATION};
+    std::vector<CodeHit> deferred;
 
     tree state(int index)
     {
@@ -100,109 +74,56 @@ class Emitter
         return variable;
     }
 
+    /* A stand-in comes at the end of its slot, and needs the value as it is now. */
     tree read_state(int index)
     {
+        if (index == ABSENT)
+            return NULL_TREE;
         tree value = state(index);
-        return frame || function.volatile_states ? compute(ssizetype, TREE_CODE(value), value)
-                                                 : value;
+        bool copies = frame || function.volatile_states || defers;
+        return copies ? out.compute(ssizetype, TREE_CODE(value), value) : value;
     }
 
-    tree element(tree array, int first, const Op &op)
+    void set_state(int index, tree value)
     {
-        tree index = ssize_int(first + op.number);
-        if (op.state != ABSENT)
-            index = compute(ssizetype, PLUS_EXPR, read_state(op.state), index);
-        tree type = TREE_TYPE(TREE_TYPE(array));
-        return build4(ARRAY_REF, type, array, index, NULL_TREE, NULL_TREE);
-    }
-
-    /* One instruction, which a signal cannot split and the inliner counts as one. */
-    void add_asm(const char *text, tree memory, bool reads)
-    {
-        vec<tree, va_gc> *inputs = nullptr;
-        vec<tree, va_gc> *outputs = nullptr;
-        vec_safe_push(outputs, asm_operand("=m", memory));
-        if (reads)
-            vec_safe_push(inputs, asm_operand("m", copy_node(memory)));
-        gasm *statement = gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr);
-        gimple_asm_set_inline(statement, true);
-        add_volatile(statement);
-    }
-
-    void add_volatile(gasm *statement)
-    {
-        gimple_asm_set_volatile(statement, true);
-        add(statement);
-        /* GCC hands the name of an asm's file to the assembler without escaping it. */
-        const char *file = LOCATION_FILE(location);
-        if (file && strpbrk(file, "\"\\\n"))
-            gimple_set_location(statement, BUILTINS_LOCATION);
-    }
-
-    static tree as_volatile(tree memory)
-    {
-        memory = copy_node(memory);
-        TREE_THIS_VOLATILE(memory) = TREE_SIDE_EFFECTS(memory) = 1;
-        return memory;
-    }
-
-    void store_one(tree memory, const char *instruction)
-    {
-        if (uses_asm())
-            add_asm(instruction, memory, false);
-        else
-            add(gimple_build_assign(as_volatile(memory), build_one_cst(TREE_TYPE(memory))));
-    }
-
-    void increment(tree memory)
-    {
-        tree type = TREE_TYPE(memory);
-        bool atomic = unit.counter_mode == COUNTERS_ATOMIC;
-        if (uses_asm()) {
-            add_asm(atomic ? "lock inc{q}\t%0" : "inc{q}\t%0", memory, true);
-        } else if (atomic) {
-            tree address = build_fold_addr_expr(memory);
-            add(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3,
-                                  compute(TREE_TYPE(address), ADDR_EXPR, address),
-                                  build_one_cst(type),
-                                  build_int_cst(integer_type_node, MEMMODEL_RELAXED)));
-        } else {
-            tree count = compute(type, ARRAY_REF, as_volatile(memory));
-            count = compute(type, PLUS_EXPR, count, build_one_cst(type));
-            add(gimple_build_assign(as_volatile(memory), count));
-        }
+        out.add(gimple_build_assign(state(index), value));
     }
 
     void look_up(const Op &op)
     {
         if (!lookups)
             lookups = define_lookups(function.lookups);
-        tree entry = element(lookups, 0, op);
-        entry = compute(TREE_TYPE(entry), ARRAY_REF, entry);
-        add(gimple_build_assign(state(op.state), compute(ssizetype, NOP_EXPR, entry)));
+        tree entry = out.element(lookups, op.number, read_state(op.state));
+        entry = out.compute(TREE_TYPE(entry), ARRAY_REF, entry);
+        set_state(op.state, out.compute(ssizetype, NOP_EXPR, entry));
+    }
+
+    void hit(const Op &op)
+    {
+        bool is_flag = op.kind == OP_MARK;
+        int first = is_flag ? function.first_flag : function.first_counter;
+        CodeHit made = {is_flag, first + op.number, read_state(op.state)};
+        if (defers)
+            deferred.push_back(made);
+        else
+            out.add_hit(made);
     }
 
     void emit(const Op &op)
     {
         if (op.kind == OP_SET)
-            add(gimple_build_assign(state(op.state), ssize_int(op.number)));
+            set_state(op.state, ssize_int(op.number));
         else if (op.kind == OP_ADD)
-            add(gimple_build_assign(
-                state(op.state),
-                compute(ssizetype, PLUS_EXPR, read_state(op.state), ssize_int(op.number))));
+            set_state(op.state, out.compute(ssizetype, PLUS_EXPR, read_state(op.state),
+                                            ssize_int(op.number)));
         else if (op.kind == OP_LOOK_UP)
             look_up(op);
         else if (op.kind == OP_COPY)
-            add(gimple_build_assign(state(op.state), read_state(op.number)));
+            set_state(op.state, read_state(op.number));
         else if (op.kind == OP_TRACE)
-            add(build_step(unsigned(function.first_stop + op.number)));
-        else if (op.kind == OP_MARK)
-            store_one(element(flag_array(), function.first_flag, op), "mov{b\t$1, %0|\t%0, 1}");
-        else if (unit.counter_mode == COUNTERS_HIT)
-            store_one(element(counter_array(), function.first_counter, op),
-                      "mov{q\t$1, %0|\t%0, 1}");
+            out.add(build_step(unsigned(function.first_stop + op.number)));
         else
-            increment(element(counter_array(), function.first_counter, op));
+            hit(op);
     }
 };
 
@@ -247,7 +168,7 @@ location_t location_beside(gimple_stmt_iterator at)
     return location;
 }
 
-void fill_block(basic_block block, Emitter *emitter, int exit_slot)
+void fill_block(basic_block block, Filler *filler, int exit_slot)
 {
     gimple_stmt_iterator at = gsi_start_bb(block);
     while (!gsi_end_p(at)) {
@@ -259,8 +180,8 @@ void fill_block(basic_block block, Emitter *emitter, int exit_slot)
                                                              : ABSENT;
         bool has_states = is_slot(statement) && gimple_call_num_args(statement) > 2;
         tree states = has_states ? gimple_call_arg(statement, 2) : NULL_TREE;
-        if (emitter && slot != ABSENT)
-            gsi_insert_seq_before(&at, emitter->probes_of(slot, location_beside(at), states),
+        if (filler && slot != ABSENT)
+            gsi_insert_seq_before(&at, filler->probes_of(slot, location_beside(at), states),
                                   GSI_SAME_STMT);
         if (is_slot(statement))
             gsi_remove(&at, true);
@@ -320,12 +241,12 @@ struct ProbePass : gimple_opt_pass {
         UnitFunction *function = &unit.functions.at[found->second];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);
-        Emitter emitter(*function);
+        Filler filler(*function, wants_stand_ins(compiled));
         FOR_EACH_BB_FN(block, compiled)
-        fill_block(block, &emitter, function->exit_slot);
+        fill_block(block, &filler, function->exit_slot);
         if (function->exit_slot != ABSENT)
             gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
-                                             emitter.probes_of(0, UNKNOWN_LOCATION));
+                                             filler.probes_of(0, UNKNOWN_LOCATION));
         if (unit.traces && compiled->calls_setjmp)
             FOR_EACH_BB_FN(block, compiled)
         announce_vfork(block);
@@ -336,21 +257,6 @@ struct ProbePass : gimple_opt_pass {
 };
 
 } // namespace
-
-tree asm_operand(const char *constraint, tree value)
-{
-    return build_tree_list(build_tree_list(NULL_TREE, string_tree(constraint)), value);
-}
-
-/* gcov, in the same program, would end a block at each asm and then count some lines twice. */
-bool uses_asm()
-{
-#ifdef TARGET_X32
-    return TARGET_64BIT && !profile_arc_flag;
-#else
-    return false;
-#endif
-}
 
 tree build_slot(tree function, int span)
 {

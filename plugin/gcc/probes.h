@@ -16,11 +16,6 @@ tree with_states(tree slot, tree states);
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);
 
-/* Whether probes are written in assembly. */
-bool uses_asm();
-
-tree asm_operand(const char *constraint, tree value);
-
 void register_probe_pass(const char *plugin_name);
 
 #endif

@@ -61,6 +61,41 @@ static void read_function(Reader *reader, TableCursor *in)
     reader->function->traits |= table_number(in);
 }
 
+typedef struct {
+    bool is_flag;
+    uint32_t index;
+} Cell;
+
+static Cell read_cell(const Reader *reader, TableCursor *in)
+{
+    uint64_t number = table_number(in);
+    Cell cell = {number & 1, (uint32_t)(number / 2)};
+    table_require(in, number / 2 < (cell.is_flag ? reader->header->flag_count
+                                                 : reader->header->counter_count));
+    return cell;
+}
+
+/* Hits of one place that several cells share do not add up. */
+static void read_share(Reader *reader, TableCursor *in)
+{
+    Counts counts = reader->counts;
+    Cell source = read_cell(reader, in);
+    if (in->failed || !counts.counters)
+        return;
+    uint64_t count = source.is_flag ? counts.flags[source.index] : counts.counters[source.index];
+    for (uint64_t left = count ? table_number(in) : 0; left > 0; left--) {
+        Cell cell = read_cell(reader, in);
+        if (in->failed)
+            return;
+        if (cell.is_flag)
+            counts.flags[cell.index] = 1;
+        else if (reader->header->counter_mode == COUNTERS_HIT)
+            counts.counters[cell.index] = MAX(counts.counters[cell.index], count);
+        else
+            counts.counters[cell.index] = count_add(counts.counters[cell.index], count);
+    }
+}
+
 static void read_records(Reader *reader, TableCursor *table)
 {
     while (table->left > 0) {
@@ -68,6 +103,8 @@ static void read_records(Reader *reader, TableCursor *table)
         TableCursor record = table_bytes(table);
         if (tag == TAG_FILE)
             read_file(reader, &record);
+        else if (tag == TAG_SHARE)
+            read_share(reader, &record);
         else if (tag == TAG_FUNCTION)
             read_function(reader, &record);
         table_require(table, !record.failed);

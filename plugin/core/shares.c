@@ -1,0 +1,84 @@
+/* The hits with one state become one hit in a row, which has a cell for each value. The hits with
+ * no state ride along in the shortest such row, or else become one cell. */
+#include "plugin/core/shares.h"
+
+/* Each cell of a row takes room in the table, and a counter also eight bytes in every run. */
+enum {
+    LONGEST_ROW = 32,
+    LONGEST_COUNTER_ROW = 6
+};
+
+static int length_of(Bounds bounds)
+{
+    long long length = (long long)bounds.high - bounds.low + 1;
+    return length < 1 || length > LONGEST_ROW ? 0 : (int)length;
+}
+
+static bool has_counter(HitList hits, int state)
+{
+    EACH (hit, hits)
+        if (hit->state == state && !hit->is_flag)
+            return true;
+    return false;
+}
+
+static int find_carrier(HitList hits, const Bounds *states, int state_count)
+{
+    int best = ABSENT;
+    int shortest = has_counter(hits, ABSENT) ? LONGEST_COUNTER_ROW : LONGEST_ROW;
+    for (int state = 0; state < state_count; state++)
+        if (length_of(states[state]) > 0 && length_of(states[state]) <= shortest) {
+            shortest = length_of(states[state]);
+            best = state;
+        }
+    return best;
+}
+
+static int *count_of(Unit *unit, bool is_flag)
+{
+    return is_flag ? &unit->flag_count : &unit->counter_count;
+}
+
+/* A value that never comes together with a hit can point outside the arrays. */
+static void add_cell(Unit *unit, bool is_flag, HitList hits, int value, Arena *arena)
+{
+    IntList cells = {0};
+    EACH (hit, hits) {
+        int index = hit->index + (hit->state == ABSENT ? 0 : value);
+        if (index >= 0 && index < *count_of(unit, hit->is_flag))
+            PUSH(arena, cells, 2 * index + hit->is_flag);
+    }
+    Bytes fields = {.arena = arena};
+    put_number(&fields, 2 * (uint64_t)(*count_of(unit, is_flag))++ + is_flag);
+    put_list(&fields, &cells);
+    unit->shares.arena = &unit->arena;
+    put_record(&unit->shares, TAG_SHARE, &fields);
+}
+
+static Hit add_row(Unit *unit, HitList hits, int state, Bounds bounds, Arena *arena)
+{
+    bool is_flag = !has_counter(hits, state) && !has_counter(hits, ABSENT);
+    Hit row = {is_flag, *count_of(unit, is_flag) - bounds.low, state};
+    for (int i = 0; i < length_of(bounds); i++)
+        add_cell(unit, is_flag, hits, bounds.low + i, arena);
+    return row;
+}
+
+HitList share_hits(Unit *unit, HitList hits, const Bounds *states, int state_count, Arena *arena)
+{
+    int carrier = find_carrier(hits, states, state_count);
+    HitList shared = {0};
+    for (int state = ABSENT; state < state_count; state++) {
+        HitList own = {0};
+        EACH (hit, hits)
+            if ((hit->state == ABSENT ? carrier : hit->state) == state)
+                PUSH(arena, own, *hit);
+        Bounds bounds = state == ABSENT ? (Bounds){0, 0} : states[state];
+        if (own.count > 1 && length_of(bounds) > 0)
+            PUSH(arena, shared, add_row(unit, own, state, bounds, arena));
+        else
+            EACH (hit, own)
+                PUSH(arena, shared, *hit);
+    }
+    return shared;
+}

@@ -1,0 +1,25 @@
+/* Probes that always run together share one instruction. It gets a counter or flag of its own, and
+ * the table says for which of the functions' ones that stands. */
+#ifndef BLKFLOW_SHARES_H
+#define BLKFLOW_SHARES_H
+
+#include "plugin/core/unit.h"
+
+/* counters[index + state]++ or flags[index + state] = 1, in the arrays of the unit. */
+typedef struct {
+    bool is_flag;
+    int index;
+    int state; /* the caller's number for it; ABSENT adds nothing */
+} Hit;
+
+typedef LIST(Hit) HitList;
+
+/* The values that a state can have. `low` is above `high` if they are not known. */
+typedef struct {
+    int low, high;
+} Bounds;
+
+/* Gives hits that tell all that these do. `states` has an element for each state that they name. */
+HitList share_hits(Unit *unit, HitList hits, const Bounds *states, int state_count, Arena *arena);
+
+#endif

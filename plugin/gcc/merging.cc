@@ -1,0 +1,295 @@
+/* Hits wait until a statement comes at which the process may stop (faults.h), or a join. All that
+ * have gathered by then are made at once (core/shares.h). So a fault or a call finds all that came
+ * ahead of it counted, and nothing is counted before it has run.
+ *
+ *     hit 1; if (a) { hit 2; if (b) { hit 3; f(); } else hit 4; } else hit 5;
+ *
+ *            if (a) {        if (b) { hit 1+2+3; f(); } else hit 1+2+4; } else hit 1+5;
+ *
+ * This happens when the function has been optimized. Under -flto that is done without the plugin,
+ * so then it happens after the early inlining.
+ */
+#include "plugin/gcc/merging.h"
+
+#include "plugin/gcc/faults.h"
+#include "plugin/gcc/note.h"
+#include "plugin/gcc/stand_ins.h"
+
+#include <cfganal.h>
+#include <cgraph.h>
+#include <tree-cfg.h>
+#include <tree-into-ssa.h>
+#include <tree-ssa.h>
+
+namespace
+{
+
+/* Hits that wait across a branch are repeated on each side, in the code and in the table. */
+const size_t most_hits_across = 48;
+const size_t most_states_across = 2;
+
+/* The search for the values of a state gives up after so many statements. */
+const size_t longest_search = 200;
+
+typedef std::vector<CodeHit> Hits;
+
+/* The hits of a block up to a statement that may stop, or with no `end` up to the block's. */
+struct Run {
+    Hits hits;
+    gimple *end = nullptr;
+};
+
+std::vector<tree> states_of(const Hits &hits)
+{
+    std::vector<tree> states;
+    for (const CodeHit &hit : hits)
+        if (hit.state && std::find(states.begin(), states.end(), hit.state) == states.end())
+            states.push_back(hit.state);
+    return states;
+}
+
+/* A state that is still undefined never comes to a hit. */
+Bounds find_bounds(tree state)
+{
+    const Bounds unknown = {1, 0};
+    Bounds bounds = {INT_MAX, INT_MIN};
+    std::vector<tree> pending = {state};
+    std::set<tree> seen;
+    while (!pending.empty()) {
+        tree next = pending.back();
+        pending.pop_back();
+        if (TREE_CODE(next) == INTEGER_CST) {
+            int value = int(tree_to_shwi(next));
+            bounds = {std::min(bounds.low, value), std::max(bounds.high, value)};
+        } else if (seen.insert(next).second && !ssa_undefined_value_p(next, false)) {
+            gphi *join = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(next));
+            if (!join || seen.size() > longest_search)
+                return unknown;
+            for (unsigned i = 0; i < gimple_phi_num_args(join); i++)
+                pending.push_back(gimple_phi_arg_def(join, i));
+        }
+    }
+    return bounds;
+}
+
+/* Across an abnormal edge a name must not live longer than it did. */
+bool is_pinned(const CodeHit &hit)
+{
+    return hit.state && SSA_NAME_OCCURS_IN_ABNORMAL_PHI(hit.state);
+}
+
+class Merger
+{
+  public:
+    void run();
+
+  private:
+    std::vector<basic_block> order;
+    std::vector<std::vector<Run>> runs; /* by block */
+    std::vector<gimple *> stand_ins;
+    std::map<tree, Bounds> known_bounds;
+
+    std::vector<Run> &runs_of(basic_block block)
+    {
+        return runs[size_t(block->index)];
+    }
+    void read_block(basic_block block, FaultFinder *finder);
+    void lift_from_join(basic_block block);
+    bool passes_on(basic_block block, const Hits &hits);
+    gimple_seq statements_for(const Hits &hits);
+    void write_block(basic_block block);
+};
+
+void Merger::read_block(basic_block block, FaultFinder *finder)
+{
+    std::vector<Run> &own = runs_of(block);
+    own.emplace_back();
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+        gimple *statement = gsi_stmt(at);
+        Hits &hits = own.back().hits;
+        size_t known = hits.size();
+        if (is_stand_in(statement)) {
+            append_hits(statement, &hits);
+            stand_ins.push_back(statement);
+        }
+        if (is_stand_in(statement) ? std::any_of(hits.begin() + long(known), hits.end(), is_pinned)
+                                   : finder->may_stop(statement)) {
+            own.back().end = statement;
+            own.emplace_back();
+        }
+    }
+}
+
+/* The first hits behind a join are free where each way there ends with some. One whose state the
+ * join picks from constants costs no more there than here, and may leave that state unneeded. */
+void Merger::lift_from_join(basic_block block)
+{
+    bool is_free = true;
+    for (edge in : block->preds) {
+        if (in->src->index == ENTRY_BLOCK || in->src == block || !single_succ_p(in->src) ||
+            (in->flags & EDGE_COMPLEX) ||
+            (!gsi_end_p(gsi_last_bb(in->src)) && stmt_ends_bb_p(gsi_stmt(gsi_last_bb(in->src)))))
+            return;
+        is_free &= !runs_of(in->src).back().hits.empty();
+    }
+    Hits kept;
+    for (const CodeHit &hit : runs_of(block).front().hits) {
+        gphi *join = hit.state ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(hit.state)) : nullptr;
+        bool is_picked = join && gimple_bb(join) == block && !is_pinned(hit);
+        for (unsigned i = 0; is_picked && i < gimple_phi_num_args(join); i++)
+            is_picked = TREE_CODE(gimple_phi_arg_def(join, i)) == INTEGER_CST;
+        if (hit.state ? !is_picked : !is_free) {
+            kept.push_back(hit);
+            continue;
+        }
+        for (edge in : block->preds)
+            runs_of(in->src).back().hits.push_back(
+                with_state(hit, is_picked ? PHI_ARG_DEF_FROM_EDGE(join, in) : NULL_TREE));
+    }
+    runs_of(block).front().hits = kept;
+}
+
+/* Waiting gains nothing on a side that has no hits of its own. */
+bool Merger::passes_on(basic_block block, const Hits &hits)
+{
+    if (EDGE_COUNT(block->succs) == 0 || hits.size() > most_hits_across ||
+        states_of(hits).size() > most_states_across)
+        return false;
+    for (edge out : block->succs)
+        if (out->dest->index == EXIT_BLOCK || (out->flags & EDGE_COMPLEX) ||
+            !single_pred_p(out->dest) || runs_of(out->dest).front().hits.empty())
+            return false;
+    return true;
+}
+
+gimple_seq Merger::statements_for(const Hits &hits)
+{
+    Arena arena = {};
+    std::vector<tree> states = states_of(hits);
+    std::vector<Bounds> bounds;
+    for (tree state : states) {
+        if (!known_bounds.count(state))
+            known_bounds[state] = find_bounds(state);
+        bounds.push_back(known_bounds[state]);
+    }
+    HitList numbered = {};
+    for (const CodeHit &hit : hits) {
+        int state = int(std::find(states.begin(), states.end(), hit.state) - states.begin());
+        PUSH(&arena, numbered, Hit{hit.is_flag, hit.index, hit.state ? state : ABSENT});
+    }
+    Emitter emitter(UNKNOWN_LOCATION);
+    HitList shared = share_hits(&unit, numbered, bounds.data(), int(bounds.size()), &arena);
+    EACH (hit, shared)
+        emitter.add_hit({hit->is_flag, hit->index,
+                         hit->state == ABSENT ? NULL_TREE : states[size_t(hit->state)]});
+    arena_free(&arena);
+    return emitter.statements;
+}
+
+void Merger::write_block(basic_block block)
+{
+    for (const Run &run : runs_of(block)) {
+        if (run.hits.empty())
+            continue;
+        if (!run.end && passes_on(block, run.hits)) {
+            for (edge out : block->succs) {
+                Hits &later = runs_of(out->dest).front().hits;
+                later.insert(later.end(), run.hits.begin(), run.hits.end());
+            }
+            continue;
+        }
+        gimple_stmt_iterator at = run.end ? gsi_for_stmt(run.end) : gsi_last_bb(block);
+        if (run.end || (!gsi_end_p(at) && stmt_ends_bb_p(gsi_stmt(at))))
+            gsi_insert_seq_before(&at, statements_for(run.hits), GSI_SAME_STMT);
+        else
+            gsi_insert_seq_after(&at, statements_for(run.hits), GSI_NEW_STMT);
+    }
+}
+
+void Merger::run()
+{
+    delete_unreachable_blocks();
+    std::vector<int> numbers(size_t(n_basic_blocks_for_fn(cfun)));
+    numbers.resize(size_t(pre_and_rev_post_order_compute(nullptr, numbers.data(), false)));
+    for (int number : numbers)
+        order.push_back(BASIC_BLOCK_FOR_FN(cfun, unsigned(number)));
+    runs.resize(size_t(last_basic_block_for_fn(cfun)));
+    calculate_dominance_info(CDI_DOMINATORS);
+    FaultFinder finder(order);
+    for (basic_block block : order)
+        read_block(block, &finder);
+    for (basic_block block : order)
+        if (!single_pred_p(block))
+            lift_from_join(block);
+    for (basic_block block : order)
+        write_block(block);
+    for (gimple *stand_in : stand_ins) {
+        gimple_stmt_iterator at = gsi_for_stmt(stand_in);
+        gsi_remove(&at, true);
+    }
+    if (!stand_ins.empty()) {
+        mark_virtual_operands_for_renaming(cfun);
+        update_ssa(TODO_update_ssa_only_virtuals);
+    }
+}
+
+const pass_data late_data = {
+    GIMPLE_PASS, "blkflow_merge", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
+};
+
+struct LatePass : gimple_opt_pass {
+    LatePass() : gimple_opt_pass(late_data, g)
+    {
+    }
+
+    bool gate(function *) override
+    {
+        return has_stand_ins() && !flag_generate_lto;
+    }
+
+    unsigned execute(function *) override
+    {
+        Merger().run();
+        return 0;
+    }
+};
+
+const pass_data early_data = {
+    SIMPLE_IPA_PASS, "blkflow_merge_early", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0,
+};
+
+struct EarlyPass : simple_ipa_opt_pass {
+    EarlyPass() : simple_ipa_opt_pass(early_data, g)
+    {
+    }
+
+    bool gate(function *) override
+    {
+        return flag_generate_lto;
+    }
+
+    unsigned execute(function *) override
+    {
+        cgraph_node *node;
+        FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+        if (has_stand_ins() && !node->inlined_to) {
+            push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+            Merger().run();
+            free_dominance_info(CDI_DOMINATORS);
+            cgraph_edge::rebuild_edges();
+            pop_cfun();
+        }
+        finish_note();
+        return 0;
+    }
+};
+
+} // namespace
+
+void register_merging(const char *plugin_name)
+{
+    register_pass_info late = {new LatePass, "optimized", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &late);
+    register_pass_info early = {new EarlyPass, "targetclone", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &early);
+}
