@@ -8,7 +8,7 @@ enum {
     LONGEST_COUNTER_ROW = 6
 };
 
-static int length_of(Bounds bounds)
+int row_length(Bounds bounds)
 {
     long long length = (long long)bounds.high - bounds.low + 1;
     return length < 1 || length > LONGEST_ROW ? 0 : (int)length;
@@ -27,8 +27,8 @@ static int find_carrier(HitList hits, const Bounds *states, int state_count)
     int best = ABSENT;
     int shortest = has_counter(hits, ABSENT) ? LONGEST_COUNTER_ROW : LONGEST_ROW;
     for (int state = 0; state < state_count; state++)
-        if (length_of(states[state]) > 0 && length_of(states[state]) <= shortest) {
-            shortest = length_of(states[state]);
+        if (row_length(states[state]) > 0 && row_length(states[state]) <= shortest) {
+            shortest = row_length(states[state]);
             best = state;
         }
     return best;
@@ -40,11 +40,12 @@ static int *count_of(Unit *unit, bool is_flag)
 }
 
 /* A value that never comes together with a hit can point outside the arrays. */
-static void add_cell(Unit *unit, bool is_flag, HitList hits, int value, Arena *arena)
+static void add_cell(Unit *unit, bool is_flag, HitList hits, int low, int position, Arena *arena)
 {
     IntList cells = {0};
     EACH (hit, hits) {
-        int index = hit->index + (hit->state == ABSENT ? 0 : value);
+        int value = hit->state == ABSENT ? 0 : hit->values ? hit->values[position] : low + position;
+        int index = value == NO_VALUE ? ABSENT : hit->index + value;
         if (index >= 0 && index < *count_of(unit, hit->is_flag))
             PUSH(arena, cells, 2 * index + hit->is_flag);
     }
@@ -58,9 +59,9 @@ static void add_cell(Unit *unit, bool is_flag, HitList hits, int value, Arena *a
 static Hit add_row(Unit *unit, HitList hits, int state, Bounds bounds, Arena *arena)
 {
     bool is_flag = !has_counter(hits, state) && !has_counter(hits, ABSENT);
-    Hit row = {is_flag, *count_of(unit, is_flag) - bounds.low, state};
-    for (int i = 0; i < length_of(bounds); i++)
-        add_cell(unit, is_flag, hits, bounds.low + i, arena);
+    Hit row = {is_flag, *count_of(unit, is_flag) - bounds.low, state, NULL};
+    for (int i = 0; i < row_length(bounds); i++)
+        add_cell(unit, is_flag, hits, bounds.low, i, arena);
     return row;
 }
 
@@ -74,7 +75,8 @@ HitList share_hits(Unit *unit, HitList hits, const Bounds *states, int state_cou
             if ((hit->state == ABSENT ? carrier : hit->state) == state)
                 PUSH(arena, own, *hit);
         Bounds bounds = state == ABSENT ? (Bounds){0, 0} : states[state];
-        if (own.count > 1 && length_of(bounds) > 0)
+        bool needs_row = own.count > 1 || (own.count == 1 && own.at[0].values);
+        if (needs_row && row_length(bounds) > 0)
             PUSH(arena, shared, add_row(unit, own, state, bounds, arena));
         else
             EACH (hit, own)

@@ -14,12 +14,12 @@
 #include "plugin/gcc/faults.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/stand_ins.h"
+#include "plugin/gcc/states.h"
 
 #include <cfganal.h>
 #include <cgraph.h>
 #include <tree-cfg.h>
 #include <tree-into-ssa.h>
-#include <tree-ssa.h>
 
 namespace
 {
@@ -28,9 +28,6 @@ namespace
 const size_t most_hits_across = 48;
 const size_t most_states_across = 2;
 
-/* The search for the values of a state gives up after so many statements. */
-const size_t longest_search = 200;
-
 typedef std::vector<CodeHit> Hits;
 
 /* The hits of a block up to a statement that may stop, or with no `end` up to the block's. */
@@ -38,39 +35,6 @@ struct Run {
     Hits hits;
     gimple *end = nullptr;
 };
-
-std::vector<tree> states_of(const Hits &hits)
-{
-    std::vector<tree> states;
-    for (const CodeHit &hit : hits)
-        if (hit.state && std::find(states.begin(), states.end(), hit.state) == states.end())
-            states.push_back(hit.state);
-    return states;
-}
-
-/* A state that is still undefined never comes to a hit. */
-Bounds find_bounds(tree state)
-{
-    const Bounds unknown = {1, 0};
-    Bounds bounds = {INT_MAX, INT_MIN};
-    std::vector<tree> pending = {state};
-    std::set<tree> seen;
-    while (!pending.empty()) {
-        tree next = pending.back();
-        pending.pop_back();
-        if (TREE_CODE(next) == INTEGER_CST) {
-            int value = int(tree_to_shwi(next));
-            bounds = {std::min(bounds.low, value), std::max(bounds.high, value)};
-        } else if (seen.insert(next).second && !ssa_undefined_value_p(next, false)) {
-            gphi *join = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(next));
-            if (!join || seen.size() > longest_search)
-                return unknown;
-            for (unsigned i = 0; i < gimple_phi_num_args(join); i++)
-                pending.push_back(gimple_phi_arg_def(join, i));
-        }
-    }
-    return bounds;
-}
 
 /* Across an abnormal edge a name must not live longer than it did. */
 bool is_pinned(const CodeHit &hit)
@@ -87,7 +51,7 @@ class Merger
     std::vector<basic_block> order;
     std::vector<std::vector<Run>> runs; /* by block */
     std::vector<gimple *> stand_ins;
-    std::map<tree, Bounds> known_bounds;
+    States states;
 
     std::vector<Run> &runs_of(basic_block block)
     {
@@ -95,6 +59,7 @@ class Merger
     }
     void read_block(basic_block block, FaultFinder *finder);
     void lift_from_join(basic_block block);
+    std::vector<tree> sources_of(const Hits &hits);
     bool passes_on(basic_block block, const Hits &hits);
     gimple_seq statements_for(const Hits &hits);
     void write_block(basic_block block);
@@ -149,11 +114,22 @@ void Merger::lift_from_join(basic_block block)
     runs_of(block).front().hits = kept;
 }
 
+std::vector<tree> Merger::sources_of(const Hits &hits)
+{
+    std::vector<tree> sources;
+    for (const CodeHit &hit : hits) {
+        tree source = hit.state ? states.source_of(hit.state).state : NULL_TREE;
+        if (source && std::find(sources.begin(), sources.end(), source) == sources.end())
+            sources.push_back(source);
+    }
+    return sources;
+}
+
 /* Waiting gains nothing on a side that has no hits of its own. */
 bool Merger::passes_on(basic_block block, const Hits &hits)
 {
     if (EDGE_COUNT(block->succs) == 0 || hits.size() > most_hits_across ||
-        states_of(hits).size() > most_states_across)
+        sources_of(hits).size() > most_states_across)
         return false;
     for (edge out : block->succs)
         if (out->dest->index == EXIT_BLOCK || (out->flags & EDGE_COMPLEX) ||
@@ -165,23 +141,25 @@ bool Merger::passes_on(basic_block block, const Hits &hits)
 gimple_seq Merger::statements_for(const Hits &hits)
 {
     Arena arena = {};
-    std::vector<tree> states = states_of(hits);
-    std::vector<Bounds> bounds;
-    for (tree state : states) {
-        if (!known_bounds.count(state))
-            known_bounds[state] = find_bounds(state);
-        bounds.push_back(known_bounds[state]);
-    }
+    std::vector<tree> sources = sources_of(hits);
+    std::vector<Bounds> bounds(sources.size());
     HitList numbered = {};
     for (const CodeHit &hit : hits) {
-        int state = int(std::find(states.begin(), states.end(), hit.state) - states.begin());
-        PUSH(&arena, numbered, Hit{hit.is_flag, hit.index, hit.state ? state : ABSENT});
+        Hit own = {hit.is_flag, hit.index, ABSENT, nullptr};
+        if (hit.state) {
+            const States::Source &source = states.source_of(hit.state);
+            own.state =
+                int(std::find(sources.begin(), sources.end(), source.state) - sources.begin());
+            own.values = source.values.empty() ? nullptr : source.values.data();
+            bounds[size_t(own.state)] = source.bounds;
+        }
+        PUSH(&arena, numbered, own);
     }
     Emitter emitter(UNKNOWN_LOCATION);
     HitList shared = share_hits(&unit, numbered, bounds.data(), int(bounds.size()), &arena);
     EACH (hit, shared)
         emitter.add_hit({hit->is_flag, hit->index,
-                         hit->state == ABSENT ? NULL_TREE : states[size_t(hit->state)]});
+                         hit->state == ABSENT ? NULL_TREE : sources[size_t(hit->state)]});
     arena_free(&arena);
     return emitter.statements;
 }
@@ -221,6 +199,12 @@ void Merger::run()
     for (basic_block block : order)
         if (!single_pred_p(block))
             lift_from_join(block);
+    for (basic_block block : order)
+        for (const Run &run : runs_of(block))
+            for (const CodeHit &hit : run.hits)
+                if (hit.state)
+                    states.add(hit.state);
+    states.choose_sources();
     for (basic_block block : order)
         write_block(block);
     for (gimple *stand_in : stand_ins) {

@@ -51,7 +51,8 @@ gimple *build_stand_in(const std::vector<CodeHit> &hits)
     arguments.safe_push(size_int(all_hits.size()));
     arguments.safe_push(size_int(hits.size()));
     for (const CodeHit &hit : hits) {
-        all_hits.push_back({hit.is_flag, hit.index, hit.state ? int(arguments.length()) : ABSENT});
+        all_hits.push_back(
+            {hit.is_flag, hit.index, hit.state ? int(arguments.length()) : ABSENT, nullptr});
         if (hit.state)
             arguments.safe_push(hit.state);
     }
