@@ -42,6 +42,16 @@ bool is_pinned(const CodeHit &hit)
     return hit.state && SSA_NAME_OCCURS_IN_ABNORMAL_PHI(hit.state);
 }
 
+/* Whether the join sets the hit's state to a constant for each way there. */
+bool is_picked(const CodeHit &hit, basic_block block)
+{
+    gphi *join = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(hit.state));
+    bool picks = join && gimple_bb(join) == block && !is_pinned(hit);
+    for (unsigned i = 0; picks && i < gimple_phi_num_args(join); i++)
+        picks = TREE_CODE(gimple_phi_arg_def(join, i)) == INTEGER_CST;
+    return picks;
+}
+
 class Merger
 {
   public:
@@ -58,6 +68,8 @@ class Merger
         return runs[size_t(block->index)];
     }
     void read_block(basic_block block, FaultFinder *finder);
+    bool ends_with_hits(basic_block block);
+    bool leads_to_hits(basic_block block);
     void lift_from_join(basic_block block);
     std::vector<tree> sources_of(const Hits &hits);
     bool passes_on(basic_block block, const Hits &hits);
@@ -85,33 +97,63 @@ void Merger::read_block(basic_block block, FaultFinder *finder)
     }
 }
 
-/* The first hits behind a join are free where each way there ends with some. One whose state the
+bool Merger::ends_with_hits(basic_block block)
+{
+    bool is_bare = runs_of(block).size() == 1 && single_pred_p(block) &&
+                   single_pred(block)->index != ENTRY_BLOCK;
+    return !runs_of(block).back().hits.empty() ||
+           (is_bare && !runs_of(single_pred(block)).back().hits.empty());
+}
+
+/* Whether a fair share of what leaves the block comes to hits at once. */
+bool Merger::leads_to_hits(basic_block block)
+{
+    profile_probability share = profile_probability::never();
+    bool all = EDGE_COUNT(block->succs) > 0;
+    for (edge out : block->succs) {
+        if (out->dest->index == EXIT_BLOCK || (out->flags & EDGE_COMPLEX) ||
+            !single_pred_p(out->dest))
+            return false;
+        if (runs_of(out->dest).front().hits.empty())
+            all = false;
+        else
+            share += out->probability;
+    }
+    return all ||
+           (EDGE_COUNT(block->succs) == 2 && share > profile_probability::even().apply_scale(1, 2));
+}
+
+/* The first hits behind a join are free on each way there that ends with some. One whose state the
  * join picks from constants costs no more there than here, and may leave that state unneeded. */
 void Merger::lift_from_join(basic_block block)
 {
-    bool is_free = true;
+    Hits &first = runs_of(block).front().hits;
+    unsigned busy = 0;
     for (edge in : block->preds) {
         if (in->src->index == ENTRY_BLOCK || in->src == block || !single_succ_p(in->src) ||
             (in->flags & EDGE_COMPLEX) ||
             (!gsi_end_p(gsi_last_bb(in->src)) && stmt_ends_bb_p(gsi_stmt(gsi_last_bb(in->src)))))
             return;
-        is_free &= !runs_of(in->src).back().hits.empty();
+        busy += ends_with_hits(in->src);
     }
+    bool stays = runs_of(block).size() == 1 && leads_to_hits(block);
+    for (const CodeHit &hit : first)
+        stays |= hit.state && !is_picked(hit, block);
+    unsigned ways = EDGE_COUNT(block->preds);
+    bool is_cheap =
+        first.size() <= most_hits_across && (busy == ways || (!stays && 2 * busy >= ways));
     Hits kept;
-    for (const CodeHit &hit : runs_of(block).front().hits) {
-        gphi *join = hit.state ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(hit.state)) : nullptr;
-        bool is_picked = join && gimple_bb(join) == block && !is_pinned(hit);
-        for (unsigned i = 0; is_picked && i < gimple_phi_num_args(join); i++)
-            is_picked = TREE_CODE(gimple_phi_arg_def(join, i)) == INTEGER_CST;
-        if (hit.state ? !is_picked : !is_free) {
+    for (const CodeHit &hit : first) {
+        if (hit.state ? !is_picked(hit, block) : !is_cheap) {
             kept.push_back(hit);
             continue;
         }
         for (edge in : block->preds)
             runs_of(in->src).back().hits.push_back(
-                with_state(hit, is_picked ? PHI_ARG_DEF_FROM_EDGE(join, in) : NULL_TREE));
+                with_state(hit, hit.state ? PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(hit.state), in)
+                                          : NULL_TREE));
     }
-    runs_of(block).front().hits = kept;
+    first = kept;
 }
 
 std::vector<tree> Merger::sources_of(const Hits &hits)
@@ -125,17 +167,10 @@ std::vector<tree> Merger::sources_of(const Hits &hits)
     return sources;
 }
 
-/* Waiting gains nothing on a side that has no hits of its own. */
 bool Merger::passes_on(basic_block block, const Hits &hits)
 {
-    if (EDGE_COUNT(block->succs) == 0 || hits.size() > most_hits_across ||
-        sources_of(hits).size() > most_states_across)
-        return false;
-    for (edge out : block->succs)
-        if (out->dest->index == EXIT_BLOCK || (out->flags & EDGE_COMPLEX) ||
-            !single_pred_p(out->dest) || runs_of(out->dest).front().hits.empty())
-            return false;
-    return true;
+    return hits.size() <= most_hits_across && leads_to_hits(block) &&
+           sources_of(hits).size() <= most_states_across;
 }
 
 gimple_seq Merger::statements_for(const Hits &hits)
@@ -186,7 +221,10 @@ void Merger::write_block(basic_block block)
 
 void Merger::run()
 {
+    free_dominance_info(CDI_DOMINATORS);
+    free_dominance_info(CDI_POST_DOMINATORS);
     delete_unreachable_blocks();
+    split_critical_edges();
     std::vector<int> numbers(size_t(n_basic_blocks_for_fn(cfun)));
     numbers.resize(size_t(pre_and_rev_post_order_compute(nullptr, numbers.data(), false)));
     for (int number : numbers)
@@ -196,9 +234,11 @@ void Merger::run()
     FaultFinder finder(order);
     for (basic_block block : order)
         read_block(block, &finder);
-    for (basic_block block : order)
-        if (!single_pred_p(block))
-            lift_from_join(block);
+    /* The second time takes up what the heads of loops have handed to their ends. */
+    for (int pass = 0; pass < 2; pass++)
+        for (auto block = order.rbegin(); block != order.rend(); ++block)
+            if (!single_pred_p(*block))
+                lift_from_join(*block);
     for (basic_block block : order)
         for (const Run &run : runs_of(block))
             for (const CodeHit &hit : run.hits)
@@ -211,10 +251,19 @@ void Merger::run()
         gimple_stmt_iterator at = gsi_for_stmt(stand_in);
         gsi_remove(&at, true);
     }
-    if (!stand_ins.empty()) {
-        mark_virtual_operands_for_renaming(cfun);
-        update_ssa(TODO_update_ssa_only_virtuals);
-    }
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
+}
+
+void merge_hits()
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        if (is_stand_in(gsi_stmt(at))) {
+            Merger().run();
+            return;
+        }
 }
 
 const pass_data late_data = {
@@ -233,7 +282,7 @@ struct LatePass : gimple_opt_pass {
 
     unsigned execute(function *) override
     {
-        Merger().run();
+        merge_hits();
         return 0;
     }
 };
@@ -258,7 +307,7 @@ struct EarlyPass : simple_ipa_opt_pass {
         FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
         if (has_stand_ins() && !node->inlined_to) {
             push_cfun(DECL_STRUCT_FUNCTION(node->decl));
-            Merger().run();
+            merge_hits();
             free_dominance_info(CDI_DOMINATORS);
             cgraph_edge::rebuild_edges();
             pop_cfun();
