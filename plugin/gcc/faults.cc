@@ -23,7 +23,7 @@ const int unknown_era = -1;
 bool is_opaque(gimple *statement)
 {
     if (!is_gimple_call(statement))
-        return gimple_code(statement) == GIMPLE_ASM;
+        return gimple_code(statement) == GIMPLE_ASM && !is_stand_in(statement);
     if (gimple_call_internal_p(statement))
         return !is_stand_in(statement) &&
                (gimple_vuse(statement) || gimple_has_side_effects(statement));

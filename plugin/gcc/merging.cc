@@ -321,6 +321,7 @@ struct EarlyPass : simple_ipa_opt_pass {
 
 void register_merging(const char *plugin_name)
 {
+    register_stand_ins(plugin_name);
     register_pass_info late = {new LatePass, "optimized", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &late);
     register_pass_info early = {new EarlyPass, "targetclone", 1, PASS_POS_INSERT_BEFORE};

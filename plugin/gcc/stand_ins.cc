@@ -1,7 +1,10 @@
 /* The arguments are an anchor, the first and the number of its hits in `all_hits`, and the states.
  *
  * The anchor is a volatile object that exists nowhere. Without it GCC would find a function that
- * has only stand-ins free of side effects, and drop calls of it. */
+ * has only stand-ins free of side effects, and drop calls of it.
+ *
+ * GCC moves no load out of a loop that has a call. So once the inlining is over, each becomes an
+ * asm with the same operands but the anchor. */
 #include "plugin/gcc/stand_ins.h"
 
 namespace
@@ -15,6 +18,7 @@ enum Argument {
 };
 
 const internal_fn carrier = IFN_LAUNDER;
+const char asm_text[] = ".error \"a stand-in of blkflow is left\"";
 
 /* The `state` of each is its argument. */
 std::vector<Hit> all_hits;
@@ -34,7 +38,50 @@ tree anchor()
     return object;
 }
 
+tree argument(const gimple *stand_in, unsigned position)
+{
+    const auto *late = dyn_cast<const gasm *>(stand_in);
+    return late ? TREE_VALUE(gimple_asm_input_op(late, position - FIRST_HIT))
+                : gimple_call_arg(stand_in, position);
+}
+
+gasm *as_asm(const gimple *call)
+{
+    vec<tree, va_gc> *inputs = nullptr;
+    for (unsigned i = FIRST_HIT; i < gimple_call_num_args(call); i++)
+        vec_safe_push(inputs, asm_operand("X", gimple_call_arg(call, i)));
+    gasm *made = gimple_build_asm_vec(asm_text, inputs, nullptr, nullptr, nullptr);
+    gimple_asm_set_volatile(made, true);
+    return made;
+}
+
+const pass_data asm_data = {
+    GIMPLE_PASS, "blkflow_asm", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
+};
+
+struct AsmPass : gimple_opt_pass {
+    AsmPass() : gimple_opt_pass(asm_data, g)
+    {
+    }
+
+    unsigned execute(function *compiled) override
+    {
+        basic_block block;
+        FOR_EACH_BB_FN(block, compiled)
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (is_stand_in(gsi_stmt(at)))
+                gsi_replace(&at, as_asm(gsi_stmt(at)), false);
+        return 0;
+    }
+};
+
 } // namespace
+
+void register_stand_ins(const char *plugin_name)
+{
+    register_pass_info where = {new AsmPass, "laddress", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
+}
 
 /* gcov, in the same program, would end a block at each; a sanitizer would check the anchor. */
 bool wants_stand_ins(function *compiled)
@@ -66,6 +113,8 @@ bool has_stand_ins()
 
 bool is_stand_in(const gimple *statement)
 {
+    if (const auto *late = dyn_cast<const gasm *>(statement))
+        return strcmp(gimple_asm_string(late), asm_text) == 0;
     return gimple_call_internal_p(statement, carrier) && gimple_call_num_args(statement) >= STATES;
 }
 
@@ -78,11 +127,10 @@ CodeHit with_state(CodeHit hit, tree state)
 
 void append_hits(const gimple *stand_in, std::vector<CodeHit> *hits)
 {
-    size_t first = tree_to_uhwi(gimple_call_arg(stand_in, FIRST_HIT));
-    for (size_t i = 0; i < tree_to_uhwi(gimple_call_arg(stand_in, HIT_COUNT)); i++) {
+    size_t first = tree_to_uhwi(argument(stand_in, FIRST_HIT));
+    for (size_t i = 0; i < tree_to_uhwi(argument(stand_in, HIT_COUNT)); i++) {
         const Hit &hit = all_hits[first + i];
-        tree state =
-            hit.state == ABSENT ? NULL_TREE : gimple_call_arg(stand_in, unsigned(hit.state));
+        tree state = hit.state == ABSENT ? NULL_TREE : argument(stand_in, unsigned(hit.state));
         hits->push_back(with_state({hit.is_flag, hit.index, NULL_TREE}, state));
     }
 }

@@ -6,6 +6,8 @@
 
 #include "plugin/gcc/emitter.h"
 
+void register_stand_ins(const char *plugin_name);
+
 bool wants_stand_ins(function *compiled);
 
 gimple *build_stand_in(const std::vector<CodeHit> &hits);
