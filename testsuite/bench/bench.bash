@@ -29,3 +29,12 @@ table() {
     jq -rs -L "$HERE" "include \"bench\"; [$1] | table" samples
     echo
 }
+
+# build_project FOLDER FILES FLAG...: makes FOLDER/program from project.awk.
+build_project() (
+    mkdir "$1"
+    cd "$1" || exit
+    awk -v files="$2" -f "$HERE/project.awk"
+    printf '%s\n' ./*.c | xargs -P "$(nproc)" -n 10 "$CC" -w "${@:3}" -c
+    "$CC" "${@:3}" ./*.o -o program
+)

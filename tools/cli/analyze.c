@@ -47,7 +47,7 @@ static bool read_options(Options *options, int *argc, char ***argv)
 {
     CoverageOptions *coverage = &options->coverage;
     const GOptionEntry entries[] = {
-        OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "text, json or html"),
         OPTION_ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
         OPTION_ONE("by", 0, &options->by, "VIEW",
                    "A row for each file, directory, function or class"),
@@ -136,6 +136,11 @@ static bool parse_grouping(const char *text, Grouping *grouping, GError **error)
 static bool understand(const Options *options, Request *request, GError **error)
 {
     request->format = format_find(options->format, options->output, error);
+    if (request->format && request->format->save &&
+        (options->missing || options->annotate || options->anomalies))
+        return WRONG_CALL(error,
+                          "--missing, --annotate and --anomalies go with text or json, not %s",
+                          request->format->name);
     return request->format && parse_grouping(options->by, &request->grouping, error) &&
            parse_criteria(options->columns, request->columns, error) &&
            parse_criteria(options->missing, request->missing, error) &&
@@ -145,6 +150,8 @@ static bool understand(const Options *options, Request *request, GError **error)
 static bool write_report(const Format *format, const Report *report, const char *path,
                          GError **error)
 {
+    if (format->save)
+        return format->save(report, path, error);
     FILE *out = output_open(path, report->coverage, error);
     if (!out)
         return false;

@@ -1,11 +1,9 @@
 #include "tools/cli/reporting.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "tools/cli/commands.h"
-#include "tools/model/paths.h"
 
 void coverage_options_clear(CoverageOptions *options)
 {
@@ -102,41 +100,4 @@ Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inpu
         return g_steal_pointer(&coverage);
     g_propagate_error(error, empty);
     return NULL;
-}
-
-/* `-o prog.blkdb` is an easy slip, and would cost the user all their runs. */
-static bool is_precious(const char *path, const Coverage *coverage)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return false;
-    for (guint i = 0; coverage && i < coverage->files->len; i++)
-        if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
-            return true;
-    return is_database(path) || is_binary(path);
-}
-
-FILE *output_open(const char *path, const Coverage *coverage, GError **error)
-{
-    if (!path || strcmp(path, "-") == 0)
-        return stdout;
-    if (is_precious(path, coverage)) {
-        (void)WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
-        return NULL;
-    }
-    FILE *out = fopen(path, "we");
-    if (!out)
-        (void)WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
-    return out;
-}
-
-bool output_close(FILE *out, const char *path, GError **error)
-{
-    if (out == stdout) {
-        fflush(stdout); /* so that a log shows later messages behind the report */
-        return true;
-    }
-    bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return true;
-    return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
 }

@@ -1,10 +1,8 @@
-/* What the commands that report on databases and ELF files share: options, input and output. */
+/* What the commands that report on databases and ELF files share: options and input. */
 #ifndef BLKFLOW_CLI_REPORTING_H
 #define BLKFLOW_CLI_REPORTING_H
 
-#include <stdio.h>
-
-#include "tools/model/coverage.h"
+#include "tools/reports/output.h"
 
 /* Rows of a GOptionEntry table, for a `char *`, a `char **` and a `gboolean`. */
 #define OPTION_ONE(name, letter, target, operand, help)                                            \
@@ -25,10 +23,6 @@
     OPTION_MANY("include", &(sources)->includes, "GLOB", "Report only on these sources"),          \
         OPTION_MANY("exclude", &(sources)->excludes, "GLOB", "Leave these sources out"),           \
         OPTION_MANY("path-map", &(sources)->path_maps, "OLD=NEW", "Where the sources are now")
-
-/* Sets the error, and is false. */
-#define WRONG_CALL(error, ...)                                                                     \
-    (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
 
 void coverage_options_clear(CoverageOptions *options);
 
@@ -53,10 +47,5 @@ GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **err
  * The caller frees `*inputs`, which may be set even then, after the result. */
 Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
                         GError **error);
-
-/* Standard output if `path` is NULL or "-". Refuses a database, an ELF file, and a source of
- * `coverage`, which may be NULL. */
-FILE *output_open(const char *path, const Coverage *coverage, GError **error);
-bool output_close(FILE *out, const char *path, GError **error);
 
 #endif

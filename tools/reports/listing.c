@@ -1,6 +1,7 @@
 /* Finding the source that the user means, and cutting it into lines as GCC does. */
 #include "tools/reports/listing.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "tools/model/paths.h"
@@ -125,12 +126,12 @@ static void note_gaps(GHashTable *partial, const Listing *listing, const Functio
     }
 }
 
-static void mark_lines(Listing *listing, const Coverage *coverage)
+static void mark_lines(Listing *listing, const GPtrArray *functions)
 {
     g_autoptr(GHashTable) partial = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) inexact = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < coverage->functions->len; i++) {
-        const Function *function = coverage->functions->pdata[i];
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
         note_gaps(partial, listing, function);
         for (guint j = 0; function->lower_bounds && j < function->lines->len; j++)
             note_place(inexact, listing, &g_array_index(function->lines, Site, j).place);
@@ -143,18 +144,24 @@ static void mark_lines(Listing *listing, const Coverage *coverage)
     }
 }
 
-Listing *listing_new(const Coverage *coverage, const char *path, GError **error)
+Listing *listing_of(const SourceFile *file, const char *path, const GPtrArray *functions,
+                    GError **error)
 {
-    const SourceFile *file = find_file(coverage, path, error);
-    GBytes *content = file ? read_content(file, path, error) : NULL;
+    GBytes *content = read_content(file, path, error);
     if (!content)
         return NULL;
     Listing *listing = g_new(Listing, 1);
     *listing = (Listing){file, content, g_array_new(false, false, sizeof(ListingLine))};
     split_lines(listing);
     add_lines_past_end(listing);
-    mark_lines(listing, coverage);
+    mark_lines(listing, functions);
     return listing;
+}
+
+Listing *listing_new(const Coverage *coverage, const char *path, GError **error)
+{
+    const SourceFile *file = find_file(coverage, path, error);
+    return file ? listing_of(file, path, coverage->functions, error) : NULL;
 }
 
 void listing_free(Listing *listing)
@@ -162,4 +169,14 @@ void listing_free(Listing *listing)
     g_bytes_unref(listing->content);
     g_array_unref(listing->lines);
     g_free(listing);
+}
+
+char *listing_count(const ListingLine *line)
+{
+    if (!line->site)
+        return g_strdup("-");
+    if (line->site->count == 0)
+        return g_strdup(line->site->traits & TRAIT_DEAD ? "dead" : "#####");
+    return g_strdup_printf("%s%" PRIu64 "%s", line->lower_bound ? ">=" : "", line->site->count,
+                           line->partial ? "*" : "");
 }

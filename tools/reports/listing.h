@@ -22,6 +22,14 @@ typedef struct {
 /* The listing of the file that the user calls `path`. Fails unless its content is what was
  * compiled, so that no count stands beside the wrong line. */
 Listing *listing_new(const Coverage *coverage, const char *path, GError **error);
+
+/* The same for a known file at `path`. `functions` includes all that have code in it. */
+Listing *listing_of(const SourceFile *file, const char *path, const GPtrArray *functions,
+                    GError **error);
+
 void listing_free(Listing *listing);
+
+/* What stands in front of the line, such as "12*" or "#####". The caller frees it. */
+char *listing_count(const ListingLine *line);
 
 #endif

@@ -4,9 +4,12 @@
 #include <string.h>
 
 static const Format formats[] = {
-    {"text", ".txt", write_text},
-    {"json", ".json", write_json},
+    {"text", ".txt", .write = write_text},
+    {"json", ".json", .write = write_json},
+    {"html", ".html", .save = save_html},
 };
+
+static const char *const default_columns[] = {"functions", "lines", "branches", "sc1+", "all-uses"};
 
 static const Format *format_of_file(const char *output)
 {
@@ -37,4 +40,13 @@ char *signal_name(int signal)
 {
     const char *name = sigabbrev_np(signal);
     return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIG%d", signal);
+}
+
+GPtrArray *report_columns(const Report *report)
+{
+    GPtrArray *columns = g_ptr_array_new();
+    g_ptr_array_extend(columns, (GPtrArray *)report->columns, NULL, NULL);
+    for (size_t i = 0; report->columns->len == 0 && i < G_N_ELEMENTS(default_columns); i++)
+        g_ptr_array_add(columns, (void *)criterion_find(default_columns[i], NULL));
+    return columns;
 }

@@ -27,13 +27,21 @@ typedef struct {
 
 typedef void FormatWriter(const Report *report, FILE *out);
 
+/* `path` may be NULL. */
+typedef bool FormatSaver(const Report *report, const char *path, GError **error);
+
 typedef struct {
     const char *name;
     const char *extension; /* of an output file that implies it */
-    FormatWriter *write;
+    FormatWriter *write;   /* for a format that is one file, */
+    FormatSaver *save;     /* and for one that is many */
 } Format;
 
 FormatWriter write_text, write_json;
+FormatSaver save_html;
+
+/* The criteria that a table shows. The caller frees the array. */
+GPtrArray *report_columns(const Report *report);
 
 /* The format called `name`. If that is NULL, the one that the extension of `output` implies, or
  * else text; `output` may be NULL too. */

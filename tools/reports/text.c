@@ -14,8 +14,6 @@ enum {
     MAX_SIGNALS_SHOWN = 10
 };
 
-static const char *const default_columns[] = {"functions", "lines", "branches", "sc1+", "all-uses"};
-
 static void print_evaluation(const char *title, const TableView *table, guint index, FILE *out)
 {
     const Evaluation *row = &table->rows[index];
@@ -57,22 +55,12 @@ static void print_gaps(const GArray *gaps, FILE *out)
     }
 }
 
-static char *count_cell(const ListingLine *line)
-{
-    if (!line->site)
-        return g_strdup("-");
-    if (line->site->count == 0)
-        return g_strdup(line->site->traits & TRAIT_DEAD ? "dead" : "#####");
-    return g_strdup_printf("%s%" PRIu64 "%s", line->lower_bound ? ">=" : "", line->site->count,
-                           line->partial ? "*" : "");
-}
-
 static void print_listing(const Listing *listing, FILE *out)
 {
     fprintf(out, "%10s:%6u:Source:%s\n", "-", 0, listing->file->name);
     for (guint i = 0; i < listing->lines->len; i++) {
         const ListingLine *line = &g_array_index(listing->lines, ListingLine, i);
-        g_autofree char *count = count_cell(line);
+        g_autofree char *count = listing_count(line);
         g_autofree char *text = line->text ? text_to_line(line->text, (gssize)line->size) : NULL;
         fprintf(out, "%10s:%6u:%s\n", count, line->number, text ? text : "(past the end)");
     }
@@ -158,19 +146,10 @@ static void print_row(const Row *row, const GPtrArray *columns, const int *width
     fputc('\n', out);
 }
 
-static GPtrArray *table_columns(const Report *report)
-{
-    GPtrArray *columns = g_ptr_array_new();
-    g_ptr_array_extend(columns, (GPtrArray *)report->columns, NULL, NULL);
-    for (size_t i = 0; report->columns->len == 0 && i < G_N_ELEMENTS(default_columns); i++)
-        g_ptr_array_add(columns, (void *)criterion_find(default_columns[i], NULL));
-    return columns;
-}
-
 static void print_table(const Report *report, FILE *out)
 {
     const GPtrArray *rows = report->figures->rows[report->grouping];
-    g_autoptr(GPtrArray) columns = table_columns(report);
+    g_autoptr(GPtrArray) columns = report_columns(report);
     int *widths = g_new(int, columns->len);
     for (guint i = 0; i < columns->len; i++) {
         const Criterion *criterion = columns->pdata[i];
