@@ -102,6 +102,7 @@ static Problem load_header(Store *store)
 Problem store_begin(Store *store, int fd, int64_t patience_ns)
 {
     *store = (Store){.fd = fd};
+    sys_read_limit();
     Problem problem = store_lock(fd, F_WRLCK, patience_ns);
     if (problem)
         return problem;
@@ -158,7 +159,9 @@ static uint64_t *chain_of(FileHeader *header, const RecordHeader *record)
     }
 }
 
-Problem store_commit(Store *store, RecordHeader *record)
+/* Completes the header of a record that is to stand at the end. Gives the file header that has it.
+ */
+static FileHeader link_record(const Store *store, RecordHeader *record)
 {
     FileHeader header = store->header;
     uint64_t offset = header.end, *chain = chain_of(&header, record);
@@ -169,25 +172,36 @@ Problem store_commit(Store *store, RecordHeader *record)
     record->mark = RECORD_MARK;
     record->check = record_header_check(record, offset);
     header.end = round_up(offset + sizeof *record + record->size, RECORD_ALIGNMENT);
-    Problem problem = sys_write_at(store->fd, record, sizeof *record, offset);
+    return header;
+}
+
+static Problem commit(Store *store, RecordHeader *record, size_t size)
+{
+    FileHeader header = link_record(store, record);
+    Problem problem = sys_write_at(store->fd, record, size, store->header.end);
     return problem ? problem : write_header(store, &header);
+}
+
+Problem store_commit(Store *store, RecordHeader *record)
+{
+    return commit(store, record, sizeof *record);
 }
 
 Problem store_append(Store *store, RecordKind kind, Key key, Span head, Span rest)
 {
     static const uint8_t padding[RECORD_ALIGNMENT];
     RecordHeader record = {.kind = kind, .size = head.size + rest.size, .key = key};
-    Scratch payload = {0};
+    Scratch whole = {0};
     Problem problem = ENOMEM;
-    if (scratch_add(&payload, head.bytes, head.size) &&
-        scratch_add(&payload, rest.bytes, rest.size) &&
-        scratch_add(&payload, padding, -record.size % RECORD_ALIGNMENT)) {
-        record.payload_check = checksum(0, payload.bytes, record.size);
-        problem =
-            sys_write_at(store->fd, payload.bytes, payload.size, store->header.end + sizeof record);
+    if (scratch_add(&whole, &record, sizeof record) && scratch_add(&whole, head.bytes, head.size) &&
+        scratch_add(&whole, rest.bytes, rest.size) &&
+        scratch_add(&whole, padding, -record.size % RECORD_ALIGNMENT)) {
+        RecordHeader *first = (RecordHeader *)whole.bytes;
+        first->payload_check = checksum(0, first + 1, record.size);
+        problem = commit(store, first, whole.size);
     }
-    scratch_free(&payload);
-    return problem ? problem : store_commit(store, &record);
+    scratch_free(&whole);
+    return problem;
 }
 
 /* A chain leads only backwards, so following it always ends. */

@@ -14,8 +14,16 @@
 
 enum {
     NS_PER_SECOND = 1000000000,
-    SMALLEST_SCRATCH = 1 << 16
+    SMALLEST_SCRATCH = 1 << 16,
+    POCKETS = 8,
+    POCKET_SIZE = 1024
 };
+
+/* Most scratch memory is small, and a mapping costs two system calls and a page fault. */
+static _Alignas(max_align_t) uint8_t pockets[POCKETS][POCKET_SIZE];
+static bool pocket_taken[POCKETS];
+
+static uint64_t file_size_limit = UINT64_MAX;
 
 const char *problem_text(Problem problem)
 {
@@ -64,11 +72,16 @@ Problem sys_read_at(int fd, void *bytes, size_t size, uint64_t offset)
     return transfer(SYS_pread64, fd, bytes, size, offset);
 }
 
-Problem sys_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+void sys_read_limit(void)
 {
     struct rlimit limit;
-    if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 &&
-        offset + size > limit.rlim_cur)
+    if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0)
+        file_size_limit = limit.rlim_cur;
+}
+
+Problem sys_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    if (offset + size > file_size_limit)
         return EFBIG;
     return transfer(SYS_pwrite64, fd, bytes, size, offset);
 }
@@ -120,22 +133,37 @@ void sys_sleep_ns(int64_t duration)
     syscall(SYS_nanosleep, &time, NULL);
 }
 
+static bool take_pocket(Scratch *scratch)
+{
+    for (int i = 0; i < POCKETS; i++)
+        if (!__atomic_test_and_set(&pocket_taken[i], __ATOMIC_ACQUIRE)) {
+            *scratch = (Scratch){pockets[i], 0, POCKET_SIZE};
+            return true;
+        }
+    return false;
+}
+
 bool scratch_reserve(Scratch *scratch, size_t more)
 {
-    if (more <= scratch->capacity - scratch->size)
+    if (more <= scratch->capacity - scratch->size ||
+        (!scratch->bytes && more <= POCKET_SIZE && take_pocket(scratch)))
         return true;
     if (more > SIZE_MAX / 4)
         return false;
-    size_t capacity = scratch->capacity ? scratch->capacity : SMALLEST_SCRATCH;
-    while (capacity < scratch->size + more)
-        capacity *= 2;
-    void *bytes = scratch->bytes ? as_mapping(syscall(SYS_mremap, scratch->bytes, scratch->capacity,
-                                                      capacity, (long)MREMAP_MAYMOVE))
-                                 : sys_map(NULL, capacity, -1, 0);
-    if (!bytes)
+    Scratch larger = {NULL, scratch->size, SMALLEST_SCRATCH};
+    while (larger.capacity < scratch->size + more)
+        larger.capacity *= 2;
+    bool is_mapped = scratch->capacity > POCKET_SIZE;
+    larger.bytes = is_mapped ? as_mapping(syscall(SYS_mremap, scratch->bytes, scratch->capacity,
+                                                  larger.capacity, (long)MREMAP_MAYMOVE))
+                             : sys_map(NULL, larger.capacity, -1, 0);
+    if (!larger.bytes)
         return false;
-    scratch->bytes = bytes;
-    scratch->capacity = capacity;
+    if (!is_mapped && scratch->bytes) {
+        memcpy(larger.bytes, scratch->bytes, scratch->size);
+        scratch_free(scratch);
+    }
+    *scratch = larger;
     return true;
 }
 
@@ -152,7 +180,10 @@ bool scratch_add(Scratch *scratch, const void *bytes, size_t size)
 
 void scratch_free(Scratch *scratch)
 {
-    if (scratch->bytes)
+    if (scratch->capacity > POCKET_SIZE)
         sys_unmap(scratch->bytes, scratch->capacity);
+    else if (scratch->bytes)
+        __atomic_clear(&pocket_taken[(scratch->bytes - (uint8_t *)pockets) / POCKET_SIZE],
+                       __ATOMIC_RELEASE);
     *scratch = (Scratch){0};
 }

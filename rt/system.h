@@ -35,7 +35,10 @@ const char *problem_text(Problem problem);
 int sys_open(const char *path, int flags);
 void sys_close(int fd);
 
-/* These move all `size` bytes or fail. A write past the file size limit raises no signal. */
+/* Looks up the limit on the size of files. A write past that then fails, and raises no signal. */
+void sys_read_limit(void);
+
+/* These move all `size` bytes or fail. */
 Problem sys_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 Problem sys_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 
@@ -59,7 +62,7 @@ typedef struct {
     size_t capacity;
 } Scratch;
 
-/* Makes room for `more` bytes behind `size`; `bytes` may move. */
+/* Makes room for `more` bytes behind `size`, which may hold anything; `bytes` may move. */
 bool scratch_reserve(Scratch *scratch, size_t more);
 bool scratch_add(Scratch *scratch, const void *bytes, size_t size);
 void scratch_free(Scratch *scratch);
