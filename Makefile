@@ -144,10 +144,10 @@ compilers: all
 peers: all
 	@$(WITH_BUILD) testsuite/mcdc/peers
 
+BENCHMARKS ?= running compiling starting reporting analyzing
 bench: all
-	@$(WITH_BUILD) testsuite/real/bench-runs
-	@$(WITH_BUILD) testsuite/real/bench-levels
-	@$(WITH_BUILD) testsuite/real/bench-compile
+	@tools/install-packages clang-19 libclang-rt-19-dev gcovr lcov
+	@for name in $(BENCHMARKS); do $(WITH_BUILD) testsuite/bench/$$name || exit; done
 
 SOURCES = $(shell find plugin rt tools testsuite -name '*.[ch]' -o -name '*.cc')
 SCRIPTS = .ci/run $(shell grep -rlE '^(.!/.*sh|. shellcheck)' tools testsuite)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "testsuite/database/each_unit.h"
 #include "tools/database/stale.h"
 
 static bool digests;
@@ -43,7 +44,7 @@ static json_object *counts_json(Run *const *runs, guint count)
 {
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
     for (guint i = 0; i < count; i++)
-        run_add_counts(runs[i], counts_of, tallies);
+        add_to_each_unit(runs[i], counts_of, tallies);
     json_object *counts = digests ? NULL : json_object_new_object();
     uint64_t digest = 0;
     for (guint i = 0; i < tallies->len; i++) {

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "testsuite/database/dice.h"
+#include "testsuite/database/each_unit.h"
 #include "tools/database/contents.h"
 #include "tools/database/stale.h"
 #include "tools/database/write.h"
@@ -39,7 +40,7 @@ static Counts fresh_counts(const StoredUnit *unit, void *data)
 static char *describe(const Run *run)
 {
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    run_add_counts(run, fresh_counts, arrays);
+    add_to_each_unit(run, fresh_counts, arrays);
     GString *text = g_string_new(run->test);
     g_string_append_printf(text, " %s %u %d %d", run->program, run->pid, run->state, run->signal);
     for (guint i = 0; i < arrays->len; i++)

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "testsuite/database/dice.h"
+#include "testsuite/database/each_unit.h"
 #include "testsuite/database/victim.h"
 #include "tools/database/write.h"
 
@@ -70,7 +71,7 @@ static Counts given_counts(const StoredUnit *unit, void *counters)
 static void check_run(const Run *run, long victim, Fate fate)
 {
     uint64_t counters[VICTIM_COUNTERS] = {0};
-    run_add_counts(run, given_counts, counters);
+    add_to_each_unit(run, given_counts, counters);
     g_assert_true(counters[0] == progress[victim] || counters[0] == progress[victim] + 1);
     g_assert_true(run->state == RUN_FINISHED || (run->state == RUN_CUT_OFF && fate == KILLED));
     for (uint64_t i = 1; i < VICTIM_COUNTERS; i++)

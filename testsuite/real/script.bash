@@ -18,13 +18,3 @@ work_in() {
     mkdir "$BUILD/$1"
     cd "$BUILD/$1" || exit
 }
-
-milliseconds() {
-    local start=${EPOCHREALTIME/./}
-    "$@" >output
-    echo $(((${EPOCHREALTIME/./} - start) / 1000))
-}
-
-best_of_five() {
-    for _ in {1..5}; do milliseconds "$@"; done | sort -n | sed -n 1p
-}

@@ -13,7 +13,7 @@ static const struct {
 
 static void add_dead_code(GArray *gaps, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_BLOCKS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_BLOCKS].len; i++) {
         const Block *block = RECORD(function, PART_BLOCKS, Block, i);
         const Site *site = &block->site;
         if ((block->kind != BLOCK_SEGMENT && block->kind != BLOCK_DECISION) ||
@@ -32,7 +32,7 @@ static void add_variables(GArray *gaps, const Function *function)
     if (!(function->measures & MEASURE_ANOMALIES))
         gaps_add(gaps, function, function->site.place, "not-measured",
                  "definitions and uses were not checked in '%s'", function->name);
-    for (guint i = 0; i < function->parts[PART_ANOMALIES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_ANOMALIES].len; i++) {
         const Anomaly *anomaly = RECORD(function, PART_ANOMALIES, Anomaly, i);
         if (anomaly->site.place.file->selected)
             gaps_add(gaps, function, anomaly->site.place, kinds[anomaly->kind].name, "'%s' %s",

@@ -89,7 +89,7 @@ void require(GArray *out, const Site *site, bool covered, Describer *describe)
 
 void require_each(GArray *out, const Function *function, Part part, Describer *describe)
 {
-    for (guint i = 0; i < function->parts[part]->len; i++) {
+    for (guint i = 0; i < function->parts[part].len; i++) {
         const Site *site = function_site(function, part, i);
         require(out, site, site->count > 0, describe);
     }

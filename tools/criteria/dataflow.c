@@ -29,7 +29,7 @@ static void describe_pair(const Requirement *requirement, const Function *functi
 
 static void list_pairs(const Function *function, unsigned wanted, GArray *out)
 {
-    for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PAIRS].len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         if (kind_of(function, pair) & wanted)
             require(out, &pair->site, pair->site.count > 0, describe_pair);
@@ -54,9 +54,9 @@ typedef struct {
 
 static void list_defs_without(const Function *function, unsigned wanted, GArray *out)
 {
-    guint def_count = function->parts[PART_DEFS]->len;
+    guint def_count = function->parts[PART_DEFS].len;
     g_autofree DefSummary *defs = ZEROED(DefSummary, def_count);
-    for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PAIRS].len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         DefSummary *def = &defs[pair->def];
         def->kinds |= kind_of(function, pair);

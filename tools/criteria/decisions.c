@@ -32,7 +32,7 @@ static void describe_false(const Requirement *requirement, G_GNUC_UNUSED const F
 
 void list_conditions(const Function *function, GArray *out)
 {
-    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
         require(out, &condition->site, condition->true_count > 0, describe_true);
         require(out, &condition->site, condition->false_count > 0, describe_false);

@@ -26,7 +26,7 @@ static void describe_operand(const Requirement *requirement, G_GNUC_UNUSED const
 
 void list_mcdc(const Function *function, GArray *out)
 {
-    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES]->len; index++) {
+    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES].len; index++) {
         TableView table = view_table(function, index);
         g_autofree Verdict *verdicts = judge_operands(&table);
         for (guint i = 0; i < table.operand_count; i++)
@@ -62,7 +62,7 @@ static void describe_masked_false(const Requirement *requirement, const Function
 
 void list_masking(const Function *function, GArray *out)
 {
-    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES]->len; index++) {
+    for (guint index = 0; index < function->parts[PART_TRUTH_TABLES].len; index++) {
         TableView table = view_table(function, index);
         g_autofree Verdict *verdicts = judge_operands(&table);
         for (guint i = 0; i < table.operand_count; i++) {

@@ -24,7 +24,7 @@ static void describe_edge(const Requirement *requirement, const Function *functi
 
 void list_edges(const Function *function, GArray *out)
 {
-    for (guint i = 0; i < function->parts[PART_EDGES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_EDGES].len; i++) {
         const Site *edge = function_site(function, PART_EDGES, i);
         if (!(edge->traits & TRAIT_IMPLICIT))
             require(out, edge, edge->count > 0, describe_edge);

@@ -6,7 +6,7 @@
 static guint first_edge(const Function *function, uint32_t node)
 {
     guint low = 0;
-    for (guint high = function->parts[PART_EDGES]->len; low < high;) {
+    for (guint high = function->parts[PART_EDGES].len; low < high;) {
         guint middle = low + (high - low) / 2;
         if (RECORD(function, PART_EDGES, Edge, middle)->from < node)
             low = middle + 1;
@@ -19,7 +19,7 @@ static guint first_edge(const Function *function, uint32_t node)
 static bool shares_line(const Function *function, const Place *place)
 {
     guint count = 0;
-    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Place *other = &function_site(function, PART_CONDITIONS, i)->place;
         count += other->file == place->file && other->line == place->line;
     }
@@ -40,7 +40,7 @@ static void append_node(GString *out, const Function *function, uint32_t index)
     Place last = {first.file, node->last_line, 0};
     guint at = first_edge(function, index);
     const Edge *edge =
-        at < function->parts[PART_EDGES]->len ? RECORD(function, PART_EDGES, Edge, at) : NULL;
+        at < function->parts[PART_EDGES].len ? RECORD(function, PART_EDGES, Edge, at) : NULL;
     if (edge && edge->from == index && edge->outcome && is_truth(edge->outcome)) {
         last = edge->site.place;
         last.column = shares_line(function, &last) ? last.column : 0;
@@ -55,7 +55,7 @@ static void append_node(GString *out, const Function *function, uint32_t index)
 static void append_outcomes(GString *out, const Function *function, uint32_t from, uint32_t to)
 {
     const char *separator = " ";
-    for (guint i = first_edge(function, from); i < function->parts[PART_EDGES]->len; i++) {
+    for (guint i = first_edge(function, from); i < function->parts[PART_EDGES].len; i++) {
         const Edge *edge = RECORD(function, PART_EDGES, Edge, i);
         if (edge->from != from)
             break;
@@ -106,7 +106,7 @@ static void describe_path(const Requirement *requirement, const Function *functi
 
 static void list_paths(const Function *function, PathKind kind, GArray *out)
 {
-    for (guint i = 0; i < function->parts[PART_PATHS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PATHS].len; i++) {
         const Path *path = RECORD(function, PART_PATHS, Path, i);
         if (path->kind == kind)
             require(out, &path->site, path->site.count > 0,

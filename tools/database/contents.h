@@ -45,11 +45,22 @@ typedef struct {
     uint64_t index, value;
 } Word;
 
+enum {
+    KEPT_BASELINES = 32
+};
+
+/* The baselines that were needed last. Runs that follow each other tend to have the same. */
+typedef struct {
+    const uint8_t *sparse[KEPT_BASELINES];
+    Word *words[KEPT_BASELINES];
+    guint oldest;
+} Decoded;
+
 typedef struct {
     PartHeader header;
     const ModuleEntry *module; /* NULL for a kind of part that belongs to none */
     Span words, baseline;      /* sparse; the part is their XOR */
-    const Word *decoded;       /* the baseline, if many parts share it; else NULL */
+    Decoded *decoded;          /* its database's */
 } Part;
 
 typedef struct {
@@ -68,7 +79,8 @@ typedef struct {
     Database public;
     GBytes *file;
     GArray *records;   /* Record, in the order of the file */
-    GPtrArray *memory; /* for the sparse form of slots, and for decoded baselines */
+    GPtrArray *memory; /* for the sparse form of slots */
+    Decoded decoded;
 } DatabaseEntry;
 
 /* scan.c: fills in `file` and `records` from the file open as `fd`. */
@@ -86,9 +98,6 @@ bool database_refuse_version(GError **error, const char *path, uint32_t version)
 
 /* A table whose keys are pointers to Key. */
 GHashTable *key_table_new(GDestroyNotify free_value);
-
-/* The words of a sparse array, ended by one with the index SPARSE_END. The caller frees them. */
-Word *decode_words(Span sparse);
 
 /* A sum of all counts and steps of the run, which grows for as long as the process counts. */
 typedef unsigned __int128 RunProgress;

@@ -18,9 +18,13 @@ enum {
 typedef struct {
     const Extent *next, *end; /* the extents that the words have not yet passed */
     const Counts *targets;    /* by unit */
+    uint64_t *
+        counters; /* those that the last word was in, which are the words from `first` to `limit` */
+    uint64_t first, limit;
 } Walk;
 
-Word *decode_words(Span sparse)
+/* The last has the index SPARSE_END. */
+static Word *decode_words(Span sparse)
 {
     /* Each word takes at least a byte. */
     Word *words = g_new(Word, sparse.size + 1);
@@ -29,6 +33,18 @@ Word *decode_words(Span sparse)
         words[count++] = (Word){at.index, at.value};
     words[count++] = (Word){SPARSE_END, 0};
     return g_renew(Word, words, count);
+}
+
+static const Word *baseline_of(const Part *part)
+{
+    Decoded *kept = part->decoded;
+    for (guint i = 0; i < KEPT_BASELINES; i++)
+        if (kept->words[i] && kept->sparse[i] == part->baseline.bytes)
+            return kept->words[i];
+    guint oldest = kept->oldest++ % KEPT_BASELINES;
+    g_free(kept->words[oldest]);
+    kept->sparse[oldest] = part->baseline.bytes;
+    return kept->words[oldest] = decode_words(part->baseline);
 }
 
 static void set_flags(uint8_t *flags, const Extent *extent, uint64_t offset, uint64_t word)
@@ -44,18 +60,30 @@ static void set_flags(uint8_t *flags, const Extent *extent, uint64_t offset, uin
         flags[at - extent->start] |= (uint8_t)(word >> (at - offset) * 8) != 0;
 }
 
-static inline void add_word(Walk *walk, uint64_t index, uint64_t word)
+static void add_to_extents(Walk *walk, uint64_t index, uint64_t word)
 {
     uint64_t offset = index * WORD;
     while (walk->next < walk->end && walk->next->end <= offset)
         walk->next++;
     for (const Extent *at = walk->next; at < walk->end && at->start < offset + WORD; at++) {
         Counts counts = walk->targets[at->unit];
-        if (at->is_flags && counts.flags)
+        if (at->is_flags && counts.flags) {
             set_flags(counts.flags, at, offset, word);
-        else if (!at->is_flags && counts.counters)
-            counts.counters[(offset - at->start) / WORD] += word;
+        } else if (!at->is_flags && counts.counters) {
+            walk->counters = counts.counters;
+            walk->first = at->start / WORD;
+            walk->limit = at->end / WORD;
+            walk->counters[index - walk->first] += word;
+        }
     }
+}
+
+static inline void add_word(Walk *walk, uint64_t index, uint64_t word)
+{
+    if (index < walk->limit)
+        walk->counters[index - walk->first] += word;
+    else
+        add_to_extents(walk, index, word);
 }
 
 static void add_part(const Part *part, const Counts *targets)
@@ -63,9 +91,9 @@ static void add_part(const Part *part, const Counts *targets)
     GArray *extents = part->module->extents;
     if (extents->len == 0)
         return;
-    Walk walk = {(Extent *)extents->data, (Extent *)extents->data + extents->len, targets};
-    Word *own = part->decoded ? NULL : decode_words(part->baseline);
-    const Word *base = part->decoded ? part->decoded : own;
+    Walk walk = {(Extent *)extents->data, (Extent *)extents->data + extents->len,
+                 .targets = targets};
+    const Word *base = baseline_of(part);
     for (SparseCursor change = sparse_first(part->words);; sparse_advance(&change)) {
         for (; base->index < change.index; base++)
             add_word(&walk, base->index, base->value);
@@ -74,23 +102,16 @@ static void add_part(const Part *part, const Counts *targets)
         uint64_t old = base->index == change.index ? base++->value : 0;
         add_word(&walk, change.index, old ^ change.value);
     }
-    g_free(own);
 }
 
-void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, void *data),
+void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *module, void *data),
                     void *data)
 {
     GArray *parts = ((const RunEntry *)run)->parts;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
-        if (part->header.kind != PART_COUNTS)
-            continue;
-        GPtrArray *units = part->module->public.units;
-        Counts *targets = g_new(Counts, units->len);
-        for (guint unit = 0; unit < units->len; unit++)
-            targets[unit] = counts_of(units->pdata[unit], data);
-        add_part(part, targets);
-        g_free(targets);
+        if (part->header.kind == PART_COUNTS)
+            add_part(part, counts_of(&part->module->public, data));
     }
 }
 

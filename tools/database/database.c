@@ -14,21 +14,10 @@
 
 #define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
 
-/* A baseline with this many parts is worth the memory for keeping it decoded. */
-enum {
-    POPULAR = 8
-};
-
-typedef struct {
-    Span words;
-    guint uses;
-    Word *decoded;
-} Baseline;
-
 typedef struct {
     DatabaseEntry *database;
     GHashTable *units, *modules, *runs, *commands; /* by key */
-    GHashTable *baselines;                         /* Baseline, by the check of its payload */
+    GHashTable *baselines;                         /* Span, by the check of its payload */
     GHashTable *parts;                             /* an array of Part, by the key of the run */
     guint incomplete_runs;
 } Reader;
@@ -185,9 +174,7 @@ static bool read_baseline(Reader *reader, const Record *record)
 {
     if (!is_well_formed(record->payload))
         return false;
-    Baseline baseline = {.words = record->payload};
-    g_hash_table_insert(reader->baselines, (gpointer)&record->check,
-                        g_memdup2(&baseline, sizeof baseline));
+    g_hash_table_insert(reader->baselines, (gpointer)&record->check, (gpointer)&record->payload);
     return true;
 }
 
@@ -209,22 +196,16 @@ static bool part_from_record(const Reader *reader, const Record *record, Part *p
     if (!take_header(&part->words, &part->header, sizeof part->header) ||
         !is_well_formed(part->words))
         return false;
-    Baseline *baseline = g_hash_table_lookup(reader->baselines, &part->header.baseline);
-    if (!baseline)
-        return !part->header.baseline;
-    if (++baseline->uses == POPULAR) {
-        baseline->decoded = decode_words(baseline->words);
-        g_ptr_array_add(reader->database->memory, baseline->decoded);
-    }
-    part->baseline = baseline->words;
-    part->decoded = baseline->decoded;
-    return true;
+    const Span *baseline = g_hash_table_lookup(reader->baselines, &part->header.baseline);
+    if (baseline)
+        part->baseline = *baseline;
+    return baseline || !part->header.baseline;
 }
 
 /* A part that cannot be used gets no warning of its own; its run does. */
 static bool read_part(Reader *reader, const Record *record)
 {
-    Part part = {0};
+    Part part = {.decoded = &reader->database->decoded};
     if (!(record->slot ? part_from_slot(reader, record, &part)
                        : part_from_record(reader, record, &part)))
         return true;
@@ -393,8 +374,7 @@ static void read_records(DatabaseEntry *database)
     g_autoptr(GHashTable) modules = key_table_new(NULL);
     g_autoptr(GHashTable) runs = key_table_new(NULL);
     g_autoptr(GHashTable) commands = key_table_new(NULL);
-    g_autoptr(GHashTable) baselines =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    g_autoptr(GHashTable) baselines = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) parts = key_table_new((GDestroyNotify)g_array_unref);
     Reader reader = {database, units, modules, runs, commands, baselines, parts, 0};
     read_kind(&reader, RECORD_UNIT, units, read_unit, "unit");
@@ -456,6 +436,8 @@ void database_free(Database *database)
     g_ptr_array_unref(database->units);
     g_ptr_array_unref(database->warnings);
     g_ptr_array_unref(entry->memory);
+    for (guint i = 0; i < KEPT_BASELINES; i++)
+        g_free(entry->decoded.words[i]);
     g_array_unref(entry->records);
     g_bytes_unref(entry->file);
     g_free(database->path);

@@ -80,9 +80,9 @@ typedef struct {
     uint8_t *flags;
 } Counts;
 
-/* Adds the run's counters to, and sets its flags in, what `counts_of` gives for each unit. It may
- * be asked for a unit more than once, and may answer with NULL for what it does not want. */
-void run_add_counts(const Run *run, Counts (*counts_of)(const StoredUnit *unit, void *data),
+/* Adds the run's counters to, and sets its flags in, what `counts_of` gives: an element for each of
+ * the module's units, with NULL for what it does not want. */
+void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *module, void *data),
                     void *data);
 
 #endif

@@ -27,7 +27,7 @@ static char *quote_decision(const Subject *subject, const Function *function, gu
     Extent extent;
     g_autofree char *head =
         excerpt_code(subject->excerpts, &block_at(function, index)->site.place, &extent);
-    for (guint i = 0; !extent.is_head && i < function->parts[PART_TRANSFERS]->len; i++) {
+    for (guint i = 0; !extent.is_head && i < function->parts[PART_TRANSFERS].len; i++) {
         const Transfer *transfer = RECORD(function, PART_TRANSFERS, Transfer, i);
         if (transfer->from == index && transfer->test)
             return excerpt_text(subject->excerpts, transfer->test);
@@ -66,7 +66,7 @@ static int compare_arcs(const void *a, const void *b)
 
 static void quote_segments(const Subject *subject, Graph *graph, const guint *numbers)
 {
-    guint count = graph->function->parts[PART_STATEMENTS]->len;
+    guint count = graph->function->parts[PART_STATEMENTS].len;
     g_autofree int *segments = ZEROED(int, count);
     for (guint i = 0; i < count; i++) {
         uint32_t block = RECORD(graph->function, PART_STATEMENTS, Statement, i)->segment;
@@ -78,7 +78,7 @@ static void quote_segments(const Subject *subject, Graph *graph, const guint *nu
 static Graph *cfg_of(const Subject *subject, const Function *function)
 {
     Graph *graph = graph_new(function, "B");
-    guint count = function->parts[PART_BLOCKS]->len;
+    guint count = function->parts[PART_BLOCKS].len;
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; i < count; i++)
         g_array_append_val(order, i);
@@ -89,7 +89,7 @@ static Graph *cfg_of(const Subject *subject, const Function *function)
         add_block(subject, graph, g_array_index(order, guint, i));
     }
     quote_segments(subject, graph, numbers);
-    for (guint i = 0; i < function->parts[PART_TRANSFERS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_TRANSFERS].len; i++) {
         const Transfer *transfer = RECORD(function, PART_TRANSFERS, Transfer, i);
         const Site *from = &block_at(function, transfer->from)->site;
         const Site *to = &block_at(function, transfer->to)->site;

@@ -11,7 +11,7 @@ static void add_name(GPtrArray *set, const char *name)
 
 static void quote_nodes(const Subject *subject, Graph *graph)
 {
-    guint count = graph->function->parts[PART_STATEMENTS]->len;
+    guint count = graph->function->parts[PART_STATEMENTS].len;
     g_autofree int *nodes = ZEROED(int, count);
     for (guint i = 0; i < count; i++) {
         uint32_t node = RECORD(graph->function, PART_STATEMENTS, Statement, i)->node;
@@ -24,7 +24,7 @@ static void quote_nodes(const Subject *subject, Graph *graph)
 static void add_edges(const Subject *subject, Graph *graph)
 {
     const Function *function = graph->function;
-    for (guint i = 0; i < function->parts[PART_EDGES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_EDGES].len; i++) {
         const Edge *edge = RECORD(function, PART_EDGES, Edge, i);
         Vertex *from = VERTEX(graph, edge->from);
         if (edge->test && (i == 0 || edge[-1].from != edge->from)) {
@@ -67,13 +67,13 @@ static int compare_definitions(const void *a, const void *b)
 static void add_definitions(Graph *graph)
 {
     const Function *function = graph->function;
-    for (guint i = 0; i < function->parts[PART_DEFS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_DEFS].len; i++) {
         Definition definition = {RECORD(function, PART_DEFS, Access, i),
                                  g_array_new(false, false, sizeof(Reach)),
                                  g_array_new(false, false, sizeof(Reach))};
         g_array_append_val(graph->definitions, definition);
     }
-    for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PAIRS].len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         const Access *use = RECORD(function, PART_USES, Access, pair->use);
         const Definition *definition = &g_array_index(graph->definitions, Definition, pair->def);
@@ -96,12 +96,12 @@ static Graph *def_use_of(const Subject *subject, const Function *function)
     Graph *graph = graph_new(function, "");
     if (!graph->remark && !(function->measures & MEASURE_PAIRS))
         graph->remark = "Definitions and uses were not measured in this function.";
-    for (guint i = 0; i < function->parts[PART_NODES]->len; i++)
+    for (guint i = 0; i < function->parts[PART_NODES].len; i++)
         add_vertex(graph, function_site(function, PART_NODES, i), i ? "node" : "entry",
                    i ? SHAPE_CODE : SHAPE_TERMINAL);
     quote_nodes(subject, graph);
     add_edges(subject, graph);
-    for (guint i = 0; i < function->parts[PART_USES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_USES].len; i++) {
         const Access *use = RECORD(function, PART_USES, Access, i);
         if (use->kind == USE_C)
             add_name(VERTEX(graph, use->node)->c_uses, use->variable);

@@ -82,7 +82,7 @@ void quote_statements(const Subject *subject, Graph *graph, const int *vertices)
     g_autofree char *outer_code = NULL;
     const SourceFile *outer_file = NULL;
     Extent outer = {0};
-    for (guint i = 0; i < graph->function->parts[PART_STATEMENTS]->len; i++) {
+    for (guint i = 0; i < graph->function->parts[PART_STATEMENTS].len; i++) {
         const Place *place = &function_site(graph->function, PART_STATEMENTS, i)->place;
         Extent extent;
         g_autofree char *code = excerpt_code(subject->excerpts, place, &extent);

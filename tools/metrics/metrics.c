@@ -30,8 +30,8 @@ const char **function_kinds(const Function *function)
 /* McCabe's number: each condition adds one way through the code, and so does each case label. */
 static int64_t complexity_of(const Function *function)
 {
-    int64_t complexity = 1 + (int64_t)function->parts[PART_CONDITIONS]->len;
-    for (guint i = 1; i < function->parts[PART_BRANCHES]->len; i++) {
+    int64_t complexity = 1 + (int64_t)function->parts[PART_CONDITIONS].len;
+    for (guint i = 1; i < function->parts[PART_BRANCHES].len; i++) {
         const Branch *branch = RECORD(function, PART_BRANCHES, Branch, i);
         complexity +=
             branch->decision == branch[-1].decision &&
@@ -70,13 +70,13 @@ static Metrics measure(const Row *row, const Criterion *criterion)
         return metrics;
     metrics.complexity = metrics.most_complex = complexity_of(function);
     metrics.blocks = metrics.invisible = 0;
-    for (guint i = 0; i < function->parts[PART_BLOCKS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_BLOCKS].len; i++) {
         bool is_visible = RECORD(function, PART_BLOCKS, Block, i)->kind <= BLOCK_SEGMENT;
         metrics.blocks += is_visible;
         metrics.invisible += !is_visible;
     }
     if (function->measures & MEASURE_PAIRS)
-        metrics.pairs = function->parts[PART_PAIRS]->len;
+        metrics.pairs = function->parts[PART_PAIRS].len;
     if (metrics.tally.measured)
         metrics.risk = risk_of(metrics.complexity, &metrics.tally);
     return metrics;

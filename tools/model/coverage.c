@@ -45,7 +45,7 @@ static void find_callees(const GPtrArray *functions)
                             functions->pdata[i]);
     for (guint i = 0; i < functions->len; i++) {
         const Function *caller = functions->pdata[i];
-        for (guint j = 0; j < caller->parts[PART_CALLS]->len; j++) {
+        for (guint j = 0; j < caller->parts[PART_CALLS].len; j++) {
             Call *call = RECORD(caller, PART_CALLS, Call, j);
             const Function *callee = g_hash_table_lookup(defined, call->callee);
             if (callee)

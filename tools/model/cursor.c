@@ -1,15 +1,7 @@
 /* Bounds-checked reading; cursor.h states the contract. */
 #include "tools/model/cursor.h"
 
-void table_require(TableCursor *cursor, bool holds)
-{
-    if (!holds) {
-        cursor->failed = true;
-        cursor->left = 0;
-    }
-}
-
-uint64_t table_number(TableCursor *cursor)
+uint64_t table_long_number(TableCursor *cursor)
 {
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64 && cursor->left > 0; shift += 7) {
@@ -23,13 +15,6 @@ uint64_t table_number(TableCursor *cursor)
     }
     table_require(cursor, false);
     return 0;
-}
-
-uint32_t table_below(TableCursor *cursor, uint32_t limit)
-{
-    uint64_t number = table_number(cursor);
-    table_require(cursor, number < limit);
-    return cursor->failed ? 0 : (uint32_t)number;
 }
 
 TableCursor table_bytes(TableCursor *cursor)

@@ -18,13 +18,33 @@ typedef struct {
 } TableCursor;
 
 /* Marks the cursor as failed unless `holds`. */
-void table_require(TableCursor *cursor, bool holds);
+static inline void table_require(TableCursor *cursor, bool holds)
+{
+    if (!holds) {
+        cursor->failed = true;
+        cursor->left = 0;
+    }
+}
+
+/* table_number, for one of any length. */
+uint64_t table_long_number(TableCursor *cursor);
 
 /* An unsigned LEB128 number. */
-uint64_t table_number(TableCursor *cursor);
+static inline uint64_t table_number(TableCursor *cursor)
+{
+    if (cursor->left == 0 || *cursor->next >= 0x80)
+        return table_long_number(cursor);
+    cursor->left--;
+    return *cursor->next++;
+}
 
 /* A number that is less than `limit`. */
-uint32_t table_below(TableCursor *cursor, uint32_t limit);
+static inline uint32_t table_below(TableCursor *cursor, uint32_t limit)
+{
+    uint64_t number = table_number(cursor);
+    table_require(cursor, number < limit);
+    return cursor->failed ? 0 : (uint32_t)number;
+}
 
 /* A size and that many bytes, as a cursor of their own. */
 TableCursor table_bytes(TableCursor *cursor);

@@ -2,8 +2,13 @@
 #include "tools/model/function.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/model/stops.h"
+
+enum {
+    FIRST_ROOM = 32
+};
 
 static const guint record_sizes[PART_COUNT] = {
     [PART_NODES] = sizeof(Node),           [PART_STATEMENTS] = sizeof(Statement),
@@ -29,8 +34,6 @@ const char *const block_kind_names[BLOCK_KIND_COUNT] = {
 Function *function_new(void)
 {
     Function *function = g_new0(Function, 1);
-    for (Part part = 0; part < PART_COUNT; part++)
-        function->parts[part] = g_array_new(false, false, record_sizes[part]);
     function->lines = g_array_new(false, false, sizeof(Site));
     function->files = g_ptr_array_new();
     function->bases = g_ptr_array_new();
@@ -41,7 +44,7 @@ Function *function_new(void)
 void function_free(Function *function)
 {
     for (Part part = 0; part < PART_COUNT; part++)
-        g_array_unref(function->parts[part]);
+        g_free(function->parts[part].data);
     g_array_unref(function->lines);
     g_ptr_array_unref(function->files);
     g_ptr_array_unref(function->bases);
@@ -50,9 +53,30 @@ void function_free(Function *function)
     g_free(function);
 }
 
+void function_add(Function *function, Part part, const void *record)
+{
+    Records *records = &function->parts[part];
+    if (records->len == records->room) {
+        records->room = MAX(2 * records->room, FIRST_ROOM);
+        records->data = g_realloc_n(records->data, records->room, record_sizes[part]);
+    }
+    memcpy(function_site(function, part, records->len++), record, record_sizes[part]);
+}
+
+void function_trim(Function *function)
+{
+    for (Part part = 0; part < PART_COUNT; part++) {
+        Records *records = &function->parts[part];
+        char *roomy = records->data;
+        records->data = g_memdup2(roomy, (gsize)records->len * record_sizes[part]);
+        records->room = records->len;
+        g_free(roomy);
+    }
+}
+
 Site *function_site(const Function *function, Part part, guint index)
 {
-    return (Site *)(function->parts[part]->data + (size_t)index * record_sizes[part]);
+    return (Site *)(function->parts[part].data + (size_t)index * record_sizes[part]);
 }
 
 GArray *path_nodes(const Function *function, const Path *path)
@@ -121,19 +145,25 @@ const Site *source_line(const SourceFile *file, uint32_t line)
     return bsearch(&wanted, file->lines->data, file->lines->len, sizeof(Site), compare_lines);
 }
 
-static int compare_branches(const void *a, const void *b)
+static int compare_branches(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     return compare_numbers(((const Branch *)a)->decision, ((const Branch *)b)->decision);
 }
 
-static int compare_edges(const void *a, const void *b)
+static int compare_edges(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     return compare_numbers(((const Edge *)a)->from, ((const Edge *)b)->from);
 }
 
+static void sort_part(Function *function, Part part, GCompareDataFunc compare)
+{
+    const Records *records = &function->parts[part];
+    g_qsort_with_data(records->data, (gint)records->len, record_sizes[part], compare, NULL);
+}
+
 static void append_sites(GArray *sites, const Function *function, Part part)
 {
-    for (guint i = 0; i < function->parts[part]->len; i++)
+    for (guint i = 0; i < function->parts[part].len; i++)
         g_array_append_vals(sites, function_site(function, part, i), 1);
 }
 
@@ -141,7 +171,7 @@ static void find_files(Function *function)
 {
     g_ptr_array_add(function->files, function->site.place.file);
     for (Part part = 0; part < PART_COUNT; part++) {
-        for (guint i = 0; i < function->parts[part]->len; i++) {
+        for (guint i = 0; i < function->parts[part].len; i++) {
             SourceFile *file = function_site(function, part, i)->place.file;
             if (!g_ptr_array_find(function->files, file, NULL))
                 g_ptr_array_add(function->files, file);
@@ -170,18 +200,18 @@ static void drop_unmeasured(Function *function)
         function->measures &= ~MEASURE_EVALUATIONS;
     for (Part part = 0; part < PART_COUNT; part++)
         if (!(function->measures & measures_of(part)))
-            g_array_set_size(function->parts[part], 0);
+            function->parts[part].len = 0;
 }
 
 static void index_truth_tables(Function *function)
 {
-    for (guint i = function->parts[PART_OPERANDS]->len; i-- > 0;) {
+    for (guint i = function->parts[PART_OPERANDS].len; i-- > 0;) {
         uint32_t index = RECORD(function, PART_OPERANDS, Operand, i)->table;
         TruthTable *table = RECORD(function, PART_TRUTH_TABLES, TruthTable, index);
         table->first_operand = i;
         table->operand_count++;
     }
-    for (guint i = function->parts[PART_EVALUATIONS]->len; i-- > 0;) {
+    for (guint i = function->parts[PART_EVALUATIONS].len; i-- > 0;) {
         uint32_t index = RECORD(function, PART_EVALUATIONS, Evaluation, i)->table;
         TruthTable *table = RECORD(function, PART_TRUTH_TABLES, TruthTable, index);
         table->first_evaluation = i;
@@ -194,8 +224,8 @@ void function_finish(Function *function)
     drop_unmeasured(function);
     index_truth_tables(function);
     /* The sort is stable, so the outcomes of a decision or node keep their order. */
-    g_array_sort(function->parts[PART_BRANCHES], compare_branches);
-    g_array_sort(function->parts[PART_EDGES], compare_edges);
+    sort_part(function, PART_BRANCHES, compare_branches);
+    sort_part(function, PART_EDGES, compare_edges);
     append_sites(function->lines, function, PART_STATEMENTS);
     append_sites(function->lines, function, PART_CONDITIONS);
     keep_one_per_line(function->lines);

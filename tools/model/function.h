@@ -174,6 +174,13 @@ typedef enum {
     PART_COUNT
 } Part;
 
+/* An array without the spare room of a GArray, which would be a third of a large report's memory.
+ */
+typedef struct {
+    char *data;
+    guint len, room;
+} Records;
+
 typedef struct {
     const char *name; /* the readable one */
     const char *symbol;
@@ -186,19 +193,24 @@ typedef struct {
     uint64_t digest;        /* of its tokens; 0 if its copies differ */
     bool emitted;           /* some copy has code in a binary */
     bool lower_bounds;      /* the true counts may be higher */
-    GArray *parts[PART_COUNT];
+    Records parts[PART_COUNT];
     GPtrArray *stops; /* Stop (stops.h): those that name it */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */
     GPtrArray *files; /* SourceFile: those in which it has a record */
 } Function;
 
-#define RECORD(function, part, Type, index) (&g_array_index((function)->parts[part], Type, index))
+#define RECORD(function, part, Type, index) ((Type *)(function)->parts[part].data + (index))
 
 extern const char *const block_kind_names[BLOCK_KIND_COUNT];
 
 Function *function_new(void);
 void function_free(Function *function);
+
+void function_add(Function *function, Part part, const void *record);
+
+/* Gives back the room for more records. */
+void function_trim(Function *function);
 
 /* The start of a record of any part. */
 Site *function_site(const Function *function, Part part, guint index);

@@ -108,12 +108,12 @@ static void read_decision(Reader *reader, TableCursor *in)
     decision.site.traits = table_number(in);
 
     /* No outcome is a branch of two decisions. */
-    GArray *const *parts = reader->function->parts;
-    table_require(in, parts[PART_BRANCHES]->len + count <= reader->outcomes->len);
+    const Records *parts = reader->function->parts;
+    table_require(in, parts[PART_BRANCHES].len + count <= reader->outcomes->len);
     for (uint32_t i = first; i < first + count && !in->failed; i++) {
         Outcome *outcome = &g_array_index(reader->outcomes, Outcome, i);
         outcome->test = decision.text;
-        Branch branch = {outcome->site, parts[PART_DECISIONS]->len, outcome->label};
+        Branch branch = {outcome->site, parts[PART_DECISIONS].len, outcome->label};
         branch.site.traits = decision.site.traits;
         add_record(reader, PART_BRANCHES, &branch);
     }
@@ -235,7 +235,7 @@ static void read_anomaly(Reader *reader, TableCursor *in)
 static void read_step(Reader *reader, TableCursor *in)
 {
     const Function *function = reader->function;
-    Step step = {.before = table_below(in, function->parts[PART_STEPS]->len + 1), .length = 1};
+    Step step = {.before = table_below(in, function->parts[PART_STEPS].len + 1), .length = 1};
     step.node = read_index(reader, in, PART_NODES);
     if (in->failed)
         return;
@@ -250,7 +250,7 @@ static void read_path(Reader *reader, TableCursor *in)
     const Function *function = reader->function;
     Path path = {.site.place = function->site.place, .kind = table_below(in, PATH_KIND_COUNT)};
     path.step = read_index(reader, in, PART_STEPS);
-    uint32_t pair = table_below(in, function->parts[PART_PAIRS]->len + 1);
+    uint32_t pair = table_below(in, function->parts[PART_PAIRS].len + 1);
     table_require(in, (pair > 0) == (path.kind == PATH_DU));
     uint64_t first_flag = table_number(in);
     path.site.count = any_flag(reader, in, first_flag, table_number(in));
@@ -266,7 +266,7 @@ static void read_path(Reader *reader, TableCursor *in)
 static void read_infeasible(Reader *reader, TableCursor *in)
 {
     const char *reason = read_text(reader, in);
-    guint count = reader->function->parts[reader->latest]->len;
+    guint count = reader->function->parts[reader->latest].len;
     table_require(in, count > 0);
     if (!in->failed)
         function_site(reader->function, reader->latest, count - 1)->infeasible = reason;

@@ -31,7 +31,7 @@ uint64_t read_value(Reader *reader, TableCursor *in)
 
 uint32_t read_index(Reader *reader, TableCursor *in, Part part)
 {
-    return table_below(in, reader->function->parts[part]->len);
+    return table_below(in, reader->function->parts[part].len);
 }
 
 const Outcome *read_optional_outcome(Reader *reader, TableCursor *in)
@@ -42,7 +42,7 @@ const Outcome *read_optional_outcome(Reader *reader, TableCursor *in)
 
 void add_record(Reader *reader, Part part, const void *record)
 {
-    g_array_append_vals(reader->function->parts[part], record, 1);
+    function_add(reader->function, part, record);
     reader->latest = part;
 }
 

@@ -25,12 +25,12 @@ static TruthTable start_table(Reader *reader, TableCursor *in)
 {
     const Function *function = reader->function;
     TruthTable table = {.decision = read_index(reader, in, PART_DECISIONS)};
-    table_require(in, table.decision + 1 == function->parts[PART_DECISIONS]->len);
+    table_require(in, table.decision + 1 == function->parts[PART_DECISIONS].len);
     table_require(in, reader->operands->len > 0);
     g_autoptr(GString) form = g_string_new(NULL);
     for (guint i = 0; i < reader->operands->len; i++) {
         Operand *operand = operand_at(reader, i);
-        operand->table = function->parts[PART_TRUTH_TABLES]->len;
+        operand->table = function->parts[PART_TRUTH_TABLES].len;
         for (int value = 0; value < 2; value++) {
             table_require(in, leads_forward(reader, i, operand->successors[value]));
             g_string_append_printf(form, "%u ", operand->successors[value]);

@@ -17,11 +17,18 @@
 #include "tools/model/paths.h"
 
 typedef struct {
-    GPtrArray *units;   /* CountedUnit */
-    GHashTable *known;  /* StoredUnit to CountedUnit */
-    GHashTable *builds; /* path to the units of the newest build there */
-    const Run *run;     /* the one being added */
+    GPtrArray *units;    /* CountedUnit */
+    GHashTable *known;   /* StoredUnit to CountedUnit */
+    GHashTable *builds;  /* path to the units of the newest build there */
+    GHashTable *targets; /* Module to Targets */
+    const Run *run;      /* the one being added */
 } Sums;
+
+/* Where the counts of a module's units go, and what the runs that were added had. */
+typedef struct {
+    bool shared, threaded;
+    Counts counts[];
+} Targets;
 
 /* The id, the counter mode and the sizes of the arrays. */
 enum {
@@ -160,19 +167,35 @@ static void add_modules(Sums *sums, const RunSet *set)
     }
 }
 
-static Counts counts_of(const StoredUnit *unit, void *data)
+static Counts counts_of_unit(Sums *sums, const StoredUnit *unit, const Targets *targets)
 {
-    Sums *sums = data;
-    const Run *run = sums->run;
-    CountedUnit *counted = add_unit(sums, unit, run->program);
+    CountedUnit *counted = add_unit(sums, unit, sums->run->program);
     if (!counted->counts.counters) {
         counted->counts.counters = g_new0(uint64_t, unit->header.counter_count + (gsize)1);
         counted->counts.flags = g_new0(uint8_t, unit->header.flag_count + (gsize)1);
     }
     uint32_t mode = unit->header.counter_mode;
     counted->lower_bounds |=
-        run->shared || mode == COUNTERS_HIT || (run->threaded && mode == COUNTERS_PLAIN);
+        targets->shared || mode == COUNTERS_HIT || (targets->threaded && mode == COUNTERS_PLAIN);
     return counted->counts;
+}
+
+/* Most runs bring no news of the module, and then its units are not looked at. */
+static const Counts *counts_of(const Module *module, void *data)
+{
+    Sums *sums = data;
+    Targets *targets = g_hash_table_lookup(sums->targets, module);
+    if (targets && targets->shared >= sums->run->shared && targets->threaded >= sums->run->threaded)
+        return targets->counts;
+    if (!targets) {
+        targets = g_malloc0(sizeof *targets + module->units->len * sizeof(Counts));
+        g_hash_table_insert(sums->targets, (void *)module, targets);
+    }
+    targets->shared |= sums->run->shared;
+    targets->threaded |= sums->run->threaded;
+    for (guint i = 0; i < module->units->len; i++)
+        targets->counts[i] = counts_of_unit(sums, module->units->pdata[i], targets);
+    return targets->counts;
 }
 
 static bool is_wanted(const Run *run, char **tests)
@@ -202,7 +225,8 @@ GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
 {
     g_autoptr(GHashTable) known = unit_table_new(NULL);
     g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, builds, NULL};
+    g_autoptr(GHashTable) targets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, builds, targets, NULL};
     add_binaries(&sums, coverage, inputs->binaries);
 
     g_autoptr(RunSet) set = run_set_new(inputs->databases);

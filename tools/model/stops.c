@@ -6,7 +6,7 @@ GArray *stops_new(const GPtrArray *functions)
     GArray *stops = g_array_new(false, false, sizeof(Stop));
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
-        guint count = function->parts[PART_NODES]->len;
+        guint count = function->parts[PART_NODES].len;
         for (guint node = 0; node <= count; node++) {
             Stop stop = {function, node < count ? node : STOP_LEAVES};
             g_array_append_val(stops, stop);
@@ -35,7 +35,7 @@ void stops_move(Function *into, Function *copy, const guint *nodes)
 const Place *stop_place(const Stop *stop)
 {
     const Function *function = stop->function;
-    if (!function || function->parts[PART_NODES]->len == 0)
+    if (!function || function->parts[PART_NODES].len == 0)
         return NULL;
     if (stop->node == STOP_LEAVES)
         return &function->end;

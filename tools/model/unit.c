@@ -57,6 +57,7 @@ static void read_function(Reader *reader, TableCursor *in)
     TableCursor body = table_bytes(in);
     read_body(reader, &body);
     table_require(in, !body.failed);
+    function_trim(reader->function);
     reader->function->emitted = reader->emitted;
     reader->function->traits |= table_number(in);
 }

@@ -157,7 +157,7 @@ static gboolean equal_keys(const void *a, const void *b)
 static GHashTable *chain_candidates(const Function *function, Part part, Candidate *candidates)
 {
     GHashTable *chains = g_hash_table_new(hash_key, equal_keys);
-    for (guint i = function->parts[part]->len; i-- > 0;) {
+    for (guint i = function->parts[part].len; i-- > 0;) {
         Key key = key_of(function_site(function, part, i), part);
         candidates[i] = (Candidate){key, i, g_hash_table_lookup(chains, &key)};
         g_hash_table_insert(chains, &candidates[i].key, &candidates[i]);
@@ -167,9 +167,9 @@ static GHashTable *chain_candidates(const Function *function, Part part, Candida
 
 static void unite_part(Function *into, Function *copy, Part part, guint *const *maps)
 {
-    g_autofree Candidate *candidates = g_new(Candidate, into->parts[part]->len);
+    g_autofree Candidate *candidates = g_new(Candidate, into->parts[part].len);
     g_autoptr(GHashTable) chains = chain_candidates(into, part, candidates);
-    for (guint i = 0; i < copy->parts[part]->len; i++) {
+    for (guint i = 0; i < copy->parts[part].len; i++) {
         Site *site = function_site(copy, part, i);
         rewrite_references(site, part, maps);
         Key key = key_of(site, part);
@@ -179,8 +179,8 @@ static void unite_part(Function *into, Function *copy, Part part, guint *const *
             add_up(function_site(into, part, match->index), site, part);
             maps[part][i] = match->index;
         } else {
-            maps[part][i] = into->parts[part]->len;
-            g_array_append_vals(into->parts[part], site, 1);
+            maps[part][i] = into->parts[part].len;
+            function_add(into, part, site);
         }
     }
 }
@@ -230,7 +230,7 @@ void function_unite(Function *into, Function *copy)
 {
     guint *maps[PART_COUNT];
     for (Part part = 0; part < PART_COUNT; part++)
-        maps[part] = g_new(guint, copy->parts[part]->len);
+        maps[part] = g_new(guint, copy->parts[part].len);
     for (Part part = 0; part < PART_COUNT; part++)
         unite_part(into, copy, part, maps);
     stops_move(into, copy, maps[PART_NODES]);
@@ -246,7 +246,7 @@ void function_unite(Function *into, Function *copy)
 bool function_same_code(const Function *function, const Function *copy)
 {
     for (Part part = 0; part < PART_COUNT; part++)
-        if (function->parts[part]->len != copy->parts[part]->len)
+        if (function->parts[part].len != copy->parts[part].len)
             return false;
     return function->digest != 0 && function->digest == copy->digest;
 }
@@ -254,7 +254,7 @@ bool function_same_code(const Function *function, const Function *copy)
 void function_add_moved(Function *into, Function *copy)
 {
     for (Part part = 0; part < PART_COUNT; part++)
-        for (guint i = 0; i < copy->parts[part]->len; i++)
+        for (guint i = 0; i < copy->parts[part].len; i++)
             add_up(function_site(into, part, i), function_site(copy, part, i), part);
     stops_move(into, copy, NULL);
     add_head(into, copy);

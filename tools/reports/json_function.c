@@ -30,7 +30,7 @@ static void add_lines(json_object *list, const Function *function)
 
 static void add_conditions(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
         json_object *object = append_object(list);
         put_place(object, &condition->site.place, function);
@@ -42,7 +42,7 @@ static void add_conditions(json_object *list, const Function *function)
 
 static void add_decisions(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_DECISIONS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_DECISIONS].len; i++) {
         const Decision *decision = RECORD(function, PART_DECISIONS, Decision, i);
         json_object *object = append_object(list);
         put_text(object, "kind", decision_kinds[decision->kind]);
@@ -50,7 +50,7 @@ static void add_decisions(json_object *list, const Function *function)
         put_text(object, "text", decision->text);
         put(object, "outcomes", json_object_new_array());
     }
-    for (guint i = 0; i < function->parts[PART_BRANCHES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_BRANCHES].len; i++) {
         const Branch *branch = RECORD(function, PART_BRANCHES, Branch, i);
         json_object *decision = json_object_array_get_idx(list, branch->decision);
         json_object *object = append_object(json_object_object_get(decision, "outcomes"));
@@ -62,7 +62,7 @@ static void add_decisions(json_object *list, const Function *function)
 
 static void add_blocks(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_BLOCKS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_BLOCKS].len; i++) {
         const Block *block = RECORD(function, PART_BLOCKS, Block, i);
         json_object *object = append_object(list);
         put_text(object, "kind", block_kind_names[block->kind]);
@@ -73,13 +73,13 @@ static void add_blocks(json_object *list, const Function *function)
 
 static void add_nodes(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_NODES]->len; i++)
+    for (guint i = 0; i < function->parts[PART_NODES].len; i++)
         put_site(append_object(list), function_site(function, PART_NODES, i), function);
 }
 
 static void add_edges(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_EDGES]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_EDGES].len; i++) {
         const Edge *edge = RECORD(function, PART_EDGES, Edge, i);
         if (edge->site.traits & TRAIT_IMPLICIT)
             continue;
@@ -93,7 +93,7 @@ static void add_edges(json_object *list, const Function *function)
 
 static void add_pairs(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_PAIRS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PAIRS].len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         const Access *def = RECORD(function, PART_DEFS, Access, pair->def);
         json_object *object = append_object(list);
@@ -148,7 +148,7 @@ static void put_truth_table(json_object *object, const Function *function, guint
 
 static void add_truth_tables(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_TRUTH_TABLES]->len; i++)
+    for (guint i = 0; i < function->parts[PART_TRUTH_TABLES].len; i++)
         put_truth_table(append_object(list), function, i);
 }
 
@@ -184,7 +184,7 @@ void put_path_nodes(json_object *object, const Function *function, const Path *p
 
 static void add_paths(json_object *list, const Function *function)
 {
-    for (guint i = 0; i < function->parts[PART_PATHS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_PATHS].len; i++) {
         const Path *path = RECORD(function, PART_PATHS, Path, i);
         if (!(function->measures & path_kinds[path->kind].measure))
             continue;

@@ -113,13 +113,13 @@ static void note_gaps(GHashTable *partial, const Listing *listing, const Functio
 {
     static const Part counted[] = {PART_STATEMENTS, PART_BRANCHES};
     for (size_t part = 0; part < G_N_ELEMENTS(counted); part++) {
-        for (guint i = 0; i < function->parts[counted[part]]->len; i++) {
+        for (guint i = 0; i < function->parts[counted[part]].len; i++) {
             const Site *site = function_site(function, counted[part], i);
             if (site->count == 0)
                 note_place(partial, listing, &site->place);
         }
     }
-    for (guint i = 0; i < function->parts[PART_CONDITIONS]->len; i++) {
+    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
         if (condition->true_count == 0 || condition->false_count == 0)
             note_place(partial, listing, &condition->site.place);
