@@ -135,7 +135,7 @@ int main(void)
 {
     char *start = (char *)((unsigned long)__start_blkflow_counters & -4096UL);
     for (volatile int i = 0; i < 100; i += odd(i) + 1 - odd(i))
-        mprotect(start, __stop_blkflow_counters - start, PROT_READ | (i < 50 || i > 90) * PROT_WRITE);
+        mprotect(start, __stop_blkflow_counters - start, PROT_READ | ((i < 50) | (i > 90)) * PROT_WRITE);
     return 0;
 }
 END
