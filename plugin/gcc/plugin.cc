@@ -24,10 +24,19 @@ namespace
 
 const char *plugin_name;
 
+/* The probes leave GCC more garbage, which it would keep until it has a quarter of a gigabyte. */
+void collect_earlier()
+{
+    const int kilobytes = 64 * 1024;
+    if (!global_options_set.x_param_ggc_min_heapsize)
+        param_ggc_min_heapsize = std::min(param_ggc_min_heapsize, kilobytes);
+}
+
 void on_start_unit(void *, void *)
 {
     if (!is_active())
         return;
+    collect_earlier();
     start_language();
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
 }

@@ -107,6 +107,30 @@ int main(int argc, char **argv)
 END
 }
 
+# The label and the loop get a head each, which misleads GCC 12's search for dead stores.
+test_a_store_ahead_of_two_ways_back_is_kept() {
+    expect <<'END'
+char digits[4];
+int again;
+__attribute__((noipa)) static void split(unsigned number)
+{
+    int n = 0;
+    do {
+    retry:
+        digits[n] = number % 8;
+        number /= 8;
+        if (number) {
+            digits[n] += 16; //= count 1
+            if (again)
+                goto retry;
+        }
+        n++;
+    } while (number);
+}
+int main(void) { return split(9), digits[0]; }
+END
+}
+
 test_host_inlined_calls_share_one_counter() {
     printf '%s\n' 'static int next(int a) { return a + 1; }' 'int f(int a) { return next(next(next(a))); }' >t.c
     instrument -O2 -S t.c

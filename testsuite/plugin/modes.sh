@@ -108,6 +108,15 @@ test_libraries_and_static_programs() {
     has_figures -static recorded_by_itself
 }
 
+test_the_plugin_keeps_its_trees_from_the_collector() {
+    write_program
+    instrument -O2 --param ggc-min-heapsize=0 --param ggc-min-expand=0 \
+        -fplugin-arg-blkflow-trace -c gcd.c
+    CC=$CXX instrument -O2 --param ggc-min-heapsize=0 --param ggc-min-expand=5 -c main.cc
+    "$CXX" gcd.o main.o -o t
+    has_figures 'frequent collections'
+}
+
 test_precompiled_headers() {
     write_program
     echo '#include <stdio.h>' >all.h
