@@ -37,7 +37,7 @@ void allow_inlining()
     FOR_EACH_FUNCTION(node)
     if (tree options = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl))
         if (TREE_OPTIMIZATION(options)->x_optimize)
-            TREE_OPTIMIZATION(options)->x_flag_no_inline = real_no_inline;
+            TREE_OPTIMIZATION(options)->x_flag_no_inline = real_no_inline ? 1 : 0;
 }
 
 void on_declared(void *declaration, void *)

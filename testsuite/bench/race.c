@@ -21,14 +21,15 @@ enum {
 };
 
 typedef struct {
+    char line[4096]; /* which the rest points into */
     char *job, *variant;
     char *environment[MOST_FIELDS], *command[MOST_FIELDS];
 } Entrant;
 
-static void read_entrant(Entrant *entrant, char *line)
+static void read_entrant(Entrant *entrant)
 {
     int settings = 0, words = 0;
-    entrant->job = strtok(line, "\t\n");
+    entrant->job = strtok(entrant->line, "\t\n");
     entrant->variant = strtok(NULL, "\t\n");
     if (asprintf(&entrant->environment[settings++], "PATH=%s", getenv("PATH")) < 0)
         err(1, "PATH");
@@ -68,10 +69,10 @@ int main(int argc, char **argv)
     if (rounds < 1)
         errx(2, "usage: race ROUNDS < PLAN");
     int count = 0;
-    for (char line[4096]; fgets(line, sizeof line, stdin);) {
+    while (fgets(entrants[count].line, sizeof entrants->line, stdin)) {
+        read_entrant(&entrants[count++]);
         if (count == MOST_ENTRANTS)
             errx(2, "the plan is too long");
-        read_entrant(&entrants[count++], strdup(line));
     }
 
     int log = open("race.log", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # With optimization, probes that run together share an instruction. A crash must not show that.
+# qemu itself aborts when the runtime passes a SIGSEGV on, so those tests are for the host.
 
 # shellcheck source=testsuite/plugin/expect.bash
 . "$HERE/expect.bash"
 
 LEVELS='-O0 -O1 -O2 -O3'
 
-test_a_fault_in_an_inlined_call_parts_what_ran_from_what_did_not() {
+test_host_a_fault_in_an_inlined_call_parts_what_ran_from_what_did_not() {
     expect -g <<'END'
 static int *volatile nowhere;
 static volatile int sink;
@@ -31,7 +32,7 @@ int main(int argc, char **argv)
 END
 }
 
-test_a_fault_in_a_condition_leaves_the_outcomes_ahead_of_it() {
+test_host_a_fault_in_a_condition_leaves_the_outcomes_ahead_of_it() {
     expect <<'END'
 struct Node { struct Node *next; int value; };
 __attribute__((noipa)) static int second(const struct Node *node, int wanted)
@@ -45,7 +46,7 @@ END
 }
 
 # The pointer has served before, but there is a call in between.
-test_a_fault_on_memory_that_a_call_has_unmapped() {
+test_host_a_fault_on_memory_that_a_call_has_unmapped() {
     expect <<'END'
 #include <sys/mman.h>
 struct Box { int first, second; };
