@@ -82,7 +82,7 @@ test_duktape() {
     agree_with_gcov both duk.blkdb 700 5000 duktape.c duk.c
 }
 
-test_a_thousand_runs_are_small_and_add_up() {
+test_long_a_thousand_runs_are_small_and_add_up() {
     local size
     unpack_duktape
     build_duktape_for_both

@@ -41,7 +41,7 @@ test_zlib() {
     contains report deflate.c
 }
 
-test_duktape() {
+test_long_duktape() {
     local level
     unpack_duktape
     build_duktape plain "$CC" -O0

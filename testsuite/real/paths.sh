@@ -29,7 +29,7 @@ test_zlib() {
     check_du_paths
 }
 
-test_duktape() {
+test_long_duktape() {
     local measured all
     unpack_duktape
     build_duktape paths instrument -O0 -fplugin-arg-blkflow-level=paths
