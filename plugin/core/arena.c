@@ -65,9 +65,10 @@ void arena_free(Arena *arena)
     *arena = (Arena){0};
 }
 
-void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size)
+void *list_grow(Arena *arena, void *elements, int count, int more, int *room, size_t size)
 {
-    *room = count < FIRST_ROOM ? FIRST_ROOM : 2 * count;
+    *room = count + (more > count ? more : count);
+    *room = *room < FIRST_ROOM ? FIRST_ROOM : *room;
     void *larger = arena_alloc(arena, (size_t)*room * size);
     return elements ? memcpy(larger, elements, (size_t)count * size) : larger;
 }

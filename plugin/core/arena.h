@@ -30,7 +30,8 @@ enum {
 
 typedef LIST(int) IntList;
 
-void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size);
+/* Moves `count` elements to where there is room for at least `more` others. */
+void *list_grow(Arena *arena, void *elements, int count, int more, int *room, size_t size);
 
 /* Appends an element and gives its index. Pointers into the list become stale. */
 #define PUSH(arena, list, ...)                                                                     \
@@ -38,8 +39,8 @@ void *list_grow(Arena *arena, void *elements, int count, int *room, size_t size)
         __typeof__(*(list).at) pushed = __VA_ARGS__;                                               \
         __typeof__(&(list)) onto = &(list);                                                        \
         if (onto->count >= onto->room)                                                             \
-            onto->at = (__typeof__(onto->at))list_grow(arena, onto->at, onto->count, &onto->room,  \
-                                                       sizeof pushed);                             \
+            onto->at = (__typeof__(onto->at))list_grow(arena, onto->at, onto->count, 1,            \
+                                                       &onto->room, sizeof pushed);                \
         onto->at[onto->count] = pushed;                                                            \
         onto->count++;                                                                             \
     })

@@ -7,12 +7,9 @@ void put_raw(Bytes *bytes, const void *data, size_t size)
     if (size == 0)
         return;
     int count = bytes->data.count + (int)size;
-    if (count > bytes->data.room) {
-        bytes->data.room = count + bytes->data.count;
-        unsigned char *larger = arena_alloc(bytes->arena, (size_t)bytes->data.room);
-        bytes->data.at =
-            bytes->data.at ? memcpy(larger, bytes->data.at, (size_t)bytes->data.count) : larger;
-    }
+    if (count > bytes->data.room)
+        bytes->data.at = list_grow(bytes->arena, bytes->data.at, bytes->data.count, (int)size,
+                                   &bytes->data.room, 1);
     memcpy(bytes->data.at + bytes->data.count, data, size);
     bytes->data.count = count;
 }

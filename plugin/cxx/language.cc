@@ -90,11 +90,11 @@ void on_finish_function(void *declaration, void *)
     tree function = static_cast<tree>(declaration);
     if (!walked.empty() && walked.back() == function)
         walked.pop_back();
-    if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL)
+    if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL) {
         note_conversion(function);
-    if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL &&
-        is_pattern(function) && definition_of(function))
-        disguise_starts(function);
+        if (is_pattern(function) && definition_of(function))
+            disguise_starts(function);
+    }
     if (function_depth == 0)
         forget_unfolded();
 }

@@ -20,12 +20,6 @@ tree collect_variable(tree *where, int *, void *variables)
     return NULL_TREE;
 }
 
-tree find_label(tree *where, int *, void *)
-{
-    bool is_label = TREE_CODE(*where) == CASE_LABEL_EXPR || TREE_CODE(*where) == LABEL_EXPR;
-    return is_label ? *where : NULL_TREE;
-}
-
 bool only_breaks(tree node)
 {
     tree last = node ? expr_last(node) : NULL_TREE;
@@ -117,7 +111,7 @@ void CxxWalker::statement(tree *where)
     case STATIC_ASSERT:
         break;
     case STATEMENT_LIST:
-        statements(node);
+        statements_until_constant_return(node);
         break;
     case IF_STMT:
         if_or_test(where);
@@ -166,7 +160,7 @@ void CxxWalker::static_initializer(tree *where)
 
 /* Only the compiler gets past `if (!std::is_constant_evaluated()) return ...;`, and it has a copy
  * of the function. */
-void CxxWalker::statements(tree list)
+void CxxWalker::statements_until_constant_return(tree list)
 {
     bool is_past = false;
     for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {

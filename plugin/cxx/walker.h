@@ -55,7 +55,7 @@ class CxxWalker : public Walker
     void expression_statement(tree *where);
     void block_value(tree *where);
     void statement(tree *where) override;
-    void statements(tree list);
+    void statements_until_constant_return(tree list);
     void static_initializer(tree *where);
     void if_or_test(tree *where);
     void loop_test_in_body(tree node, const SyntaxStatement *own);

@@ -6,8 +6,6 @@
 namespace
 {
 
-std::set<unsigned> spared_functions;
-
 tree find_risk(tree *where, int *, void *)
 {
     tree node = *where;
@@ -111,15 +109,6 @@ class Batch
     }
 };
 
-/* With a block on both edges of each branch, these take time by the square of their number. */
-void filter_pass(void *runs, void *)
-{
-    if (cfun && spared_functions.count(DECL_UID(cfun->decl)) && current_pass->name &&
-        (strcmp(current_pass->name, "evrp") == 0 ||
-         strncmp(current_pass->name, "vrp", strlen("vrp")) == 0))
-        *static_cast<bool *>(runs) = false;
-}
-
 } // namespace
 
 bool cannot_fault(tree statement)
@@ -161,15 +150,4 @@ gasm *build_batch(const UnitFunction &function, const OpList &ops, tree states)
                                                                         ? flag_array()
                                                                         : counter_array())));
     return gimple_build_asm_vec(batch.text.c_str(), inputs, outputs, nullptr, nullptr);
-}
-
-void spare_optimizer(function *compiled)
-{
-    if (n_basic_blocks_for_fn(compiled) >= HUGE_BLOCKS)
-        spared_functions.insert(DECL_UID(compiled->decl));
-}
-
-void register_pass_filter(const char *plugin_name)
-{
-    register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, filter_pass, nullptr);
 }

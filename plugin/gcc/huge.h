@@ -19,9 +19,4 @@ bool wants_batches(const UnitFunction &function);
 /* All the probes as one statement. `states` is an array of ssizetype. */
 gasm *build_batch(const UnitFunction &function, const OpList &ops, tree states);
 
-/* Says that the function has probes. */
-void spare_optimizer(function *compiled);
-
-void register_pass_filter(const char *plugin_name);
-
 #endif

@@ -45,7 +45,7 @@ bool is_pinned(const CodeHit &hit)
 /* Whether the join sets the hit's state to a constant for each way there. */
 bool is_picked(const CodeHit &hit, basic_block block)
 {
-    gphi *join = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(hit.state));
+    gphi *join = join_of(hit.state);
     bool picks = join && gimple_bb(join) == block && !is_pinned(hit);
     for (unsigned i = 0; picks && i < gimple_phi_num_args(join); i++)
         picks = TREE_CODE(gimple_phi_arg_def(join, i)) == INTEGER_CST;
@@ -149,9 +149,8 @@ void Merger::lift_from_join(basic_block block)
             continue;
         }
         for (edge in : block->preds)
-            runs_of(in->src).back().hits.push_back(
-                with_state(hit, hit.state ? PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(hit.state), in)
-                                          : NULL_TREE));
+            runs_of(in->src).back().hits.push_back(with_state(
+                hit, hit.state ? PHI_ARG_DEF_FROM_EDGE(join_of(hit.state), in) : NULL_TREE));
     }
     first = kept;
 }

@@ -10,11 +10,11 @@
 
 #include <plugin-version.h>
 
-#include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/merging.h"
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
+#include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/probes.h"
 
 Unit unit;

@@ -6,6 +6,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/note.h"
+#include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/stand_ins.h"
 #include "plugin/gcc/trace.h"
 

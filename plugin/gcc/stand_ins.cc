@@ -7,8 +7,6 @@
  * asm with the same operands but the anchor. */
 #include "plugin/gcc/stand_ins.h"
 
-#include <cfgloop.h>
-
 namespace
 {
 
@@ -77,33 +75,12 @@ struct AsmPass : gimple_opt_pass {
     }
 };
 
-bool may_have_nested_loops()
-{
-    if (!current_loops || loops_state_satisfies_p(LOOPS_NEED_FIXUP))
-        return true;
-    for (class loop *outer = current_loops->tree_root->inner; outer; outer = outer->next)
-        if (outer->inner || !outer->latch)
-            return true;
-    return false;
-}
-
-/* GCC 12 takes `a[n] = x` for dead if an inner loop writes `a[n]` again, though the outer one has
- * changed `n`. That needs two heads with no store in between, and stand-ins make those of one. */
-void filter_pass(void *runs, void *)
-{
-    if (cfun && has_stand_ins() && current_pass->type == GIMPLE_PASS && current_pass->name &&
-        strncmp(current_pass->name, "dse", strlen("dse")) == 0 && may_have_nested_loops())
-        *static_cast<bool *>(runs) = false;
-}
-
 } // namespace
 
 void register_stand_ins(const char *plugin_name)
 {
     register_pass_info where = {new AsmPass, "laddress", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
-    if (BUILDING_GCC_MAJOR == 12)
-        register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, filter_pass, nullptr);
 }
 
 /* gcov, in the same program, would end a block at each; a sanitizer would check the anchor. */

@@ -12,11 +12,6 @@ namespace
 const size_t longest_search = 200;
 const size_t most_tellers = 12;
 
-gphi *join_of(tree state)
-{
-    return TREE_CODE(state) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(state)) : nullptr;
-}
-
 /* It never comes to a hit with this value. */
 bool is_undefined(tree state)
 {
@@ -24,6 +19,11 @@ bool is_undefined(tree state)
 }
 
 } // namespace
+
+gphi *join_of(tree state)
+{
+    return TREE_CODE(state) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(state)) : nullptr;
+}
 
 const States::Values &States::values_of(tree state)
 {

@@ -5,6 +5,9 @@
 
 #include "plugin/gcc/gimple.h"
 
+/* Null if it is none. */
+gphi *join_of(tree state);
+
 class States
 {
   public:

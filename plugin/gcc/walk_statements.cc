@@ -61,13 +61,13 @@ tree as_for(tree loop)
     return node;
 }
 
+} // namespace
+
 tree find_label(tree *where, int *, void *)
 {
-    return TREE_CODE(*where) == LABEL_EXPR || TREE_CODE(*where) == CASE_LABEL_EXPR ? *where
-                                                                                   : NULL_TREE;
+    bool is_label = TREE_CODE(*where) == LABEL_EXPR || TREE_CODE(*where) == CASE_LABEL_EXPR;
+    return is_label ? *where : NULL_TREE;
 }
-
-} // namespace
 
 /* A ?: of type void looks the same, but for its marker. */
 bool is_if(tree node)

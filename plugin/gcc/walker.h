@@ -278,6 +278,9 @@ bool is_ternary_test(tree node);
 /* Whether a COND_EXPR is a statement. */
 bool is_if(tree node);
 
+/* For walk_tree. */
+tree find_label(tree *where, int *, void *);
+
 /* Tells GCC that there is a slot in the tree, which it must not drop. */
 void note_effects(tree node);
 

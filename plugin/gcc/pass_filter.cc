@@ -1,0 +1,60 @@
+#include "plugin/gcc/pass_filter.h"
+
+#include "plugin/gcc/huge.h"
+#include "plugin/gcc/stand_ins.h"
+
+#include <cfgloop.h>
+
+namespace
+{
+
+std::set<unsigned> huge_functions;
+
+bool is_pass(const char *prefix)
+{
+    return current_pass->type == GIMPLE_PASS && current_pass->name &&
+           strncmp(current_pass->name, prefix, strlen(prefix)) == 0;
+}
+
+/* With a block on both edges of each branch, these take time by the square of their number. */
+bool would_be_slow()
+{
+    return huge_functions.count(DECL_UID(cfun->decl)) && (is_pass("evrp") || is_pass("vrp"));
+}
+
+bool may_have_nested_loops()
+{
+    if (!current_loops || loops_state_satisfies_p(LOOPS_NEED_FIXUP))
+        return true;
+    for (class loop *outer = current_loops->tree_root->inner; outer; outer = outer->next)
+        if (outer->inner || !outer->latch)
+            return true;
+    return false;
+}
+
+/* GCC 12 takes `a[n] = x` for dead if an inner loop writes `a[n]` again, though the outer one has
+ * changed `n`. That needs two heads with no store in between, and stand-ins make those of one.
+ * Inlining can take them into any function of the unit. */
+bool would_be_wrong()
+{
+    return BUILDING_GCC_MAJOR == 12 && has_stand_ins() && is_pass("dse") && may_have_nested_loops();
+}
+
+void filter_pass(void *runs, void *)
+{
+    if (cfun && (would_be_slow() || would_be_wrong()))
+        *static_cast<bool *>(runs) = false;
+}
+
+} // namespace
+
+void spare_optimizer(function *compiled)
+{
+    if (n_basic_blocks_for_fn(compiled) >= HUGE_BLOCKS)
+        huge_functions.insert(DECL_UID(compiled->decl));
+}
+
+void register_pass_filter(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, filter_pass, nullptr);
+}

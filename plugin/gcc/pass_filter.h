@@ -1,0 +1,12 @@
+/* Keeps passes of GCC away from the functions in which probes would make them slow or wrong. */
+#ifndef BLKFLOW_PASS_FILTER_H
+#define BLKFLOW_PASS_FILTER_H
+
+#include "plugin/gcc/gcc.h"
+
+/* Says that the function has probes. */
+void spare_optimizer(function *compiled);
+
+void register_pass_filter(const char *plugin_name);
+
+#endif
