@@ -18,9 +18,9 @@ enter() {
     (IFS=$'\t' && echo "$*") >>plan
 }
 
-# race ROUNDS
+# race ROUNDS apart|together
 race() {
-    ./race "${ROUNDS:-$1}" <plan >samples
+    ./race "${ROUNDS:-$1}" "$2" <plan >>samples
     rm plan
 }
 
