@@ -24,7 +24,7 @@ else
 OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
-TOOL_PACKAGES := glib-2.0 json-c libdw libelf zlib
+TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 zlib
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES))
 
@@ -60,6 +60,9 @@ tools: $(TOOLS)
 
 $(OBJ)/plugin/%.o: EXTRA = $(SHARED)
 $(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
+
+$(OBJ)/tools/reports/sqlite.o: tools/reports/schema.sql
+$(OBJ)/tools/html/html.o: $(wildcard tools/html/*.js tools/html/*.css)
 
 $(OBJ)/%.o: %.c
 	@mkdir -p $(@D)

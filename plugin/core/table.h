@@ -35,6 +35,9 @@ typedef enum {
      * first belongs to no function. Its count is added to each of the others, or sets it. All these
      * records come ahead of the first FUNCTION. */
     TAG_SHARE = 4,
+    /* FILE, line, text: a whole line of source that may hold a marker of an exclusion. Those of one
+     * file ascend. */
+    TAG_MARKED_LINE = 5,
 
     /* Records of a function's body. */
 

@@ -77,6 +77,8 @@ void close_array(tree array, int length)
     DECL_EXTERNAL(array) = TREE_PUBLIC(array) = DECL_VISIBILITY_SPECIFIED(array) = 0;
     DECL_VISIBILITY(array) = VISIBILITY_DEFAULT;
     relayout_decl(array);
+    /* So it is marked if code has referred to it while it was another unit's. */
+    varpool_node::get_create(array)->body_removed = false;
     define(array);
 }
 

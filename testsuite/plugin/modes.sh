@@ -61,7 +61,7 @@ recorded_by_itself() {
 }
 
 test_optimization() {
-    in_modes -O{0,1,2,3,s,g}{,' -g'} '-O2 -flto' '-O2 -g -flto -flto-partition=max' '-O2 -g -fcompare-debug'
+    in_modes -O{0,1,2,3,s,g}{,' -g'} -O{0,g,2}' -flto' '-O2 -g -flto -flto-partition=max' '-O2 -g -fcompare-debug'
 }
 
 test_code_generation() {

@@ -1,34 +1,34 @@
-/* `blkflow analyze`: reads databases and ELF files, writes a report and applies the gates.
+/* `blkflow analyze`: reads databases and ELF files, writes reports and applies the gates.
  *
- * The call is checked in full before any input is read, and the output file is opened only when
+ * The call is checked in full before any input is read, and an output file is opened only when
  * there is a report to put in it.
  */
+#include "tools/changes/changes.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/destinations.h"
 #include "tools/cli/reporting.h"
-#include "tools/reports/report.h"
+#include "tools/cli/settings.h"
+#include "tools/model/paths.h"
 
 /* The call as it was typed. */
 typedef struct {
-    char *format;
-    char *output;
-    char *by;
-    char **columns;
-    char **missing;
-    char **annotate;
-    char **gates;
-    gboolean every_path;
-    gboolean feasible_only;
-    gboolean anomalies;
+    char **formats, **outputs;
+    char *by, *colour, *root;
+    char **columns, **missing, **annotate;
+    char **gates, **file_gates;
+    char *diff;
+    char **baselines;
+    gboolean every_path, feasible_only, anomalies, excused, no_markers;
+    SettingsChoice settings;
     CoverageOptions coverage;
 } Options;
 
 /* The call as it was understood. */
 typedef struct {
-    const Format *format;
-    Grouping grouping;
-    GPtrArray *columns; /* Criterion */
-    GPtrArray *missing; /* Criterion */
-    GArray *gates;      /* Gate */
+    GArray *destinations; /* Destination */
+    GPtrArray *missing;   /* Criterion */
+    Settings settings;    /* with what the call overrules */
+    Report report;        /* what is known of it before the inputs are read */
 } Request;
 
 static const Usage usage = {
@@ -36,34 +36,47 @@ static const Usage usage = {
     .summary =
         "Merges the runs in the databases and reports what they covered. With no operand it\n"
         "reads $BLKFLOW_DB, or else the .blkdb files in this directory. An executable,\n"
-        "library, object or archive adds the code that never ran.",
+        "library, object or archive adds the code that never ran.\n\n"
+        "Formats: text, json, html, markdown, csv, lcov, cobertura, sonar, sarif, sqlite.",
     .epilogue = "Examples:\n"
                 "  blkflow-analyze prog.blkdb --by function\n"
                 "  blkflow-analyze --missing all-uses\n"
-                "  blkflow-analyze --exclude tests --fail-under lines=90 --fail-under sc1+=75\n",
+                "  blkflow-analyze --exclude tests --fail-under lines=90 --fail-under sc1+=75\n"
+                "  blkflow-analyze --format html,cobertura -o coverage\n"
+                "  blkflow-analyze --diff origin/main --format markdown\n",
 };
 
 static bool read_options(Options *options, int *argc, char ***argv)
 {
     CoverageOptions *coverage = &options->coverage;
     const GOptionEntry entries[] = {
-        OPTION_ONE("format", 0, &options->format, "FORMAT", "text, json or html"),
-        OPTION_ONE("output", 'o', &options->output, "PATH", "Write the report to this file"),
+        OPTION_MANY("format", &options->formats, "FORMAT", "Write these formats"),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->outputs,
+         "The file of each report, or a directory for all", "PATH"},
         OPTION_ONE("by", 0, &options->by, "VIEW",
                    "A row for each file, directory, function or class"),
-        OPTION_MANY("criteria", &options->columns, "A,B,...", "The criteria that the text shows"),
+        OPTION_MANY("criteria", &options->columns, "A,B,...", "The criteria that tables show"),
         OPTION_MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
         OPTION_FLAG("all", &options->every_path, "With --missing, list every path, not a few"),
         OPTION_FLAG("feasible-only", &options->feasible_only, "Leave out what constants rule out"),
         OPTION_FLAG("anomalies", &options->anomalies,
                     "List dead code, undefined uses and unused definitions"),
+        OPTION_FLAG("excused", &options->excused, "List what markers in the source excuse"),
+        OPTION_FLAG("no-markers", &options->no_markers, "Let no marker excuse anything"),
         OPTION_MANY("annotate", &options->annotate, "FILE", "Show a source file with its counts"),
         OPTION_MANY("fail-under", &options->gates, "CRITERION=PERCENT",
-                    "Exit with 1 below this figure"),
+                    "Exit with 1 if the total is lower"),
+        OPTION_MANY("fail-under-file", &options->file_gates, "CRITERION=PERCENT",
+                    "The same for each file"),
+        OPTION_ONE("diff", 0, &options->diff, "REV|PATCH", "Count only what this change touched"),
+        OPTION_MANY("baseline", &options->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
         SOURCE_OPTIONS(&coverage->sources),
+        OPTION_ONE("root", 0, &options->root, "DIR", "Where paths for other tools start from"),
         OPTION_MANY("debug-dir", &coverage->debug_directories, "DIR",
                     "Look for debug files here too"),
+        SETTINGS_OPTIONS(&options->settings),
+        OPTION_ONE("color", 0, &options->colour, "WHEN", "auto, always or never"),
         G_OPTION_ENTRY_NULL,
     };
     return parse_options(&usage, entries, argc, argv);
@@ -71,21 +84,22 @@ static bool read_options(Options *options, int *argc, char ***argv)
 
 static void clear_options(Options *options)
 {
-    g_free(options->format);
-    g_free(options->output);
-    g_free(options->by);
-    g_strfreev(options->columns);
-    g_strfreev(options->missing);
-    g_strfreev(options->annotate);
-    g_strfreev(options->gates);
+    char *texts[] = {options->by, options->colour, options->root, options->diff,
+                     options->settings.path};
+    char **lists[] = {options->formats,  options->outputs, options->columns,    options->missing,
+                      options->annotate, options->gates,   options->file_gates, options->baselines};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
     coverage_options_clear(&options->coverage);
 }
 
 static void clear_request(Request *request)
 {
-    g_ptr_array_unref(request->columns);
+    g_clear_pointer(&request->destinations, g_array_unref);
     g_ptr_array_unref(request->missing);
-    g_array_unref(request->gates);
+    settings_clear(&request->settings);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
@@ -104,59 +118,84 @@ static char **split_values(char **values)
 static bool parse_criteria(char **values, GPtrArray *found, GError **error)
 {
     g_auto(GStrv) names = split_values(values);
-    for (char **name = names; *name; name++) {
-        const Criterion *criterion = criterion_find(*name, error);
-        if (!criterion)
+    if (values)
+        g_ptr_array_set_size(found, 0);
+    for (char **name = names; *name; name++)
+        if (!criteria_add(found, *name, error))
             return false;
-        if (!g_ptr_array_find(found, criterion, NULL))
-            g_ptr_array_add(found, (void *)criterion);
-    }
     return true;
 }
 
-static bool parse_gates(char **values, GArray *gates, GError **error)
+/* They replace the settings' gates of the same kind and criterion. */
+static bool parse_gates(char **values, bool per_file, GArray *gates, GError **error)
 {
     g_auto(GStrv) texts = split_values(values);
+    guint settled = gates->len;
     for (char **text = texts; *text; text++) {
-        Gate gate;
-        if (!gate_parse(*text, &gate, error))
+        if (!gates_add(gates, *text, per_file, error))
             return false;
-        g_array_append_val(gates, gate);
+        const Criterion *criterion = g_array_index(gates, Gate, gates->len - 1).criterion;
+        for (guint i = settled; i-- > 0;)
+            if (g_array_index(gates, Gate, i).criterion == criterion &&
+                g_array_index(gates, Gate, i).per_file == per_file) {
+                g_array_remove_index(gates, i);
+                settled--;
+            }
     }
     return true;
 }
 
-static bool parse_grouping(const char *text, Grouping *grouping, GError **error)
+static bool check_formats(const Options *options, unsigned traits, GError **error)
 {
-    int chosen = choose_name(text ? text : "file", grouping_names, GROUPING_COUNT, "a view", error);
-    *grouping = (Grouping)chosen;
-    return chosen >= 0;
-}
-
-static bool understand(const Options *options, Request *request, GError **error)
-{
-    request->format = format_find(options->format, options->output, error);
-    if (request->format && request->format->save &&
-        (options->missing || options->annotate || options->anomalies))
+    if ((options->annotate || options->excused) && !(traits & FORMAT_SHOWS_ALL))
+        return WRONG_CALL(error, "--annotate and --excused go with text or json");
+    if ((options->missing || options->anomalies) && !(traits & FORMAT_SHOWS_GAPS))
         return WRONG_CALL(error,
-                          "--missing, --annotate and --anomalies go with text or json, not %s",
-                          request->format->name);
-    return request->format && parse_grouping(options->by, &request->grouping, error) &&
-           parse_criteria(options->columns, request->columns, error) &&
-           parse_criteria(options->missing, request->missing, error) &&
-           parse_gates(options->gates, request->gates, error);
+                          "--missing and --anomalies go with text, json, markdown, csv or sarif");
+    return true;
 }
 
-static bool write_report(const Format *format, const Report *report, const char *path,
-                         GError **error)
+static void choose_root(const Options *options, Settings *settings)
 {
-    if (format->save)
-        return format->save(report, path, error);
-    FILE *out = output_open(path, report->coverage, error);
-    if (!out)
+    if (options->root)
+        g_clear_pointer(&settings->root, g_free);
+    if (!options->root && !settings->root)
+        settings->root = path_find_above(".", ".git");
+    if (!settings->root)
+        settings->root = path_resolve(options->root ? options->root : ".");
+}
+
+static bool understand(Options *options, Request *request, GError **error)
+{
+    g_auto(GStrv) formats = split_values(options->formats);
+    request->destinations =
+        destinations_new(formats, options->outputs ? options->outputs : (char *[]){NULL}, error);
+    Settings *settings = &request->settings;
+    options->coverage.no_markers = options->no_markers;
+    if (!request->destinations ||
+        !settings_read(&options->settings, settings, &options->coverage, error))
         return false;
-    format->write(report, out);
-    return output_close(out, path, error);
+    unsigned traits = destinations_traits(request->destinations);
+    options->coverage.wants_tests = traits & FORMAT_WANTS_TESTS;
+    settings->feasible_only |= options->feasible_only;
+    choose_root(options, settings);
+    int grouping = choose_name(options->by ? options->by : "file", grouping_names, GROUPING_COUNT,
+                               "a view", error);
+    int colour = grouping < 0 ? -1
+                              : choose_name(options->colour ? options->colour : "auto",
+                                            colouring_names, COLOURING_COUNT, "a choice", error);
+    request->report = (Report){.grouping = grouping,
+                               .colouring = colour,
+                               .columns = settings->criteria,
+                               .gates = settings->gates,
+                               .root = settings->root,
+                               .diff = options->diff,
+                               .lists_excuses = options->excused};
+    return colour >= 0 && check_formats(options, traits, error) &&
+           parse_criteria(options->columns, settings->criteria, error) &&
+           parse_criteria(options->missing, request->missing, error) &&
+           parse_gates(options->gates, false, settings->gates, error) &&
+           parse_gates(options->file_gates, true, settings->gates, error);
 }
 
 static Status apply_gates(const Report *report)
@@ -173,9 +212,14 @@ static Status apply_gates(const Report *report)
     return status;
 }
 
-static Status report_on(const Coverage *coverage, const Options *options, const Request *request,
+static Status report_on(Coverage *coverage, const Options *options, const Request *request,
                         GError **error)
 {
+    guint printed = coverage->warnings->len;
+    if (options->diff && !keep_changes(coverage, options->diff, request->settings.root, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(GArray) excuses = excuses_find(coverage);
+    print_warnings(coverage, printed);
     g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
     for (char **path = options->annotate; path && *path; path++) {
         Listing *listing = listing_new(coverage, *path, error);
@@ -183,38 +227,63 @@ static Status report_on(const Coverage *coverage, const Options *options, const 
             return STATUS_BAD_INPUT;
         g_ptr_array_add(listings, listing);
     }
-    g_autoptr(Figures) figures = figures_new(coverage, options->feasible_only);
-    GapOptions wanted = {options->feasible_only, options->every_path};
+    GapOptions wanted = {request->settings.feasible_only, options->every_path};
+    g_autoptr(Figures) figures = figures_new(coverage, wanted.feasible_only);
     g_autoptr(GArray) gaps =
         options->missing ? gaps_find(coverage, request->missing, wanted) : NULL;
     g_autoptr(GArray) anomalies = options->anomalies ? anomalies_find(coverage) : NULL;
-    Report report = {
-        .coverage = coverage,
-        .figures = figures,
-        .grouping = request->grouping,
-        .columns = request->columns,
-        .gaps = gaps,
-        .anomalies = anomalies,
-        .listings = listings,
-        .gates = request->gates,
-    };
-    if (!write_report(request->format, &report, options->output, error))
-        return STATUS_BAD_INPUT;
-    return apply_gates(&report);
+    Report report = request->report;
+    report.coverage = coverage;
+    report.figures = figures;
+    report.gaps = gaps;
+    report.anomalies = anomalies;
+    report.listings = listings;
+    report.excuses = excuses;
+    return write_destinations(request->destinations, &report, error) ? apply_gates(&report)
+                                                                     : STATUS_BAD_INPUT;
 }
 
-static Status analyze(const Options *options, char **paths, GError **error)
+/* Its sources have changed as a matter of course, so only damage gets a warning. */
+static Coverage *load_baseline(const Options *options, Coverage *coverage, Inputs **inputs,
+                               GError **error)
 {
-    g_auto(Request) request = {
-        .columns = g_ptr_array_new(),
-        .missing = g_ptr_array_new(),
-        .gates = g_array_new(false, false, sizeof(Gate)),
-    };
+    CoverageOptions same = options->coverage;
+    same.wants_tests = false;
+    *inputs = inputs_read(options->baselines, error);
+    g_autoptr(Coverage) baseline = *inputs ? coverage_new(*inputs, &same, error) : NULL;
+    if (!baseline || *error) {
+        g_prefix_error(error, "--baseline: ");
+        return NULL;
+    }
+    if (!same.no_markers)
+        exclusions_read(baseline);
+    if (baseline->damaged) {
+        coverage_warn(coverage, "part of the baseline is damaged, so its figures may be too low");
+        print_warnings(coverage, coverage->warnings->len - 1);
+    }
+    return g_steal_pointer(&baseline);
+}
+
+static Status analyze(Options *options, char **paths, GError **error)
+{
+    g_auto(Request) request = {.missing = g_ptr_array_new()};
     if (!understand(options, &request, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
-    return coverage ? report_on(coverage, options, &request, error) : STATUS_BAD_INPUT;
+    g_autoptr(Inputs) old_inputs = NULL;
+    g_autoptr(Coverage) baseline = coverage && options->baselines
+                                       ? load_baseline(options, coverage, &old_inputs, error)
+                                       : NULL;
+    if (!coverage || *error)
+        return STATUS_BAD_INPUT;
+    /* It is of the whole, so it comes ahead of --diff. */
+    g_autoptr(GPtrArray) columns = report_columns(&request.report);
+    g_autoptr(Comparison) comparison =
+        baseline ? comparison_new(baseline, coverage, columns, request.settings.feasible_only)
+                 : NULL;
+    request.report.comparison = comparison;
+    return report_on(coverage, options, &request, error);
 }
 
 int command_analyze(int argc, char **argv)

@@ -54,7 +54,7 @@ static GPtrArray *build(GraphBuilder *builder, const Coverage *coverage, char **
     g_autoptr(GPtrArray) functions = choose_functions(coverage, globs, error);
     if (!functions)
         return NULL;
-    g_autoptr(Excerpts) excerpts = excerpts_new(coverage, SOURCE_WIDTH);
+    g_autoptr(Excerpts) excerpts = excerpts_new(SOURCE_WIDTH);
     GPtrArray *graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
     builder(&(Subject){coverage, functions, excerpts}, graphs);
     return graphs;
@@ -118,7 +118,7 @@ static bool draw(const Options *options, char **operands, GError **error)
 
 int command_graph(int argc, char **argv)
 {
-    Options options = {.coverage.needs_no_run = true};
+    Options options = {.coverage = {.needs_no_run = true, .no_markers = true}};
     g_autoptr(GError) error = NULL;
     bool done = read_options(&options, &argc, &argv) && draw(&options, argv + 1, &error);
     if (error)

@@ -4,6 +4,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
+#include "tools/cli/settings.h"
 
 static const char *const format_names[] = {"text", "json"};
 static RankingWriter *const writers[] = {write_ranking_text, write_ranking_json};
@@ -15,6 +16,7 @@ typedef struct {
     char *criterion;
     char *top;
     gboolean feasible_only;
+    SettingsChoice settings;
     CoverageOptions coverage;
 } Options;
 
@@ -41,12 +43,13 @@ static bool read_options(Options *options, int *argc, char ***argv)
         OPTION_ONE("output", 'o', &options->output, "PATH", "Write the list to this file"),
         OPTION_MANY("test", &options->coverage.tests, "GLOB", "Count only the runs of these tests"),
         SOURCE_OPTIONS(&options->coverage.sources),
+        SETTINGS_OPTIONS(&options->settings),
         G_OPTION_ENTRY_NULL,
     };
     return parse_options(&usage, entries, argc, argv);
 }
 
-static bool rank(const Options *options, char **paths, GError **error)
+static bool rank(Options *options, char **paths, GError **error)
 {
     uint64_t top;
     const Criterion *criterion =
@@ -58,14 +61,16 @@ static bool rank(const Options *options, char **paths, GError **error)
     int format = view < 0 ? -1
                           : choose_format(options->format, options->output, format_names,
                                           G_N_ELEMENTS(format_names), error);
-    if (format < 0)
+    g_auto(Settings) settings = {0};
+    if (format < 0 || !settings_read(&options->settings, &settings, &options->coverage, error))
         return false;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     FILE *out = coverage ? output_open(options->output, coverage, error) : NULL;
     if (!out)
         return false;
-    g_autoptr(Figures) figures = figures_new(coverage, options->feasible_only);
+    g_autoptr(Figures) figures =
+        figures_new(coverage, options->feasible_only || settings.feasible_only);
     g_autoptr(Ranking) ranking = ranking_new(figures, criterion, view, MIN(top, G_MAXUINT));
     writers[format](ranking, out);
     return output_close(out, options->output, error);
@@ -83,6 +88,7 @@ int command_metrics(int argc, char **argv)
     g_free(options.by);
     g_free(options.criterion);
     g_free(options.top);
+    g_free(options.settings.path);
     coverage_options_clear(&options.coverage);
     return done ? STATUS_OK : STATUS_BAD_INPUT;
 }

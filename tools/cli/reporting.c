@@ -4,13 +4,18 @@
 #include <string.h>
 
 #include "tools/cli/commands.h"
+#include "tools/criteria/exclusions.h"
 
 void coverage_options_clear(CoverageOptions *options)
 {
     g_strfreev(options->tests);
     g_strfreev(options->debug_directories);
-    g_strfreev(options->sources.includes);
-    g_strfreev(options->sources.excludes);
+    SourceFilter *filters[] = {&options->sources.typed, &options->sources.settled};
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        g_strfreev(filters[i]->includes);
+        g_strfreev(filters[i]->excludes);
+        g_free(filters[i]->directory);
+    }
     g_strfreev(options->sources.path_maps);
 }
 
@@ -84,6 +89,12 @@ static bool check_path_maps(char **maps, GError **error)
     return true;
 }
 
+void print_warnings(const Coverage *coverage, guint first)
+{
+    for (guint i = first; i < coverage->warnings->len; i++)
+        complain("warning: %s", (const char *)coverage->warnings->pdata[i]);
+}
+
 Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
                         GError **error)
 {
@@ -94,8 +105,9 @@ Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inpu
         return NULL;
     GError *empty = NULL;
     g_autoptr(Coverage) coverage = coverage_new(*inputs, options, &empty);
-    for (guint i = 0; i < coverage->warnings->len; i++)
-        complain("warning: %s", (const char *)coverage->warnings->pdata[i]);
+    if (!options->no_markers)
+        exclusions_read(coverage);
+    print_warnings(coverage, 0);
     if (!empty)
         return g_steal_pointer(&coverage);
     g_propagate_error(error, empty);

@@ -20,8 +20,8 @@
 
 /* The rows that fill a SourceOptions. */
 #define SOURCE_OPTIONS(sources)                                                                    \
-    OPTION_MANY("include", &(sources)->includes, "GLOB", "Report only on these sources"),          \
-        OPTION_MANY("exclude", &(sources)->excludes, "GLOB", "Leave these sources out"),           \
+    OPTION_MANY("include", &(sources)->typed.includes, "GLOB", "Report only on these sources"),    \
+        OPTION_MANY("exclude", &(sources)->typed.excludes, "GLOB", "Leave these sources out"),     \
         OPTION_MANY("path-map", &(sources)->path_maps, "OLD=NEW", "Where the sources are now")
 
 void coverage_options_clear(CoverageOptions *options);
@@ -42,6 +42,9 @@ bool parse_limit(const char *option, const char *text, uint64_t *limit, GError *
 /* The coverage's functions whose names match one of the globs, or all if `globs` is NULL. It is an
  * error if a glob matches none. */
 GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error);
+
+/* From this index on. */
+void print_warnings(const Coverage *coverage, guint first);
 
 /* Checks the options, reads `paths` and prints the warnings. NULL if there is nothing to report on.
  * The caller frees `*inputs`, which may be set even then, after the result. */

@@ -90,7 +90,7 @@ static bool trace(const Options *options, char **paths, GError **error)
 
 int command_trace(int argc, char **argv)
 {
-    Options options = {0};
+    Options options = {.coverage.no_markers = true};
     g_autoptr(GError) error = NULL;
     bool done = read_options(&options, &argc, &argv) && trace(&options, argv + 1, &error);
     if (error)

@@ -1,5 +1,6 @@
 /* Faults that the graph shows without any run. */
 #include "tools/criteria/gaps.h"
+#include "tools/criteria/scope.h"
 
 static const struct {
     const char *name;
@@ -17,7 +18,7 @@ static void add_dead_code(GArray *gaps, const Function *function)
         const Block *block = RECORD(function, PART_BLOCKS, Block, i);
         const Site *site = &block->site;
         if ((block->kind != BLOCK_SEGMENT && block->kind != BLOCK_DECISION) ||
-            !site->place.file->selected)
+            !site->place.file->selected || !is_changed(function, site))
             continue;
         if (site->traits & TRAIT_DEAD)
             gaps_add(gaps, function, site->place, "dead-code",
@@ -34,7 +35,7 @@ static void add_variables(GArray *gaps, const Function *function)
                  "definitions and uses were not checked in '%s'", function->name);
     for (guint i = 0; i < function->parts[PART_ANOMALIES].len; i++) {
         const Anomaly *anomaly = RECORD(function, PART_ANOMALIES, Anomaly, i);
-        if (anomaly->site.place.file->selected)
+        if (anomaly->site.place.file->selected && is_changed(function, &anomaly->site))
             gaps_add(gaps, function, anomaly->site.place, kinds[anomaly->kind].name, "'%s' %s",
                      anomaly->variable, kinds[anomaly->kind].ending);
     }

@@ -19,6 +19,7 @@ struct Requirement {
     bool covered;
     const char *infeasible; /* why constants rule it out, or NULL; never set if it is covered */
     Describer *describe;
+    const char *outcome; /* the one that it asks of a condition, or NULL */
 };
 
 /* Appends to an array of Requirement. */
@@ -33,6 +34,7 @@ typedef enum {
 typedef struct {
     const char *name;
     RequirementLister *list;
+    const char *meaning; /* what it counts, in a few words with no markup */
     Measure needs;
     bool per_line; /* functions that share a line share its requirement */
     GapStyle style;
@@ -41,9 +43,20 @@ typedef struct {
 extern const Criterion criteria[];
 extern const size_t criterion_count;
 
+/* Those that formats know by name. */
+#define CRITERION_FUNCTIONS (&criteria[0])
+#define CRITERION_LINES (&criteria[1])
+#define CRITERION_BRANCHES (&criteria[2])
+#define CRITERION_CONDITIONS (&criteria[3])
+#define CRITERION_MCDC (&criteria[4])
+#define CRITERION_ALL_USES (&criteria[18])
+
 /* Letter case, spaces around the name, and '_' or ' ' for '-' do not matter. The error lists the
  * names. */
 const Criterion *criterion_find(const char *name, GError **error);
+
+/* Adds the criterion with this name to an array, unless it is there. */
+bool criteria_add(GPtrArray *list, const char *name, GError **error);
 
 bool criterion_measures(const Criterion *criterion, const Function *function);
 
@@ -53,12 +66,12 @@ bool criterion_is_infinite(const Criterion *criterion, const Function *function)
 /* What to add to "not measured", from a semicolon on; may be empty. */
 const char *why_unmeasured(const Criterion *criterion, const Function *function);
 
-/* Leaves in `out` the function's requirements that lie in selected files. */
+/* Leaves in `out` the function's requirements that count (scope.h). */
 void list_selected(const Criterion *criterion, const Function *function, GArray *out);
 
 /* For the listers. */
 
-void require(GArray *out, const Site *site, bool covered, Describer *describe);
+Requirement *require(GArray *out, const Site *site, bool covered, Describer *describe);
 
 /* One requirement for each record of a part, covered if its count is not zero. */
 void require_each(GArray *out, const Function *function, Part part, Describer *describe);

@@ -64,12 +64,10 @@ static void list_defs_without(const Function *function, unsigned wanted, GArray 
         def->feasible |= pair->site.count > 0 || !pair->site.infeasible;
         def->infeasible = pair->site.infeasible;
     }
-    for (guint i = 0; i < def_count; i++) {
-        Requirement requirement = {function_site(function, PART_DEFS, i), defs[i].covered,
-                                   defs[i].feasible ? NULL : defs[i].infeasible, describe_def};
+    for (guint i = 0; i < def_count; i++)
         if (defs[i].kinds && !(defs[i].kinds & wanted))
-            g_array_append_val(out, requirement);
-    }
+            require(out, function_site(function, PART_DEFS, i), defs[i].covered, describe_def)
+                ->infeasible = defs[i].feasible ? NULL : defs[i].infeasible;
 }
 
 void list_defs(const Function *function, GArray *out)

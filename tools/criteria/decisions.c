@@ -16,25 +16,20 @@ void list_branches(const Function *function, GArray *out)
     require_each(out, function, PART_BRANCHES, describe_branch);
 }
 
-static void describe_true(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
-                          GString *out)
+static void describe_condition(const Requirement *requirement,
+                               G_GNUC_UNUSED const Function *function, GString *out)
 {
-    const Condition *condition = (const Condition *)requirement->site;
-    g_string_append_printf(out, "condition '%s' was never true", condition->text);
-}
-
-static void describe_false(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
-                           GString *out)
-{
-    const Condition *condition = (const Condition *)requirement->site;
-    g_string_append_printf(out, "condition '%s' was never false", condition->text);
+    g_string_append_printf(out, "condition '%s' was never %s",
+                           ((const Condition *)requirement->site)->text, requirement->outcome);
 }
 
 void list_conditions(const Function *function, GArray *out)
 {
     for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
-        require(out, &condition->site, condition->true_count > 0, describe_true);
-        require(out, &condition->site, condition->false_count > 0, describe_false);
+        require(out, &condition->site, condition->true_count > 0, describe_condition)->outcome =
+            "true";
+        require(out, &condition->site, condition->false_count > 0, describe_condition)->outcome =
+            "false";
     }
 }

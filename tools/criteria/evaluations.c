@@ -35,9 +35,9 @@ void list_mcdc(const Function *function, GArray *out)
     }
 }
 
-static void describe_masked(const Requirement *requirement, const Function *function, bool value,
-                            GString *out)
+static void describe_masked(const Requirement *requirement, const Function *function, GString *out)
 {
+    bool value = requirement->outcome == truth[true];
     const Operand *operand = (const Operand *)requirement->site;
     TableView table = view_table(function, operand->table);
     g_string_append_printf(out, "condition '%s' was never %s", operand->text, truth[value]);
@@ -48,18 +48,6 @@ static void describe_masked(const Requirement *requirement, const Function *func
     append_values(out, &table, values);
 }
 
-static void describe_masked_true(const Requirement *requirement, const Function *function,
-                                 GString *out)
-{
-    describe_masked(requirement, function, true, out);
-}
-
-static void describe_masked_false(const Requirement *requirement, const Function *function,
-                                  GString *out)
-{
-    describe_masked(requirement, function, false, out);
-}
-
 void list_masking(const Function *function, GArray *out)
 {
     for (guint index = 0; index < function->parts[PART_TRUTH_TABLES].len; index++) {
@@ -68,9 +56,9 @@ void list_masking(const Function *function, GArray *out)
         for (guint i = 0; i < table.operand_count; i++) {
             if (!verdicts[i].matters)
                 continue;
-            const Site *site = &table.operands[i].site;
-            require(out, site, verdicts[i].unmasked[true], describe_masked_true);
-            require(out, site, verdicts[i].unmasked[false], describe_masked_false);
+            for (int value = true; value >= false; value--)
+                require(out, &table.operands[i].site, verdicts[i].unmasked[value], describe_masked)
+                    ->outcome = truth[value];
         }
     }
 }

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tools/criteria/scope.h"
+
 const char *const grouping_names[GROUPING_COUNT] = {
     [BY_FUNCTION] = "function",
     [BY_FILE] = "file",
@@ -14,7 +16,7 @@ const char *const grouping_names[GROUPING_COUNT] = {
     [BY_CLASS] = "class",
 };
 
-static Row *row_new(const char *path, const char *name)
+Row *row_new(const char *path, const char *name)
 {
     Row *row = g_malloc0(sizeof(Row) + criterion_count * sizeof(Tally));
     row->path = g_strdup(path);
@@ -22,11 +24,16 @@ static Row *row_new(const char *path, const char *name)
     return row;
 }
 
-static void row_free(void *row)
+void row_free(void *row)
 {
     g_free(((Row *)row)->path);
     g_free(((Row *)row)->name);
     g_free(row);
+}
+
+const Row *function_row(const Figures *figures, const Function *function)
+{
+    return figures->rows[BY_FUNCTION]->pdata[function->index];
 }
 
 const Tally *row_tally(const Row *row, const Criterion *criterion)
@@ -49,7 +56,7 @@ static void count_requirement(const Figures *figures, Tally *tally, const Requir
 
 static void count_function(Tally *tally, const Criterion *criterion, const Function *function)
 {
-    if (criterion_measures(criterion, function))
+    if (criterion_measures(criterion, function) || function_is_excused(criterion, function))
         tally->measured++;
     else if (criterion_is_infinite(criterion, function))
         tally->infinite++;
@@ -65,6 +72,12 @@ static void add_tally(Tally *into, const Tally *tally)
     into->infinite += tally->infinite;
     into->measured += tally->measured;
     into->unmeasured += tally->unmeasured;
+}
+
+void row_add(Row *into, const Row *row)
+{
+    for (size_t i = 0; i < criterion_count; i++)
+        add_tally(&into->tallies[i], &row->tallies[i]);
 }
 
 static Tally *file_tally(const Figures *figures, const SourceFile *file, size_t criterion)
@@ -111,9 +124,11 @@ static Row *file_row_new(const SourceFile *file)
 {
     g_autofree char *name = g_strconcat(file->name, file->age ? " (older version)" : "", NULL);
     Row *row = row_new(file->path, name);
-    for (size_t criterion = 0; criterion < criterion_count; criterion++)
-        for (guint i = 0; criteria[criterion].per_line && i < file->lines->len; i++)
-            count(&row->tallies[criterion], g_array_index(file->lines, Site, i).count > 0);
+    for (guint i = 0; i < file->lines->len; i++) {
+        const Site *line = &g_array_index(file->lines, Site, i);
+        if (line_is_in_scope(line))
+            count(&row->tallies[CRITERION_LINES - criteria], line->count > 0);
+    }
     return row;
 }
 
@@ -140,10 +155,9 @@ static void sum_files(Figures *figures, const Coverage *coverage)
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < coverage->files->len; i++) {
         const SourceFile *file = coverage->files->pdata[i];
-        Row *directory = directory_row(figures, known, file);
+        row_add(directory_row(figures, known, file), figures->rows[BY_FILE]->pdata[i]);
         for (size_t criterion = 0; criterion < criterion_count; criterion++) {
             const Tally *tally = file_tally(figures, file, criterion);
-            add_tally(&directory->tallies[criterion], tally);
             /* The whole has counted its functions already, each once. */
             figures->totals->tallies[criterion].covered += tally->covered;
             figures->totals->tallies[criterion].total += tally->total;
@@ -167,8 +181,8 @@ static void sum_classes(Figures *figures)
             g_hash_table_insert(known, (void *)name, row);
             g_ptr_array_add(figures->rows[BY_CLASS], row);
         }
-        for (size_t criterion = 0; row && criterion < criterion_count; criterion++)
-            add_tally(&row->tallies[criterion], &member->tallies[criterion]);
+        if (row)
+            row_add(row, member);
     }
 }
 
@@ -195,20 +209,37 @@ void figures_free(Figures *figures)
     g_free(figures);
 }
 
+bool tally_is_known(const Tally *tally)
+{
+    return tally->measured > 0 || (tally->unmeasured == 0 && tally->infinite == 0);
+}
+
+uint64_t tally_tenths(const Tally *tally)
+{
+    return tally->covered * 1000 / tally->total;
+}
+
 char *tally_percent(const Tally *tally)
 {
     if (tally->total == 0)
         return g_strdup("-");
-    uint64_t tenths = tally->covered * 1000 / tally->total;
+    uint64_t tenths = tally_tenths(tally);
     return g_strdup_printf("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
+}
+
+char *tally_fraction(const Tally *tally)
+{
+    if (!tally_is_known(tally))
+        return g_strdup(tally->infinite && !tally->unmeasured ? "infinite" : "not measured");
+    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64,
+                           tally->unmeasured || tally->infinite ? "*" : "", tally->covered,
+                           tally->total);
 }
 
 char *tally_text(const Tally *tally)
 {
-    if (tally->measured == 0)
-        return g_strdup(tally->infinite && !tally->unmeasured ? "infinite" : "not measured");
+    g_autofree char *fraction = tally_fraction(tally);
     g_autofree char *percent = tally_percent(tally);
-    return g_strdup_printf("%s%" PRIu64 "/%" PRIu64 " %6s",
-                           tally->unmeasured || tally->infinite ? "*" : "", tally->covered,
-                           tally->total, percent);
+    return tally_is_known(tally) ? g_strdup_printf("%s %6s", fraction, percent)
+                                 : g_steal_pointer(&fraction);
 }

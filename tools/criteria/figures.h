@@ -47,14 +47,31 @@ void figures_free(Figures *figures);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figures, figures_free)
 
+/* A row of zeros. */
+Row *row_new(const char *path, const char *name);
+void row_add(Row *into, const Row *row);
+void row_free(void *row);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Row, row_free)
+
+const Row *function_row(const Figures *figures, const Function *function);
 const Tally *row_tally(const Row *row, const Criterion *criterion);
 
-/* Such as "58.8%", or "-" with no requirements. It is rounded down, so that 100.0% means all and
- * a gate at the figure shown passes. The caller frees it. */
+/* False if it has functions, and none of them was measured. */
+bool tally_is_known(const Tally *tally);
+
+/* In tenths of a percent, of a tally that has requirements. It is rounded down, so that 100.0%
+ * means all and a gate at the figure shown passes. */
+uint64_t tally_tenths(const Tally *tally);
+
+/* Such as "58.8%", or "-" with no requirements. The caller frees it. */
 char *tally_percent(const Tally *tally);
 
-/* Such as "10/17  58.8%" or "not measured". A star marks a figure that leaves out functions that
- * are not measured or infinite. The caller frees it. */
+/* Such as "10/17" or "not measured". A star marks a figure that leaves out functions that are not
+ * measured or infinite. The caller frees it. */
+char *tally_fraction(const Tally *tally);
+
+/* The same with the percentage behind it. */
 char *tally_text(const Tally *tally);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #include "tools/criteria/mcdc.h"
+#include "tools/criteria/scope.h"
 #include "tools/model/text.h"
 
 typedef struct {
@@ -152,6 +153,8 @@ static void add_function_gaps(Finder *finder)
 {
     const Criterion *criterion = finder->criterion;
     const Function *function = finder->function;
+    if (function_is_excused(criterion, function))
+        return;
     if (criterion_is_infinite(criterion, function))
         gaps_add(finder->gaps, function, function->site.place, criterion->name,
                  "%s is infinite in '%s', which has a loop", criterion->name, function->name);

@@ -19,10 +19,11 @@ static bool parse_percent(const char *text, uint64_t *millionths)
     return true;
 }
 
-bool gate_parse(const char *text, Gate *gate, GError **error)
+bool gates_add(GArray *gates, const char *text, bool per_file, GError **error)
 {
+    Gate gate = {.per_file = per_file};
     const char *sign = strchr(text, '=');
-    if (!sign || !parse_percent(sign + 1, &gate->millionths)) {
+    if (!sign || !parse_percent(sign + 1, &gate.millionths)) {
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "'%s' is not a gate; write a criterion and a percentage from 0 to 100, "
                     "as in lines=80 or all-uses=62.5",
@@ -30,13 +31,47 @@ bool gate_parse(const char *text, Gate *gate, GError **error)
         return false;
     }
     g_autofree char *name = g_strndup(text, sign - text);
-    gate->criterion = criterion_find(name, error);
-    return gate->criterion != NULL;
+    gate.criterion = criterion_find(name, error);
+    if (gate.criterion)
+        g_array_append_val(gates, gate);
+    return gate.criterion != NULL;
 }
 
 double gate_percent(const Gate *gate)
 {
     return (double)gate->millionths / ONE_PERCENT;
+}
+
+char *gate_text(const Gate *gate)
+{
+    return g_strdup_printf("%s is at least %.9g%%%s", gate->criterion->name, gate_percent(gate),
+                           gate->per_file ? " in each file" : "");
+}
+
+/* The row's figure if it is too low, or else NULL. */
+static char *shortfall(const Gate *gate, const Row *row)
+{
+    const Tally *tally = row_tally(row, gate->criterion);
+    if (tally->covered * 100 * ONE_PERCENT >= gate->millionths * tally->total)
+        return NULL;
+    g_autofree char *percent = tally_percent(tally);
+    return g_strdup_printf("%s (%" PRIu64 "/%" PRIu64 ")", percent, tally->covered, tally->total);
+}
+
+static char *failure_of_files(const Gate *gate, const GPtrArray *rows)
+{
+    g_autoptr(GString) files = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = rows->pdata[i];
+        g_autofree char *figure = shortfall(gate, row);
+        if (figure)
+            g_string_append_printf(files, "%s%s %s", count++ ? ", " : "", row->name, figure);
+    }
+    return count == 0
+               ? NULL
+               : g_strdup_printf("%s is under %.9g%% in %u file%s: %s", gate->criterion->name,
+                                 gate_percent(gate), count, plural(count), files->str);
 }
 
 char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures)
@@ -46,7 +81,7 @@ char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *fi
     if (tally->infinite > 0)
         return g_strdup_printf("%s is infinite in %u function%s with a loop", name, tally->infinite,
                                plural(tally->infinite));
-    if (tally->measured == 0)
+    if (!tally_is_known(tally))
         return g_strdup_printf("%s was not measured", name);
     if (tally->unmeasured > 0)
         return g_strdup_printf("%s was not measured in %u function%s; see --missing %s", name,
@@ -55,9 +90,9 @@ char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *fi
         return g_strdup_printf("%s has no run to be judged by", name);
     if (coverage->damaged)
         return g_strdup_printf("%s cannot be judged, since part of the input is damaged", name);
-    if (tally->covered * 100 * ONE_PERCENT >= gate->millionths * tally->total)
-        return NULL;
-    g_autofree char *percent = tally_percent(tally);
-    return g_strdup_printf("%s is %s (%" PRIu64 "/%" PRIu64 "), under %.9g%%", name, percent,
-                           tally->covered, tally->total, gate_percent(gate));
+    if (gate->per_file)
+        return failure_of_files(gate, figures->rows[BY_FILE]);
+    g_autofree char *figure = shortfall(gate, figures->totals);
+    return figure ? g_strdup_printf("%s is %s, under %.9g%%", name, figure, gate_percent(gate))
+                  : NULL;
 }

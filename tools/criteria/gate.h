@@ -7,12 +7,16 @@
 typedef struct {
     const Criterion *criterion;
     uint64_t millionths; /* of a percent, so that comparing is exact */
+    bool per_file;       /* it holds for each file, and not for the total */
 } Gate;
 
-/* Reads CRITERION=PERCENT. */
-bool gate_parse(const char *text, Gate *gate, GError **error);
+/* Reads CRITERION=PERCENT into a new element of an array. */
+bool gates_add(GArray *gates, const char *text, bool per_file, GError **error);
 
 double gate_percent(const Gate *gate);
+
+/* Such as "lines is at least 80% in each file". The caller frees it. */
+char *gate_text(const Gate *gate);
 
 /* Why the gate fails, which the caller frees; NULL if it passes. */
 char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures);

@@ -18,8 +18,8 @@ enum {
 typedef struct {
     const Extent *next, *end; /* the extents that the words have not yet passed */
     const Counts *targets;    /* by unit */
-    uint64_t *
-        counters; /* those that the last word was in, which are the words from `first` to `limit` */
+    /* The counters that the last word was in, which are the words from `first` to `limit`. */
+    uint64_t *counters;
     uint64_t first, limit;
 } Walk;
 
@@ -113,6 +113,35 @@ void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *mod
         if (part->header.kind == PART_COUNTS)
             add_part(part, counts_of(&part->module->public, data));
     }
+}
+
+static void visit_part(const Part *part, CellVisitor *visit, void *data)
+{
+    const Extent *extents = (const Extent *)part->module->extents->data;
+    guint count = part->module->extents->len, next = 0;
+    for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);) {
+        uint64_t offset = pair.index * WORD;
+        while (next < count && extents[next].end <= offset)
+            next++;
+        for (guint i = next; pair.value && i < count && extents[i].start < offset + WORD; i++) {
+            const Extent *extent = &extents[i];
+            const StoredUnit *unit = part->module->public.units->pdata[extent->unit];
+            if (!extent->is_flags)
+                visit(unit, 2 * ((offset - extent->start) / WORD), data);
+            for (uint64_t at = MAX(offset, extent->start);
+                 extent->is_flags && at < MIN(offset + WORD, extent->end); at++)
+                if ((uint8_t)(pair.value >> (at - offset) * 8))
+                    visit(unit, 2 * (at - extent->start) + 1, data);
+        }
+    }
+}
+
+void run_visit_cells(const Run *run, CellVisitor *visit, void *data)
+{
+    GArray *parts = ((const RunEntry *)run)->parts;
+    for (guint i = 0; i < parts->len; i++)
+        if (g_array_index(parts, Part, i).header.kind == PART_COUNTS)
+            visit_part(&g_array_index(parts, Part, i), visit, data);
 }
 
 static RunProgress sum_of_words(const Part *part)

@@ -85,4 +85,9 @@ typedef struct {
 void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *module, void *data),
                     void *data);
 
+/* Visits each counter and flag that is not zero in the run. A cell is 2n for the unit's counter n,
+ * and 2n + 1 for its flag n. */
+typedef void CellVisitor(const StoredUnit *unit, gsize cell, void *data);
+void run_visit_cells(const Run *run, CellVisitor *visit, void *data);
+
 #endif

@@ -8,8 +8,10 @@
 
 #include <stdarg.h>
 
+#include "tools/model/progress.h"
 #include "tools/model/runs.h"
 #include "tools/model/stops.h"
+#include "tools/model/tests.h"
 #include "tools/model/text.h"
 #include "tools/model/unit.h"
 
@@ -57,9 +59,10 @@ static void find_callees(const GPtrArray *functions)
 static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
 {
     g_autoptr(GBytes) table = unit_inflate(counted->unit);
-    GPtrArray *functions = table ? unit_read(table, &counted->unit->header, counted->counts,
-                                             coverage->sources, coverage->texts)
-                                 : NULL;
+    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets};
+    GPtrArray *functions =
+        table ? unit_read(table, &counted->unit->header, counted->counts, counted->tests, context)
+              : NULL;
     if (!functions) {
         coverage_warn(coverage, "%s: the table of one source file is damaged; its code is left out",
                       counted->origin);
@@ -155,6 +158,24 @@ static int compare_files(const void *a, const void *b)
     return source_compare(*(SourceFile *const *)a, *(SourceFile *const *)b);
 }
 
+static void index_files(Coverage *coverage)
+{
+    for (guint i = 0; i < coverage->files->len; i++) {
+        SourceFile *file = coverage->files->pdata[i];
+        file->index = i;
+        g_ptr_array_set_size(file->functions, 0);
+    }
+    for (guint i = 0; i < coverage->functions->len; i++) {
+        Function *function = coverage->functions->pdata[i];
+        function->index = i;
+        for (guint j = 0; j < function->files->len; j++) {
+            SourceFile *file = function->files->pdata[j];
+            if (file->selected)
+                g_ptr_array_add(file->functions, function);
+        }
+    }
+}
+
 static void list_files(Coverage *coverage, GHashTable *files)
 {
     GHashTableIter walk;
@@ -162,11 +183,28 @@ static void list_files(Coverage *coverage, GHashTable *files)
     for (void *file; g_hash_table_iter_next(&walk, &file, NULL);)
         g_ptr_array_add(coverage->files, file);
     g_ptr_array_sort(coverage->files, compare_files);
-    for (guint i = 0; i < coverage->files->len; i++) {
-        SourceFile *file = coverage->files->pdata[i];
-        file->index = i;
-        keep_one_per_line(file->lines);
+    for (guint i = 0; i < coverage->files->len; i++)
+        keep_one_per_line(((SourceFile *)coverage->files->pdata[i])->lines, coverage->test_sets);
+    index_files(coverage);
+}
+
+void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function))
+{
+    GPtrArray *lists[] = {coverage->functions, coverage->not_compiled};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = lists[list]->len; i-- > 0;)
+            if (!keeps(lists[list]->pdata[i]))
+                g_ptr_array_add(coverage->left_out, g_ptr_array_steal_index_fast(lists[list], i));
+        g_ptr_array_sort(lists[list], compare_functions);
     }
+    index_files(coverage);
+    for (guint i = coverage->files->len; i-- > 0;) {
+        SourceFile *file = coverage->files->pdata[i];
+        file->selected = file->functions->len > 0;
+        if (!file->selected)
+            g_ptr_array_remove_index(coverage->files, i);
+    }
+    index_files(coverage);
 }
 
 static void keep_selected(Coverage *coverage)
@@ -239,10 +277,13 @@ static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
                         "include= and exclude= arguments");
     if (coverage->functions->len == 0 && coverage->not_compiled->len > 0)
         return g_strdup("none of the functions in these sources was compiled");
+    const SourceFilter *settled = &options->sources.settled;
     if (coverage->functions->len == 0)
-        return g_strdup_printf("--include and --exclude leave no source file; they are matched "
-                               "against paths such as %s",
-                               any_file);
+        return g_strdup_printf(
+            "--include and --exclude%s leave no source file; they are matched "
+            "against paths such as %s",
+            settled->includes || settled->excludes ? ", with those of the settings file," : "",
+            any_file);
     if (options->tests && coverage->runs->len == 0)
         return g_strdup_printf(
             "--test '%s' matches no current run; name tests with 'blkflow run --test NAME' "
@@ -256,8 +297,10 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     Coverage *coverage = g_new0(Coverage, 1);
     coverage->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     coverage->not_compiled = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    coverage->left_out = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     coverage->files = g_ptr_array_new();
     coverage->runs = g_array_new(false, false, sizeof(CountedRun));
+    coverage->test_sets = test_sets_new();
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
@@ -271,9 +314,14 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     Coverage *coverage = coverage_empty(options);
     take_database_warnings(coverage, inputs->databases);
     g_autoptr(GPtrArray) units = sum_runs(coverage, inputs, options->tests);
+    list_tests(coverage, inputs);
+    if (options->wants_tests)
+        find_tests_of_cells(coverage, units);
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
-    for (guint i = 0; i < units->len; i++)
+    for (guint i = 0; i < units->len; i++) {
         read_unit(coverage, units->pdata[i], copies);
+        show_progress("Reading", i + 1, units->len);
+    }
     const Function *any = copies->len ? copies->pdata[0] : NULL;
     const char *any_file = any ? any->site.place.file->name : NULL;
 
@@ -297,8 +345,11 @@ void coverage_free(Coverage *coverage)
 {
     g_ptr_array_unref(coverage->functions);
     g_ptr_array_unref(coverage->not_compiled);
+    g_ptr_array_unref(coverage->left_out);
     g_ptr_array_unref(coverage->files);
     g_array_unref(coverage->runs);
+    g_array_unref(coverage->tests);
+    test_sets_free(coverage->test_sets);
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
     g_hash_table_unref(coverage->stops);

@@ -12,6 +12,8 @@ typedef struct {
     char **tests; /* globs: only the runs of these tests count */
     char **debug_directories;
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
+    bool wants_tests;  /* each record is to know the tests that reached it */
+    bool no_markers;
 } CoverageOptions;
 
 typedef struct {
@@ -20,16 +22,18 @@ typedef struct {
 } CountedRun;
 
 typedef struct {
-    GPtrArray *functions; /* Function: those in selected files, in the order of their places */
-    GPtrArray
-        *not_compiled;   /* Function: templates with no instance, and what only the compiler runs */
-    GPtrArray *files;    /* SourceFile: the selected ones that hold code, in order */
-    GArray *runs;        /* CountedRun, by start time */
-    GPtrArray *stale;    /* Run */
-    GPtrArray *warnings; /* char * */
-    bool damaged;        /* a part of the input could not be read */
-    bool lower_bounds;   /* in any function */
-    GHashTable *stops;   /* from each StoredUnit, or one equal to it, to its array of Stop */
+    GPtrArray *functions;    /* Function: those in selected files, in the order of their places */
+    GPtrArray *not_compiled; /* Function: templates with no instance, and `consteval` ones */
+    GPtrArray *left_out;     /* Function: by coverage_narrow */
+    GPtrArray *files;        /* SourceFile: the selected ones that hold code, in order */
+    GArray *runs;            /* CountedRun, by start time */
+    GArray *tests;           /* Test (tests.h) */
+    TestSets *test_sets;     /* of indexes into those */
+    GPtrArray *stale;        /* Run */
+    GPtrArray *warnings;     /* char * */
+    bool damaged;            /* a part of the input could not be read */
+    bool lower_bounds;       /* in any function */
+    GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
 } Coverage;
@@ -40,6 +44,9 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
 void coverage_free(Coverage *coverage);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
+
+/* Leaves out the functions that fail the test, and the files that have no others. */
+void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function));
 
 void coverage_warn(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

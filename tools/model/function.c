@@ -115,7 +115,7 @@ static int compare_sites(const void *a, const void *b)
     return place_compare(&((const Site *)a)->place, &((const Site *)b)->place);
 }
 
-void keep_one_per_line(GArray *sites)
+void keep_one_per_line(GArray *sites, TestSets *sets)
 {
     g_array_sort(sites, compare_sites);
     guint kept = 0;
@@ -125,6 +125,7 @@ void keep_one_per_line(GArray *sites)
         if (last && last->place.file == site.place.file && last->place.line == site.place.line) {
             last->count = MAX(last->count, site.count);
             last->traits &= site.traits;
+            last->tests = test_set_union(sets, last->tests, site.tests);
         } else {
             g_array_index(sites, Site, kept++) = site;
         }
@@ -134,15 +135,25 @@ void keep_one_per_line(GArray *sites)
 
 static int compare_lines(const void *a, const void *b)
 {
-    return compare_numbers(((const Site *)a)->place.line, ((const Site *)b)->place.line);
+    const Place *left = &((const Site *)a)->place, *right = &((const Site *)b)->place;
+    return left->file == right->file ? compare_numbers(left->line, right->line)
+                                     : source_compare(left->file, right->file);
 }
 
 const Site *source_line(const SourceFile *file, uint32_t line)
 {
-    Site wanted = {.place.line = line};
+    Site wanted = {.place = {(SourceFile *)file, line, 0}};
     if (file->lines->len == 0)
         return NULL;
     return bsearch(&wanted, file->lines->data, file->lines->len, sizeof(Site), compare_lines);
+}
+
+guint function_line_index(const Function *function, const Place *place)
+{
+    const Site *lines = (const Site *)function->lines->data;
+    const Site *line =
+        bsearch(&(Site){.place = *place}, lines, function->lines->len, sizeof(Site), compare_lines);
+    return (guint)(line - lines);
 }
 
 static int compare_branches(const void *a, const void *b, G_GNUC_UNUSED void *data)
@@ -228,6 +239,6 @@ void function_finish(Function *function)
     sort_part(function, PART_EDGES, compare_edges);
     append_sites(function->lines, function, PART_STATEMENTS);
     append_sites(function->lines, function, PART_CONDITIONS);
-    keep_one_per_line(function->lines);
+    keep_one_per_line(function->lines, function->test_sets);
     find_files(function);
 }

@@ -13,6 +13,7 @@
 
 #include "plugin/core/table.h"
 #include "tools/model/sources.h"
+#include "tools/model/test_sets.h"
 
 typedef struct {
     SourceFile *file;
@@ -25,6 +26,7 @@ typedef struct {
     Place place;
     uint64_t count;
     unsigned traits;        /* Trait bits */
+    TestSet tests;          /* those that gave the count, if they were asked for */
     const char *infeasible; /* why constants rule it out, or NULL */
 } Site;
 
@@ -194,10 +196,12 @@ typedef struct {
     bool emitted;           /* some copy has code in a binary */
     bool lower_bounds;      /* the true counts may be higher */
     Records parts[PART_COUNT];
-    GPtrArray *stops; /* Stop (stops.h): those that name it */
+    TestSets *test_sets; /* its Coverage's */
+    GPtrArray *stops;    /* Stop (stops.h): those that name it */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */
     GPtrArray *files; /* SourceFile: those in which it has a record */
+    guint index;      /* among the functions of its Coverage */
 } Function;
 
 #define RECORD(function, part, Type, index) ((Type *)(function)->parts[part].data + (index))
@@ -235,10 +239,13 @@ GArray *path_nodes(const Function *function, const Path *path);
 int place_compare(const Place *a, const Place *b);
 
 /* Sorts an array of Site and leaves one for each line, with the largest count. */
-void keep_one_per_line(GArray *sites);
+void keep_one_per_line(GArray *sites, TestSets *sets);
 
 /* The Site of one of a file's lines, or NULL if nothing starts there. */
 const Site *source_line(const SourceFile *file, uint32_t line);
+
+/* The index among the function's lines of the one with this statement or condition. */
+guint function_line_index(const Function *function, const Place *place);
 
 /* Addition that stops at the largest count. */
 uint64_t count_add(uint64_t a, uint64_t b);

@@ -15,6 +15,12 @@ char *path_resolve(const char *path)
     return real ? real : g_canonicalize_filename(path, NULL);
 }
 
+char *path_resolve_from(const char *directory, const char *path)
+{
+    g_autofree char *whole = g_build_filename(path[0] == '/' ? "" : directory, path, NULL);
+    return path_resolve(whole);
+}
+
 const char *path_below(const char *path, const char *directory)
 {
     if (strcmp(directory, ".") == 0)
@@ -86,28 +92,41 @@ static bool glob_matches_tail(const char *glob, const char *path)
     return glob_matches(glob, path);
 }
 
-/* For a glob that starts at the root or at the current directory: the part ahead of the first
+/* For a glob that starts at the root or at `start`: the part ahead of the first
  * wildcard is a path, and may lead through ".." and symlinks. */
-static bool anchored_glob_matches(const char *glob, const char *absolute)
+static bool anchored_glob_matches(const char *glob, const char *absolute, const char *start)
 {
     const char *slash = memrchr(glob, '/', strcspn(glob, "*?["));
     g_autofree char *typed = slash ? g_strndup(glob, slash + 1 - glob) : g_strdup(".");
-    g_autofree char *directory = path_resolve(typed);
+    g_autofree char *directory = path_resolve_from(start, typed);
     const char *rest = path_below(absolute, directory);
     return rest && glob_matches(slash ? slash + 1 : glob, rest);
 }
 
 bool path_matches(const char *glob, const char *absolute, const char *directory)
 {
-    g_autofree char *literal = path_resolve(glob);
+    g_autofree char *literal = path_resolve_from(directory, glob);
     if (*glob && path_below(absolute, literal))
         return true;
     g_autofree char *pattern = tidy(glob);
     if (glob[0] == '/' || g_str_has_prefix(glob, "./") || g_str_has_prefix(glob, "../"))
-        return anchored_glob_matches(pattern, absolute);
+        return anchored_glob_matches(pattern, absolute, directory);
     /* `test` must not match all of a project that is checked out in /home/test. */
     const char *below = path_below(absolute, directory);
     return glob_matches_tail(pattern, below && glob[0] != '*' ? below : absolute);
+}
+
+char *path_find_above(const char *start, const char *name)
+{
+    for (g_autofree char *directory = path_resolve(start);;) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&directory);
+        char *slash = strrchr(directory, '/');
+        if (!slash || !slash[1])
+            return NULL;
+        slash[slash == directory] = '\0';
+    }
 }
 
 bool path_same_file(const char *a, const char *b)

@@ -6,6 +6,7 @@
 
 /* Absolute, and free of symlinks if it exists. */
 char *path_resolve(const char *path);
+char *path_resolve_from(const char *directory, const char *path);
 
 /* What follows `directory` in `path`: "" if they are equal, NULL if it does not lie there. */
 const char *path_below(const char *path, const char *directory);
@@ -14,8 +15,11 @@ const char *path_below(const char *path, const char *directory);
 char *path_map(const char *recorded, char **maps);
 
 /* Whether a glob of --include or --exclude names the file or a directory above it. `directory`
- * is the current one. */
+ * is where the glob starts from. */
 bool path_matches(const char *glob, const char *absolute, const char *directory);
+
+/* The nearest directory from `start` up that holds something called `name`, or NULL. */
+char *path_find_above(const char *start, const char *name);
 
 /* Whether both exist and are one file. */
 bool path_same_file(const char *a, const char *b);

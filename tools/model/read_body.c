@@ -14,9 +14,8 @@ static void start_values(Reader *reader, TableCursor *in)
     if (in->failed)
         return;
     g_array_set_size(reader->values, 1 + counter_count);
-    for (uint32_t i = 0; has_counts(reader) && i < counter_count; i++)
-        g_array_index(reader->values, uint64_t, 1 + i) =
-            reader->counts.counters[reader->first_counter + i];
+    for (uint32_t i = 0; i < counter_count; i++)
+        g_array_index(reader->values, Value, 1 + i) = counter_value(reader, i);
 }
 
 static void read_head(Reader *reader, TableCursor *in)
@@ -32,7 +31,7 @@ static void read_head(Reader *reader, TableCursor *in)
     function->site.place = read_place(reader, in);
     function->end = read_place(reader, in);
     start_values(reader, in);
-    function->site.count = read_value(reader, in);
+    set_value(&function->site, read_value(reader, in));
     function->measures = table_number(in);
     function->digest = table_number(in);
     for (uint64_t left = table_number(in); left > 0 && !in->failed; left--)
@@ -41,9 +40,9 @@ static void read_head(Reader *reader, TableCursor *in)
 
 static void read_sum(Reader *reader, TableCursor *in)
 {
-    uint64_t sum = 0;
+    Value sum = {0};
     for (uint64_t left = table_number(in); left > 0 && !in->failed; left--)
-        sum = count_add(sum, read_value(reader, in));
+        add_value(reader, &sum, read_value(reader, in));
     g_array_append_val(reader->values, sum);
 }
 
@@ -52,7 +51,7 @@ static Site read_span(Reader *reader, TableCursor *in, uint32_t *last_line)
 {
     Site site = {.place = read_place(reader, in)};
     *last_line = table_below(in, UINT32_MAX);
-    site.count = read_value(reader, in);
+    set_value(&site, read_value(reader, in));
     site.traits = table_number(in);
     return site;
 }
@@ -67,7 +66,7 @@ static void read_node(Reader *reader, TableCursor *in)
 static void read_statement(Reader *reader, TableCursor *in)
 {
     Statement statement = {.site.place = read_place(reader, in)};
-    statement.site.count = read_value(reader, in);
+    set_value(&statement.site, read_value(reader, in));
     statement.node = read_index(reader, in, PART_NODES);
     statement.site.traits = table_number(in);
     statement.segment = read_index(reader, in, PART_BLOCKS);
@@ -79,7 +78,7 @@ static void read_call(Reader *reader, TableCursor *in)
     Call call = {.callee = read_text(reader, in)};
     call.site.place = read_place(reader, in);
     call.node = read_index(reader, in, PART_NODES);
-    call.site.count = read_value(reader, in);
+    set_value(&call.site, read_value(reader, in));
     add_record(reader, PART_CALLS, &call);
 }
 
@@ -94,7 +93,7 @@ static void read_outcome(Reader *reader, TableCursor *in)
 {
     Outcome outcome = {.label = read_text(reader, in)};
     outcome.site.place = read_place(reader, in);
-    outcome.site.count = read_value(reader, in);
+    set_value(&outcome.site, read_value(reader, in));
     g_array_append_val(reader->outcomes, outcome);
 }
 
@@ -126,7 +125,7 @@ static void read_condition(Reader *reader, TableCursor *in)
     Condition condition = {.decision = read_index(reader, in, PART_DECISIONS)};
     condition.site.place = read_place(reader, in);
     condition.text = read_text(reader, in);
-    condition.site.count = read_value(reader, in);
+    set_value(&condition.site, read_value(reader, in));
     uint32_t first = table_below(in, MAX(reader->outcomes->len, 1) - 1);
     Operand operand = {.text = condition.text};
     operand.successors[true] = table_below(in, UINT32_MAX);
@@ -148,7 +147,7 @@ static void read_edge(Reader *reader, TableCursor *in)
     Edge edge = {.from = read_index(reader, in, PART_NODES)};
     edge.to = read_index(reader, in, PART_NODES);
     const Outcome *outcome = read_optional_outcome(reader, in);
-    edge.site.count = read_value(reader, in);
+    set_value(&edge.site, read_value(reader, in));
     edge.site.traits = table_number(in);
     if (in->failed)
         return;
@@ -165,7 +164,7 @@ static void read_transfer(Reader *reader, TableCursor *in)
     Transfer transfer = {.from = read_index(reader, in, PART_BLOCKS)};
     transfer.to = read_index(reader, in, PART_BLOCKS);
     const Outcome *outcome = read_optional_outcome(reader, in);
-    transfer.site.count = read_value(reader, in);
+    set_value(&transfer.site, read_value(reader, in));
     if (in->failed)
         return;
     transfer.site.place = function_site(reader->function, PART_BLOCKS, transfer.from)->place;
@@ -215,7 +214,7 @@ static void read_pair(Reader *reader, TableCursor *in)
     Pair pair = {.def = read_index(reader, in, PART_DEFS)};
     pair.use = read_index(reader, in, PART_USES);
     const Outcome *outcome = read_optional_outcome(reader, in);
-    pair.site.count = read_evidence(reader, in);
+    set_value(&pair.site, read_evidence(reader, in));
     if (in->failed)
         return;
     pair.site.place = RECORD(reader->function, PART_USES, Access, pair.use)->site.place;
@@ -253,7 +252,7 @@ static void read_path(Reader *reader, TableCursor *in)
     uint32_t pair = table_below(in, function->parts[PART_PAIRS].len + 1);
     table_require(in, (pair > 0) == (path.kind == PATH_DU));
     uint64_t first_flag = table_number(in);
-    path.site.count = any_flag(reader, in, first_flag, table_number(in));
+    set_value(&path.site, any_flag(reader, in, first_flag, table_number(in)));
     if (in->failed)
         return;
     if (pair > 0) {

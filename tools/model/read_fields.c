@@ -23,10 +23,22 @@ Place read_place(Reader *reader, TableCursor *in)
     return place;
 }
 
-uint64_t read_value(Reader *reader, TableCursor *in)
+Value read_value(Reader *reader, TableCursor *in)
 {
     uint32_t value = table_below(in, reader->values->len);
-    return in->failed ? 0 : g_array_index(reader->values, uint64_t, value);
+    return in->failed ? (Value){0} : g_array_index(reader->values, Value, value);
+}
+
+void add_value(const Reader *reader, Value *sum, Value value)
+{
+    sum->count = count_add(sum->count, value.count);
+    sum->tests = test_set_union(reader->test_sets, sum->tests, value.tests);
+}
+
+void set_value(Site *site, Value value)
+{
+    site->count = value.count;
+    site->tests = value.tests;
 }
 
 uint32_t read_index(Reader *reader, TableCursor *in, Part part)
@@ -46,25 +58,35 @@ void add_record(Reader *reader, Part part, const void *record)
     reader->latest = part;
 }
 
-bool has_counts(const Reader *reader)
+static bool has_counts(const Reader *reader)
 {
     return reader->emitted && reader->counts.counters;
 }
 
-bool any_flag(const Reader *reader, TableCursor *in, uint64_t first, uint64_t count)
+Value counter_value(const Reader *reader, uint32_t counter)
 {
-    table_require(in, first <= reader->flag_count && count <= reader->flag_count - first);
-    if (in->failed || !has_counts(reader))
-        return false;
-    for (uint64_t flag = first; flag < first + count; flag++)
-        if (reader->counts.flags[reader->first_flag + flag])
-            return true;
-    return false;
+    gsize index = (gsize)reader->first_counter + counter;
+    if (!has_counts(reader))
+        return (Value){0};
+    return (Value){reader->counts.counters[index], reader->tests ? reader->tests[2 * index] : 0};
 }
 
-bool read_evidence(Reader *reader, TableCursor *in)
+Value any_flag(const Reader *reader, TableCursor *in, uint64_t first, uint64_t count)
 {
-    if (table_below(in, EVIDENCE_FLAG + 1) == EVIDENCE_VALUE)
-        return read_value(reader, in) != 0;
-    return any_flag(reader, in, table_number(in), 1);
+    Value any = {0};
+    table_require(in, first <= reader->flag_count && count <= reader->flag_count - first);
+    first += reader->first_flag;
+    for (uint64_t flag = first; !in->failed && has_counts(reader) && flag < first + count; flag++)
+        if (reader->counts.flags[flag])
+            add_value(reader, &any,
+                      (Value){!any.count, reader->tests ? reader->tests[2 * flag + 1] : 0});
+    return any;
+}
+
+Value read_evidence(Reader *reader, TableCursor *in)
+{
+    if (table_below(in, EVIDENCE_FLAG + 1) == EVIDENCE_FLAG)
+        return any_flag(reader, in, table_number(in), 1);
+    Value value = read_value(reader, in);
+    return (Value){value.count != 0, value.tests};
 }

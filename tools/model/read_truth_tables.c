@@ -86,7 +86,7 @@ void read_evaluations(Reader *reader, TableCursor *in)
         Evaluation row = {.site = table.site, .table = operand_at(reader, 0)->table};
         row.outcome = complete_row(reader, values);
         row.values = g_string_chunk_insert_const(reader->texts, values);
-        row.site.count = read_evidence(reader, in);
+        set_value(&row.site, read_evidence(reader, in));
         add_record(reader, PART_EVALUATIONS, &row);
         more = start_next_row(values, reader->operands->len);
     }
@@ -99,8 +99,8 @@ void read_unmasked(Reader *reader, TableCursor *in)
     TruthTable table = start_table(reader, in);
     uint64_t flag = table_below(in, UINT32_MAX);
     for (guint i = 0; i < reader->operands->len; i++, flag += FLAGS_PER_OPERAND) {
-        operand_at(reader, i)->unmasked[true] = any_flag(reader, in, flag + 1, 1);
-        operand_at(reader, i)->unmasked[false] = any_flag(reader, in, flag + 2, 1);
+        operand_at(reader, i)->unmasked[true] = any_flag(reader, in, flag + 1, 1).count;
+        operand_at(reader, i)->unmasked[false] = any_flag(reader, in, flag + 2, 1).count;
     }
     end_table(reader, &table);
 }

@@ -22,8 +22,15 @@ typedef struct {
 } Variable;
 
 typedef struct {
+    uint64_t count;
+    TestSet tests;
+} Value;
+
+typedef struct {
     const NoteHeader *header;
     Counts counts;
+    TestSet *tests; /* by cell, or NULL */
+    TestSets *test_sets;
     Sources *sources;
     GStringChunk *texts;
     GPtrArray *unit_files; /* SourceFile */
@@ -36,7 +43,7 @@ typedef struct {
     uint32_t first_flag;
     uint32_t flag_count;
     GPtrArray *files;  /* SourceFile */
-    GArray *values;    /* uint64_t; empty until the head is read */
+    GArray *values;    /* Value; empty until the head is read */
     GArray *outcomes;  /* Outcome */
     GArray *variables; /* Variable */
     GArray *operands;  /* Operand: the conditions of the latest decision, until it has its table */
@@ -47,14 +54,18 @@ typedef struct {
 const char *read_text(Reader *reader, TableCursor *in);
 void *read_element(TableCursor *in, const GPtrArray *array);
 Place read_place(Reader *reader, TableCursor *in);
-uint64_t read_value(Reader *reader, TableCursor *in);
+Value read_value(Reader *reader, TableCursor *in);
+void add_value(const Reader *reader, Value *sum, Value value);
+void set_value(Site *site, Value value);
+/* One of the function's, which must exist. */
+Value counter_value(const Reader *reader, uint32_t counter);
 uint32_t read_index(Reader *reader, TableCursor *in, Part part);
 /* NULL for none. */
 const Outcome *read_optional_outcome(Reader *reader, TableCursor *in);
-bool read_evidence(Reader *reader, TableCursor *in);
-bool has_counts(const Reader *reader);
+/* Its count is 0 or 1. */
+Value read_evidence(Reader *reader, TableCursor *in);
 /* Whether any of these flags of the function is set. Fails the cursor if one does not exist. */
-bool any_flag(const Reader *reader, TableCursor *in, uint64_t first, uint64_t count);
+Value any_flag(const Reader *reader, TableCursor *in, uint64_t first, uint64_t count);
 void add_record(Reader *reader, Part part, const void *record);
 
 typedef void RecordReader(Reader *reader, TableCursor *in);

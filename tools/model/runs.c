@@ -59,6 +59,7 @@ static void free_counted(void *counted)
 {
     g_free(((CountedUnit *)counted)->counts.counters);
     g_free(((CountedUnit *)counted)->counts.flags);
+    g_free(((CountedUnit *)counted)->tests);
     g_free(counted);
 }
 

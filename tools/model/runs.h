@@ -8,6 +8,7 @@ typedef struct {
     const StoredUnit *unit;
     const char *origin; /* the executable, library or object that holds it */
     Counts counts;      /* NULL if no run counted in it */
+    TestSet *tests;     /* by cell; NULL if that was not asked for, or there are none */
     bool lower_bounds;
 } CountedUnit;
 

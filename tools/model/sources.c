@@ -23,6 +23,10 @@ static void free_versions(void *first)
         g_free(file->absolute);
         g_free(file->name);
         g_array_unref(file->lines);
+        g_ptr_array_unref(file->functions);
+        g_array_unref(file->marked_lines);
+        g_clear_pointer(&file->exclusions, g_array_unref);
+        g_clear_pointer(&file->changes, g_array_unref);
         g_free(file);
     }
 }
@@ -51,11 +55,17 @@ static bool matches_any(char **globs, const char *absolute, const char *director
     return false;
 }
 
+static bool passes(const Sources *sources, const SourceFilter *filter, const char *absolute)
+{
+    const char *directory = filter->directory ? filter->directory : sources->directory;
+    return (!filter->includes || matches_any(filter->includes, absolute, directory)) &&
+           !matches_any(filter->excludes, absolute, directory);
+}
+
 static bool is_selected(const Sources *sources, const char *absolute)
 {
-    const SourceOptions *options = &sources->options;
-    return (!options->includes || matches_any(options->includes, absolute, sources->directory)) &&
-           !matches_any(options->excludes, absolute, sources->directory);
+    return passes(sources, &sources->options.typed, absolute) &&
+           passes(sources, &sources->options.settled, absolute);
 }
 
 static SourceFile *new_version(const Sources *sources, const char *path, const char *absolute)
@@ -66,6 +76,8 @@ static SourceFile *new_version(const Sources *sources, const char *path, const c
     const char *below = path_below(path, sources->directory);
     file->name = text_to_line(below && *below ? below : path, -1);
     file->selected = is_selected(sources, absolute);
+    file->functions = g_ptr_array_new();
+    file->marked_lines = g_array_new(false, false, sizeof(MarkedLine));
     file->lines = g_array_new(false, false, sizeof(Site));
     return file;
 }
@@ -93,6 +105,21 @@ SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t dige
         g_hash_table_insert(sources->files, first->absolute, first);
     }
     return find_version(sources, first, digest);
+}
+
+bool sources_know(const Sources *sources, const char *absolute)
+{
+    return g_hash_table_contains(sources->files, absolute) || !is_selected(sources, absolute);
+}
+
+static gboolean is_at(G_GNUC_UNUSED void *absolute, void *file, void *path)
+{
+    return path_same_file(((const SourceFile *)file)->path, path);
+}
+
+bool sources_hold(const Sources *sources, const char *path)
+{
+    return g_hash_table_find(sources->files, is_at, (void *)path) != NULL;
 }
 
 static void rank_versions(G_GNUC_UNUSED void *path, void *value, G_GNUC_UNUSED void *data)

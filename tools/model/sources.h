@@ -6,6 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef struct {
+    uint32_t number;
+    const char *text;
+} MarkedLine;
+
+typedef struct {
+    uint32_t first, last;
+} LineRange;
+
 /* One content of one path. Programs that were built before and after an edit hold two. */
 typedef struct SourceFile {
     char *path;      /* after --path-map; relative only if the compiler recorded it so */
@@ -15,15 +24,25 @@ typedef struct SourceFile {
     bool selected;   /* by --include and --exclude */
     unsigned age;    /* 0 for the newest version */
     struct SourceFile *next_version;
-    guint index;   /* among the files of its Coverage */
-    GArray *lines; /* Site: those of all its functions, in order */
+    guint index;          /* among the files of its Coverage */
+    GArray *lines;        /* Site: those of all its functions, in order */
+    GPtrArray *functions; /* Function: those with a record in it, in order */
+    GArray *marked_lines; /* MarkedLine: those that may hold a marker, in order */
+    GArray *exclusions;   /* Exclusion (tools/criteria/exclusions.h), or NULL */
+    GArray *changes;      /* LineRange, in order; NULL without --diff */
 } SourceFile;
 
 /* Lists that end in NULL, or NULL. They must outlive the Sources. */
 typedef struct {
     char **includes;
     char **excludes;
-    char **path_maps; /* OLD=NEW */
+    char *directory; /* that the globs start from; NULL for the current one */
+} SourceFilter;
+
+/* A file has to pass both filters. */
+typedef struct {
+    SourceFilter typed, settled; /* from the command line, and from the settings file */
+    char **path_maps;            /* OLD=NEW */
 } SourceOptions;
 
 typedef struct Sources Sources;
@@ -33,6 +52,12 @@ void sources_free(Sources *sources);
 
 /* The file that a compiler recorded under this path. A digest of 0 fits any version. */
 SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t digest);
+
+/* Whether the file was compiled, or the filters leave it out in any case. */
+bool sources_know(const Sources *sources, const char *absolute);
+
+/* Whether one of the files, selected or not, is at `path`. */
+bool sources_hold(const Sources *sources, const char *path);
 
 /* To be called when all files are known. Versions rank in the order in which they were named,
  * but one that is on the disk now comes first. */

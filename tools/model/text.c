@@ -25,16 +25,42 @@ char *text_to_utf8(const char *bytes, gssize size)
 
 char *text_to_line(const char *bytes, gssize size)
 {
+    size_t length = size < 0 ? strlen(bytes) : (size_t)size, plain = 0;
+    while (plain < length && (g_ascii_isprint(bytes[plain]) || bytes[plain] == '\t'))
+        plain++;
+    if (plain == length)
+        return g_strndup(length ? bytes : "", length);
     g_autofree char *text = text_to_utf8(bytes, size);
     GString *line = g_string_new(NULL);
     for (const char *next = text; *next; next = g_utf8_next_char(next)) {
         gunichar character = g_utf8_get_char(next);
         if (character != '\t' && g_unichar_iscntrl(character))
             g_string_append_printf(line, "\\x%02x", character);
-        else
-            g_string_append_unichar(line, character);
+        else /* XML has no room for the two characters behind that one. */
+            g_string_append_unichar(line,
+                                    (character | 1) == 0xffff ? REPLACEMENT_CHARACTER : character);
     }
     return g_string_free(line, false);
+}
+
+const char *skip_byte_order_mark(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
+}
+
+char **text_lines(const char *name, const char *text, gsize size, GError **error)
+{
+    if (memchr(text, '\0', size)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s has zero bytes, as UTF-16 does; save it as UTF-8", name);
+        return NULL;
+    }
+    char **lines = g_strsplit(skip_byte_order_mark(text), strchr(text, '\n') ? "\n" : "\r", -1);
+    for (char **line = lines; *line; line++)
+        for (size_t end = strlen(*line); end > 0 && (*line)[end - 1] == '\r';)
+            (*line)[--end] = '\0';
+    return lines;
 }
 
 const char *plural(guint64 count)

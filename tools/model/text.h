@@ -11,6 +11,13 @@ char *text_to_utf8(const char *bytes, gssize size);
 /* The same for one line on a terminal: control characters other than tab are spelled as \xNN. */
 char *text_to_line(const char *bytes, gssize size);
 
+/* The text behind a byte-order mark, if it has one. */
+const char *skip_byte_order_mark(const char *text);
+
+/* The lines of a file that a user wrote, without their ends, for g_strfreev. `text` is followed by
+ * a zero byte. Fails if it is not text, with a message that calls it `name`. */
+char **text_lines(const char *name, const char *text, gsize size, GError **error);
+
 /* "s" unless `count` is 1. */
 const char *plural(guint64 count);
 

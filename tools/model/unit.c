@@ -38,9 +38,23 @@ static void read_file(Reader *reader, TableCursor *in)
         g_ptr_array_add(reader->unit_files, sources_intern(reader->sources, path, digest));
 }
 
+/* Every unit that has the file repeats them. */
+static void read_marked_line(Reader *reader, TableCursor *in)
+{
+    SourceFile *file = read_element(in, reader->unit_files);
+    MarkedLine line = {.number = table_below(in, UINT32_MAX)};
+    line.text = read_text(reader, in);
+    if (in->failed)
+        return;
+    GArray *lines = file->marked_lines;
+    if (line.number > (lines->len ? g_array_index(lines, MarkedLine, lines->len - 1).number : 0))
+        g_array_append_val(lines, line);
+}
+
 static void read_function(Reader *reader, TableCursor *in)
 {
     reader->function = function_new();
+    reader->function->test_sets = reader->test_sets;
     g_ptr_array_add(reader->functions, reader->function);
     g_ptr_array_set_size(reader->files, 0);
     g_array_set_size(reader->variables, 0);
@@ -65,12 +79,13 @@ static void read_function(Reader *reader, TableCursor *in)
 typedef struct {
     bool is_flag;
     uint32_t index;
+    uint64_t number;
 } Cell;
 
 static Cell read_cell(const Reader *reader, TableCursor *in)
 {
     uint64_t number = table_number(in);
-    Cell cell = {number & 1, (uint32_t)(number / 2)};
+    Cell cell = {number & 1, (uint32_t)(number / 2), number};
     table_require(in, number / 2 < (cell.is_flag ? reader->header->flag_count
                                                  : reader->header->counter_count));
     return cell;
@@ -88,6 +103,9 @@ static void read_share(Reader *reader, TableCursor *in)
         Cell cell = read_cell(reader, in);
         if (in->failed)
             return;
+        if (reader->tests)
+            reader->tests[cell.number] = test_set_union(
+                reader->test_sets, reader->tests[cell.number], reader->tests[source.number]);
         if (cell.is_flag)
             counts.flags[cell.index] = 1;
         else if (reader->header->counter_mode == COUNTERS_HIT)
@@ -104,6 +122,8 @@ static void read_records(Reader *reader, TableCursor *table)
         TableCursor record = table_bytes(table);
         if (tag == TAG_FILE)
             read_file(reader, &record);
+        else if (tag == TAG_MARKED_LINE)
+            read_marked_line(reader, &record);
         else if (tag == TAG_SHARE)
             read_share(reader, &record);
         else if (tag == TAG_FUNCTION)
@@ -112,21 +132,23 @@ static void read_records(Reader *reader, TableCursor *table)
     }
 }
 
-GPtrArray *unit_read(GBytes *table, const NoteHeader *header, Counts counts, Sources *sources,
-                     GStringChunk *texts)
+GPtrArray *unit_read(GBytes *table, const NoteHeader *header, Counts counts, TestSet *tests,
+                     UnitContext context)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     g_autoptr(GPtrArray) unit_files = g_ptr_array_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Variable));
     g_autoptr(GArray) operands = g_array_new(false, false, sizeof(Operand));
-    g_autoptr(GArray) values = g_array_new(false, true, sizeof(uint64_t));
+    g_autoptr(GArray) values = g_array_new(false, true, sizeof(Value));
     g_autoptr(GArray) outcomes = g_array_new(false, false, sizeof(Outcome));
     Reader reader = {
         .header = header,
         .counts = counts,
-        .sources = sources,
-        .texts = texts,
+        .tests = tests,
+        .test_sets = context.test_sets,
+        .sources = context.sources,
+        .texts = context.texts,
         .unit_files = unit_files,
         .functions = functions,
         .files = files,

@@ -8,10 +8,17 @@
 /* Inflates the table of a note. NULL if the note is damaged. */
 GBytes *unit_inflate(const StoredUnit *unit);
 
-/* The functions of a table, which the caller owns, with `counts` put in. `header` gives the sizes
- * of the counts' arrays, which are NULL if all is zero and which it changes. NULL if the table is
- * damaged; any bytes are safe to pass. Texts are interned in `texts`. */
-GPtrArray *unit_read(GBytes *table, const NoteHeader *header, Counts counts, Sources *sources,
-                     GStringChunk *texts);
+/* What the units of one Coverage share. */
+typedef struct {
+    Sources *sources;
+    GStringChunk *texts;
+    TestSets *test_sets;
+} UnitContext;
+
+/* The functions of a table, which the caller owns, with `counts` and `tests` put in. It changes
+ * both. `header` gives the sizes of the counts' arrays, which are NULL if all is zero. `tests` has
+ * a set for each cell, or is NULL. NULL if the table is damaged; any bytes are safe to pass. */
+GPtrArray *unit_read(GBytes *table, const NoteHeader *header, Counts counts, TestSet *tests,
+                     UnitContext context);
 
 #endif

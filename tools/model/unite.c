@@ -127,9 +127,10 @@ static void rewrite_references(Site *site, Part part, guint *const *maps)
 }
 
 /* A record is dead, implicit or infeasible only if it is so in every copy. */
-static void add_up(Site *into, const Site *site, Part part)
+static void add_up(Site *into, const Site *site, Part part, TestSets *sets)
 {
     into->count = count_add(into->count, site->count);
+    into->tests = test_set_union(sets, into->tests, site->tests);
     into->traits &= site->traits;
     if (!site->infeasible)
         into->infeasible = NULL;
@@ -176,7 +177,7 @@ static void unite_part(Function *into, Function *copy, Part part, guint *const *
         Candidate *match = g_hash_table_lookup(chains, &key);
         if (match) {
             g_hash_table_insert(chains, &match->key, match->next);
-            add_up(function_site(into, part, match->index), site, part);
+            add_up(function_site(into, part, match->index), site, part, into->test_sets);
             maps[part][i] = match->index;
         } else {
             maps[part][i] = into->parts[part].len;
@@ -220,6 +221,7 @@ static void add_head(Function *into, const Function *copy)
     into->measures = common_measures(into, copy);
     into->digest = digest;
     into->site.count = count_add(into->site.count, copy->site.count);
+    into->site.tests = test_set_union(into->test_sets, into->site.tests, copy->site.tests);
     into->emitted |= copy->emitted;
     into->lower_bounds |= copy->lower_bounds;
     into->traits |= copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS |
@@ -255,7 +257,8 @@ void function_add_moved(Function *into, Function *copy)
 {
     for (Part part = 0; part < PART_COUNT; part++)
         for (guint i = 0; i < copy->parts[part].len; i++)
-            add_up(function_site(into, part, i), function_site(copy, part, i), part);
+            add_up(function_site(into, part, i), function_site(copy, part, i), part,
+                   into->test_sets);
     stops_move(into, copy, NULL);
     add_head(into, copy);
     function_free(copy);

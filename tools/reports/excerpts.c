@@ -11,7 +11,6 @@ enum {
 };
 
 struct Excerpts {
-    const Coverage *coverage;
     int width;
     GHashTable *listings; /* SourceFile to Listing, or to NULL */
     GRegex *token, *head;
@@ -23,12 +22,11 @@ static void free_listing(void *listing)
         listing_free(listing);
 }
 
-Excerpts *excerpts_new(const Coverage *coverage, int width)
+Excerpts *excerpts_new(int width)
 {
     static const char token[] = "(?:\\s|/\\*.*?\\*/|//[^\\r\\n]*|\\\\\\R)+()|"
                                 "\"(?:\\\\.|[^\"\\\\])*\"|'(?:\\\\.|[^'\\\\])*'|\\w+|::|.";
     Excerpts excerpts = {
-        coverage,
         width,
         g_hash_table_new_full(NULL, NULL, NULL, free_listing),
         g_regex_new(token, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL),
@@ -50,15 +48,14 @@ static const ListingLine *line_at(Excerpts *excerpts, const Place *place, const 
 {
     if (!g_hash_table_contains(excerpts->listings, place->file))
         g_hash_table_insert(excerpts->listings, place->file,
-                            listing_new(excerpts->coverage, place->file->path, NULL));
+                            listing_of(place->file, place->file->path, NULL));
     const Listing *listing = g_hash_table_lookup(excerpts->listings, place->file);
-    if (!listing || listing->file != place->file || place->line - 1 >= listing->lines->len)
+    if (!listing)
         return NULL;
     gsize size;
     const char *content = g_bytes_get_data(listing->content, &size);
     *end = content + size;
-    const ListingLine *line = &g_array_index(listing->lines, ListingLine, place->line - 1);
-    return line->text ? line : NULL;
+    return listing_line(listing, place->line);
 }
 
 static char *shortened(const Excerpts *excerpts, const char *bytes, size_t size)

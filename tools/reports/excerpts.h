@@ -7,8 +7,8 @@
 
 typedef struct Excerpts Excerpts;
 
-/* Results are cut to `width` characters. The coverage must outlive the result. */
-Excerpts *excerpts_new(const Coverage *coverage, int width);
+/* Results are cut to `width` characters. */
+Excerpts *excerpts_new(int width);
 void excerpts_free(Excerpts *excerpts);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Excerpts, excerpts_free)

@@ -116,6 +116,7 @@ static void fill_gate(json_object *object, const Report *report, guint index)
     g_autofree char *percent = g_strdup_printf("%.9g", gate_percent(gate));
     put_text(object, "criterion", gate->criterion->name);
     put(object, "percent", json_object_new_double_s(gate_percent(gate), percent));
+    put_flag(object, "per_file", gate->per_file);
     put_flag(object, "passed", !failure);
     put_text(object, "reason", failure);
 }
@@ -176,6 +177,49 @@ static void fill_listing(json_object *object, const Report *report, guint index)
     }
 }
 
+static void fill_excuse(json_object *object, const Report *report, guint index)
+{
+    const Excuse *excuse = &g_array_index(report->excuses, Excuse, index);
+    put_line(object, &excuse->exclusion->place, NULL);
+    put_text(object, "marker", excuse->exclusion->marker);
+    put_text(object, "variable", excuse->exclusion->variable);
+    put_text(object, "reason", excuse->exclusion->reason);
+    put_flag(object, "covered_after_all", excuse->covered_after_all);
+    json_object *list = put(object, "requirements", json_object_new_array());
+    for (guint i = 0; i < excuse->requirements->len; i++) {
+        const ExcusedRequirement *each =
+            &g_array_index(excuse->requirements, ExcusedRequirement, i);
+        json_object *element = append_object(list);
+        put_text(element, "criterion", each->criterion->name);
+        put_place(element, &each->place, NULL);
+        put_flag(element, "covered", each->covered);
+    }
+}
+
+static json_object *new_comparison(const Comparison *comparison)
+{
+    json_object *object = json_object_new_object();
+    put(object, "before", new_criteria(comparison->before->totals));
+    put(object, "after", new_criteria(comparison->after->totals));
+    for (int is_gain = 0; is_gain < 2; is_gain++) {
+        const GArray *gaps = is_gain ? comparison->gained : comparison->lost;
+        json_object *list = put(object, is_gain ? "gained" : "lost", json_object_new_array());
+        for (guint i = 0; i < gaps->len; i++)
+            put_gap(append_object(list), &g_array_index(gaps, Gap, i), "criterion");
+    }
+    json_object *list = put(object, "functions", json_object_new_array());
+    for (guint i = 0; i < comparison->functions->len; i++) {
+        const FunctionChange *change = &g_array_index(comparison->functions, FunctionChange, i);
+        const Function *function = (change->after ? change->after : change->before)->function;
+        json_object *element = append_object(list);
+        put_text(element, "name", function->name);
+        put_line(element, &function->site.place, NULL);
+        put(element, "before", change->before ? new_criteria(change->before) : NULL);
+        put(element, "after", change->after ? new_criteria(change->after) : NULL);
+    }
+    return object;
+}
+
 /* The frame */
 
 static void print_member(const char *key, json_object *value, FILE *out)
@@ -222,6 +266,9 @@ void write_json(const Report *report, FILE *out)
     print_list("not_compiled", coverage->not_compiled->len, fill_not_compiled, report, out);
     print_list("runs", coverage->runs->len, fill_run, report, out);
     print_list("stale_runs", coverage->stale->len, fill_stale_run, report, out);
+    print_list("excused", report->excuses->len, fill_excuse, report, out);
+    if (report->comparison)
+        print_member("baseline", new_comparison(report->comparison), out);
     if (report->gaps)
         print_list("missing", report->gaps->len, fill_gap, report, out);
     if (report->anomalies)

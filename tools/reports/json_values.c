@@ -65,11 +65,12 @@ void print_json(json_object *value, FILE *out)
 
 json_object *new_tally(const Tally *tally)
 {
-    if (tally->measured == 0 && tally->infinite == 0)
+    bool known = tally_is_known(tally);
+    if (!known && tally->infinite == 0)
         return NULL;
     json_object *object = json_object_new_object();
-    put(object, "covered", tally->measured ? json_object_new_uint64(tally->covered) : NULL);
-    put(object, "total", tally->measured ? json_object_new_uint64(tally->total) : NULL);
+    put(object, "covered", known ? json_object_new_uint64(tally->covered) : NULL);
+    put(object, "total", known ? json_object_new_uint64(tally->total) : NULL);
     if (tally->infinite)
         put_number(object, "infinite", tally->infinite);
     if (tally->unmeasured)

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tools/criteria/scope.h"
 #include "tools/model/paths.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "tools/model/text.h"
 
 static bool is_at(const SourceFile *file, const char *path)
 {
@@ -64,8 +64,8 @@ static GBytes *read_content(const SourceFile *file, const char *typed, GError **
     const char *path = g_file_test(typed, G_FILE_TEST_EXISTS) ? typed : file->path;
     SourceState state = source_read(file, path, &content);
     if (state != SOURCE_CURRENT)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot annotate %s: %s", file->name,
-                    causes[state]);
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot use the text of %s: %s",
+                    file->name, causes[state]);
     return content;
 }
 
@@ -75,9 +75,7 @@ static void split_lines(Listing *listing)
     gsize size;
     const char *next = g_bytes_get_data(listing->content, &size);
     const char *end = next + size;
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if (size >= mark && memcmp(next, BYTE_ORDER_MARK, mark) == 0)
-        next += mark;
+    next = size ? skip_byte_order_mark(next) : next;
     while (next < end) {
         ListingLine line = {.number = listing->lines->len + 1, .text = next};
         while (next < end && *next != '\n' && *next != '\r')
@@ -111,23 +109,24 @@ static void note_place(GHashTable *set, const Listing *listing, const Place *pla
 
 static void note_gaps(GHashTable *partial, const Listing *listing, const Function *function)
 {
-    static const Part counted[] = {PART_STATEMENTS, PART_BRANCHES};
-    for (size_t part = 0; part < G_N_ELEMENTS(counted); part++) {
-        for (guint i = 0; i < function->parts[counted[part]].len; i++) {
-            const Site *site = function_site(function, counted[part], i);
-            if (site->count == 0)
-                note_place(partial, listing, &site->place);
-        }
+    for (guint i = 0; i < function->parts[PART_STATEMENTS].len; i++) {
+        const Site *site = function_site(function, PART_STATEMENTS, i);
+        if (site->count == 0 && line_is_in_scope(site))
+            note_place(partial, listing, &site->place);
     }
-    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
-        const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
-        if (condition->true_count == 0 || condition->false_count == 0)
-            note_place(partial, listing, &condition->site.place);
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(Requirement));
+    const Criterion *outcomes[] = {CRITERION_BRANCHES, CRITERION_CONDITIONS};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(outcomes); kind++) {
+        list_selected(outcomes[kind], function, list);
+        for (guint i = 0; i < list->len; i++)
+            if (!g_array_index(list, Requirement, i).covered)
+                note_place(partial, listing, &g_array_index(list, Requirement, i).site->place);
     }
 }
 
-static void mark_lines(Listing *listing, const GPtrArray *functions)
+static void mark_lines(Listing *listing)
 {
+    const GPtrArray *functions = listing->file->functions;
     g_autoptr(GHashTable) partial = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) inexact = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < functions->len; i++) {
@@ -140,12 +139,12 @@ static void mark_lines(Listing *listing, const GPtrArray *functions)
         ListingLine *line = &g_array_index(listing->lines, ListingLine, i);
         bool ran = line->site && line->site->count > 0;
         line->partial = ran && g_hash_table_contains(partial, line->site);
+        line->left_out = line->site && !line_is_in_scope(line->site);
         line->lower_bound = ran && g_hash_table_contains(inexact, line->site);
     }
 }
 
-Listing *listing_of(const SourceFile *file, const char *path, const GPtrArray *functions,
-                    GError **error)
+Listing *listing_of(const SourceFile *file, const char *path, GError **error)
 {
     GBytes *content = read_content(file, path, error);
     if (!content)
@@ -154,14 +153,14 @@ Listing *listing_of(const SourceFile *file, const char *path, const GPtrArray *f
     *listing = (Listing){file, content, g_array_new(false, false, sizeof(ListingLine))};
     split_lines(listing);
     add_lines_past_end(listing);
-    mark_lines(listing, functions);
+    mark_lines(listing);
     return listing;
 }
 
 Listing *listing_new(const Coverage *coverage, const char *path, GError **error)
 {
     const SourceFile *file = find_file(coverage, path, error);
-    return file ? listing_of(file, path, coverage->functions, error) : NULL;
+    return file ? listing_of(file, path, error) : NULL;
 }
 
 void listing_free(Listing *listing)
@@ -171,10 +170,20 @@ void listing_free(Listing *listing)
     g_free(listing);
 }
 
+const ListingLine *listing_line(const Listing *listing, uint32_t number)
+{
+    if (number - 1 >= listing->lines->len)
+        return NULL;
+    const ListingLine *line = &g_array_index(listing->lines, ListingLine, number - 1);
+    return line->text ? line : NULL;
+}
+
 char *listing_count(const ListingLine *line)
 {
     if (!line->site)
         return g_strdup("-");
+    if (line->site->count == 0 && line->left_out)
+        return g_strdup(is_changed(NULL, line->site) ? "excused" : "0");
     if (line->site->count == 0)
         return g_strdup(line->site->traits & TRAIT_DEAD ? "dead" : "#####");
     return g_strdup_printf("%s%" PRIu64 "%s", line->lower_bound ? ">=" : "", line->site->count,

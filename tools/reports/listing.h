@@ -11,6 +11,7 @@ typedef struct {
     const Site *site; /* NULL if no statement or condition starts here */
     bool partial;     /* it ran, but a statement or an outcome on it did not */
     bool lower_bound;
+    bool left_out; /* by a marker or by --diff */
 } ListingLine;
 
 typedef struct {
@@ -23,11 +24,15 @@ typedef struct {
  * compiled, so that no count stands beside the wrong line. */
 Listing *listing_new(const Coverage *coverage, const char *path, GError **error);
 
-/* The same for a known file at `path`. `functions` includes all that have code in it. */
-Listing *listing_of(const SourceFile *file, const char *path, const GPtrArray *functions,
-                    GError **error);
+/* The same for a known file at `path`. */
+Listing *listing_of(const SourceFile *file, const char *path, GError **error);
 
 void listing_free(Listing *listing);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* NULL if the file has no such line. */
+const ListingLine *listing_line(const Listing *listing, uint32_t number);
 
 /* What stands in front of the line, such as "12*" or "#####". The caller frees it. */
 char *listing_count(const ListingLine *line);

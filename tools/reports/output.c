@@ -3,27 +3,27 @@
 #include <errno.h>
 #include <string.h>
 
-#include "tools/model/paths.h"
-
 /* `-o prog.blkdb` is an easy slip, and would cost the user all their runs. */
 static bool is_precious(const char *path, const Coverage *coverage)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
-    for (guint i = 0; coverage && i < coverage->files->len; i++)
-        if (path_same_file(path, ((const SourceFile *)coverage->files->pdata[i])->path))
-            return true;
-    return is_database(path) || is_binary(path);
+    return (coverage && sources_hold(coverage->sources, path)) || is_database(path) ||
+           is_binary(path);
+}
+
+bool output_allowed(const char *path, const Coverage *coverage, GError **error)
+{
+    return !is_precious(path, coverage) ||
+           WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
 }
 
 FILE *output_open(const char *path, const Coverage *coverage, GError **error)
 {
     if (!path || strcmp(path, "-") == 0)
         return stdout;
-    if (is_precious(path, coverage)) {
-        (void)WRONG_CALL(error, "-o %s would overwrite a database, a program or a source", path);
+    if (!output_allowed(path, coverage, error))
         return NULL;
-    }
     FILE *out = fopen(path, "we");
     if (!out)
         (void)WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));

@@ -10,8 +10,10 @@
 #define WRONG_CALL(error, ...)                                                                     \
     (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), false)
 
-/* Standard output if `path` is NULL or "-". Refuses a database, an ELF file, and a source of
- * `coverage`, which may be NULL. */
+/* Refuses a database, an ELF file, and a source of `coverage`, which may be NULL. */
+bool output_allowed(const char *path, const Coverage *coverage, GError **error);
+
+/* Opens a file that is allowed; standard output if `path` is NULL or "-". */
 FILE *output_open(const char *path, const Coverage *coverage, GError **error);
 bool output_close(FILE *out, const char *path, GError **error);
 

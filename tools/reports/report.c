@@ -3,19 +3,35 @@
 
 #include <string.h>
 
+#include "tools/model/paths.h"
+
 static const Format formats[] = {
-    {"text", ".txt", .write = write_text},
-    {"json", ".json", .write = write_json},
-    {"html", ".html", .save = save_html},
+    {"text", "coverage.txt", write_text, .traits = FORMAT_SHOWS_GAPS | FORMAT_SHOWS_ALL},
+    {"json", "coverage.json", write_json, .traits = FORMAT_SHOWS_GAPS | FORMAT_SHOWS_ALL},
+    {"html", "index.html", NULL, save_html, "blkflow-html/index.html", FORMAT_WANTS_TESTS},
+    {"markdown", "coverage.md", write_markdown, .traits = FORMAT_SHOWS_GAPS},
+    {"csv", "coverage.csv", write_csv, .traits = FORMAT_SHOWS_GAPS},
+    {"lcov", "lcov.info", .write = write_lcov},
+    {"cobertura", "cobertura.xml", .write = write_cobertura},
+    {"sonar", "sonar.xml", .write = write_sonar},
+    {"sarif", "coverage.sarif", write_sarif, .traits = FORMAT_SHOWS_GAPS},
+    {"sqlite", "coverage.sqlite", NULL, save_sqlite, "coverage.sqlite", FORMAT_WANTS_TESTS},
 };
+
+const char *const colouring_names[COLOURING_COUNT] = {"auto", "always", "never"};
 
 static const char *const default_columns[] = {"functions", "lines", "branches", "sc1+", "all-uses"};
 
 static const Format *format_of_file(const char *output)
 {
-    const char *extension = output ? strrchr(output, '.') : NULL;
+    g_autofree char *name = g_path_get_basename(output ? output : "");
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(formats[i].file_name, name) == 0)
+            return &formats[i];
     for (size_t i = 0; extension && i < G_N_ELEMENTS(formats); i++)
-        if (g_ascii_strcasecmp(formats[i].extension, extension) == 0)
+        if (g_ascii_strcasecmp(strrchr(formats[i].file_name, '.'), extension) == 0 ||
+            g_ascii_strcasecmp(formats[i].name, extension + 1) == 0)
             return &formats[i];
     return &formats[0];
 }
@@ -36,12 +52,6 @@ const Format *format_find(const char *name, const char *output, GError **error)
     return NULL;
 }
 
-char *signal_name(int signal)
-{
-    const char *name = sigabbrev_np(signal);
-    return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIG%d", signal);
-}
-
 GPtrArray *report_columns(const Report *report)
 {
     GPtrArray *columns = g_ptr_array_new();
@@ -49,4 +59,18 @@ GPtrArray *report_columns(const Report *report)
     for (size_t i = 0; report->columns->len == 0 && i < G_N_ELEMENTS(default_columns); i++)
         g_ptr_array_add(columns, (void *)criterion_find(default_columns[i], NULL));
     return columns;
+}
+
+GPtrArray *report_totals(const Report *report)
+{
+    GPtrArray *totals = g_ptr_array_copy((GPtrArray *)report->columns, NULL, NULL);
+    for (size_t i = 0; report->columns->len == 0 && i < criterion_count; i++)
+        g_ptr_array_add(totals, (void *)&criteria[i]);
+    return totals;
+}
+
+const char *report_path(const Report *report, const SourceFile *file)
+{
+    const char *below = path_below(file->absolute, report->root);
+    return below ? below : file->absolute;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "tools/reports/json_values.h"
-#include "tools/reports/report.h"
+#include "tools/reports/summaries.h"
 #include "tools/trace/write.h"
 
 enum {

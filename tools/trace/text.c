@@ -6,7 +6,7 @@
 
 #include "tools/model/text.h"
 #include "tools/reports/excerpts.h"
-#include "tools/reports/report.h"
+#include "tools/reports/summaries.h"
 #include "tools/trace/depth.h"
 #include "tools/trace/write.h"
 
@@ -170,7 +170,7 @@ static void print_run(Printer *printer, const RunTrace *trace)
 
 void write_trace_text(const TraceReport *report, FILE *out)
 {
-    g_autoptr(Excerpts) excerpts = excerpts_new(report->coverage, MOST_SOURCE_CHARACTERS);
+    g_autoptr(Excerpts) excerpts = excerpts_new(MOST_SOURCE_CHARACTERS);
     Printer printer = {report, excerpts, out};
     for (guint i = 0; i < report->runs->len; i++) {
         if (i > 0)

@@ -1,0 +1,12 @@
+/* --diff: narrowing a Coverage to what a change touched. */
+#ifndef BLKFLOW_CHANGES_CHANGES_H
+#define BLKFLOW_CHANGES_CHANGES_H
+
+#include "tools/model/coverage.h"
+
+/* `change` is a file with a patch, "-" for standard input, or else a revision of git. The paths of
+ * a patch start from the current directory or `root`. Fails if the change does not describe the
+ * sources that were compiled. */
+bool keep_changes(Coverage *coverage, const char *change, const char *root, GError **error);
+
+#endif

@@ -1,0 +1,220 @@
+/* Each line is the name of an option and its values. Whatever could be read in two ways is refused,
+ * since a filter or gate that is silently lost changes the verdict of a build. */
+#include "tools/cli/settings.h"
+
+#include <string.h>
+
+#include "tools/cli/reporting.h"
+#include "tools/criteria/gate.h"
+#include "tools/model/paths.h"
+#include "tools/model/text.h"
+
+typedef struct {
+    Settings *settings;
+    CoverageOptions *options;
+    const char *directory;
+} Target;
+
+typedef bool Setter(const Target *target, const char *value, GError **error);
+
+static bool append(char ***list, char *text)
+{
+    guint count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = text;
+    (*list)[count + 1] = NULL;
+    return true;
+}
+
+static bool set_include(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return append(&target->options->sources.settled.includes, g_strdup(value));
+}
+
+static bool set_exclude(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return append(&target->options->sources.settled.excludes, g_strdup(value));
+}
+
+static bool set_path_map(const Target *target, const char *value, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit(value, "=", 2);
+    if (!sides[1])
+        return WRONG_CALL(error, "path-map takes OLD=NEW, not '%s'", value);
+    g_autofree char *new = path_resolve_from(target->directory, g_strchug(sides[1]));
+    return append(&target->options->sources.path_maps,
+                  g_strconcat(g_strchomp(sides[0]), "=", new, NULL));
+}
+
+static bool set_debug_dir(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return append(&target->options->debug_directories, path_resolve_from(target->directory, value));
+}
+
+static bool set_root(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    g_free(target->settings->root);
+    target->settings->root = path_resolve_from(target->directory, value);
+    return true;
+}
+
+static bool set_criterion(const Target *target, const char *value, GError **error)
+{
+    return criteria_add(target->settings->criteria, value, error);
+}
+
+static bool set_gate(const Target *target, const char *value, GError **error)
+{
+    return gates_add(target->settings->gates, value, false, error);
+}
+
+static bool set_file_gate(const Target *target, const char *value, GError **error)
+{
+    return gates_add(target->settings->gates, value, true, error);
+}
+
+static bool set_flag(bool *flag, const char *value, GError **error)
+{
+    static const char *const words[] = {"yes", "no", "true", "false", "on", "off", "1", "0"};
+    int chosen = choose_name(value, words, G_N_ELEMENTS(words), "yes or no", error);
+    *flag = chosen % 2 == 0;
+    return chosen >= 0;
+}
+
+static bool set_feasible_only(const Target *target, const char *value, GError **error)
+{
+    return set_flag(&target->settings->feasible_only, value, error);
+}
+
+static bool set_no_markers(const Target *target, const char *value, GError **error)
+{
+    bool flag;
+    bool is_set = set_flag(&flag, value, error);
+    target->options->no_markers |= flag;
+    return is_set;
+}
+
+typedef enum {
+    TAKES_GLOBS, /* in which a space or a semicolon may be meant to separate two */
+    TAKES_VALUES,
+    TAKES_FLAG,
+} ValueKind;
+
+static const struct {
+    const char *name;
+    Setter *set;
+    ValueKind kind;
+} keys[] = {
+    {"include", set_include, TAKES_GLOBS},
+    {"exclude", set_exclude, TAKES_GLOBS},
+    {"path-map", set_path_map, TAKES_VALUES},
+    {"debug-dir", set_debug_dir, TAKES_VALUES},
+    {"root", set_root, TAKES_VALUES},
+    {"criteria", set_criterion, TAKES_VALUES},
+    {"fail-under", set_gate, TAKES_VALUES},
+    {"fail-under-file", set_file_gate, TAKES_VALUES},
+    {"feasible-only", set_feasible_only, TAKES_FLAG},
+    {"no-markers", set_no_markers, TAKES_FLAG},
+};
+
+static int find_key(char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(keys)];
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        names[i] = keys[i].name;
+    return choose_name(g_strdelimit(name, "_", '-'), names, G_N_ELEMENTS(keys), "a setting", error);
+}
+
+/* Takes one value off the line, with the comma or the comment behind it. */
+static char *take_value(const char **rest, ValueKind kind, GError **error)
+{
+    const char *start = *rest;
+    bool is_quoted = *start == '"' || *start == '\'';
+    const char *end = is_quoted ? strchr(start + 1, *start) : start;
+    while (!is_quoted && *end && *end != ',' && !(*end == '#' && g_ascii_isspace(end[-1])))
+        end++;
+    const char *next = end ? end + is_quoted + strspn(end + is_quoted, " \t") : NULL;
+    if (!next || !strchr(",#", *next)) {
+        (void)WRONG_CALL(error, "the quotes in '%s' do not enclose a whole value", start);
+        return NULL;
+    }
+    *rest = *next == ',' ? next + 1 + strspn(next + 1, " \t") : "";
+    g_autofree char *value = g_strndup(start + is_quoted, end - start - is_quoted);
+    if (!is_quoted && strpbrk(g_strchomp(value), kind == TAKES_GLOBS ? " \t;\"'\\" : "\"'"))
+        (void)WRONG_CALL(error,
+                         "'%s' could be read in more than one way; put commas between values, '/' "
+                         "between directories, and quotes around a value with odd characters",
+                         value);
+    else if (!*value)
+        (void)WRONG_CALL(error, "a value is empty");
+    return *error ? NULL : g_steal_pointer(&value);
+}
+
+static bool read_line(const Target *target, const char *line, GError **error)
+{
+    line += strspn(line, " \t");
+    if (strchr("#;", *line))
+        return true;
+    line += strspn(line, "-");
+    g_autofree char *name = g_strndup(line, strcspn(line, " \t=:"));
+    const char *rest = line + strlen(name);
+    int key = find_key(name, error);
+    if (key < 0)
+        return false;
+    rest += strspn(rest, " \t");
+    rest += *rest == '=' || *rest == ':';
+    rest += strspn(rest, " \t");
+    if (strchr("#", *rest))
+        return keys[key].kind == TAKES_FLAG ? keys[key].set(target, "yes", error)
+                                            : WRONG_CALL(error, "%s has no value", keys[key].name);
+    while (!strchr("#", *rest)) {
+        g_autofree char *value = take_value(&rest, keys[key].kind, error);
+        if (!value || !keys[key].set(target, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_file(const char *path, Settings *settings, CoverageOptions *options,
+                      GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size;
+    g_auto(GStrv) lines =
+        g_file_get_contents(path, &text, &size, error) ? text_lines(path, text, size, error) : NULL;
+    g_autofree char *directory = g_path_get_dirname(path);
+    options->sources.settled.directory = path_resolve(directory);
+    settings->root = path_resolve(directory);
+    for (guint i = 0; lines && lines[i]; i++)
+        if (!read_line(&(Target){settings, options, options->sources.settled.directory}, lines[i],
+                       error)) {
+            g_prefix_error(error, "%s:%u: ", path, i + 1);
+            return false;
+        }
+    return lines != NULL;
+}
+
+bool settings_read(const SettingsChoice *choice, Settings *settings, CoverageOptions *options,
+                   GError **error)
+{
+    *settings =
+        (Settings){.criteria = g_ptr_array_new(), .gates = g_array_new(false, false, sizeof(Gate))};
+    if (choice->none)
+        return true;
+    if (choice->path)
+        return read_file(choice->path, settings, options, error);
+    /* One above the top of a repository is not this project's. */
+    g_autofree char *directory = path_find_above(".", ".blkflow");
+    g_autofree char *top = path_find_above(".", ".git");
+    if (!directory || (top && !path_below(directory, top)))
+        return true;
+    g_autofree char *path = g_build_filename(directory, ".blkflow", NULL);
+    return read_file(path, settings, options, error);
+}
+
+void settings_clear(Settings *settings)
+{
+    g_free(settings->root);
+    g_clear_pointer(&settings->criteria, g_ptr_array_unref);
+    g_clear_pointer(&settings->gates, g_array_unref);
+}

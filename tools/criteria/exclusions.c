@@ -1,0 +1,224 @@
+#include "tools/criteria/exclusions.h"
+
+#include <string.h>
+
+#define OWN_MARKER "BLKFLOW_EXCUSE"
+
+/* The groups of the pattern. */
+enum {
+    MARKER = 1,
+    FOR_BRANCHES,
+    FORM,
+};
+
+static const char marker_pattern[] =
+    "((?:LCOV|GCOVR?)_EXCL_(?!EXCEPTION_)(BR_)?(\\w*)|" OWN_MARKER "\\b)";
+
+typedef struct {
+    Coverage *coverage;
+    SourceFile *file;
+    Exclusion open[2]; /* a START that has had no STOP, by its kind; or one with no marker */
+} Parser;
+
+static const char *keep(const Parser *parser, const char *text)
+{
+    return text && *text ? g_string_chunk_insert_const(parser->coverage->texts, text) : NULL;
+}
+
+static void warn(const Parser *parser, const Exclusion *exclusion, const char *problem)
+{
+    coverage_warn(parser->coverage, "%s:%u: %s %s", parser->file->name, exclusion->place.line,
+                  exclusion->marker, problem);
+}
+
+static void add(Parser *parser, const Exclusion *exclusion)
+{
+    g_array_append_vals(parser->file->exclusions, exclusion, 1);
+}
+
+/* What is left of the comment. */
+static const char *reason_in(const Parser *parser, const char *rest)
+{
+    const char *start = rest + strspn(rest, " \t:-,");
+    const char *end = strstr(start, "*/");
+    g_autofree char *reason = end ? g_strndup(start, end - start) : g_strdup(start);
+    return keep(parser, g_strstrip(reason));
+}
+
+/* The first line behind this one with code or the name of a function. */
+static uint32_t next_code(const Parser *parser, uint32_t line)
+{
+    uint32_t next = UINT32_MAX;
+    for (guint i = 0; i < parser->file->functions->len; i++) {
+        const Function *function = parser->file->functions->pdata[i];
+        const Place *name = &function->site.place;
+        if (name->file == parser->file && name->line > line)
+            next = MIN(next, name->line);
+        if (name->file == parser->file && (name->line > line || function->end.line < line))
+            continue;
+        for (Part part = 0; part < PART_COUNT; part++)
+            for (guint j = 0; j < function->parts[part].len; j++) {
+                const Place *place = &function_site(function, part, j)->place;
+                if (place->file == parser->file && place->line > line)
+                    next = MIN(next, place->line);
+            }
+    }
+    return next;
+}
+
+/* Widens the exclusion to the function that is named on its line, if there is one. */
+static bool take_function(const Parser *parser, Exclusion *exclusion)
+{
+    for (guint i = 0; i < parser->file->functions->len; i++) {
+        const Function *function = parser->file->functions->pdata[i];
+        const Place *name = &function->site.place;
+        if (name->file == parser->file && name->line == exclusion->first &&
+            function->end.file == parser->file) {
+            exclusion->last = function->end.line;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
+{
+    Exclusion *open = &parser->open[exclusion->kind];
+    if (g_str_equal(form, "LINE")) {
+        add(parser, exclusion);
+    } else if (g_str_equal(form, "START")) {
+        *open = open->marker ? *open : *exclusion;
+    } else if (g_str_equal(form, "STOP") && open->marker) {
+        open->last = exclusion->first - 1;
+        add(parser, open);
+        open->marker = NULL;
+    } else if (g_str_equal(form, "STOP")) {
+        warn(parser, exclusion, "has no START");
+    } else if (!g_str_equal(form, "FUNCTION")) {
+        warn(parser, exclusion, "is no marker that blkflow knows, and excludes nothing");
+    } else if (take_function(parser, exclusion)) {
+        add(parser, exclusion);
+    } else {
+        warn(parser, exclusion, "is not on the line of a function's name, and excludes nothing");
+    }
+}
+
+/* lcov lets such a marker reach to the end of the file, and gcovr drops it. */
+static void close_at_end(Parser *parser, Exclusion *open)
+{
+    if (!open->marker)
+        return;
+    bool reaches_end = g_str_has_prefix(open->marker, "LCOV");
+    warn(parser, open,
+         reaches_end ? "has no STOP, and holds to the end of the file"
+                     : "has no STOP, and excludes nothing");
+    open->last = UINT32_MAX;
+    if (reaches_end)
+        add(parser, open);
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return g_ascii_strcasecmp(text, word) == 0;
+}
+
+/* NULL, or what is wrong with the words. The caller frees it. */
+static char *read_choices(const Parser *parser, Exclusion *exclusion, char **words)
+{
+    for (; *words; words++) {
+        g_autofree char *word = g_ascii_strdown(*words, -1);
+        const Criterion *criterion = criterion_find(word, NULL);
+        if (criterion) {
+            exclusion->criteria |= CRITERION_BIT(criterion);
+        } else if (is_word(word, "variable") && words[1]) {
+            exclusion->variable = keep(parser, *++words);
+        } else if (is_word(word, "case") && words[1]) {
+            g_autofree char *label = g_strconcat("case ", *++words, NULL);
+            exclusion->outcome = keep(parser, label);
+        } else if (is_word(word, "true") || is_word(word, "false") || is_word(word, "default")) {
+            exclusion->outcome = keep(parser, word);
+        } else if (*word) {
+            return g_strdup_printf("has '%s', which is no criterion or outcome", *words);
+        }
+    }
+    if (!exclusion->criteria && !exclusion->variable && !exclusion->outcome)
+        return g_strdup("names nothing");
+    return exclusion->reason ? NULL : g_strdup("has no reason");
+}
+
+static void read_own(Parser *parser, Exclusion *exclusion, const char *rest, bool stands_alone)
+{
+    g_auto(GStrv) halves = g_regex_split_simple("(?<!:):(?!:)|\\*/", rest, 0, 0);
+    const char *choices = halves[0] ? halves[0] : "";
+    g_auto(GStrv) words = g_strsplit_set(choices, " \t,()=", -1);
+    exclusion->kind = EXCLUDES_CHOSEN;
+    exclusion->reason = reason_in(parser, rest + strlen(choices));
+    g_autofree char *problem = read_choices(parser, exclusion, words);
+    if (problem) {
+        g_autofree char *advice = g_strconcat(
+            problem, ", and excuses nothing; write '" OWN_MARKER " CRITERION: REASON' or '",
+            OWN_MARKER " variable NAME: REASON'", NULL);
+        warn(parser, exclusion, advice);
+        return;
+    }
+    if (stands_alone)
+        exclusion->first = exclusion->last = next_code(parser, exclusion->first);
+    take_function(parser, exclusion);
+    add(parser, exclusion);
+}
+
+static void read_line(Parser *parser, const GRegex *markers, const MarkedLine *line)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(markers, line->text, 0, &match);
+    for (int start, end; g_match_info_fetch_pos(match, MARKER, &start, &end);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *marker = g_match_info_fetch(match, MARKER);
+        Exclusion exclusion = {{parser->file, line->number, 0},
+                               .first = line->number,
+                               .last = line->number,
+                               .marker = keep(parser, marker)};
+        if (g_str_equal(marker, OWN_MARKER)) {
+            read_own(parser, &exclusion, line->text + end,
+                     strspn(line->text, " \t/*") == (size_t)start);
+            continue;
+        }
+        g_autofree char *for_branches = g_match_info_fetch(match, FOR_BRANCHES);
+        g_autofree char *form = g_match_info_fetch(match, FORM);
+        exclusion.kind = *for_branches ? EXCLUDES_BRANCHES : EXCLUDES_ALL;
+        exclusion.reason = reason_in(parser, line->text + end);
+        read_foreign(parser, &exclusion, form);
+    }
+}
+
+static int compare_exclusions(const void *a, const void *b)
+{
+    uint32_t left = ((const Exclusion *)a)->first, right = ((const Exclusion *)b)->first;
+    return (left > right) - (left < right);
+}
+
+static void read_file(Parser *parser, const GRegex *markers)
+{
+    SourceFile *file = parser->file;
+    file->exclusions = g_array_new(false, false, sizeof(Exclusion));
+    for (guint i = 0; i < file->marked_lines->len; i++)
+        read_line(parser, markers, &g_array_index(file->marked_lines, MarkedLine, i));
+    for (size_t kind = 0; kind < G_N_ELEMENTS(parser->open); kind++)
+        close_at_end(parser, &parser->open[kind]);
+    g_array_sort(file->exclusions, compare_exclusions);
+    uint32_t reach = 0;
+    for (guint i = 0; i < file->exclusions->len; i++) {
+        Exclusion *exclusion = &g_array_index(file->exclusions, Exclusion, i);
+        exclusion->reach = reach = MAX(reach, exclusion->last);
+    }
+}
+
+void exclusions_read(Coverage *coverage)
+{
+    g_autoptr(GRegex) markers = g_regex_new(marker_pattern, 0, 0, NULL);
+    for (guint i = 0; i < coverage->files->len; i++) {
+        SourceFile *file = coverage->files->pdata[i];
+        if (file->marked_lines->len > 0)
+            read_file(&(Parser){.coverage = coverage, .file = file}, markers);
+    }
+}

@@ -1,0 +1,24 @@
+/* The tests of a Coverage, and which of them reached each counter and flag. */
+#ifndef BLKFLOW_MODEL_TESTS_H
+#define BLKFLOW_MODEL_TESTS_H
+
+#include "tools/model/coverage.h"
+
+typedef struct {
+    const char *name;       /* NULL for the runs that have none */
+    GPtrArray *runs;        /* Run */
+    const Command *command; /* the latest `blkflow run` with this name, or NULL */
+} Test;
+
+#define TEST_AT(coverage, index) (&g_array_index((coverage)->tests, Test, index))
+
+/* "passed", "failed", or NULL if that was not recorded. */
+const char *test_verdict(const Test *test);
+
+/* Fills in the coverage's tests from its runs, in the order of their names. */
+void list_tests(Coverage *coverage, const Inputs *inputs);
+
+/* Gives each of `units` (CountedUnit) its tests. */
+void find_tests_of_cells(Coverage *coverage, const GPtrArray *units);
+
+#endif

@@ -1,0 +1,68 @@
+/* CSV by RFC 4180: the rows of --by with their figures, or else the gaps that were asked for. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "tools/model/text.h"
+#include "tools/reports/report.h"
+
+/* The apostrophe keeps a spreadsheet from running a name as a formula. */
+static void print_text(const char *bytes, const char *ending, FILE *out)
+{
+    g_autofree char *line = text_to_line(bytes, -1);
+    g_autoptr(GString) text = g_string_new(line);
+    if (*line && strchr("=+-@\t", *line))
+        g_string_prepend_c(text, '\'');
+    g_string_replace(text, "\"", "\"\"", 0);
+    const char *quote = strpbrk(line, ",;\"\t ") ? "\"" : "";
+    fprintf(out, "%s%s%s%s", quote, text->str, quote, ending);
+}
+
+static void print_gaps(const GArray *gaps, FILE *out)
+{
+    for (guint i = 0; gaps && i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        print_text(gap->place.file->name, ",", out);
+        fprintf(out, "%u,%u,", gap->place.line, gap->place.column);
+        print_text(gap->function->name, ",", out);
+        print_text(gap->kind, ",", out);
+        print_text(gap->message, "\r\n", out);
+    }
+}
+
+static void print_row(const Row *row, const GPtrArray *columns, FILE *out)
+{
+    print_text(row->name, row->function ? "," : "", out);
+    if (row->function) {
+        print_text(row->function->site.place.file->name, ",", out);
+        fprintf(out, "%u", row->function->site.place.line);
+    }
+    for (guint i = 0; i < columns->len; i++) {
+        const Tally *tally = row_tally(row, columns->pdata[i]);
+        if (tally_is_known(tally))
+            fprintf(out, ",%" PRIu64 ",%" PRIu64, tally->covered, tally->total);
+        else
+            fputs(",,", out);
+    }
+    fputs("\r\n", out);
+}
+
+void write_csv(const Report *report, FILE *out)
+{
+    if (report->gaps || report->anomalies) {
+        fputs("file,line,column,function,criterion,message\r\n", out);
+        print_gaps(report->gaps, out);
+        print_gaps(report->anomalies, out);
+        return;
+    }
+    g_autoptr(GPtrArray) columns = report_totals(report);
+    fprintf(out, "%s%s", grouping_names[report->grouping],
+            report->grouping == BY_FUNCTION ? ",file,line" : "");
+    for (guint i = 0; i < columns->len; i++) {
+        const char *name = ((const Criterion *)columns->pdata[i])->name;
+        fprintf(out, ",%s covered,%s total", name, name);
+    }
+    fputs("\r\n", out);
+    const GPtrArray *rows = report->figures->rows[report->grouping];
+    for (guint i = 0; i < rows->len; i++)
+        print_row(rows->pdata[i], columns, out);
+}
