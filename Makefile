@@ -48,9 +48,11 @@ PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h
 TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
+	$(patsubst tools/share/%,$(BUILD)/lib/cmake/blkflow/%,$(wildcard tools/share/*.cmake)) \
+	$(addprefix $(BUILD)/share/bash-completion/completions/,blkflow blkflow-analyze) \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools check demo torture compilers peers bench lint install clean
+.PHONY: all plugin runtime tools check demo torture compilers peers bench lint install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -113,6 +115,12 @@ $(BUILD)/include/%: rt/%
 $(BUILD)/share/blkflow/%: tools/share/%
 	install -D -m 644 $< $@
 
+$(BUILD)/lib/cmake/blkflow/%: tools/share/%
+	install -D -m 644 $< $@
+
+$(BUILD)/share/bash-completion/completions/%: tools/share/completion.bash
+	install -D -m 644 $< $@
+
 $(BUILD)/share/man/man1/%: doc/man/%
 	install -D -m 644 $< $@
 
@@ -121,13 +129,29 @@ $(BUILD)/lib/pkgconfig/%: tools/share/%.in
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
 # Each part finds the others from its own place, so PREFIX is compiled into nothing.
-install: DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install uninstall: DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install: all
 	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(DATA)); do \
 		install -D -m 644 $(BUILD)/$$file "$(DESTINATION)/$$file" || exit; \
 	done
 	install -D -m 755 $(BUILD)/bin/blkflow "$(DESTINATION)/bin/blkflow"
 	ln -sf blkflow "$(DESTINATION)/bin/blkflow-analyze"
+
+# The plugins for other versions of GCC go too.
+uninstall:
+	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(TOOLS) $(DATA)); do \
+		rm -f "$(DESTINATION)/$$file" || exit; \
+	done
+	rm -f "$(DESTINATION)"/lib/blkflow-[0-9]*.so "$(DESTINATION)"/lib/blkflow++-[0-9]*.so
+	for folder in "$(DESTINATION)/share/blkflow" "$(DESTINATION)/lib/cmake/blkflow"; do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
+	done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/blkflow-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--exclude='*.blkdb' --transform='s,^,blkflow-$(VERSION)/,S' \
+		.ci .clang-format .clang-tidy .eslintrc.json COPYING Makefile README doc plugin rt testsuite tools
 
 WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)' CXX='$(CXX)'
 
@@ -158,6 +182,7 @@ SCRIPTS = .ci/run $(shell grep -rlE '^(.!/.*sh|. shellcheck)' tools testsuite)
 lint: $(patsubst %,$(OBJ)/%.tidy,$(filter-out %.h,$(SOURCES)))
 	clang-format --dry-run --Werror $(SOURCES)
 	shellcheck -x $(SCRIPTS)
+	NODE_PATH=/usr/share/nodejs eslint --format unix tools/html
 
 $(OBJ)/%.c.tidy: %.c
 	@clang-tidy --quiet $< -- $(C_OPTIONS) -Wno-error -Irt $(TOOL_CFLAGS)

@@ -118,3 +118,19 @@ Problem database_path(Path *path)
                        : make_absolute(path, program_name()) && append(path, ".blkdb");
     return fits ? 0 : ENAMETOOLONG;
 }
+
+bool add_command_line(Scratch *out)
+{
+    static Path words;
+    int fd = sys_open("/proc/self/cmdline", O_RDONLY);
+    long size = fd < 0 ? 0 : syscall(SYS_read, fd, words.text, sizeof words.text - 1);
+    if (fd >= 0)
+        sys_close(fd);
+    const char *name = program_name();
+    size_t first = size > 0 ? strlen(words.text) : 0,
+           end = size > 0 ? size - !words.text[size - 1] : 0;
+    for (size_t i = first; i < end; i++)
+        words.text[i] = (char)(words.text[i] ? words.text[i] : ' ');
+    return scratch_add(out, name, strlen(name)) &&
+           scratch_add(out, words.text + first, end - first);
+}

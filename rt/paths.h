@@ -21,4 +21,8 @@ Problem database_path(Path *path);
  * by `name`. The empty name is the executable's. */
 void module_path(const char *name, Path *path);
 
+/* Appends the program's name and its arguments, with spaces between them. False for want of memory.
+ */
+bool add_command_line(Scratch *out);
+
 #endif

@@ -277,7 +277,8 @@ static void read_settings(void)
     if (getauxval(AT_SECURE))
         run.path_problem = PROBLEM_SET_ID;
     const char *test = setting("BLKFLOW_TEST");
-    if (test && !scratch_add(&run.test, test, strlen(test)))
+    if (test ? !scratch_add(&run.test, test, strlen(test))
+             : setting("BLKFLOW_NAME_TESTS") && !add_command_line(&run.test))
         run.path_problem = ENOMEM;
     trace_read_settings();
 }

@@ -10,6 +10,8 @@ namespace
 {
 
 Body *body;
+/* Of its name. GCC then moves that to a prototype in a system header, if there is one. */
+location_t written_at;
 
 void on_start_function(void *declaration, void *)
 {
@@ -20,14 +22,21 @@ void on_start_function(void *declaration, void *)
     body = nullptr;
     if (!wants_function(function))
         return;
+    written_at = DECL_SOURCE_LOCATION(function);
     choose_counter_mode();
     body = read_body();
 }
 
 void on_parsed(void *declaration, void *)
 {
-    if (body && body->users_own && !seen_error())
-        instrument_function(static_cast<tree>(declaration), body);
+    if (!body || !body->users_own || seen_error())
+        return;
+    tree function = static_cast<tree>(declaration);
+    location_t merged = DECL_SOURCE_LOCATION(function);
+    if (!decl_function_context(function))
+        DECL_SOURCE_LOCATION(function) = written_at;
+    instrument_function(function, body);
+    DECL_SOURCE_LOCATION(function) = merged;
 }
 
 void on_finish_function(void *declaration, void *)

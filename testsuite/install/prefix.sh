@@ -123,3 +123,34 @@ test_make_coverage_reports_after_a_failed_test() {
     exits 0 make coverage BLKFLOW_CHECK=verify
     contains stdout "13/14"
 }
+
+test_uninstall_leaves_only_what_others_put_there() {
+    mkdir -p prefix/bin
+    touch prefix/bin/other
+    install_from_a_copy PREFIX="$PWD/prefix"
+    make -s -C "$ROOT" uninstall PREFIX="$PWD/prefix"
+    same prefix/bin/other "$(find prefix ! -type d -o -name '*blkflow*')"
+}
+
+# builds_and_works FOLDER: the folder is gone before the installation is used.
+builds_and_works() {
+    make -s -C "$1" -j"$(nproc)" install BUILD=build PREFIX="$PWD/prefix" CFLAGS=-O0 CXXFLAGS=-O0
+    rm -rf "$1"
+    PATH=$PWD/prefix/bin:${PATH#"$BUILD/bin:"}
+    BLKFLOW_CC=$CC blkflow cc "$SUITE/examples/gcd.c" -o gcd
+    blkflow run -- ./gcd 4 6
+    blkflow-analyze --format html --fail-under lines=92
+    contains blkflow-html/index.html 13/14
+}
+
+test_long_the_tarball_builds() {
+    make -s -C "$ROOT" dist BUILD="$PWD"
+    tar -xf blkflow-*.tar.gz
+    builds_and_works blkflow-*/
+}
+
+test_the_tarball_has_the_sources_and_no_more() {
+    make -s -C "$ROOT" dist BUILD="$PWD"
+    same "$(cd "$ROOT" && find . \( -name .git -o -name build -o -name .gitignore -o -name '*.blkdb' \) -prune -o -type f -printf '%P\n' |
+        grep -E '^(\.|[a-z]+/|COPYING|Makefile|README)' | sort)" "$(tar -tf blkflow-*.tar.gz | grep -v '/$' | cut -d / -f 2- | sort)"
+}

@@ -17,6 +17,17 @@ test_source_on_one_very_long_line() {
     same '14/17 11/22' "$(gcd_figures long.c)"
 }
 
+test_a_function_stands_at_its_definition_though_a_system_header_declares_it() {
+    mkdir system
+    echo 'int early(int); int late(int); int old(int);' >system/all.h
+    printf '%s\n' 'int late(int);' '#include <all.h>' 'int early(int n) { return n; }' \
+        'int late(int n) { return n; }' '#ifndef __cplusplus' 'int old(n) int n; { return n; }' '#endif' >t.c
+    instrument -w -isystem system -c t.c
+    same "$PWD/t.c:3 $PWD/t.c:4 $PWD/t.c:6" "$(query '[.functions[] | "\(.file):\(.line)"] | join(" ")' t.o)"
+    instrument -xc++ -isystem system -c t.c
+    same "$PWD/t.c:3 $PWD/t.c:4" "$(query '[.functions[] | "\(.file):\(.line)"] | join(" ")' t.o)"
+}
+
 test_levels_and_counter_modes() {
     local option=-fplugin-arg-blkflow
     same '14/17 unmeasured' "$(gcd_figures $option-level=blocks "$GCD")"

@@ -48,8 +48,8 @@ static bool check_fit(const PatchedFile *patched, const SourceFile *file, GError
     return listing != NULL;
 }
 
-/* `exists` is set if some file has this path. */
-static SourceFile *find_at(const Matcher *matcher, const char *path, bool *exists)
+/* `other` is set, once, to a file at this path that was not compiled. The caller frees it. */
+static SourceFile *find_at(const Matcher *matcher, const char *path, char **other)
 {
     const char *starts[] = {".", matcher->root};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
@@ -57,20 +57,23 @@ static SourceFile *find_at(const Matcher *matcher, const char *path, bool *exist
         SourceFile *file = g_hash_table_lookup(matcher->by_path, resolved);
         if (file)
             return file;
-        *exists |= g_file_test(resolved, G_FILE_TEST_EXISTS);
+        if (!*other && g_file_test(resolved, G_FILE_TEST_EXISTS))
+            *other = g_steal_pointer(&resolved);
     }
     return NULL;
 }
 
-/* Of the files that end in `tail`, the one that the patch fits; or else any, to be refused. */
+/* Of the files that end in `tail`, the one that the patch fits; or else any, to be refused. If the
+ * patch names a file that exists, only a copy of that will do. */
 static SourceFile *find_by_tail(const Matcher *matcher, const PatchedFile *patched,
-                                const char *tail, GError **error)
+                                const char *tail, const char *existing, GError **error)
 {
     g_autofree char *suffix = g_strconcat("/", tail, NULL);
     SourceFile *fitting = NULL, *any = NULL;
     for (guint i = 0; i < matcher->coverage->files->len; i++) {
         SourceFile *file = matcher->coverage->files->pdata[i];
-        if (file->age > 0 || !g_str_has_suffix(file->absolute, suffix))
+        if (file->age > 0 || !g_str_has_suffix(file->absolute, suffix) ||
+            (existing && source_read(file, existing, NULL) != SOURCE_CURRENT))
             continue;
         any = file;
         if (!check_fit(patched, file, NULL))
@@ -96,10 +99,10 @@ static const char *without_first_directory(const char *path)
 static SourceFile *find_source(const Matcher *matcher, const PatchedFile *patched, GError **error)
 {
     const char *path = patched->path, *stripped = without_first_directory(path);
-    bool exists = path[0] == '/';
-    SourceFile *file = find_at(matcher, path, &exists);
-    file = file ? file : find_at(matcher, stripped, &exists);
-    return file || exists ? file : find_by_tail(matcher, patched, stripped, error);
+    g_autofree char *other = NULL;
+    SourceFile *file = find_at(matcher, path, &other);
+    file = file ? file : find_at(matcher, stripped, &other);
+    return file ? file : find_by_tail(matcher, patched, stripped, other, error);
 }
 
 static void add_changes(GArray *changes, const PatchedFile *patched)

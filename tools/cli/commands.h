@@ -18,6 +18,7 @@ typedef enum {
 int command_analyze(int argc, char **argv);
 int command_cc(int argc, char **argv);
 int command_cxx(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_graph(int argc, char **argv);
 int command_merge(int argc, char **argv);

@@ -23,6 +23,7 @@ static const CommandRow commands[] = {
     {"graph", command_graph, "draw a function's control flow or data flow, or the calls"},
     {"metrics", command_metrics, "list complexity beside coverage"},
     {"trace", command_trace, "list the nodes that a run passed, in order"},
+    {"doctor", command_doctor, "say why there is no data, and what to do"},
 };
 
 static const CommandRow *find_command(const char *name)

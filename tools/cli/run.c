@@ -9,6 +9,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/database/write.h"
+#include "tools/run/meson.h"
 #include "tools/run/supervise.h"
 
 enum {
@@ -118,17 +119,26 @@ int command_run(int argc, char **argv)
                    "database.\nExits as the command did.",
         .epilogue = "Examples:\n"
                     "  blkflow run -- make test\n"
+                    "  blkflow run --name-tests -- ./run-tests.sh\n"
                     "  blkflow run --test empty-input --timeout 10 -- ./prog empty.txt\n",
         .options_come_first = true,
     };
     g_autofree char *database = NULL;
     g_autofree char *test = NULL;
     g_autofree char *limit = NULL;
+    g_autofree char *meson = NULL;
+    gboolean names_tests = false, looks_here = false;
     const GOptionEntry entries[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &database,
          "The database (default: $BLKFLOW_DB, else blkflow.blkdb)", "FILE"},
         {"test", 0, 0, G_OPTION_ARG_FILENAME, &test,
          "The test that the runs belong to (default: $BLKFLOW_TEST)", "NAME"},
+        {"name-tests", 0, 0, G_OPTION_ARG_NONE, &names_tests,
+         "Name each run that belongs to no test by its command", NULL},
+        {"meson", 0, 0, G_OPTION_ARG_FILENAME, &meson,
+         "As a wrapper for Meson: name the test as this build does", "DIR"},
+        {"here", 0, 0, G_OPTION_ARG_NONE, &looks_here,
+         "Look for the command in this directory first, as CTest does", NULL},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &limit,
          "End the command and all its processes after this time", "SECONDS"},
         {0},
@@ -140,7 +150,19 @@ int command_run(int argc, char **argv)
         complain("run needs a command; see 'blkflow run --help'");
         return STATUS_BAD_INPUT;
     }
+    g_autoptr(GError) error = NULL;
+    if (meson && !test)
+        test = meson_test_name(meson, argv + 1, &error);
+    if (error) {
+        complain("%s", error->message);
+        return STATUS_BAD_INPUT;
+    }
+    if (names_tests || meson)
+        g_setenv("BLKFLOW_NAME_TESTS", "1", true);
+    g_autofree char *local = g_strconcat("./", argv[1], NULL);
+    if (looks_here && !strchr(argv[1], '/') && g_file_test(local, G_FILE_TEST_IS_REGULAR))
+        argv[1] = local;
+    g_autofree char *usual = g_build_filename(meson ? meson : "", "blkflow.blkdb", NULL);
     const char *name = choose(database, "BLKFLOW_DB");
-    return run_recorded(argv + 1, name ? name : "blkflow.blkdb", choose(test, "BLKFLOW_TEST"),
-                        timeout);
+    return run_recorded(argv + 1, name ? name : usual, choose(test, "BLKFLOW_TEST"), timeout);
 }

@@ -61,7 +61,7 @@ function accessesAt(line) {
     return functionsAt(line).flatMap((owner) => {
         if (!accessesByLine.has(owner)) {
             const byLine = new Map();
-            for (const access of [...owner.defs.filter((def) => !def.isImplicit), ...owner.pairs])
+            for (const access of [...owner.defs, ...owner.pairs])
                 byLine.set(access.line, [...(byLine.get(access.line) || []), { owner, access }]);
             accessesByLine.set(owner, byLine);
         }

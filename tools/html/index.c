@@ -53,7 +53,8 @@ static void print_directory(const Page *page, guint first, guint end, size_t sta
         }
         size_t length = shared_length(page, first, next - 1);
         html_begin_row(page, "directory", depth);
-        put_markup(page->out, file_at(page, first)->absolute + start, (gssize)(length - start));
+        size_t shown = start == strlen("/") ? 0 : start;
+        put_markup(page->out, file_at(page, first)->absolute + shown, (gssize)(length - shown));
         html_end_row(page, sum);
         print_directory(page, first, next, length, depth + 1);
     }

@@ -1,6 +1,6 @@
 // Lays a flow graph out in layers, after Sugiyama, Tagawa and Toda. Edges that close a loop are
 // turned round, and one that spans layers gets a narrow stand-in in each.
-/* exported layOut */
+/* exported layOut, LAYER_HEIGHT */
 
 const LAYER_HEIGHT = 92;
 const SPACE = 22;

@@ -102,7 +102,7 @@ function pickPair(pair, row) {
     document.querySelectorAll('aside [aria-current]').forEach((other) => other.removeAttribute('aria-current'));
     row.setAttribute('aria-current', 'true');
     [pair.def, pair].forEach((access) => markToken(access, 'picked'));
-    reveal(pair.line, pair.def.isImplicit ? pair.line : pair.def.line);
+    reveal(pair.line, pair.def.line);
 }
 
 function quote(line) {

@@ -78,6 +78,19 @@ static void note_gap(Notes *notes, const Criterion *criterion, const Requirement
     }
 }
 
+/* The line of a case label or of a later argument has no count of its own. */
+static bool has_run(const Criterion *criterion, const Function *function, const Site *site)
+{
+    const Site *line = source_line(site->place.file, site->place.line);
+    if (line)
+        return line->count > 0;
+    if (criterion == CRITERION_ALL_USES) {
+        uint32_t node = RECORD(function, PART_USES, Access, ((const Pair *)site)->use)->node;
+        return function_site(function, PART_NODES, node)->count > 0;
+    }
+    return criterion == CRITERION_BRANCHES && decision_was_made(function, (const Branch *)site);
+}
+
 static void note_gaps(const Source *source, const Function *function, GArray *list)
 {
     const Criterion *explained[] = {CRITERION_BRANCHES, CRITERION_CONDITIONS, CRITERION_MCDC,
@@ -88,8 +101,9 @@ static void note_gaps(const Source *source, const Function *function, GArray *li
             const Requirement *each = &g_array_index(list, Requirement, j);
             if (each->covered || (each->infeasible && source->page->report->figures->feasible_only))
                 continue;
-            const Site *line = source_line(source->file, each->site->place.line);
-            Notes *notes = line && line->count ? notes_at(source, &each->site->place) : NULL;
+            Notes *notes = has_run(explained[i], function, each->site)
+                               ? notes_at(source, &each->site->place)
+                               : NULL;
             if (notes)
                 note_gap(notes, explained[i], each, function);
         }
@@ -158,6 +172,8 @@ static void print_line(const ListingLine *line, Notes *notes, FILE *out)
         fprintf(out, " class=\"%s\"", class_of(line, notes));
         put_attribute(out, "data-count", *count == '#' ? "0" : count);
     }
+    if (!line->site && notes->lacks_outcome)
+        fputs(" class=\"partly\"", out);
     if (line->site && line->site->tests)
         fprintf(out, " data-tests=\"%u\"", line->site->tests);
     if (!line->text)

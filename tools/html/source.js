@@ -5,8 +5,9 @@
 
 let currentLine = 0;
 
-function numberOf(element) {
-    return Number(element.id.slice(1));
+/** The number of a line, or of the one that a note belongs to. */
+function lineAbove(element) {
+    return element.id ? Number(element.id.slice(1)) : lineAbove(element.previousElementSibling);
 }
 
 /** Shows the line, and the other one too if both fit. Chunks get their true height only as they
@@ -43,13 +44,10 @@ function gapLines() {
     const lines = [];
     const hasFlow = !document.body.classList.contains('no-flow');
     let wasMissed = false;
-    let line = 0;
-    for (const element of document.querySelectorAll('#source [data-count], #source .flow, #source .crash')) {
+    for (const element of document.querySelectorAll('#source :is([data-count], .gap, .flow, .crash)')) {
         const { classList } = element;
-        line = element.id ? numberOf(element) : line;
-        if (classList.contains('never') ? !wasMissed : classList.contains('flow') ? hasFlow
-            : classList.contains('partly') || classList.contains('crash'))
-            lines.push(line);
+        if (element.id ? classList.contains('never') && !wasMissed : hasFlow || !classList.contains('flow'))
+            lines.push(lineAbove(element));
         wasMissed = element.id ? classList.contains('never') : wasMissed;
     }
     return lines;
@@ -62,16 +60,14 @@ function step(lines, direction) {
 }
 
 function codeLines() {
-    return [...document.querySelectorAll('#source [data-count]')].map(numberOf);
+    return [...document.querySelectorAll('#source [data-count]')].map(lineAbove);
 }
 
 function onClick({ target }) {
-    let row = target.closest('.chunk > *');
-    while (row && !row.id)
-        row = row.previousElementSibling;
+    const row = target.closest('.chunk > *');
     if (!row || !getSelection().isCollapsed)
         return;
-    const line = numberOf(row);
+    const line = lineAbove(row);
     select(line);
     const name = target.textContent;
     const owner = functionsAt(line).find(({ pairs }) => pairs.some((pair) => pair.line === line && pair.variable === name));

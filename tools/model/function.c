@@ -91,6 +91,19 @@ GArray *path_nodes(const Function *function, const Path *path)
     return nodes;
 }
 
+bool decision_was_made(const Function *function, const Branch *branch)
+{
+    const Branch *first = RECORD(function, PART_BRANCHES, Branch, 0);
+    const Branch *end = first + function->parts[PART_BRANCHES].len;
+    uint32_t decision = branch->decision;
+    while (branch > first && branch[-1].decision == decision)
+        branch--;
+    for (; branch < end && branch->decision == decision; branch++)
+        if (branch->site.count > 0)
+            return true;
+    return false;
+}
+
 uint64_t count_add(uint64_t a, uint64_t b)
 {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;

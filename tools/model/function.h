@@ -232,6 +232,9 @@ void function_add_moved(Function *into, Function *copy);
 /* To be called after the last copy was added. */
 void function_finish(Function *function);
 
+/* Whether any branch of the decision that has this one was taken. */
+bool decision_was_made(const Function *function, const Branch *branch);
+
 /* The indexes of the path's nodes, as guint32 from the first to the last. The caller frees them. */
 GArray *path_nodes(const Function *function, const Path *path);
 

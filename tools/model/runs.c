@@ -111,6 +111,11 @@ static bool holds_all(const GPtrArray *units, const GPtrArray *others)
     return true;
 }
 
+bool same_units(const GPtrArray *a, const GPtrArray *b)
+{
+    return holds_all(a, b) && holds_all(b, a);
+}
+
 /* The modules that a named ELF file replaces. */
 static GHashTable *find_replaced(const Sums *sums, const GPtrArray *databases)
 {
@@ -120,7 +125,7 @@ static GHashTable *find_replaced(const Sums *sums, const GPtrArray *databases)
         for (guint j = 0; j < modules->len; j++) {
             Module *module = modules->pdata[j];
             const GPtrArray *units = g_hash_table_lookup(sums->builds, module->path);
-            if (units && !(holds_all(units, module->units) && holds_all(module->units, units)))
+            if (units && !same_units(units, module->units))
                 g_hash_table_add(replaced, module);
         }
     }

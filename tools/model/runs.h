@@ -15,6 +15,9 @@ typedef struct {
 /* A table whose keys are StoredUnit. Those with the same table and arrays are one key. */
 GHashTable *unit_table_new(GDestroyNotify free_value);
 
+/* Whether two arrays of StoredUnit are the same build. */
+bool same_units(const GPtrArray *a, const GPtrArray *b);
+
 /* Fills in the coverage's runs, and returns each unit of the named ELF files and of the current
  * builds once, newest first. */
 GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests);

@@ -32,12 +32,7 @@ static void add_branch(LineView *view, ViewBranch branch)
 /* `first` numbers the function's decisions among those of the file. */
 static void add_branches(LineView *view, const Function *function, guint first, bool feasible_only)
 {
-    g_autofree bool *reached = ZEROED(bool, function->parts[PART_DECISIONS].len);
     g_autofree guint *outcomes = ZEROED(guint, function->parts[PART_DECISIONS].len);
-    for (guint i = 0; i < function->parts[PART_BRANCHES].len; i++) {
-        const Branch *branch = RECORD(function, PART_BRANCHES, Branch, i);
-        reached[branch->decision] |= branch->site.count > 0;
-    }
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(Requirement));
     list_selected(CRITERION_BRANCHES, function, list);
     for (guint i = 0; i < list->len; i++) {
@@ -48,7 +43,7 @@ static void add_branches(LineView *view, const Function *function, guint first, 
         if (branch->site.place.file == view->file && !(each->infeasible && feasible_only))
             add_branch(view, (ViewBranch){place->line, first + branch->decision,
                                           outcomes[branch->decision]++, branch->site.count,
-                                          reached[branch->decision]});
+                                          decision_was_made(function, branch)});
     }
 }
 

@@ -36,7 +36,7 @@ coverage:
 	$(MAKE) $(blkflow_again) $(BLKFLOW_BUILD)
 	rm -f '$(BLKFLOW_DB)'
 	@$(if $(blkflow_dry_run),exit;) status=0; \
-	$(blkflow_prefix)/bin/blkflow run --db '$(BLKFLOW_DB)' -- \
+	$(blkflow_prefix)/bin/blkflow run --name-tests --db '$(BLKFLOW_DB)' -- \
 		$(MAKE) $(blkflow_again) $(blkflow_check) || status=$$?; \
 	$(blkflow_prefix)/bin/blkflow analyze '$(BLKFLOW_DB)' $(BLKFLOW_REPORT) && exit $$status
 

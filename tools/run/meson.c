@@ -1,0 +1,60 @@
+#include "tools/run/meson.h"
+
+#include <json.h>
+#include <stdbool.h>
+
+#include "tools/model/paths.h"
+
+/* `meson test --test-args` adds words. -1 if the test's are not the first ones. */
+static int matching_words(json_object *words, char *const *command)
+{
+    int count =
+        json_object_is_type(words, json_type_array) ? (int)json_object_array_length(words) : 0;
+    for (int i = 0; i < count; i++) {
+        const char *word = json_object_get_string(json_object_array_get_idx(words, i));
+        if (!word || !command[i] ||
+            !(g_str_equal(word, command[i]) || path_same_file(word, command[i])))
+            return -1;
+    }
+    return count ? count : -1;
+}
+
+/* -1 if one is not set. Meson may have added to the value of a search path. */
+static int matching_variables(json_object *variables)
+{
+    int count = 0;
+    if (!json_object_is_type(variables, json_type_object))
+        return 0;
+    json_object_object_foreach(variables, name, value)
+    {
+        if (g_strcmp0(g_getenv(name), json_object_get_string(value)) != 0 &&
+            !g_str_has_suffix(name, "PATH"))
+            return -1;
+        count++;
+    }
+    return count;
+}
+
+char *meson_test_name(const char *directory, char *const *command, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, "meson-info", "intro-tests.json", NULL);
+    json_object *tests = json_object_from_file(path);
+    if (!json_object_is_type(tests, json_type_array))
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                    "cannot read %s; --meson takes the absolute path of the build's directory",
+                    path);
+    const char *name = NULL;
+    int best = -1;
+    for (size_t i = 0; !*error && i < json_object_array_length(tests); i++) {
+        json_object *test = json_object_array_get_idx(tests, i);
+        int words = matching_words(json_object_object_get(test, "cmd"), command);
+        int variables = matching_variables(json_object_object_get(test, "env"));
+        if (words >= 0 && variables >= 0 && words + variables > best) {
+            best = words + variables;
+            name = json_object_get_string(json_object_object_get(test, "name"));
+        }
+    }
+    char *found = g_strdup(name);
+    json_object_put(tests);
+    return found;
+}
