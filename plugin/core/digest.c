@@ -13,9 +13,21 @@ uint64_t digest_add(uint64_t digest, const void *bytes, size_t size)
 uint64_t source_digest(const char *text, size_t size)
 {
     uint64_t digest = DIGEST_START;
-    size_t start = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    for (size_t i = start; i < size; i++)
-        if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
-            digest = digest_add(digest, &text[i], 1);
+    const char *end = text + size;
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+        text += 3;
+    while (end > text && end[-1] && strchr(" \t\r\n", end[-1]))
+        end--;
+    while (text < end) {
+        const char *line = text;
+        while (text < end && *text != '\r' && *text != '\n')
+            text++;
+        const char *last = text;
+        while (last > line && (last[-1] == ' ' || last[-1] == '\t'))
+            last--;
+        digest = digest_add(digest_add(digest, line, (size_t)(last - line)), "\n", 1);
+        text += text < end && *text == '\r';
+        text += text < end && *text == '\n';
+    }
     return digest ? digest : 1;
 }

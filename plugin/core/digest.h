@@ -10,8 +10,8 @@
 /* Continues a 64-bit FNV-1a digest over `size` bytes. */
 uint64_t digest_add(uint64_t digest, const void *bytes, size_t size);
 
-/* Tells whether a source file has changed. A byte-order mark and the carriage returns of CRLF
- * line ends are left out, since they move no line. Never 0. */
+/* Tells whether a source file has changed. A byte-order mark, the kind of line end, and blanks at
+ * the end of a line or of the file are left out, since they move no code. Never 0. */
 uint64_t source_digest(const char *text, size_t size);
 
 #endif

@@ -160,3 +160,19 @@ test_filters() {
     same "0/2" "$(total lines --include src)"
     refused "matched against paths such as" --include sr
 }
+
+test_blanks_that_move_no_code_are_no_change() {
+    local change
+    record_gcd
+    blkflow-analyze --annotate gcd.c | sed 's/ *$//' >expected
+    # shellcheck disable=SC2016 # these are sed's
+    for change in 's/$/ \t/' '$s/$/\n\n /' 's/^$/  /'; do
+        sed "$change" "$SUITE/examples/gcd.c" >gcd.c
+        blkflow-analyze --annotate gcd.c | sed 's/[ \t]*$//' | head -n "$(wc -l <expected)" | diff expected -
+    done
+    mkdir copy
+    head -c -1 "$SUITE/examples/gcd.c" | tr '\n' '\r' >copy/GCD.C
+    blkflow-analyze --annotate copy/GCD.C | diff expected -
+    sed 's/^int/ int/' gcd.c >copy/gcd.c
+    refused 'its text differs from that of gcd.c' --annotate copy/gcd.c
+}

@@ -37,6 +37,16 @@ test_long_optimization_changes_no_figure_of_the_library() {
     same 48 "$(jq '.functions[] | select(.name == "testing::TestInfo::Run()").calls' O2.json)"
 }
 
+test_samples_in_three_commands() {
+    find_googletest
+    BLKFLOW_CXX=$CXX blkflow c++ "${samples[@]}" -lgtest -lgtest_main -o samples
+    blkflow run -- ./samples >output
+    blkflow-analyze --format html --fail-under lines=90
+    contains output '[  PASSED  ] 48 tests.'
+    contains blkflow-html/index.html '>sample1.cc<'
+    exits 1 blkflow-analyze --fail-under all-uses=100
+}
+
 # Each condition stands at its place in the source, each decision of a statement is behind its
 # keyword, and each use is of a name that stands at its place.
 test_samples_report_only_what_their_source_has() {

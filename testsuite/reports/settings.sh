@@ -43,7 +43,8 @@ test_spellings() {
     local text
     record_project
     for text in 'include=src\nfail-under=lines=78' '\xef\xbb\xbf\r\n Include : src \r\n\r\nFAIL_UNDER = Lines = 78 %\r\n' \
-        "--exclude 'my tests' # why\n--fail-under lines=78" '; note\ninclude = lib,\tsrc,\nfail-under = "functions=0", lines=78'; do
+        "--exclude 'my tests' # why\n--fail-under lines=78" '; note\ninclude = lib,\tsrc,\nfail-under = "functions=0", lines=78' \
+        'include\xc2\xa0=\xc2\xa0src\xc2\xa0\rfail-under = "functions=0, lines=78"'; do
         printf '%b' "$text" >.blkflow
         exits 1 blkflow-analyze build
         contains stderr 'lines is 77.7% (7/9), under 78%'
@@ -54,7 +55,7 @@ test_what_is_unclear_is_refused_with_its_line() {
     local entry
     record_project
     for entry in 'exlude = a|is not a setting' 'exclude = my tests|more than one way' 'exclude = a;b|more than one way' \
-        'exclude = "a|do not enclose' 'exclude =|has no value' 'exclude = a,,b|is empty' 'fail-under = 80|is not a gate' \
+        'exclude = "a, b"|more than one way' 'exclude = "a|do not enclose' 'exclude =|has no value' 'exclude = a,,b|is empty' 'fail-under = 80|is not a gate' \
         'fail-under = lines=62,5|is not a gate' 'feasible-only = perhaps|is not yes or no' 'path-map = a|OLD=NEW'; do
         printf '\n%s\n' "${entry%|*}" >.blkflow
         refused "${entry#*|}" build

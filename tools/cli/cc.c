@@ -14,8 +14,9 @@ static int run_compiler(const char *variable, const char *usual, int argc, char 
 {
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
         printf("Usage: %s ARGUMENT...\n\n"
-               "Runs %s, or the command in $%s, with the plugin and these arguments.\n",
-               g_get_prgname(), usual, variable);
+               "Runs %s, or the command in $%s, with the plugin and these arguments.\n\n"
+               "Example:\n  make %s='%s'\n",
+               g_get_prgname(), usual, variable, variable + strlen("BLKFLOW_"), g_get_prgname());
         return STATUS_OK;
     }
     const char *named = g_getenv(variable);

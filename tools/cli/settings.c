@@ -96,7 +96,8 @@ static bool set_no_markers(const Target *target, const char *value, GError **err
 
 typedef enum {
     TAKES_GLOBS, /* in which a space or a semicolon may be meant to separate two */
-    TAKES_VALUES,
+    TAKES_PATHS,
+    TAKES_NAMES, /* in which quotes protect nothing */
     TAKES_FLAG,
 } ValueKind;
 
@@ -107,12 +108,12 @@ static const struct {
 } keys[] = {
     {"include", set_include, TAKES_GLOBS},
     {"exclude", set_exclude, TAKES_GLOBS},
-    {"path-map", set_path_map, TAKES_VALUES},
-    {"debug-dir", set_debug_dir, TAKES_VALUES},
-    {"root", set_root, TAKES_VALUES},
-    {"criteria", set_criterion, TAKES_VALUES},
-    {"fail-under", set_gate, TAKES_VALUES},
-    {"fail-under-file", set_file_gate, TAKES_VALUES},
+    {"path-map", set_path_map, TAKES_PATHS},
+    {"debug-dir", set_debug_dir, TAKES_PATHS},
+    {"root", set_root, TAKES_PATHS},
+    {"criteria", set_criterion, TAKES_NAMES},
+    {"fail-under", set_gate, TAKES_NAMES},
+    {"fail-under-file", set_file_gate, TAKES_NAMES},
     {"feasible-only", set_feasible_only, TAKES_FLAG},
     {"no-markers", set_no_markers, TAKES_FLAG},
 };
@@ -140,7 +141,8 @@ static char *take_value(const char **rest, ValueKind kind, GError **error)
     }
     *rest = *next == ',' ? next + 1 + strspn(next + 1, " \t") : "";
     g_autofree char *value = g_strndup(start + is_quoted, end - start - is_quoted);
-    if (!is_quoted && strpbrk(g_strchomp(value), kind == TAKES_GLOBS ? " \t;\"'\\" : "\"'"))
+    if (is_quoted ? strstr(value, ", ")
+                  : strpbrk(g_strchomp(value), kind == TAKES_GLOBS ? " \t;\"'\\" : "\"'"))
         (void)WRONG_CALL(error,
                          "'%s' could be read in more than one way; put commas between values, '/' "
                          "between directories, and quotes around a value with odd characters",
@@ -150,9 +152,12 @@ static char *take_value(const char **rest, ValueKind kind, GError **error)
     return *error ? NULL : g_steal_pointer(&value);
 }
 
-static bool read_line(const Target *target, const char *line, GError **error)
+static bool read_line(const Target *target, const char *typed, GError **error)
 {
-    line += strspn(line, " \t");
+    /* Text that is pasted from a web page has no-break spaces. */
+    g_autoptr(GString) plain = g_string_new(typed);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    char *line = plain->str + strspn(plain->str, " \t");
     if (strchr("#;", *line))
         return true;
     line += strspn(line, "-");
@@ -161,6 +166,8 @@ static bool read_line(const Target *target, const char *line, GError **error)
     int key = find_key(name, error);
     if (key < 0)
         return false;
+    if (keys[key].kind == TAKES_NAMES)
+        g_strdelimit(line, "\"'", ' ');
     rest += strspn(rest, " \t");
     rest += *rest == '=' || *rest == ':';
     rest += strspn(rest, " \t");

@@ -13,11 +13,16 @@ static bool is_at(const SourceFile *file, const char *path)
     return path_same_file(file->path, path);
 }
 
-static bool is_copied_to(const SourceFile *file, const char *path)
+static bool has_name_of(const SourceFile *file, const char *path)
 {
     g_autofree char *name = g_path_get_basename(file->path);
     g_autofree char *typed = g_path_get_basename(path);
-    return strcmp(name, typed) == 0 && source_read(file, path, NULL) == SOURCE_CURRENT;
+    return g_ascii_strcasecmp(name, typed) == 0;
+}
+
+static bool is_copied_to(const SourceFile *file, const char *path)
+{
+    return has_name_of(file, path) && source_read(file, path, NULL) == SOURCE_CURRENT;
 }
 
 static bool ends_in(const SourceFile *file, const char *path)
@@ -43,6 +48,15 @@ static const SourceFile *find_file(const Coverage *coverage, const char *path, G
                 return NULL;
             }
             found = file;
+        }
+    }
+    for (guint i = 0; !found && i < coverage->files->len; i++) {
+        const SourceFile *file = coverage->files->pdata[i];
+        if (has_name_of(file, path) && source_read(file, path, NULL) == SOURCE_CHANGED) {
+            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                        "%s is none of the report's source files: its text differs from that of %s",
+                        path, file->name);
+            return NULL;
         }
     }
     if (!found)
