@@ -1,19 +1,22 @@
-/* Usage: fuzz OBJECT ARCHIVE ROUNDS
+/* Usage: fuzz OBJECT ARCHIVE PATCH ROUNDS
  *
- * Damages the table of an instrumented object, the object itself and an archive of it, in seeded
- * random ways. A table is damaged after inflating, since zlib's checksum would stop nearly all of
- * it. What is still accepted is united with the intact copy and goes through every criterion and
- * format. The sanitizers are the judge; the counts at the end show that both verdicts were reached.
+ * Damages the table of an instrumented object, the object itself, an archive of it and a patch
+ * of its source, in seeded random ways. A table is damaged after inflating, since zlib's checksum
+ * would stop nearly all of it. What is still accepted is united with the intact copy and goes
+ * through every criterion and format. The sanitizers are the judge; the counts at the end show that
+ * both verdicts were reached.
  */
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "tools/changes/changes.h"
+#include "tools/changes/patch.h"
 #include "tools/graphs/graph.h"
+#include "tools/html/html.h"
 #include "tools/metrics/metrics.h"
 #include "tools/model/binary.h"
 #include "tools/model/unit.h"
-#include "tools/reports/report.h"
 
 static guint below(GRand *random, guint limit)
 {
@@ -59,8 +62,8 @@ static int read_with_counts(GBytes *table, const NoteHeader *header)
     memset(counters, 0xff, header->counter_count * sizeof *counters);
     Sources *sources = sources_new(&(SourceOptions){0});
     GStringChunk *texts = g_string_chunk_new(256);
-    g_autoptr(GPtrArray) functions =
-        unit_read(table, header, (Counts){counters, flags}, NULL, (UnitContext){sources, texts, NULL});
+    g_autoptr(GPtrArray) functions = unit_read(table, header, (Counts){counters, flags}, NULL,
+                                               (UnitContext){sources, texts, NULL});
     if (functions)
         g_ptr_array_set_free_func(functions, (GDestroyNotify)function_free);
     g_string_chunk_free(texts);
@@ -85,7 +88,7 @@ static void write_graphs(const Coverage *coverage, FILE *out)
 {
     static GraphBuilder *const builders[] = {build_cfg, build_def_use, build_calls};
     static GraphWriter *const writers[] = {write_graph_table, write_graph_dot, write_graph_json};
-    g_autoptr(Excerpts) excerpts = excerpts_new(coverage, 60);
+    g_autoptr(Excerpts) excerpts = excerpts_new(60);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
     for (size_t i = 0; i < G_N_ELEMENTS(builders); i++)
         builders[i](&(Subject){coverage, coverage->functions, excerpts}, graphs);
@@ -93,7 +96,19 @@ static void write_graphs(const Coverage *coverage, FILE *out)
         g_assert_true(writers[i](&(Drawing){"all", graphs, true, "test"}, out, NULL));
 }
 
-static void write_reports(const Coverage *coverage)
+static void write_for_others(const Report *report, FILE *out)
+{
+    static FormatWriter *const writers[] = {write_markdown,  write_csv,   write_lcov,
+                                            write_cobertura, write_sonar, write_sarif};
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++)
+        writers[i](report, out);
+    Page page = {report, report->columns, out, "", ""};
+    html_index(&page);
+    for (guint i = 0; i < report->coverage->files->len; i++)
+        html_source(&page, report->coverage->files->pdata[i]);
+}
+
+static void write_reports(Coverage *coverage)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (size_t i = 0; i < criterion_count; i++)
@@ -103,7 +118,10 @@ static void write_reports(const Coverage *coverage)
     g_autoptr(GArray) anomalies = anomalies_find(coverage);
     g_autoptr(GPtrArray) listings = g_ptr_array_new();
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(Gate));
-    Report report = {coverage, figures, BY_FUNCTION, all, NULL, NULL, listings, gates};
+    g_autoptr(GArray) excuses = excuses_find(coverage);
+    Report report = {
+        coverage,           figures,    BY_FUNCTION, all, .listings = listings, .gates = gates,
+        .excuses = excuses, .root = "/"};
 
     g_autofree char *text = NULL;
     size_t size;
@@ -113,6 +131,7 @@ static void write_reports(const Coverage *coverage)
     report.anomalies = anomalies;
     write_json(&report, out);
     write_text(&report, out);
+    write_for_others(&report, out);
     g_autoptr(Ranking) ranking = ranking_new(figures, criteria, METRICS_BY_FUNCTION, G_MAXUINT);
     write_ranking_text(ranking, out);
     write_ranking_json(ranking, out);
@@ -121,7 +140,7 @@ static void write_reports(const Coverage *coverage)
     g_assert_true(g_utf8_validate_len(text, size, NULL));
 }
 
-static void report_on(GBytes *table, StoredUnit *intact)
+static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
 {
     StoredUnit unit = packed(table, intact->header);
     g_autoptr(GPtrArray) units = g_ptr_array_new();
@@ -134,11 +153,14 @@ static void report_on(GBytes *table, StoredUnit *intact)
     Inputs inputs = {databases, binaries};
     CoverageOptions options = {0};
     g_autoptr(Coverage) coverage = coverage_new(&inputs, &options, NULL);
-    write_reports(coverage);
+    exclusions_read(coverage);
+    g_autoptr(GError) misfit = NULL;
+    if (!patch || keep_changes(coverage, patch, "/", &misfit))
+        write_reports(coverage);
     g_bytes_unref(unit.note);
 }
 
-static void fuzz_table(StoredUnit *unit, long rounds, GRand *random)
+static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *random)
 {
     g_autoptr(GBytes) intact = unit_inflate(unit);
     g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 4);
@@ -154,7 +176,7 @@ static void fuzz_table(StoredUnit *unit, long rounds, GRand *random)
         g_autoptr(GBytes) table = damaged(intact, random);
         if (read_with_counts(table, &unit->header) >= 0) {
             accepted++;
-            report_on(table, unit);
+            report_on(table, unit, round % 2 ? patch : NULL);
         }
     }
     printf("tables: %ld of %ld accepted\n", accepted, rounds);
@@ -182,16 +204,32 @@ static void fuzz_file(const char *path, long rounds, GRand *random)
     g_assert_true(accepted > 0 && accepted < rounds);
 }
 
+static void fuzz_patch(const char *path, long rounds, GRand *random)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    g_autoptr(GBytes) intact = g_mapped_file_get_bytes(file);
+    long accepted = 0;
+    for (long round = 0; round < rounds; round++) {
+        g_autoptr(GBytes) bytes = damaged(intact, random);
+        g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        g_autoptr(GPtrArray) patch = patch_parse(path, text, strlen(text), NULL);
+        accepted += patch != NULL;
+    }
+    printf("%s: %ld of %ld accepted\n", path, accepted, rounds);
+    g_assert_true(accepted > 0 && accepted < rounds);
+}
+
 int main(int argc, char **argv)
 {
-    g_assert_cmpint(argc, ==, 4);
-    long rounds = strtol(argv[3], NULL, 10);
+    g_assert_cmpint(argc, ==, 5);
+    long rounds = strtol(argv[4], NULL, 10);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Binary *binary = binary_read(argv[1], NULL);
     g_assert_true(binary && binary->units->len == 1);
-    fuzz_table(binary->units->pdata[0], rounds, random);
+    fuzz_table(binary->units->pdata[0], argv[3], rounds, random);
     fuzz_file(argv[1], rounds, random);
     fuzz_file(argv[2], rounds, random);
+    fuzz_patch(argv[3], rounds, random);
     binary_free(binary);
     return 0;
 }

@@ -96,15 +96,20 @@ test_cut_database() {
 }
 
 test_fuzz_under_sanitizers() {
-    local flags libraries packages=(glib-2.0 json-c libdw libelf zlib)
+    local flags libraries source sources=() packages=(glib-2.0 json-c libdw libelf sqlite3 zlib)
     read -ra flags < <(pkg-config --cflags "${packages[@]}")
     read -ra libraries < <(pkg-config --libs "${packages[@]}")
     # From an archive, the linker takes only what the sanitized code needs.
-    ar rc rest.a "$BUILD"/obj/{tools/database,rt}/*.o
-    "$CC" -std=c11 -g -D_GNU_SOURCE -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
-        -fno-sanitize-recover=all "$HERE/fuzz.c" "$ROOT"/tools/{model,criteria,reports,graphs,metrics}/*.c \
-        "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
-    instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c "$HERE/shapes.c"
+    ar rc rest.a "$BUILD"/obj/{tools/{database,html},rt}/*.o "$BUILD/obj/tools/reports/sqlite.o"
+    for source in "$ROOT"/tools/{model,criteria,reports,graphs,metrics,changes,html}/*.c; do
+        grep -q ^EMBED "$source" || sources+=("$source")
+    done
+    "$CC" -std=c11 -g -D_GNU_SOURCE -DBLKFLOW_VERSION='""' -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
+        -fno-sanitize-recover=all "$HERE/fuzz.c" "${sources[@]}" "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
+    sed -e '0~5s|$| // LCOV_EXCL_LINE|; 0~7s|$| // LCOV_EXCL_BR_START|; 0~9s|$| // LCOV_EXCL_BR_STOP|' \
+        -e '0~4s|$| // BLKFLOW_EXCUSE all-uses true: why|' "$HERE/shapes.c" >shapes.c
+    diff -u --label shapes.c --label shapes.c "$HERE/shapes.c" shapes.c >shapes.patch || true
+    instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c shapes.c
     ar rcs shapes.a shapes.o
-    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a "${FUZZ_ROUNDS:-2000}"
+    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-2000}"
 }

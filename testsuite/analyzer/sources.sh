@@ -11,7 +11,7 @@ test_edited_source() {
     exits 0 blkflow-analyze --format json
     contains stderr "gcd.c has changed since it was compiled"
     same "$before" "$(jq -c '.totals, .functions' stdout)"
-    refused "cannot annotate gcd.c: it has changed" --annotate gcd.c
+    refused "cannot use the text of gcd.c: it has changed" --annotate gcd.c
 }
 
 test_encodings_and_line_ends() {

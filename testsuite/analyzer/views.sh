@@ -130,7 +130,7 @@ test_output_file() {
     same 13 "$(jq .totals.lines.covered report.JSON)"
     blkflow-analyze --format ' Text' -o report.JSON
     contains report.JSON "13/14"
-    refused "cannot write nowhere/report" -o nowhere/report
+    refused "cannot write gcd.c/report" -o gcd.c/report
     refused "'yaml' is not a format" --format yaml
 }
 

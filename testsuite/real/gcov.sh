@@ -4,11 +4,12 @@
 # shellcheck source=testsuite/real/programs.bash
 . "$HERE/programs.bash"
 
-# gcov_counts FOLDER: writes gcov.calls and gcov.lines, with a "KEY COUNT" on each line.
+# gcov_counts FOLDER: writes gcov.calls and gcov.lines, with a "KEY COUNT" on each line. gcov has
+# the gettimeofday that duk.c defines at its prototype in a system header.
 gcov_counts() {
     "${GCOV:-gcov}" --json-format --stdout "$1"/*.gcda >gcov.json
     jq -r '.files[] | (.file | split("/")[-1]) as $file | .functions[]
-        | "\($file):\(.name) \(.execution_count)"' gcov.json | sort >gcov.calls
+        | "\($file):\(.name) \(.execution_count)"' gcov.json | sed 's/^time.h:gettimeofday /duk.c:gettimeofday /' | sort >gcov.calls
     jq -r '.files[] | (.file | split("/")[-1]) as $file | .lines[]
         | "\($file):\(.line_number) \(.count)"' gcov.json | sort >gcov.lines
 }

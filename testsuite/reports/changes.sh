@@ -96,7 +96,7 @@ test_a_patch_that_does_not_fit_is_refused() {
     sed 's/sample.c/other.c/' good.patch >other.patch
     exits 0 blkflow-analyze --diff other.patch
     contains stderr 'src/other.c has changed, but no recorded program holds its code'
-    echo >>src/sample.c
+    echo '/* more */' >>src/sample.c
     refused 'has changed since it was compiled' --diff HEAD
 }
 
