@@ -168,6 +168,7 @@ typedef struct {
     int span;
     const char *callee; /* for a call */
     int segment;        /* of a statement; the entry block if it lies in none */
+    int last_line;      /* of a statement, or of its head */
 } Site;
 
 /* A variable or member path. Paths form trees: `p` is the parent of `p->f`. */

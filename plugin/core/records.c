@@ -115,6 +115,7 @@ static void write_code(Writer *writer, const int *block_indexes)
         node_of(writer, statement->span);
         number(writer, traits_of(writer, statement->span));
         number(writer, block_indexes[statement->segment]);
+        number(writer, statement->last_line);
         end(writer, TAG_STATEMENT);
     }
     EACH (call, flow->calls) {

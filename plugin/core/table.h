@@ -35,8 +35,9 @@ typedef enum {
      * first belongs to no function. Its count is added to each of the others, or sets it. All these
      * records come ahead of the first FUNCTION. */
     TAG_SHARE = 4,
-    /* FILE, line, text: a whole line of source that may hold a marker of an exclusion. Those of one
-     * file ascend. */
+    /* FILE, line, text: a whole line of source that may hold a marker of an exclusion; those of one
+     * file ascend. Then the line of the code that it is about, which is a later one if an excuse
+     * stands alone, and the line of the first brace, semicolon or '#' from there. */
     TAG_MARKED_LINE = 5,
 
     /* Records of a function's body. */
@@ -49,7 +50,8 @@ typedef enum {
     TAG_SUM = 17,
     /* place, last line, value, Trait bits. Node 0 is the entry. */
     TAG_NODE = 18,
-    /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment) */
+    /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment), last line
+     * (of its head, if it has a body) */
     TAG_STATEMENT = 19,
     /* BlockKind, place, last line, value, Trait bits */
     TAG_BLOCK = 20,

@@ -5,6 +5,7 @@
 
 #include "plugin/core/digest.h"
 #include "plugin/core/infeasible.h"
+#include "plugin/core/markers.h"
 #include "plugin/core/records.h"
 
 static void analyze(Flow *flow, Level level, int path_limit)
@@ -97,24 +98,6 @@ void unit_reserve(Unit *unit, UnitFunction *function)
     unit->flag_count += function->flag_count;
 }
 
-static void write_marked_lines(Unit *unit, int index, Bytes *table)
-{
-    const Source *source = &unit->sources.files.at[index];
-    Bytes fields = {.arena = &unit->arena};
-    for (int line = 1; line < source->lines.count; line++) {
-        const char *text = source->text + source->lines.at[line - 1];
-        size_t size = strcspn(text, "\r\n");
-        if (!memmem(text, size, "_EXCL_", strlen("_EXCL_")) &&
-            !memmem(text, size, "_EXCUSE", strlen("_EXCUSE")))
-            continue;
-        put_number(&fields, (uint64_t)index);
-        put_number(&fields, (uint64_t)line);
-        put_number(&fields, size);
-        put_raw(&fields, text, size);
-        put_record(table, TAG_MARKED_LINE, &fields);
-    }
-}
-
 static Bytes write_table(Unit *unit, const char *source, const char *compiler)
 {
     Bytes table = {.arena = &unit->arena};
@@ -128,7 +111,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_text(&fields, file->path);
         put_number(&fields, file->digest);
         put_record(&table, TAG_FILE, &fields);
-        write_marked_lines(unit, (int)(file - unit->sources.files.at), &table);
+        write_marked_lines(&unit->sources, (int)(file - unit->sources.files.at), &table);
     }
     put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);
     EACH (function, unit->functions) {

@@ -252,5 +252,6 @@ void CxxWalker::add_call_site(tree call)
          (DECL_ARTIFICIAL(callee) && !LAMBDA_FUNCTION_P(callee) && !fndecl_built_in_p(callee))))
         return;
     const char *name = callee ? arena_format(&arena, "%s", readable_name(callee).c_str()) : "";
-    PUSH(&arena, flow.calls, Site{place_or_region(token_at(EXPR_LOCATION(call))), here, name, 0});
+    PUSH(&arena, flow.calls,
+         Site{place_or_region(token_at(EXPR_LOCATION(call))), here, name, 0, 0});
 }

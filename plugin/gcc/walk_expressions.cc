@@ -141,7 +141,7 @@ void Walker::add_call_site(tree call)
     const char *name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
     int at = callee ? find_mention(syntax, region, Mention{&name, 1, false, false, {}}, ROLE_LENT)
                     : ABSENT;
-    PUSH(&arena, flow.calls, Site{place_or_region(at), here, name, 0});
+    PUSH(&arena, flow.calls, Site{place_or_region(at), here, name, 0, 0});
 }
 
 /* `where` holds the call, or the assignment of its result. */

@@ -110,14 +110,18 @@ void Walker::begin(int number)
         return;
     begun.insert(number);
     visible++;
-    int site = PUSH(&arena, flow.statements, Site{first.place, here, nullptr, 0});
+    Range head = own->kind < STATEMENT_IF    ? own->range
+                 : own->kind == STATEMENT_DO ? Range{own->start, own->start + 1}
+                                             : syntax->regions.at[region].range;
+    const Place &last = token(head.end - 1).place;
+    bool spans_lines = last.file == first.place.file && !first.system;
+    int last_line = spans_lines ? last.line : 0;
+    int site = PUSH(&arena, flow.statements, Site{first.place, here, nullptr, 0, last_line});
     if (own->kind >= STATEMENT_IF) {
         begin(own->init);
         return;
     }
-    const Place &last = token(own->range.end - 1).place;
-    bool spans_lines = last.file == first.place.file && !first.system;
-    add_code(first.place, spans_lines ? last.line : 0);
+    add_code(first.place, last_line);
     if (own->kind == STATEMENT_CLAUSE)
         return;
     if (segment == ABSENT || current_arm != segment_arm || !comes_from(here, segment_span))

@@ -54,8 +54,47 @@ test_a_changed_condition_brings_its_whole_decision() {
     sed '6s/ && /\n        \&\& /' "$HERE/sample.c" >sample.c
     record_sample
     sed 's/limit > 0/limit/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
-    same '1/1 1/1 2/2 1/2 1/2' "$(figures --diff patch) $(total conditions --diff patch) $(total mcdc --diff patch)"
-    same 2 "$(blkflow-analyze --diff patch --format sonar | xmllint --xpath 'string(//*[@lineNumber=7]/@branchesToCover)' -)"
+    same '1/1 2/2 2/2 3/4 1/2' "$(figures --diff patch) $(total conditions --diff patch) $(total mcdc --diff patch)"
+    same 2 "$(blkflow-analyze --diff patch --format sonar | xmllint --xpath 'string(//*[@lineNumber=6]/@branchesToCover)' -)"
+}
+
+test_a_later_line_of_a_statement_brings_its_first() {
+    sed '13s/1/1 +\n        2;\n    \/\/ done\n    /' "$HERE/sample.c" >sample.c
+    record_sample
+    sed '14s/2/3/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
+    same 0/1 "$(total lines --diff patch)"
+    sed '15s/done/to do/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
+    same 0/0 "$(total lines --diff patch)"
+}
+
+test_what_is_only_in_the_new_tree_is_new() {
+    mkdir -p a b/lib
+    echo 'int one(void) { return 1; }' >b/one.c
+    echo 'int two(void) { return 2; }' >b/lib/two.c
+    echo 'int main(void) { return 0; }' | tee a/main.c >b/main.c
+    instrument b/*.c b/lib/*.c -o t
+    record ./t
+    diff -ru a b >patch || true
+    same '0/2 0/2' "$(total lines --diff patch) $(cd b && total lines --diff ../patch ..)"
+}
+
+test_a_baseline_in_this_directory_is_not_part_of_the_present() {
+    record_sample
+    mv blkflow.blkdb main.blkdb
+    blkflow run -- ./sample 1
+    same '6/9 6/9 7/9' "$(total lines --baseline main.blkdb) $(total lines . --baseline "$PWD/main.blkdb") $(total lines)"
+}
+
+test_a_function_of_both_languages_counts_once_and_can_lose() {
+    printf '%s\n' 'static inline int sign(int n)' '{' '    if (n < 0)' '        return -1;' '    return 1;' '}' >sign.h
+    printf '%s\n' '#include "sign.h"' 'int main(void) { return sign(1) - 1; }' >a.c
+    printf '%s\n' '#include "sign.h"' 'int main(int argc, char **) { return sign(argc - 2) * 0; }' >b.cc
+    instrument a.c -o a
+    CC=$CXX instrument b.cc -o b
+    blkflow run --db old -- sh -c './a && ./b'
+    blkflow run --db new -- sh -c './a && ./b 1'
+    same '1/1 3/3 2/2' "$(figures old --include sign.h)"
+    same '[[],[3,4]]' "$(query '.baseline | [.functions, [.lost[].line]]' new --baseline old --criteria lines,branches)"
 }
 
 test_patches_as_they_are_made_and_saved() {

@@ -121,3 +121,40 @@ test_an_excuse_lets_a_gate_pass_over_a_function_that_has_no_figure() {
     exits 0 blkflow-analyze --fail-under all-paths=100
     contains stdout 'it loops'
 }
+
+test_an_excuse_that_stands_alone_is_for_the_very_next_code() {
+    cat >t.c <<'END'
+#ifdef ELSEWHERE
+// BLKFLOW_EXCUSE lines: not built
+int other(void) { return 0; }
+#endif
+int first(void) { return 1; }
+/* BLKFLOW_EXCUSE lines: a prototype */
+int second(void);
+int second(void) { return 2; }
+/*
+ * BLKFLOW_EXCUSE lines: the whole function
+ */
+
+// More words.
+static int
+third(void)
+{
+    return 3;
+}
+int main(int argc, char **argv)
+{
+    // BLKFLOW_EXCUSE conditions: the whole head
+    if (argc > 1 &&
+        argc < 5)
+        return third();
+    return argc > 2 ||
+           argc < 0; // LCOV_EXCL_BR_LINE
+}
+END
+    instrument t.c -o t
+    record ./t
+    same '5 8 23 24' "$(missing lines 2>stderr)"
+    same 't.c:2 t.c:6' "$(grep -oP 't.c:\d+(?=: BLKFLOW_EXCUSE fits no)' stderr | xargs)"
+    same '25 22' "$(missing conditions) $(missing branches)"
+}

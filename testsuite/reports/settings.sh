@@ -83,3 +83,10 @@ test_a_gate_for_each_file() {
     exits 1 blkflow-analyze build --format json
     same '[[true,false]]' "$(jq -c '[.gates[] | [.per_file, .passed]]' stdout)"
 }
+
+test_a_glob_that_matches_nothing_is_named() {
+    record_project
+    printf 'include = src, libs\nexclude = vendor\n' >.blkflow
+    exits 0 blkflow-analyze build --exclude '.*/tests/.*' --include src
+    same "--exclude '.*/tests/.*'|the setting include 'libs'" "$(grep -oP 'warning: \K.*(?= matches no)' stderr | paste -sd '|')"
+}

@@ -133,8 +133,25 @@ static void name_unrecorded(const Matcher *matcher, const PatchedFile *patched)
                       patched->path);
 }
 
+/* `diff -r` names a new directory without its files. */
+static void add_directory(const Matcher *matcher, const PatchedFile *patched)
+{
+    const char *paths[] = {patched->path, without_first_directory(patched->path)};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *directory = path_resolve(paths[i]);
+        for (guint j = 0;
+             g_file_test(directory, G_FILE_TEST_IS_DIR) && j < matcher->coverage->files->len; j++) {
+            SourceFile *file = matcher->coverage->files->pdata[j];
+            if (file->age == 0 && file->changes->len == 0 && path_below(file->absolute, directory))
+                add_changes(file->changes, patched);
+        }
+    }
+}
+
 static bool apply(const Matcher *matcher, const PatchedFile *patched, GError **error)
 {
+    if (!patched->lines)
+        add_directory(matcher, patched);
     SourceFile *file = find_source(matcher, patched, error);
     if (!file) {
         if (!*error)
@@ -170,6 +187,29 @@ static GPtrArray *read_patch(const Coverage *coverage, const char *change, GErro
     return patch;
 }
 
+static int compare_ranges(const void *a, const void *b)
+{
+    uint32_t left = ((const LineRange *)a)->first, right = ((const LineRange *)b)->first;
+    return (left > right) - (left < right);
+}
+
+/* A statement counts on its first line, so a change of a later one changes that too. */
+static void add_first_lines(SourceFile *file)
+{
+    g_autoptr(GArray) more = g_array_new(false, false, sizeof(LineRange));
+    for (guint i = 0; file->changes->len > 0 && i < file->functions->len; i++) {
+        const Function *function = file->functions->pdata[i];
+        for (guint j = 0; j < function->parts[PART_STATEMENTS].len; j++) {
+            const Site *site = function_site(function, PART_STATEMENTS, j);
+            LineRange first = {site->place.line, site->place.line};
+            if (site->place.file == file && is_changed(function, site) && !is_changed(NULL, site))
+                g_array_append_val(more, first);
+        }
+    }
+    g_array_append_vals(file->changes, more->data, more->len);
+    g_array_sort(file->changes, compare_ranges);
+}
+
 static bool is_touched(const Function *function)
 {
     for (guint i = 0; i < function->lines->len; i++)
@@ -192,6 +232,8 @@ bool keep_changes(Coverage *coverage, const char *change, const char *root, GErr
     bool fits = patch != NULL;
     for (guint i = 0; fits && i < patch->len; i++)
         fits = apply(&(Matcher){coverage, root, by_path}, patch->pdata[i], error);
+    for (guint i = 0; fits && i < coverage->files->len; i++)
+        add_first_lines(coverage->files->pdata[i]);
     if (fits)
         coverage_narrow(coverage, is_touched);
     else

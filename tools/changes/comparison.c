@@ -65,6 +65,29 @@ static bool has_same_breaks(const Function *before, const Function *after)
     return true;
 }
 
+/* A function whose copies differ has no digest. */
+static bool stands_as_it_stood(const Function *before, const Function *after)
+{
+    uint64_t digest = after->site.place.file->digest;
+    bool is_same =
+        digest && digest == before->site.place.file->digest && before->digest == after->digest;
+    for (Part part = 0; is_same && part < PART_COUNT; part++) {
+        is_same = before->parts[part].len == after->parts[part].len;
+        for (guint i = 0; is_same && i < after->parts[part].len; i++) {
+            const Place *old = &function_site(before, part, i)->place;
+            const Place *new = &function_site(after, part, i)->place;
+            is_same = old->line == new->line && old->column == new->column;
+        }
+    }
+    return is_same;
+}
+
+static bool is_unchanged(const Function *before, const Function *after)
+{
+    return (function_same_code(before, after) && has_same_breaks(before, after)) ||
+           stands_as_it_stood(before, after);
+}
+
 static void add_differences(Comparison *comparison, const Criterion *criterion,
                             const Function *before, const Function *after)
 {
@@ -88,8 +111,7 @@ static void compare(Comparison *comparison, FunctionChange change, const GPtrArr
 {
     const Function *before = change.before ? change.before->function : NULL;
     const Function *after = change.after ? change.after->function : NULL;
-    if (!before || !after || !function_same_code(before, after) ||
-        !has_same_breaks(before, after)) {
+    if (!before || !after || !is_unchanged(before, after)) {
         g_array_append_val(comparison->functions, change);
         return;
     }

@@ -70,6 +70,14 @@ static void start_file(Parser *parser, const char *text)
     g_array_set_clear_func(parser->file->lines, clear_line);
 }
 
+/* Without -N, `diff -r` says no more of a new file than "Only in DIRECTORY: NAME". */
+static void add_lone_file(Parser *parser, const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^Only in (.*?): (.+)", text, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) > 2)
+        patch_add_file(parser->patch, g_build_filename(parts[1], parts[2], NULL));
+}
+
 static guint64 number_in(const GMatchInfo *match, int group)
 {
     g_autofree char *digits = g_match_info_fetch(match, group);
@@ -115,6 +123,8 @@ static bool read_lines(Parser *parser, GError **error)
             return false;
         if (g_str_has_prefix(text, "+++") && g_ascii_isspace(text[3]))
             start_file(parser, text + 3);
+        else if (g_str_has_prefix(text, "Only in "))
+            add_lone_file(parser, text);
         else if (!is_hunk && g_str_has_prefix(text, "@@"))
             return refuse(parser, "this is not the head of a hunk of a unified diff", error);
         else if (follows_hunk && *text == '+')
@@ -139,7 +149,7 @@ GPtrArray *patch_parse(const char *name, const char *text, gsize size, GError **
         is_blank &= !(*line)[strspn(*line, " \t")];
         is_from_git |= g_str_has_prefix(*line, "diff --git ");
     }
-    if (parser.has_header || is_blank || is_from_git)
+    if (parser.has_header || patch->len > 0 || is_blank || is_from_git)
         return g_steal_pointer(&patch);
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                 "%s is not a unified diff: no line starts with '+++ FILE'; make one with 'diff -u' "

@@ -17,7 +17,6 @@ typedef struct {
     char **columns, **missing, **annotate;
     char **gates, **file_gates;
     char *diff;
-    char **baselines;
     gboolean every_path, feasible_only, anomalies, excused, no_markers;
     SettingsChoice settings;
     CoverageOptions coverage;
@@ -69,7 +68,7 @@ static bool read_options(Options *options, int *argc, char ***argv)
         OPTION_MANY("fail-under-file", &options->file_gates, "CRITERION=PERCENT",
                     "The same for each file"),
         OPTION_ONE("diff", 0, &options->diff, "REV|PATCH", "Count only what this change touched"),
-        OPTION_MANY("baseline", &options->baselines, "DB", "Show what was lost and gained since"),
+        OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options->root, "DIR", "Where paths for other tools start from"),
@@ -86,8 +85,8 @@ static void clear_options(Options *options)
 {
     char *texts[] = {options->by, options->colour, options->root, options->diff,
                      options->settings.path};
-    char **lists[] = {options->formats,  options->outputs, options->columns,    options->missing,
-                      options->annotate, options->gates,   options->file_gates, options->baselines};
+    char **lists[] = {options->formats,  options->outputs, options->columns,   options->missing,
+                      options->annotate, options->gates,   options->file_gates};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -249,7 +248,7 @@ static Coverage *load_baseline(const Options *options, Coverage *coverage, Input
 {
     CoverageOptions same = options->coverage;
     same.wants_tests = false;
-    *inputs = inputs_read(options->baselines, error);
+    *inputs = inputs_read(same.baselines, NULL, error);
     g_autoptr(Coverage) baseline = *inputs ? coverage_new(*inputs, &same, error) : NULL;
     if (!baseline || *error) {
         g_prefix_error(error, "--baseline: ");
@@ -272,7 +271,7 @@ static Status analyze(Options *options, char **paths, GError **error)
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(Inputs) old_inputs = NULL;
-    g_autoptr(Coverage) baseline = coverage && options->baselines
+    g_autoptr(Coverage) baseline = coverage && options->coverage.baselines
                                        ? load_baseline(options, coverage, &old_inputs, error)
                                        : NULL;
     if (!coverage || *error)

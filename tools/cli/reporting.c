@@ -9,6 +9,7 @@
 void coverage_options_clear(CoverageOptions *options)
 {
     g_strfreev(options->tests);
+    g_strfreev(options->baselines);
     g_strfreev(options->debug_directories);
     SourceFilter *filters[] = {&options->sources.typed, &options->sources.settled};
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
@@ -100,7 +101,7 @@ Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inpu
 {
     if (!check_path_maps(options->sources.path_maps, error))
         return NULL;
-    *inputs = inputs_read(paths, error);
+    *inputs = inputs_read(paths, options->baselines, error);
     if (!*inputs)
         return NULL;
     GError *empty = NULL;

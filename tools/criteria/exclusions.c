@@ -45,36 +45,29 @@ static const char *reason_in(const Parser *parser, const char *rest)
     return keep(parser, g_strstrip(reason));
 }
 
-/* The first line behind this one with code or the name of a function. */
-static uint32_t next_code(const Parser *parser, uint32_t line)
+/* Widens the exclusion to the end of a statement that starts on its line. */
+static void take_statement(const Parser *parser, Exclusion *exclusion)
 {
-    uint32_t next = UINT32_MAX;
     for (guint i = 0; i < parser->file->functions->len; i++) {
         const Function *function = parser->file->functions->pdata[i];
-        const Place *name = &function->site.place;
-        if (name->file == parser->file && name->line > line)
-            next = MIN(next, name->line);
-        if (name->file == parser->file && (name->line > line || function->end.line < line))
-            continue;
-        for (Part part = 0; part < PART_COUNT; part++)
-            for (guint j = 0; j < function->parts[part].len; j++) {
-                const Place *place = &function_site(function, part, j)->place;
-                if (place->file == parser->file && place->line > line)
-                    next = MIN(next, place->line);
-            }
+        for (guint j = 0; j < function->parts[PART_STATEMENTS].len; j++) {
+            const Statement *statement = RECORD(function, PART_STATEMENTS, Statement, j);
+            const Place *place = &statement->site.place;
+            if (place->file == parser->file && place->line == exclusion->first)
+                exclusion->last = MAX(exclusion->last, statement->last_line);
+        }
     }
-    return next;
 }
 
-/* Widens the exclusion to the function that is named on its line, if there is one. */
-static bool take_function(const Parser *parser, Exclusion *exclusion)
+/* Widens it to the function that is named from its line to `head_end`, if there is one. */
+static bool take_function(const Parser *parser, Exclusion *exclusion, uint32_t head_end)
 {
     for (guint i = 0; i < parser->file->functions->len; i++) {
         const Function *function = parser->file->functions->pdata[i];
         const Place *name = &function->site.place;
-        if (name->file == parser->file && name->line == exclusion->first &&
-            function->end.file == parser->file) {
-            exclusion->last = function->end.line;
+        if (name->file == parser->file && name->line >= exclusion->first &&
+            name->line <= head_end && function->end.file == parser->file) {
+            exclusion->last = MAX(exclusion->last, function->end.line);
             return true;
         }
     }
@@ -96,7 +89,7 @@ static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
         warn(parser, exclusion, "has no START");
     } else if (!g_str_equal(form, "FUNCTION")) {
         warn(parser, exclusion, "is no marker that blkflow knows, and excludes nothing");
-    } else if (take_function(parser, exclusion)) {
+    } else if (take_function(parser, exclusion, exclusion->first)) {
         add(parser, exclusion);
     } else {
         warn(parser, exclusion, "is not on the line of a function's name, and excludes nothing");
@@ -146,7 +139,7 @@ static char *read_choices(const Parser *parser, Exclusion *exclusion, char **wor
     return exclusion->reason ? NULL : g_strdup("has no reason");
 }
 
-static void read_own(Parser *parser, Exclusion *exclusion, const char *rest, bool stands_alone)
+static void read_own(Parser *parser, Exclusion *exclusion, const MarkedLine *line, const char *rest)
 {
     g_auto(GStrv) halves = g_regex_split_simple("(?<!:):(?!:)|\\*/", rest, 0, 0);
     const char *choices = halves[0] ? halves[0] : "";
@@ -161,9 +154,11 @@ static void read_own(Parser *parser, Exclusion *exclusion, const char *rest, boo
         warn(parser, exclusion, advice);
         return;
     }
+    bool stands_alone = line->code != line->number;
+    exclusion->first = exclusion->last = line->code;
     if (stands_alone)
-        exclusion->first = exclusion->last = next_code(parser, exclusion->first);
-    take_function(parser, exclusion);
+        take_statement(parser, exclusion);
+    take_function(parser, exclusion, stands_alone ? line->head_end : line->code);
     add(parser, exclusion);
 }
 
@@ -171,7 +166,7 @@ static void read_line(Parser *parser, const GRegex *markers, const MarkedLine *l
 {
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(markers, line->text, 0, &match);
-    for (int start, end; g_match_info_fetch_pos(match, MARKER, &start, &end);
+    for (int end; g_match_info_fetch_pos(match, MARKER, NULL, &end);
          g_match_info_next(match, NULL)) {
         g_autofree char *marker = g_match_info_fetch(match, MARKER);
         Exclusion exclusion = {{parser->file, line->number, 0},
@@ -179,8 +174,7 @@ static void read_line(Parser *parser, const GRegex *markers, const MarkedLine *l
                                .last = line->number,
                                .marker = keep(parser, marker)};
         if (g_str_equal(marker, OWN_MARKER)) {
-            read_own(parser, &exclusion, line->text + end,
-                     strspn(line->text, " \t/*") == (size_t)start);
+            read_own(parser, &exclusion, line, line->text + end);
             continue;
         }
         g_autofree char *for_branches = g_match_info_fetch(match, FOR_BRANCHES);

@@ -55,11 +55,10 @@ static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exc
     /* A decision that runs at all has a covered branch, which its marker does not mean. */
     excuse.covered_after_all = excuse.covered > 0 && (exclusion->kind != EXCLUDES_BRANCHES ||
                                                       excuse.covered == excuse.requirements->len);
-    bool is_own = exclusion->kind == EXCLUDES_CHOSEN && !file->changes;
-    if (is_own && !applies)
+    if (exclusion->kind == EXCLUDES_CHOSEN && !file->changes && !applies)
         coverage_warn(coverage, "%s:%u: %s fits no requirement of its line", file->name,
                       exclusion->place.line, exclusion->marker);
-    if (excuse.requirements->len > 0 || (is_own && applies))
+    if (excuse.requirements->len > 0 || !file->changes)
         g_array_append_val(excuses, excuse);
     else
         g_array_unref(excuse.requirements);

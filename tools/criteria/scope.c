@@ -35,14 +35,12 @@ static bool at_node(const Search *search, uint32_t index)
 static bool at_decision(const Search *search, uint32_t index)
 {
     const Function *function = search->function;
-    const Place *place = &function_site(function, PART_DECISIONS, index)->place;
-    uint32_t last = place->line;
-    for (guint i = 0; place->file->changes && i < function->parts[PART_CONDITIONS].len; i++) {
+    for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
-        if (condition->decision == index && condition->site.place.file == place->file)
-            last = MAX(last, condition->site.place.line);
+        if (condition->decision == index && at_place(search, &condition->site.place))
+            return true;
     }
-    return search->test(place, last, search->data);
+    return at_place(search, &function_site(function, PART_DECISIONS, index)->place);
 }
 
 static bool at_table(const Search *search, uint32_t index)
@@ -76,6 +74,8 @@ static bool rests_on(const Search *search, const Site *site, Part part)
     switch (part) {
     case PART_NODES:
         return search->test(&site->place, ((const Node *)site)->last_line, search->data);
+    case PART_STATEMENTS:
+        return search->test(&site->place, ((const Statement *)site)->last_line, search->data);
     case PART_BLOCKS:
         return search->test(&site->place, ((const Block *)site)->last_line, search->data);
     case PART_BRANCHES:

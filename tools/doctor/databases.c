@@ -60,7 +60,7 @@ Inputs *check_databases(GArray *findings, char *const *paths)
 {
     check_place(findings);
     g_autoptr(GError) error = NULL;
-    Inputs *inputs = inputs_read(paths, &error);
+    Inputs *inputs = inputs_read(paths, NULL, &error);
     g_autofree char *elsewhere = inputs || *paths ? NULL : find_database(".", 0);
     if (inputs)
         check_contents(findings, inputs);

@@ -7,6 +7,7 @@
 #include "tools/model/coverage.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "tools/model/progress.h"
 #include "tools/model/runs.h"
@@ -85,6 +86,32 @@ static char *identity_of(const Function *function)
                            function->symbol, place->file->absolute);
 }
 
+static char *place_and_name(const Function *function)
+{
+    const Place *place = &function->site.place;
+    return g_strdup_printf("%u:%u:%.*s:%s", place->line, place->column,
+                           (int)strcspn(function->name, "("), function->name,
+                           place->file->absolute);
+}
+
+/* A header's function may be compiled as C and as C++, which gives it another symbol. */
+static void name_as_in_c(const GPtrArray *copies)
+{
+    g_autoptr(GHashTable) of_c = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < copies->len; i++) {
+        Function *copy = copies->pdata[i];
+        if (!strchr(copy->name, '(') && copy->traits & (FUNCTION_STATIC | FUNCTION_INLINE))
+            g_hash_table_insert(of_c, place_and_name(copy), copy);
+    }
+    for (guint i = 0; g_hash_table_size(of_c) > 0 && i < copies->len; i++) {
+        Function *copy = copies->pdata[i];
+        g_autofree char *key = strchr(copy->name, '(') ? place_and_name(copy) : NULL;
+        const Function *twin = key ? g_hash_table_lookup(of_c, key) : NULL;
+        if (twin)
+            copy->name = copy->symbol = twin->symbol;
+    }
+}
+
 /* Adds the copy to one of the versions of its function. False if it is a new version. */
 static bool absorb(const GPtrArray *versions, Function *copy)
 {
@@ -112,6 +139,7 @@ static void unite_copies(Coverage *coverage, GPtrArray *copies)
 {
     g_autoptr(GHashTable) known =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    name_as_in_c(copies);
     g_ptr_array_sort(copies, compare_ages);
     for (guint i = 0; i < copies->len; i++) {
         Function *copy = copies->pdata[i];
@@ -251,6 +279,27 @@ static void check_sources(Coverage *coverage)
         coverage_warn(coverage, "%u source files are missing in all", missing);
 }
 
+/* A settings file may exclude what this build lacks. */
+static void name_idle_globs(Coverage *coverage, const SourceOptions *options)
+{
+    const struct {
+        const char *name;
+        char **globs;
+        const char *directory;
+    } lists[] = {
+        {"--include", options->typed.includes, NULL},
+        {"--exclude", options->typed.excludes, NULL},
+        {"the setting include", options->settled.includes, options->settled.directory},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char **glob = lists[i].globs; glob && *glob; glob++)
+            if (!sources_match(coverage->sources, *glob, lists[i].directory))
+                coverage_warn(coverage,
+                              "%s '%s' matches no source; it takes one glob, not a list or "
+                              "a regular expression",
+                              lists[i].name, *glob);
+}
+
 /* Their lines would otherwise look like lines with no code. */
 static void name_unmeasured(Coverage *coverage)
 {
@@ -330,6 +379,8 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     keep_selected(coverage);
     check_sources(coverage);
     name_unmeasured(coverage);
+    if (coverage->functions->len > 0)
+        name_idle_globs(coverage, &options->sources);
     locate_faults(coverage, inputs, options->debug_directories);
 
     g_autofree char *reason = why_empty(coverage, options, units, any_file);

@@ -11,6 +11,7 @@ typedef struct {
     SourceOptions sources;
     char **tests; /* globs: only the runs of these tests count */
     char **debug_directories;
+    char **baselines;  /* databases that a directory does not stand for */
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
     bool wants_tests;  /* each record is to know the tests that reached it */
     bool no_markers;

@@ -38,7 +38,8 @@ typedef struct {
 typedef struct {
     Site site;
     uint32_t node;
-    uint32_t segment; /* a block; 0, the entry, if it lies in no segment */
+    uint32_t segment;   /* a block; 0, the entry, if it lies in no segment */
+    uint32_t last_line; /* of its head, if it has a body; may be 0 */
 } Statement;
 
 typedef struct {

@@ -34,16 +34,26 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool add_directory(Inputs *inputs, const char *path, GError **error)
+static bool is_among(const char *path, char *const *others)
+{
+    for (; others && *others; others++)
+        if (path_same_file(path, *others))
+            return true;
+    return false;
+}
+
+static bool add_directory(Inputs *inputs, const char *path, char *const *spared, GError **error)
 {
     g_autoptr(GDir) directory = g_dir_open(path, 0, error);
     if (!directory)
         return false;
     bool current = strcmp(path, ".") == 0;
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(directory));)
-        if (g_str_has_suffix(name, ".blkdb"))
-            g_ptr_array_add(found, g_build_filename(current ? "" : path, name, NULL));
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        g_autofree char *file = g_build_filename(current ? "" : path, name, NULL);
+        if (g_str_has_suffix(name, ".blkdb") && !is_among(file, spared))
+            g_ptr_array_add(found, g_steal_pointer(&file));
+    }
     if (found->len == 0) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
                     "nothing was recorded: there is no .blkdb file in %s. Compile with "
@@ -58,22 +68,22 @@ static bool add_directory(Inputs *inputs, const char *path, GError **error)
     return true;
 }
 
-static bool add_path(Inputs *inputs, const char *path, GError **error)
+static bool add_path(Inputs *inputs, const char *path, char *const *spared, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return add_directory(inputs, path, error);
+        return add_directory(inputs, path, spared, error);
     return add_file(inputs, path, error);
 }
 
-Inputs *inputs_read(char *const *paths, GError **error)
+Inputs *inputs_read(char *const *paths, char *const *spared, GError **error)
 {
     Inputs *inputs = g_new(Inputs, 1);
     inputs->databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_free);
     inputs->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)binary_free);
     const char *named = g_getenv("BLKFLOW_DB");
-    bool usable = *paths || add_path(inputs, named && *named ? named : ".", error);
+    bool usable = *paths || add_path(inputs, named && *named ? named : ".", spared, error);
     for (; usable && *paths; paths++)
-        usable = add_path(inputs, *paths, error);
+        usable = add_path(inputs, *paths, spared, error);
     if (usable)
         return inputs;
     inputs_free(inputs);

@@ -12,8 +12,9 @@ typedef struct {
 
 /* Reads `paths`, a list that ends in NULL. Files are told apart by their content; a directory
  * stands for its .blkdb files. With no paths, it reads $BLKFLOW_DB or else the current directory.
- * Fails on the first file that it cannot use. */
-Inputs *inputs_read(char *const *paths, GError **error);
+ * The files in `spared`, which may be NULL, are read only if they are named. Fails on the first
+ * file that it cannot use. */
+Inputs *inputs_read(char *const *paths, char *const *spared, GError **error);
 void inputs_free(Inputs *inputs);
 
 /* What a file is, by its first bytes. */

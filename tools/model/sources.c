@@ -122,6 +122,16 @@ bool sources_hold(const Sources *sources, const char *path)
     return g_hash_table_find(sources->files, is_at, (void *)path) != NULL;
 }
 
+bool sources_match(const Sources *sources, const char *glob, const char *directory)
+{
+    GHashTableIter walk;
+    g_hash_table_iter_init(&walk, sources->files);
+    for (void *absolute; g_hash_table_iter_next(&walk, &absolute, NULL);)
+        if (path_matches(glob, absolute, directory ? directory : sources->directory))
+            return true;
+    return false;
+}
+
 static void rank_versions(G_GNUC_UNUSED void *path, void *value, G_GNUC_UNUSED void *data)
 {
     SourceFile *first = value;

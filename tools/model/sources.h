@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t number;
     const char *text;
+    uint32_t code, head_end; /* lines, as TAG_MARKED_LINE has them */
 } MarkedLine;
 
 typedef struct {
@@ -58,6 +59,9 @@ bool sources_know(const Sources *sources, const char *absolute);
 
 /* Whether one of the files, selected or not, is at `path`. */
 bool sources_hold(const Sources *sources, const char *path);
+
+/* Whether the glob matches any file. It starts from `directory`, or the current one for NULL. */
+bool sources_match(const Sources *sources, const char *glob, const char *directory);
 
 /* To be called when all files are known. Versions rank in the order in which they were named,
  * but one that is on the disk now comes first. */

@@ -44,6 +44,8 @@ static void read_marked_line(Reader *reader, TableCursor *in)
     SourceFile *file = read_element(in, reader->unit_files);
     MarkedLine line = {.number = table_below(in, UINT32_MAX)};
     line.text = read_text(reader, in);
+    line.code = table_below(in, UINT32_MAX);
+    line.head_end = table_below(in, UINT32_MAX);
     if (in->failed)
         return;
     GArray *lines = file->marked_lines;
