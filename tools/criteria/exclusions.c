@@ -77,7 +77,9 @@ static bool take_function(const Parser *parser, Exclusion *exclusion, uint32_t h
 static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
 {
     Exclusion *open = &parser->open[exclusion->kind];
-    if (g_str_equal(form, "LINE")) {
+    bool is_function = g_str_equal(form, "FUNCTION");
+    if (g_str_equal(form, "LINE") ||
+        (is_function && take_function(parser, exclusion, exclusion->first))) {
         add(parser, exclusion);
     } else if (g_str_equal(form, "START")) {
         *open = open->marker ? *open : *exclusion;
@@ -87,10 +89,8 @@ static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
         open->marker = NULL;
     } else if (g_str_equal(form, "STOP")) {
         warn(parser, exclusion, "has no START");
-    } else if (!g_str_equal(form, "FUNCTION")) {
+    } else if (!is_function) {
         warn(parser, exclusion, "is no marker that blkflow knows, and excludes nothing");
-    } else if (take_function(parser, exclusion, exclusion->first)) {
-        add(parser, exclusion);
     } else {
         warn(parser, exclusion, "is not on the line of a function's name, and excludes nothing");
     }

@@ -371,8 +371,8 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
         read_unit(coverage, units->pdata[i], copies);
         show_progress("Reading", i + 1, units->len);
     }
-    const Function *any = copies->len ? copies->pdata[0] : NULL;
-    const char *any_file = any ? any->site.place.file->name : NULL;
+    const char *any_file =
+        copies->len ? ((const Function *)copies->pdata[0])->site.place.file->name : NULL;
 
     sources_rank_versions(coverage->sources);
     unite_copies(coverage, copies);
