@@ -79,6 +79,21 @@ Value span_value(Flow *flow, int index)
     return span->value;
 }
 
+void value_other_spans(Flow *flow)
+{
+    EACH (index, flow->order) {
+        const Span *span = &flow->spans.at[*index];
+        bool is_free = is_summed(flow, *index);
+        if (span->twin != ABSENT)
+            is_free &= flow->spans.at[span->twin].valued;
+        else
+            EACH (link, span->in)
+                is_free &= flow->spans.at[link->span].valued || !flow->spans.at[link->span].live;
+        if (is_free)
+            span_value(flow, *index);
+    }
+}
+
 static bool can_repeat(Flow *flow, int index, int *visited_for)
 {
     const Loop *loop = &flow->loops.at[index];

@@ -242,7 +242,7 @@ typedef struct {
 typedef struct {
     int variable;
     Place place;
-    int node;
+    int span;
     int detail; /* Trait bits or UseKind */
 } Access;
 
@@ -346,6 +346,8 @@ void break_counting_cycles(Flow *flow);
 void count_loop_ends(Flow *flow);
 Value span_value(Flow *flow, int span);
 Value total_value(Flow *flow, const IntList *spans);
+/* Gives a value to the spans that need no further counter for it. */
+void value_other_spans(Flow *flow);
 
 /* transfers.c. Both need the ends of loops counted. */
 bool is_required(const Flow *flow, const Block *block);

@@ -33,8 +33,7 @@ static int earlier_copy(const Solver *solver, const Event *event)
 static int add_def(Solver *solver, Place place, int span, int traits)
 {
     Flow *flow = solver->flow;
-    PUSH(flow->arena, flow->defs,
-         (Access){solver->variable, place, flow->spans.at[span].node, traits});
+    PUSH(flow->arena, flow->defs, (Access){solver->variable, place, span, traits});
     return ++solver->result.def_count;
 }
 
@@ -185,7 +184,7 @@ static bool pass_touch(Cover *cover, int span)
 static int add_use(Solver *solver, const Event *event, UseKind kind)
 {
     Flow *flow = solver->flow;
-    Access use = {solver->variable, event->place, flow->spans.at[event->span].node, (int)kind};
+    Access use = {solver->variable, event->place, event->span, (int)kind};
     return PUSH(flow->arena, flow->uses, use);
 }
 

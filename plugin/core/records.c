@@ -1,15 +1,24 @@
 #include "plugin/core/records.h"
 
+#include "plugin/core/digest.h"
+
 typedef struct {
     Flow *flow;
     IntList *files;
     Bytes body;
     Bytes fields;
+    uint64_t shape; /* a digest of the numbers that are no part of a place */
 } Writer;
+
+static void position(Writer *writer, int value)
+{
+    put_number(&writer->fields, (uint64_t)value);
+}
 
 static void number(Writer *writer, int value)
 {
-    put_number(&writer->fields, (uint64_t)value);
+    writer->shape = digest_add(writer->shape, &value, sizeof value);
+    position(writer, value);
 }
 
 static void text(Writer *writer, const char *value)
@@ -24,14 +33,19 @@ static void place(Writer *writer, Place at)
         file++;
     if (file == writer->files->count)
         PUSH(writer->flow->arena, *writer->files, at.file);
-    number(writer, file);
-    number(writer, at.line);
-    number(writer, at.column);
+    position(writer, file);
+    position(writer, at.line);
+    position(writer, at.column);
+}
+
+static int value_number(const Writer *writer, Value count)
+{
+    return count >= 0 ? count : writer->flow->counter_count - count;
 }
 
 static void value(Writer *writer, Value count)
 {
-    number(writer, count >= 0 ? count : writer->flow->counter_count - count);
+    number(writer, value_number(writer, count));
 }
 
 static void proof(Writer *writer, Proof shown)
@@ -104,7 +118,7 @@ static void write_code(Writer *writer, const int *block_indexes)
     Flow *flow = writer->flow;
     EACH (node, flow->nodes) {
         place(writer, node->place);
-        number(writer, node->last_line);
+        position(writer, node->last_line);
         count_of(writer, node->span);
         number(writer, traits_of(writer, node->span));
         end(writer, TAG_NODE);
@@ -115,7 +129,7 @@ static void write_code(Writer *writer, const int *block_indexes)
         node_of(writer, statement->span);
         number(writer, traits_of(writer, statement->span));
         number(writer, block_indexes[statement->segment]);
-        number(writer, statement->last_line);
+        position(writer, statement->last_line);
         end(writer, TAG_STATEMENT);
     }
     EACH (call, flow->calls) {
@@ -152,7 +166,7 @@ static int *write_blocks(Writer *writer)
         indexes[block - flow->blocks.at] = count++;
         number(writer, block->kind);
         place(writer, block->place);
-        number(writer, block->last_line);
+        position(writer, block->last_line);
         value(writer, block_value(flow, block));
         number(writer, traits_of(writer, block->span));
         end(writer, TAG_BLOCK);
@@ -249,7 +263,7 @@ static void write_access(Writer *writer, Tag tag, const Access *access)
 {
     number(writer, access->variable);
     place(writer, access->place);
-    number(writer, access->node);
+    node_of(writer, access->span);
     number(writer, access->detail);
     end(writer, tag);
 }
@@ -312,6 +326,49 @@ static void write_paths(Writer *writer)
     }
 }
 
+static void anchor(Writer *writer, int span)
+{
+    const Span *spans = writer->flow->spans.at;
+    while (!spans[span].slotted && spans[span].in.count > 0 && spans[span].in.at[0].span < span)
+        span = spans[span].in.at[0].span;
+    number(writer, span);
+}
+
+/* The ends of a loop come behind the block of its test. */
+static void write_block_anchors(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    int count = 0, test = 0;
+    EACH (block, flow->blocks)
+        count += is_required(flow, block);
+    number(writer, count);
+    EACH (block, flow->blocks) {
+        test = block->kind == BLOCK_DECISION ? block->span : test;
+        if (is_required(flow, block))
+            anchor(writer, is_loop_end(block) ? test : block->span);
+    }
+}
+
+static void write_anchors(Writer *writer)
+{
+    Flow *flow = writer->flow;
+    number(writer, flow->spans.count);
+    EACH (span, flow->spans)
+        number(writer, span->slotted && span->valued ? value_number(writer, span->value) + 1 : 0);
+    write_block_anchors(writer);
+    number(writer, flow->decisions.count);
+    EACH (decision, flow->decisions)
+        anchor(writer, decision->start);
+    number(writer, flow->defs.count);
+    EACH (def, flow->defs)
+        anchor(writer, def->span);
+    number(writer, flow->uses.count);
+    EACH (use, flow->uses)
+        anchor(writer, use->span);
+    put_number(&writer->fields, writer->shape);
+    end(writer, TAG_ANCHORS);
+}
+
 static void write_measured(Writer *writer)
 {
     const int *indexes = write_blocks(writer);
@@ -325,12 +382,15 @@ static void write_measured(Writer *writer)
  * value. The second finds the counters placed, and makes again only the sums of several copies. */
 Bytes write_function(Flow *flow, IntList *files)
 {
-    Writer writer = {flow, files, {.arena = flow->arena}, {.arena = flow->arena}};
+    Writer writer = {flow, files, {.arena = flow->arena}, {.arena = flow->arena}, 0};
     write_head(&writer);
     write_measured(&writer);
+    value_other_spans(flow);
     writer.body.data.count = 0;
+    writer.shape = DIGEST_START;
     write_measured(&writer);
     write_paths(&writer);
+    write_anchors(&writer);
 
     Bytes rest = writer.body;
     writer.body = (Bytes){.arena = flow->arena};

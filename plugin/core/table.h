@@ -39,6 +39,19 @@ typedef enum {
      * file ascend. Then the line of the code that it is about, which is a later one if an excuse
      * stands alone, and the line of the first brace, semicolon or '#' from there. */
     TAG_MARKED_LINE = 5,
+    /* identity, text name, SymbolTrait bits: a function or variable that CODE defines or names. The
+     * identity is the same in every build and, unless it is SYMBOL_LOCAL, in every unit. */
+    TAG_SYMBOL = 6,
+    /* What GCC made of a definition, ahead of all optimization: SYMBOL, CodeTrait bits,
+     * fingerprint, list of the SYMBOLs that it names, index? of the FUNCTION whose probes it has
+     * (which may come later). With such a function, its graph fills the rest of the record, from
+     * its entry on:
+     *
+     *     piece   PieceKind; for PIECE_CODE a fingerprint of 32 bits, its line less that of the
+     *             function and a list of SYMBOLs; then a count and that many ways out
+     *     way     Way, then 2n for the piece n behind the next, or 2n + 1 for that n ahead of this
+     */
+    TAG_CODE = 7,
 
     /* Records of a function's body. */
 
@@ -97,7 +110,38 @@ typedef enum {
     TAG_ANOMALY = 35,
     /* An edge between blocks: BLOCK from, BLOCK to, index? of the OUTCOME that takes it, value */
     TAG_TRANSFER = 36,
+    /* Ties the records to the slots of CODE. A list with value + 1, or 0, for each slot. For the
+     * BLOCKs, DECISIONs, DEFs and USEs, a list each of their anchors: a slot from which no other
+     * lies on the way to the record or, for the end of a loop, to its test. Last, a digest of all
+     * that gives the counters and flags their meaning. */
+    TAG_ANCHORS = 37,
 } Tag;
+
+typedef enum {
+    SYMBOL_LOCAL = 1,
+    SYMBOL_DATA = 2,
+    SYMBOL_WRITABLE = 4,
+} SymbolTrait;
+
+typedef enum {
+    CODE_ROOT = 1,     /* it has an effect though nothing names it, as a constructor has */
+    CODE_EXPORTED = 2, /* code that was compiled without the plugin can name it */
+    CODE_WEAK = 4,
+} CodeTrait;
+
+typedef enum {
+    PIECE_CODE, /* statements with no slot, branch or join among them */
+    PIECE_EMPTY,
+    PIECE_SLOT, /* plus its number: a place for probes */
+} PieceKind;
+
+typedef enum {
+    WAY_ON, /* also that of a false test */
+    WAY_TRUE,
+    WAY_THROW,
+    WAY_DEFAULT,
+    WAY_NAMED, /* plus a digest of the case or label */
+} Way;
 
 typedef enum {
     LEVEL_BLOCKS,

@@ -74,6 +74,7 @@ int unit_add_function(Unit *unit, Flow *flow)
         .flag_count = flow->flag_count,
         .first_counter = ABSENT,
         .first_stop = unit->stop_count,
+        .digest = flow->digest,
         .body = {.arena = &unit->arena},
     };
     unit->stop_count += flow->nodes.count + 1;
@@ -123,6 +124,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_number(&fields, function->late_traits);
         put_record(&table, TAG_FUNCTION, &fields);
     }
+    put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
     return table;
 }
 

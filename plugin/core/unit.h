@@ -23,6 +23,7 @@ typedef struct {
     int first_flag;
     int first_stop; /* of those that a trace can name: each function's nodes, then its return */
     unsigned late_traits; /* FunctionTrait bits that were not known when its body was written */
+    uint64_t digest;      /* of its tokens */
     IntList lookups;
     IntList files;
     Bytes body;
@@ -41,6 +42,7 @@ typedef struct {
     int flag_count;
     int stop_count;
     Bytes shares; /* records */
+    Bytes code;   /* SYMBOL and CODE records */
 } Unit;
 
 /* Analyzes the function and gives its index. One with no spans is only listed, as not

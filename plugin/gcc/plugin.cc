@@ -2,7 +2,8 @@
  *
  *     a function is parsed  find its decisions among its tokens           ../c, ../cxx
  *     its tree is whole     walk it: build the model, leave slots         walker.cc
- *     its graph is built    fill the slots with probes                    probes.cc
+ *     its graph is built    take its fingerprints                         code.cc
+ *                           fill the slots with probes                    probes.cc
  *     it is optimized       merge the probes that run together            merging.cc
  *     all are compiled      define the counters and the note              note.cc
  */
@@ -10,6 +11,7 @@
 
 #include <plugin-version.h>
 
+#include "plugin/gcc/code.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/merging.h"
 #include "plugin/gcc/note.h"
@@ -44,7 +46,10 @@ void on_start_unit(void *, void *)
 void on_all_lowered(void *, void *)
 {
     finish_language();
-    if (unit.functions.count > 0 && !seen_error())
+    if (!is_active() || seen_error())
+        return;
+    bool has_data = describe_data();
+    if (has_data || unit.functions.count > 0)
         start_note();
 }
 
@@ -101,6 +106,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
         return 1;
     plugin_name = arguments->base_name;
     unit.language = language_name;
+    unit.code.arena = &unit.arena;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);

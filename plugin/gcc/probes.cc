@@ -2,6 +2,7 @@
  * graph, and so ahead of all optimization, each is replaced by its probes. */
 #include "plugin/gcc/probes.h"
 
+#include "plugin/gcc/code.h"
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
@@ -138,12 +139,6 @@ void drop_marker(gimple_stmt_iterator *at)
     gsi_replace(at, copy, true);
 }
 
-bool is_slot(const gimple *statement)
-{
-    return slot_function && is_gimple_call(statement) &&
-           gimple_call_fndecl(statement) == slot_function;
-}
-
 location_t first_location(gimple_stmt_iterator at, void (*step)(gimple_stmt_iterator *))
 {
     for (; !gsi_end_p(at); step(&at)) {
@@ -176,9 +171,7 @@ void fill_block(basic_block block, Filler *filler, int exit_slot)
         if (is_marker(gsi_stmt(at)))
             drop_marker(&at);
         gimple *statement = gsi_stmt(at);
-        int slot = is_slot(statement) ? int(tree_to_shwi(gimple_call_arg(statement, 0)))
-                   : gimple_code(statement) == GIMPLE_RETURN ? exit_slot
-                                                             : ABSENT;
+        int slot = slot_of(statement, exit_slot);
         bool has_states = is_slot(statement) && gimple_call_num_args(statement) > 2;
         tree states = has_states ? gimple_call_arg(statement, 2) : NULL_TREE;
         if (filler && slot != ABSENT)
@@ -234,6 +227,7 @@ struct ProbePass : gimple_opt_pass {
     {
         basic_block block;
         auto found = function_of_uid.find(owner_of(compiled));
+        describe_code(compiled, found == function_of_uid.end() ? ABSENT : found->second);
         if (found == function_of_uid.end()) {
             FOR_EACH_BB_FN(block, compiled)
             fill_block(block, nullptr, ABSENT);
@@ -280,6 +274,19 @@ bool is_slot(tree node)
 {
     return slot_function && TREE_CODE(node) == CALL_EXPR &&
            get_callee_fndecl(node) == slot_function;
+}
+
+bool is_slot(const gimple *statement)
+{
+    return slot_function && is_gimple_call(statement) &&
+           gimple_call_fndecl(statement) == slot_function;
+}
+
+int slot_of(const gimple *statement, int exit_slot)
+{
+    if (is_slot(statement))
+        return int(tree_to_shwi(gimple_call_arg(statement, 0)));
+    return gimple_code(statement) == GIMPLE_RETURN ? exit_slot : ABSENT;
 }
 
 tree with_states(tree slot, tree states)

@@ -9,6 +9,10 @@
 tree build_slot(tree function, int span);
 
 bool is_slot(tree node);
+bool is_slot(const gimple *statement);
+
+/* The slot whose probes go ahead of the statement, or ABSENT. */
+int slot_of(const gimple *statement, int exit_slot);
 
 /* The slot, with its probes' states in this array instead of in locals of their own. */
 tree with_states(tree slot, tree states);
