@@ -26,7 +26,7 @@ GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
 TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 zlib
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
-TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES))
+TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lm
 
 COMMON := -I. -D_GNU_SOURCE -DBLKFLOW_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(CI),-Werror)
 C_OPTIONS := -std=c11 $(COMMON)

@@ -8,6 +8,7 @@
 #include "tools/cli/destinations.h"
 #include "tools/cli/reporting.h"
 #include "tools/cli/settings.h"
+#include "tools/criteria/by_test.h"
 #include "tools/model/paths.h"
 
 /* The call as it was typed. */
@@ -53,7 +54,7 @@ static bool read_options(Options *options, int *argc, char ***argv)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->outputs,
          "The file of each report, or a directory for all", "PATH"},
         OPTION_ONE("by", 0, &options->by, "VIEW",
-                   "A row for each file, directory, function or class"),
+                   "A row for each file, directory, function, class or test"),
         OPTION_MANY("criteria", &options->columns, "A,B,...", "The criteria that tables show"),
         OPTION_MANY("missing", &options->missing, "CRITERION", "List what is left to test"),
         OPTION_FLAG("all", &options->every_path, "With --missing, list every path, not a few"),
@@ -103,27 +104,6 @@ static void clear_request(Request *request)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
-
-/* Repeating an option and listing its values with commas are the same. An empty value stays in
- * the list, to be refused: a gate from an unset variable must not vanish. */
-static char **split_values(char **values)
-{
-    g_autofree char *joined = values ? g_strjoinv(",", values) : NULL;
-    if (joined && !*joined)
-        return g_strdupv(values);
-    return g_strsplit(joined ? joined : "", ",", -1);
-}
-
-static bool parse_criteria(char **values, GPtrArray *found, GError **error)
-{
-    g_auto(GStrv) names = split_values(values);
-    if (values)
-        g_ptr_array_set_size(found, 0);
-    for (char **name = names; *name; name++)
-        if (!criteria_add(found, *name, error))
-            return false;
-    return true;
-}
 
 /* They replace the settings' gates of the same kind and criterion. */
 static bool parse_gates(char **values, bool per_file, GArray *gates, GError **error)
@@ -175,7 +155,6 @@ static bool understand(Options *options, Request *request, GError **error)
         !settings_read(&options->settings, settings, &options->coverage, error))
         return false;
     unsigned traits = destinations_traits(request->destinations);
-    options->coverage.wants_tests = traits & FORMAT_WANTS_TESTS;
     settings->feasible_only |= options->feasible_only;
     choose_root(options, settings);
     int grouping = choose_name(options->by ? options->by : "file", grouping_names, GROUPING_COUNT,
@@ -183,6 +162,7 @@ static bool understand(Options *options, Request *request, GError **error)
     int colour = grouping < 0 ? -1
                               : choose_name(options->colour ? options->colour : "auto",
                                             colouring_names, COLOURING_COUNT, "a choice", error);
+    options->coverage.wants_tests = traits & FORMAT_WANTS_TESTS || grouping == BY_TEST;
     request->report = (Report){.grouping = grouping,
                                .colouring = colour,
                                .columns = settings->criteria,
@@ -228,6 +208,8 @@ static Status report_on(Coverage *coverage, const Options *options, const Reques
     }
     GapOptions wanted = {request->settings.feasible_only, options->every_path};
     g_autoptr(Figures) figures = figures_new(coverage, wanted.feasible_only);
+    if (request->report.grouping == BY_TEST)
+        figures_add_tests(figures, coverage);
     g_autoptr(GArray) gaps =
         options->missing ? gaps_find(coverage, request->missing, wanted) : NULL;
     g_autoptr(GArray) anomalies = options->anomalies ? anomalies_find(coverage) : NULL;

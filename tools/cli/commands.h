@@ -23,7 +23,10 @@ int command_env(int argc, char **argv);
 int command_graph(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_metrics(int argc, char **argv);
+int command_minimize(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_suspects(int argc, char **argv);
+int command_tests(int argc, char **argv);
 int command_trace(int argc, char **argv);
 
 /* Prints one line, after the program's name, to standard error. */

@@ -17,8 +17,7 @@ static void print_as_text(const GArray *findings)
 
 static void print_as_json(const GArray *findings)
 {
-    json_object *result = json_object_new_object();
-    put_number(result, "version", 1);
+    json_object *result = new_result();
     json_object *list = put(result, "findings", json_object_new_array());
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
@@ -27,8 +26,7 @@ static void print_as_json(const GArray *findings)
         put_text(object, "text", finding->text);
         put_text(object, "remedy", finding->remedy);
     }
-    print_json(result, stdout);
-    putchar('\n');
+    print_result(result, stdout);
 }
 
 static GArray *examine(char **paths)

@@ -87,11 +87,7 @@ static bool write_drawing(GraphWriter *writer, const Drawing *drawing, const cha
     FILE *memory = open_memstream(&text, &size);
     bool done = writer(drawing, memory, error);
     fclose(memory);
-    FILE *out = done ? output_open(path, coverage, error) : NULL;
-    if (!out)
-        return false;
-    fwrite(text, 1, size, out);
-    return output_close(out, path, error);
+    return done && output_write(path, coverage, text, size, error);
 }
 
 static bool draw(const Options *options, char **operands, GError **error)

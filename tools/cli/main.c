@@ -23,6 +23,9 @@ static const CommandRow commands[] = {
     {"graph", command_graph, "draw a function's control flow or data flow, or the calls"},
     {"metrics", command_metrics, "list complexity beside coverage"},
     {"trace", command_trace, "list the nodes that a run passed, in order"},
+    {"tests", command_tests, "list the tests, or those that reach a line"},
+    {"minimize", command_minimize, "choose the fewest tests with the same coverage"},
+    {"suspects", command_suspects, "rank code by how well it explains the failed tests"},
     {"doctor", command_doctor, "say why there is no data, and what to do"},
 };
 

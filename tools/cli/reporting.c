@@ -51,6 +51,34 @@ bool parse_limit(const char *option, const char *text, uint64_t *limit, GError *
            WRONG_CALL(error, "%s takes a whole number from 1 up, not '%s'", option, text);
 }
 
+char **split_values(char **values)
+{
+    g_autofree char *joined = values ? g_strjoinv(",", values) : NULL;
+    if (joined && !*joined)
+        return g_strdupv(values);
+    return g_strsplit(joined ? joined : "", ",", -1);
+}
+
+bool parse_criteria(char **values, GPtrArray *found, GError **error)
+{
+    g_auto(GStrv) names = split_values(values);
+    if (values)
+        g_ptr_array_set_size(found, 0);
+    for (char **name = names; *name; name++)
+        if (!criteria_add(found, *name, error))
+            return false;
+    return true;
+}
+
+bool parse_seconds(const char *option, const char *text, double *seconds, GError **error)
+{
+    const double longest = 1e9;
+    char *end = NULL;
+    *seconds = text ? g_ascii_strtod(text, &end) : *seconds;
+    return !text || (end != text && !*end && *seconds > 0 && *seconds <= longest) ||
+           WRONG_CALL(error, "%s needs a number of seconds above 0, not '%s'", option, text);
+}
+
 /* In C++ the parameters may be left out. */
 static bool is_named(const Function *function, const char *glob)
 {

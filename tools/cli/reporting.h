@@ -39,6 +39,16 @@ int choose_format(const char *format, const char *output, const char *const *nam
 /* The value of an option such as --last, which is the largest if `text` is NULL. */
 bool parse_limit(const char *option, const char *text, uint64_t *limit, GError **error);
 
+/* The same for a time, which stays as it is if `text` is NULL. */
+bool parse_seconds(const char *option, const char *text, double *seconds, GError **error);
+
+/* Repeating an option and listing its values with commas are the same. An empty value stays in
+ * the list, to be refused: a gate from an unset variable must not vanish. */
+char **split_values(char **values);
+
+/* The criteria that such values name replace those in `found`, unless `values` is NULL. */
+bool parse_criteria(char **values, GPtrArray *found, GError **error);
+
 /* The coverage's functions whose names match one of the globs, or all if `globs` is NULL. It is an
  * error if a glob matches none. */
 GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/reporting.h"
 #include "tools/database/write.h"
 #include "tools/run/meson.h"
 #include "tools/run/supervise.h"
@@ -17,7 +18,6 @@ enum {
     STATUS_SIGNAL_BASE = 128
 }; /* as timeout(1) and the shell have it */
 
-#define LONGEST_TIMEOUT 1e9
 #define RUNTIME_NAME "librtblk.so"
 
 /* Joins `entry` to a list with colons, unless it is there already. */
@@ -54,16 +54,6 @@ static bool check_runtime(const char *runtime)
         complain("%s: the loader cannot preload from a folder with ':' in its name", runtime);
     else
         return true;
-    return false;
-}
-
-static bool parse_timeout(const char *text, double *seconds)
-{
-    char *end = NULL;
-    *seconds = text ? g_ascii_strtod(text, &end) : 0;
-    if (!text || (end != text && !*end && *seconds > 0 && *seconds <= LONGEST_TIMEOUT))
-        return true;
-    complain("--timeout needs a number of seconds above 0, not '%s'", text);
     return false;
 }
 
@@ -143,15 +133,15 @@ int command_run(int argc, char **argv)
          "End the command and all its processes after this time", "SECONDS"},
         {0},
     };
-    double timeout;
-    if (!parse_options(&usage, entries, &argc, &argv) || !parse_timeout(limit, &timeout))
+    double timeout = 0;
+    if (!parse_options(&usage, entries, &argc, &argv))
         return STATUS_BAD_INPUT;
     if (argc < 2) {
         complain("run needs a command; see 'blkflow run --help'");
         return STATUS_BAD_INPUT;
     }
     g_autoptr(GError) error = NULL;
-    if (meson && !test)
+    if (parse_seconds("--timeout", limit, &timeout, &error) && meson && !test)
         test = meson_test_name(meson, argv + 1, &error);
     if (error) {
         complain("%s", error->message);

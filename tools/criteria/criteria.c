@@ -107,7 +107,8 @@ void list_selected(const Criterion *criterion, const Function *function, GArray 
 
 Requirement *require(GArray *out, const Site *site, bool covered, Describer *describe)
 {
-    Requirement requirement = {site, covered, covered ? NULL : site->infeasible, describe, NULL};
+    Requirement requirement = {site, covered, covered ? NULL : site->infeasible, describe,
+                               .tests = site->tests};
     g_array_append_val(out, requirement);
     return &g_array_index(out, Requirement, out->len - 1);
 }

@@ -50,6 +50,7 @@ typedef struct {
     bool covered;
     bool feasible;
     const char *infeasible;
+    TestSet tests;
 } DefSummary;
 
 static void list_defs_without(const Function *function, unsigned wanted, GArray *out)
@@ -63,11 +64,16 @@ static void list_defs_without(const Function *function, unsigned wanted, GArray 
         def->covered |= pair->site.count > 0;
         def->feasible |= pair->site.count > 0 || !pair->site.infeasible;
         def->infeasible = pair->site.infeasible;
+        def->tests = test_set_union(function->test_sets, def->tests, pair->site.tests);
     }
-    for (guint i = 0; i < def_count; i++)
-        if (defs[i].kinds && !(defs[i].kinds & wanted))
-            require(out, function_site(function, PART_DEFS, i), defs[i].covered, describe_def)
-                ->infeasible = defs[i].feasible ? NULL : defs[i].infeasible;
+    for (guint i = 0; i < def_count; i++) {
+        if (!defs[i].kinds || defs[i].kinds & wanted)
+            continue;
+        Requirement *added =
+            require(out, function_site(function, PART_DEFS, i), defs[i].covered, describe_def);
+        added->infeasible = defs[i].feasible ? NULL : defs[i].infeasible;
+        added->tests = defs[i].tests;
+    }
 }
 
 void list_defs(const Function *function, GArray *out)

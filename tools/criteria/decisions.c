@@ -27,9 +27,11 @@ void list_conditions(const Function *function, GArray *out)
 {
     for (guint i = 0; i < function->parts[PART_CONDITIONS].len; i++) {
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
-        require(out, &condition->site, condition->true_count > 0, describe_condition)->outcome =
-            "true";
-        require(out, &condition->site, condition->false_count > 0, describe_condition)->outcome =
-            "false";
+        for (int value = true; value >= false; value--) {
+            uint64_t count = value ? condition->true_count : condition->false_count;
+            Requirement *added = require(out, &condition->site, count > 0, describe_condition);
+            added->outcome = value ? "true" : "false";
+            added->tests = condition->tests[value];
+        }
     }
 }

@@ -29,9 +29,15 @@ void list_mcdc(const Function *function, GArray *out)
     for (guint index = 0; index < function->parts[PART_TRUTH_TABLES].len; index++) {
         TableView table = view_table(function, index);
         g_autofree Verdict *verdicts = judge_operands(&table);
-        for (guint i = 0; i < table.operand_count; i++)
-            if (verdicts[i].matters)
-                require(out, &table.operands[i].site, verdicts[i].shown, describe_operand);
+        for (guint i = 0; i < table.operand_count; i++) {
+            const Verdict *verdict = &verdicts[i];
+            if (!verdict->matters)
+                continue;
+            Requirement *added =
+                require(out, &table.operands[i].site, verdict->shown, describe_operand);
+            added->tests = verdict->showing ? verdict->showing : verdict->halves[0];
+            added->partners = verdict->showing ? 0 : verdict->halves[1];
+        }
     }
 }
 
@@ -56,9 +62,12 @@ void list_masking(const Function *function, GArray *out)
         for (guint i = 0; i < table.operand_count; i++) {
             if (!verdicts[i].matters)
                 continue;
-            for (int value = true; value >= false; value--)
-                require(out, &table.operands[i].site, verdicts[i].unmasked[value], describe_masked)
-                    ->outcome = truth[value];
+            for (int value = true; value >= false; value--) {
+                Requirement *added = require(out, &table.operands[i].site,
+                                             verdicts[i].unmasked[value], describe_masked);
+                added->outcome = truth[value];
+                added->tests = verdicts[i].unmasking[value];
+            }
         }
     }
 }

@@ -10,10 +10,8 @@
 #include "tools/criteria/scope.h"
 
 const char *const grouping_names[GROUPING_COUNT] = {
-    [BY_FUNCTION] = "function",
-    [BY_FILE] = "file",
-    [BY_DIRECTORY] = "directory",
-    [BY_CLASS] = "class",
+    [BY_FUNCTION] = "function", [BY_FILE] = "file", [BY_DIRECTORY] = "directory",
+    [BY_CLASS] = "class",       [BY_TEST] = "test",
 };
 
 Row *row_new(const char *path, const char *name)

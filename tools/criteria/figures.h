@@ -31,6 +31,7 @@ typedef enum {
     BY_FILE,
     BY_DIRECTORY,
     BY_CLASS,
+    BY_TEST, /* empty unless they are added (by_test.h) */
     GROUPING_COUNT
 } Grouping;
 

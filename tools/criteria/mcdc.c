@@ -21,6 +21,7 @@ TableView view_table(const Function *function, guint index)
                     : NULL,
         .operand_count = table->operand_count,
         .row_count = table->evaluation_count,
+        .test_sets = function->test_sets,
     };
 }
 
@@ -79,8 +80,25 @@ static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict
         bool value = row->values[i] == 'T';
         bool skipped = row->values[i] == '-';
         flips[SUCCESSOR_CONDITION + i] = flips[next[value]] || (skipped && flips[next[!value]]);
-        if (!skipped)
-            verdicts[i].unmasked[value] |= flips[next[!value]];
+        if (skipped || !flips[next[!value]])
+            continue;
+        TestSet *tests = &verdicts[i].unmasking[value];
+        verdicts[i].unmasked[value] = true;
+        *tests = test_set_union(table->test_sets, *tests, row->site.tests);
+    }
+}
+
+static void mark_shown(TestSets *sets, Verdict *verdict, TestSet first, TestSet second)
+{
+    verdict->shown = true;
+    if (!first || !second)
+        return;
+    verdict->showing =
+        test_set_union(sets, verdict->showing, test_set_intersection(sets, first, second));
+    if (test_set_size(sets, first) + test_set_size(sets, second) >
+        test_set_size(sets, verdict->halves[0]) + test_set_size(sets, verdict->halves[1])) {
+        verdict->halves[0] = first;
+        verdict->halves[1] = second;
     }
 }
 
@@ -88,8 +106,10 @@ Verdict *judge_operands(const TableView *table)
 {
     Verdict *verdicts = ZEROED(Verdict, table->operand_count);
     mark_mattering(table, verdicts);
-    for (guint i = 0; i < table->operand_count; i++)
+    for (guint i = 0; i < table->operand_count; i++) {
         memcpy(verdicts[i].unmasked, table->operands[i].unmasked, sizeof verdicts->unmasked);
+        memcpy(verdicts[i].unmasking, table->operands[i].unmasking, sizeof verdicts->unmasking);
+    }
     for (const Evaluation *row = table->rows; row < table->rows + table->row_count; row++) {
         if (row->site.count == 0)
             continue;
@@ -97,7 +117,8 @@ Verdict *judge_operands(const TableView *table)
         for (const Evaluation *earlier = table->rows; earlier < row; earlier++) {
             int operand = earlier->site.count ? shown_operand(earlier, row) : -1;
             if (operand >= 0)
-                verdicts[operand].shown = true;
+                mark_shown(table->test_sets, &verdicts[operand], earlier->site.tests,
+                           row->site.tests);
         }
     }
     return verdicts;

@@ -16,6 +16,7 @@ typedef struct {
     const Evaluation *rows;
     guint operand_count;
     guint row_count;
+    TestSets *test_sets;
 } TableView;
 
 TableView view_table(const Function *function, guint index);
@@ -24,6 +25,9 @@ typedef struct {
     bool matters;     /* it can affect the outcome, so it is a requirement */
     bool shown;       /* to affect it on its own */
     bool unmasked[2]; /* by its value */
+    TestSet unmasking[2];
+    TestSet showing;   /* the tests that show it alone */
+    TestSet halves[2]; /* those of the two rows that show it and have the most */
 } Verdict;
 
 /* One for each operand. The caller frees them. */

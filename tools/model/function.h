@@ -73,6 +73,7 @@ typedef struct {
     const char *text;
     uint64_t true_count;
     uint64_t false_count;
+    TestSet tests[2]; /* by its value */
 } Condition;
 
 /* How a decision's outcome depends on its conditions, for MC/DC. Where copies of a decision differ
@@ -95,6 +96,7 @@ typedef struct {
     const char *text;
     uint32_t successors[2]; /* Successor, never SUCCESSOR_UNKNOWN; they lead forward only */
     bool unmasked[2];       /* recorded only for a table without evaluations */
+    TestSet unmasking[2];   /* the tests that did that */
 } Operand;
 
 /* A row of a truth table. */

@@ -136,8 +136,11 @@ static void read_condition(Reader *reader, TableCursor *in)
         return;
     condition.true_count = g_array_index(reader->outcomes, Outcome, first).site.count;
     condition.false_count = g_array_index(reader->outcomes, Outcome, first + 1).site.count;
-    for (uint32_t i = first; i <= first + 1; i++)
-        g_array_index(reader->outcomes, Outcome, i).test = condition.text;
+    for (int value = 0; value < 2; value++) {
+        Outcome *outcome = &g_array_index(reader->outcomes, Outcome, first + !value);
+        outcome->test = condition.text;
+        condition.tests[value] = outcome->site.tests;
+    }
     add_record(reader, PART_CONDITIONS, &condition);
     operand.site = condition.site;
     g_array_append_val(reader->operands, operand);

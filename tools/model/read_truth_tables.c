@@ -99,8 +99,11 @@ void read_unmasked(Reader *reader, TableCursor *in)
     TruthTable table = start_table(reader, in);
     uint64_t flag = table_below(in, UINT32_MAX);
     for (guint i = 0; i < reader->operands->len; i++, flag += FLAGS_PER_OPERAND) {
-        operand_at(reader, i)->unmasked[true] = any_flag(reader, in, flag + 1, 1).count;
-        operand_at(reader, i)->unmasked[false] = any_flag(reader, in, flag + 2, 1).count;
+        for (int value = 0; value < 2; value++) {
+            Value flagged = any_flag(reader, in, flag + 2 - value, 1);
+            operand_at(reader, i)->unmasked[value] = flagged.count;
+            operand_at(reader, i)->unmasking[value] = flagged.tests;
+        }
     }
     end_table(reader, &table);
 }

@@ -6,7 +6,6 @@
  */
 #include "tools/model/runs.h"
 
-#include <fnmatch.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -15,6 +14,7 @@
 #include "tools/model/binary.h"
 #include "tools/model/debuginfo.h"
 #include "tools/model/paths.h"
+#include "tools/model/tests.h"
 
 typedef struct {
     GPtrArray *units;    /* CountedUnit */
@@ -204,19 +204,11 @@ static const Counts *counts_of(const Module *module, void *data)
     return targets->counts;
 }
 
-static bool is_wanted(const Run *run, char **tests)
-{
-    for (char **glob = tests; run->test && glob && *glob; glob++)
-        if (strcmp(*glob, run->test) == 0 || fnmatch(*glob, run->test, 0) == 0)
-            return true;
-    return !tests;
-}
-
 static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **tests)
 {
     for (guint i = 0; i < set->current->len; i++) {
         CountedRun counted = {.run = sums->run = set->current->pdata[i]};
-        if (is_wanted(counted.run, tests)) {
+        if (!tests || (counted.run->test && test_matches(counted.run->test, tests))) {
             run_add_counts(counted.run, counts_of, sums);
             g_array_append_val(coverage->runs, counted);
         }

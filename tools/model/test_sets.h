@@ -3,6 +3,7 @@
 #define BLKFLOW_MODEL_TEST_SETS_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* 0 is the empty set. */
@@ -22,10 +23,28 @@ void test_ranges_add(GArray *ranges, TestRange range);
 
 TestSet test_set_of(TestSets *sets, const GArray *ranges);
 
+TestSet test_set_between(TestSets *sets, uint32_t first, uint32_t end);
+
 /* `sets` may be NULL if one of the two is empty. */
 TestSet test_set_union(TestSets *sets, TestSet a, TestSet b);
+TestSet test_set_intersection(TestSets *sets, TestSet a, TestSet b);
+
+bool test_set_has(const TestSets *sets, TestSet set, uint32_t test);
+guint test_set_size(const TestSets *sets, TestSet set);
 
 /* They ascend, and do not touch. */
 const TestRange *test_set_ranges(const TestSets *sets, TestSet set, gsize *count);
+
+typedef struct {
+    TestSet set;
+    gint64 count;
+} SetTally;
+
+/* How often each set is in an array of them, as an array of SetTally. */
+GArray *test_sets_tally(const GArray *list);
+
+/* `steps` has, for each test and one more, its sum less that of the test before. This adds the
+ * count to the sum of each test in the set. */
+void add_to_steps(gint64 *steps, const TestSets *sets, SetTally tally);
 
 #endif

@@ -2,13 +2,41 @@
  * counters. The table reader takes that union wherever it takes a sum. */
 #include "tools/model/tests.h"
 
+#include <fnmatch.h>
+
 #include "tools/model/runs.h"
 
 const char *test_verdict(const Test *test)
 {
-    if (!test->command)
-        return NULL;
-    return test->command->exit_status == 0 && !test->command->timed_out ? "passed" : "failed";
+    if (test->command)
+        return test->command->exit_status == 0 && !test->command->timed_out ? "passed" : "failed";
+    for (guint i = 0; test->name && i < test->runs->len; i++)
+        if (((const Run *)test->runs->pdata[i])->signal)
+            return "failed";
+    return NULL;
+}
+
+double test_seconds(const Test *test)
+{
+    double sum = test->command ? (double)test->command->duration_ns : -1;
+    for (guint i = 0; !test->command && i < test->runs->len; i++) {
+        int64_t duration = ((const Run *)test->runs->pdata[i])->duration_ns;
+        sum = duration < 0 ? sum : MAX(sum, 0) + (double)duration;
+    }
+    return sum / 1e9;
+}
+
+const char *test_label(const Test *test)
+{
+    return test->name ? test->name : "(runs with no name)";
+}
+
+bool test_matches(const char *name, char *const *globs)
+{
+    for (; *globs; globs++)
+        if (g_str_equal(*globs, name) || fnmatch(*globs, name, 0) == 0)
+            return true;
+    return false;
 }
 
 static int compare_names(const void *a, const void *b)

@@ -12,8 +12,18 @@ typedef struct {
 
 #define TEST_AT(coverage, index) (&g_array_index((coverage)->tests, Test, index))
 
-/* "passed", "failed", or NULL if that was not recorded. */
+/* "passed" or "failed" by its command. With none, "failed" if a signal ended a run, or else NULL.
+ */
 const char *test_verdict(const Test *test);
+
+/* Of its command, or else the sum over its runs; negative if that is unknown. */
+double test_seconds(const Test *test);
+
+/* Its name, or words for having none. */
+const char *test_label(const Test *test);
+
+/* Whether the name is one of the globs, or matches one. */
+bool test_matches(const char *name, char *const *globs);
 
 /* Fills in the coverage's tests from its runs, in the order of their names. */
 void list_tests(Coverage *coverage, const Inputs *inputs);

@@ -134,13 +134,20 @@ static void add_up(Site *into, const Site *site, Part part, TestSets *sets)
     into->traits &= site->traits;
     if (!site->infeasible)
         into->infeasible = NULL;
-    for (int value = 0; part == PART_OPERANDS && value < 2; value++)
-        ((Operand *)into)->unmasked[value] |= ((const Operand *)site)->unmasked[value];
+    for (int value = 0; part == PART_OPERANDS && value < 2; value++) {
+        Operand *sum = (Operand *)into;
+        const Operand *operand = (const Operand *)site;
+        sum->unmasked[value] |= operand->unmasked[value];
+        sum->unmasking[value] =
+            test_set_union(sets, sum->unmasking[value], operand->unmasking[value]);
+    }
     if (part == PART_CONDITIONS) {
         Condition *sum = (Condition *)into;
         const Condition *condition = (const Condition *)site;
         sum->true_count = count_add(sum->true_count, condition->true_count);
         sum->false_count = count_add(sum->false_count, condition->false_count);
+        for (int value = 0; value < 2; value++)
+            sum->tests[value] = test_set_union(sets, sum->tests[value], condition->tests[value]);
     }
 }
 

@@ -1,4 +1,6 @@
 /* CSV by RFC 4180: the rows of --by with their figures, or else the gaps that were asked for. */
+#include "tools/reports/csv.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -6,7 +8,7 @@
 #include "tools/reports/report.h"
 
 /* The apostrophe keeps a spreadsheet from running a name as a formula. */
-static void print_text(const char *bytes, const char *ending, FILE *out)
+void put_csv(const char *bytes, const char *ending, FILE *out)
 {
     g_autofree char *line = text_to_line(bytes, -1);
     g_autoptr(GString) text = g_string_new(line);
@@ -21,19 +23,19 @@ static void print_gaps(const GArray *gaps, FILE *out)
 {
     for (guint i = 0; gaps && i < gaps->len; i++) {
         const Gap *gap = &g_array_index(gaps, Gap, i);
-        print_text(gap->place.file->name, ",", out);
+        put_csv(gap->place.file->name, ",", out);
         fprintf(out, "%u,%u,", gap->place.line, gap->place.column);
-        print_text(gap->function->name, ",", out);
-        print_text(gap->kind, ",", out);
-        print_text(gap->message, "\r\n", out);
+        put_csv(gap->function->name, ",", out);
+        put_csv(gap->kind, ",", out);
+        put_csv(gap->message, "\r\n", out);
     }
 }
 
 static void print_row(const Row *row, const GPtrArray *columns, FILE *out)
 {
-    print_text(row->name, row->function ? "," : "", out);
+    put_csv(row->name, row->function ? "," : "", out);
     if (row->function) {
-        print_text(row->function->site.place.file->name, ",", out);
+        put_csv(row->function->site.place.file->name, ",", out);
         fprintf(out, "%u", row->function->site.place.line);
     }
     for (guint i = 0; i < columns->len; i++) {

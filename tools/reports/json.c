@@ -3,6 +3,7 @@
  * json-c makes and prints each value. The outermost object and its lists are framed here, an
  * element on each line, so that only one function's tree is in memory at a time.
  */
+#include "tools/model/tests.h"
 #include "tools/model/text.h"
 #include "tools/reports/json_values.h"
 #include "tools/reports/report.h"
@@ -113,9 +114,8 @@ static void fill_gate(json_object *object, const Report *report, guint index)
 {
     const Gate *gate = &g_array_index(report->gates, Gate, index);
     g_autofree char *failure = gate_failure(gate, report->coverage, report->figures);
-    g_autofree char *percent = g_strdup_printf("%.9g", gate_percent(gate));
     put_text(object, "criterion", gate->criterion->name);
-    put(object, "percent", json_object_new_double_s(gate_percent(gate), percent));
+    put_real(object, "percent", gate_percent(gate));
     put_flag(object, "per_file", gate->per_file);
     put_flag(object, "passed", !failure);
     put_text(object, "reason", failure);
@@ -127,6 +127,12 @@ static void fill_class(json_object *object, const Report *report, guint index)
     put_text(object, "class", row->name);
     put_texts(object, "bases", row->bases);
     put(object, "criteria", new_criteria(row));
+}
+
+static void fill_test(json_object *object, const Report *report, guint index)
+{
+    put_bytes(object, "test", TEST_AT(report->coverage, index)->name);
+    put(object, "criteria", new_criteria(report->figures->rows[BY_TEST]->pdata[index]));
 }
 
 static void fill_not_compiled(json_object *object, const Report *report, guint index)
@@ -263,6 +269,8 @@ void write_json(const Report *report, FILE *out)
     print_list("files", rows[BY_FILE]->len, fill_file, report, out);
     print_list("functions", rows[BY_FUNCTION]->len, fill_function, report, out);
     print_list("classes", rows[BY_CLASS]->len, fill_class, report, out);
+    if (report->grouping == BY_TEST)
+        print_list("tests", rows[BY_TEST]->len, fill_test, report, out);
     print_list("not_compiled", coverage->not_compiled->len, fill_not_compiled, report, out);
     print_list("runs", coverage->runs->len, fill_run, report, out);
     print_list("stale_runs", coverage->stale->len, fill_stale_run, report, out);

@@ -14,6 +14,12 @@ void put_number(json_object *object, const char *key, uint64_t number)
     put(object, key, json_object_new_uint64(number));
 }
 
+void put_real(json_object *object, const char *key, double number)
+{
+    g_autofree char *text = g_strdup_printf("%.9g", number);
+    put(object, key, number < 0 ? NULL : json_object_new_double_s(number, text));
+}
+
 void put_flag(json_object *object, const char *key, bool flag)
 {
     put(object, key, json_object_new_boolean(flag));
@@ -61,6 +67,19 @@ void print_json(json_object *value, FILE *out)
 {
     fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE), out);
     json_object_put(value);
+}
+
+json_object *new_result(void)
+{
+    json_object *result = json_object_new_object();
+    put_number(result, "version", 1);
+    return result;
+}
+
+void print_result(json_object *result, FILE *out)
+{
+    print_json(result, out);
+    fputc('\n', out);
 }
 
 json_object *new_tally(const Tally *tally)

@@ -32,7 +32,7 @@ static bool ends_in(const SourceFile *file, const char *path)
 }
 
 /* Of several versions of one file, the newest comes first. */
-static const SourceFile *find_file(const Coverage *coverage, const char *path, GError **error)
+const SourceFile *find_source_file(const Coverage *coverage, const char *path, GError **error)
 {
     static bool (*const tests[])(const SourceFile *, const char *) = {is_at, is_copied_to, ends_in};
     const SourceFile *found = NULL;
@@ -173,7 +173,7 @@ Listing *listing_of(const SourceFile *file, const char *path, GError **error)
 
 Listing *listing_new(const Coverage *coverage, const char *path, GError **error)
 {
-    const SourceFile *file = find_file(coverage, path, error);
+    const SourceFile *file = find_source_file(coverage, path, error);
     return file ? listing_of(file, path, error) : NULL;
 }
 

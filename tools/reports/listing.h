@@ -20,7 +20,10 @@ typedef struct {
     GArray *lines; /* ListingLine */
 } Listing;
 
-/* The listing of the file that the user calls `path`. Fails unless its content is what was
+/* The file that the user calls `path`. */
+const SourceFile *find_source_file(const Coverage *coverage, const char *path, GError **error);
+
+/* The listing of that file. Fails unless its content is what was
  * compiled, so that no count stands beside the wrong line. */
 Listing *listing_new(const Coverage *coverage, const char *path, GError **error);
 

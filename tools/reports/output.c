@@ -41,3 +41,13 @@ bool output_close(FILE *out, const char *path, GError **error)
         return true;
     return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
+
+bool output_write(const char *path, const Coverage *coverage, const char *bytes, size_t size,
+                  GError **error)
+{
+    FILE *out = output_open(path, coverage, error);
+    if (!out)
+        return false;
+    fwrite(bytes, 1, size, out);
+    return output_close(out, path, error);
+}

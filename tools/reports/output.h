@@ -17,4 +17,8 @@ bool output_allowed(const char *path, const Coverage *coverage, GError **error);
 FILE *output_open(const char *path, const Coverage *coverage, GError **error);
 bool output_close(FILE *out, const char *path, GError **error);
 
+/* All three steps, for a result that is whole. */
+bool output_write(const char *path, const Coverage *coverage, const char *bytes, size_t size,
+                  GError **error);
+
 #endif

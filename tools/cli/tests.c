@@ -1,0 +1,134 @@
+/* `blkflow tests`: the tests with their verdicts and times, or those that reach a line. */
+#include "tools/model/tests.h"
+
+#include <string.h>
+
+#include "tools/cli/on_tests.h"
+#include "tools/model/text.h"
+#include "tools/regression/suite.h"
+#include "tools/reports/listing.h"
+#include "tools/reports/table.h"
+
+/* The last ones have the order of NamesForm. */
+static const char *const formats[] = {"text", "json",  "csv",   "names",
+                                      "null", "ctest", "gtest", NULL};
+enum {
+    AS_TEXT,
+    AS_JSON,
+    AS_CSV,
+    AS_NAMES
+};
+
+typedef struct {
+    char **places;
+    GPtrArray *order; /* Criterion; empty for that of the names */
+} Request;
+
+static const Usage usage = {
+    .operands = "[DB...]",
+    .summary =
+        "Lists the recorded tests with their verdicts and times. CSV is the matrix of tests\n"
+        "and blocks; the formats behind it are for the programs that run tests.",
+    .epilogue = "Examples:\n"
+                "  blkflow tests --at parse.c:120\n"
+                "  blkflow tests --order branches --format names\n"
+                "  ctest -R \"$(blkflow tests --at parse.c:120 --format ctest)\"\n",
+};
+
+/* A later line of a statement stands for that statement. */
+static const Site *code_at(const SourceFile *file, uint32_t line)
+{
+    const Site *found = source_line(file, line);
+    for (guint i = 0; !found && i < file->functions->len; i++) {
+        const Function *function = file->functions->pdata[i];
+        for (guint j = 0; j < function->parts[PART_STATEMENTS].len; j++) {
+            const Statement *statement = RECORD(function, PART_STATEMENTS, Statement, j);
+            const Place *place = &statement->site.place;
+            if (place->file == file && place->line < line && line <= statement->last_line)
+                found = &statement->site;
+        }
+        if (!found && function->site.place.file == file && function->site.place.line == line)
+            found = &function->site;
+    }
+    return found;
+}
+
+static bool add_tests_at(const Coverage *coverage, const char *place, TestSet *tests,
+                         GError **error)
+{
+    const char *colon = strrchr(place, ':');
+    guint64 line;
+    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &line, NULL))
+        return WRONG_CALL(error, "--at takes FILE:LINE, not '%s'", place);
+    g_autofree char *path = g_strndup(place, colon - place);
+    const SourceFile *file = find_source_file(coverage, path, error);
+    const Site *site = file ? code_at(file, line) : NULL;
+    if (file && !site)
+        return WRONG_CALL(error, "%s has no statement, condition or name of a function", place);
+    *tests = test_set_union(coverage->test_sets, *tests, site ? site->tests : 0);
+    return site != NULL;
+}
+
+static void print_table(const Coverage *coverage, const GArray *tests, FILE *out)
+{
+    Table *table = table_new("lrrl");
+    table_cells(table, "verdict,seconds,runs,test");
+    for (guint i = 0; i < tests->len; i++) {
+        const Test *test = TEST_AT(coverage, g_array_index(tests, guint, i));
+        table_cell(table, "%s", test_verdict(test) ? test_verdict(test) : "-");
+        table_take(table, test_seconds(test) < 0 ? g_strdup("-")
+                                                 : g_strdup_printf("%.3f", test_seconds(test)));
+        table_cell(table, "%u", test->runs->len);
+        table_take(table, text_to_line(test_label(test), -1));
+    }
+    table_print(table, out);
+}
+
+static bool list(const Coverage *coverage, int format, void *data, FILE *out, GError **error)
+{
+    const Request *request = data;
+    TestSet chosen =
+        request->places ? 0 : test_set_between(coverage->test_sets, 0, coverage->tests->len);
+    for (char **place = request->places; place && *place; place++)
+        if (!add_tests_at(coverage, *place, &chosen, error))
+            return false;
+    g_autoptr(GArray) tests = g_array_new(false, false, sizeof(guint));
+    for (guint test = 0; test < coverage->tests->len; test++)
+        if (test_set_has(coverage->test_sets, chosen, test))
+            g_array_append_val(tests, test);
+    g_autoptr(Suite) suite =
+        request->order->len ? suite_new(coverage, request->order, error) : NULL;
+    if (*error || (format >= AS_NAMES && !has_named_tests(coverage, error)))
+        return false;
+    if (suite)
+        cover_order(&suite->task, tests);
+    if (format == AS_JSON) {
+        json_object *result = new_result();
+        put(result, "tests", new_test_list(coverage, tests));
+        print_result(result, out);
+    } else if (format >= AS_NAMES) {
+        print_names(coverage, tests, format - AS_NAMES, out);
+    } else {
+        (format == AS_CSV ? print_matrix : print_table)(coverage, tests, out);
+    }
+    return true;
+}
+
+int command_tests(int argc, char **argv)
+{
+    TestOptions options = {0};
+    g_auto(GStrv) places = NULL;
+    g_auto(GStrv) order = NULL;
+    const GOptionEntry entries[] = {
+        OPTION_MANY("at", &places, "FILE:LINE", "Only those that reach this line"),
+        OPTION_MANY("order", &order, "CRITERION", "Put the most new coverage per second first"),
+        TEST_OPTIONS(&options, "text, json, csv, names, null, ctest or gtest"),
+        G_OPTION_ENTRY_NULL,
+    };
+    GError *error = NULL;
+    g_autoptr(GPtrArray) criteria = g_ptr_array_new();
+    bool is_parsed =
+        parse_options(&usage, entries, &argc, &argv) && parse_criteria(order, criteria, &error);
+    Request request = {places, criteria};
+    return run_on_tests(&options, is_parsed ? argv + 1 : NULL, formats, list, &request, error);
+}

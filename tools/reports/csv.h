@@ -1,0 +1,9 @@
+#ifndef BLKFLOW_REPORTS_CSV_H
+#define BLKFLOW_REPORTS_CSV_H
+
+#include <stdio.h>
+
+/* Writes a user's text as a field, and then `ending`. */
+void put_csv(const char *bytes, const char *ending, FILE *out);
+
+#endif
