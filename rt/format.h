@@ -9,6 +9,7 @@
 #ifndef BLKFLOW_FORMAT_H
 #define BLKFLOW_FORMAT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
@@ -45,7 +46,7 @@ typedef enum {
     RECORD_UNIT,     /* a note's descriptor, with its four distances set to zero */
     RECORD_MODULE,   /* ModuleHeader, a Placement for each unit, build id, path */
     RECORD_BASELINE, /* sparse words; the key is the module's */
-    RECORD_RUN,      /* RunHeader, program, test */
+    RECORD_RUN,      /* RunHeader, program, test, outer test */
     RECORD_PART,     /* PartHeader, sparse words; the key is the run's */
     RECORD_COMMAND,  /* CommandHeader, then test, directory and arguments, each ended by a NUL */
     RECORD_SLOT,     /* padding, SlotHeader, padding, pages */
@@ -83,7 +84,16 @@ typedef enum {
     MARK_UNWATCHED = 4, /* it may have started one unnoticed */
     MARK_SHARED = 8,    /* a child counted in the same slots */
     MARK_SNAPSHOT = 16, /* the record was copied from a process that still ran */
+    MARK_INNER = 32,    /* its test is one of those inside a process */
+    MARK_OUTSIDE = 64,  /* it is what a process with such tests counted in none of them */
 } RunMark;
+
+typedef enum {
+    VERDICT_NONE,
+    VERDICT_PASSED,
+    VERDICT_FAILED,
+    VERDICT_SKIPPED,
+} TestVerdict;
 
 typedef struct {
     uint32_t header_size;
@@ -98,7 +108,16 @@ typedef struct {
     int64_t duration_ns; /* -1 if unknown */
     Key fault_module;    /* zero if none */
     uint64_t fault_address;
+    /* A header may end here, and then the rest is zero. */
+    Key command;         /* the `blkflow run` that it ran under; zero if none */
+    Key process;         /* shared by the runs of one process; zero stands for the run's own key */
+    uint32_t generation; /* of two copies of a run, the one with the higher holds */
+    uint32_t outer_size; /* 0 if there is no outer test, or it has no name */
+    uint32_t verdict;    /* TestVerdict, of an inner test */
+    uint32_t reserved;
 } RunHeader;
+
+#define SHORTEST_RUN_HEADER offsetof(RunHeader, command)
 
 typedef enum {
     PART_COUNTS = 1, /* the pages of one module, from one time that it was loaded */
@@ -116,6 +135,18 @@ typedef struct {
     uint64_t baseline; /* the payload_check of the baseline to XOR the words with, or 0 */
 } PartHeader;
 
+typedef enum {
+    INPUT_UNKNOWN,
+    INPUT_NONE,   /* closed, /dev/null or a terminal */
+    INPUT_FILE,   /* a regular file with a name */
+    INPUT_STREAM, /* a pipe, a socket, or anything else that cannot be read again */
+} InputKind;
+
+typedef enum {
+    OPTION_NAMES_TESTS = 1,
+    OPTION_KEEPS_OUTPUT = 2,
+} CommandOption;
+
 typedef struct {
     uint32_t header_size;
     int32_t exit_status;
@@ -123,7 +154,19 @@ typedef struct {
     uint32_t timed_out;
     int64_t start_ns;
     int64_t duration_ns;
+    /* A header may end here, and then the rest is zero. */
+    int64_t timeout_ns; /* 0 if none */
+    uint64_t input_offset;
+    uint32_t input;      /* InputKind */
+    uint32_t input_size; /* of the input's path, with which the header ends */
+    uint32_t options;    /* CommandOption bits */
+    uint32_t reserved;
 } CommandHeader;
+
+#define SHORTEST_COMMAND_HEADER offsetof(CommandHeader, timeout_ns)
+
+/* The variable in which `blkflow run` passes the key of its command: its bytes, in hexadecimal. */
+#define COMMAND_VARIABLE "BLKFLOW_COMMAND"
 
 /* Pages that a process has mapped, or that wait for one. */
 typedef struct {

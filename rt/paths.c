@@ -134,3 +134,18 @@ bool add_command_line(Scratch *out)
     return scratch_add(out, name, strlen(name)) &&
            scratch_add(out, words.text + first, end - first);
 }
+
+Key command_key(void)
+{
+    const char *text = setting(COMMAND_VARIABLE);
+    Key key = {0};
+    if (!text || strlen(text) != 2 * sizeof key)
+        return key;
+    for (size_t i = 0; text[i]; i++) {
+        int digit = text[i] <= '9' ? text[i] - '0' : text[i] - 'a' + 10;
+        if (digit < 0 || digit > 15)
+            return (Key){0};
+        ((uint8_t *)&key)[i / 2] |= i % 2 ? digit : digit << 4;
+    }
+    return key;
+}

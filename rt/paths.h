@@ -5,6 +5,7 @@
 
 #include <linux/limits.h>
 
+#include "rt/format.h"
 #include "rt/system.h"
 
 typedef struct {
@@ -24,5 +25,8 @@ void module_path(const char *name, Path *path);
 /* Appends the program's name and its arguments, with spaces between them. False for want of memory.
  */
 bool add_command_line(Scratch *out);
+
+/* Of the `blkflow run` that this process runs under; zero if none. */
+Key command_key(void);
 
 #endif

@@ -44,6 +44,7 @@ static struct {
     Path path;
     Problem path_problem;
     Scratch test;
+    Key command;
     struct stat file; /* the database that the run is in */
     int kept_fd;      /* 0 if none */
     int kept_fd_uses;
@@ -140,7 +141,8 @@ static RunHeader blank_header(size_t program_size, size_t test_size)
                        .program_size = program_size,
                        .test_size = test_size,
                        .marks = flavour_misses_threads() ? MARK_UNWATCHED : 0,
-                       .duration_ns = -1};
+                       .duration_ns = -1,
+                       .command = run.command};
 }
 
 /* Makes the run this process's. Until it has a pid, readers pass it over. */
@@ -280,6 +282,7 @@ static void read_settings(void)
     if (test ? !scratch_add(&run.test, test, strlen(test))
              : setting("BLKFLOW_NAME_TESTS") && !add_command_line(&run.test))
         run.path_problem = ENOMEM;
+    run.command = command_key();
     trace_read_settings();
 }
 

@@ -47,16 +47,25 @@ static bool take(Span *rest, uint64_t size, Span *taken)
     return true;
 }
 
-/* Takes a header that starts with its size, and may be longer than this version knows. */
-static bool take_header(Span *rest, void *header, size_t known_size)
+/* Takes a header that starts with its size. It may be longer than this version knows, or as short
+ * as `shortest`, and then the other fields are zero. */
+static bool take_grown_header(Span *rest, void *header, size_t shortest, size_t known_size)
 {
     uint32_t size;
     Span taken;
-    if (rest->size < known_size)
+    if (rest->size < shortest)
         return false;
-    memcpy(header, rest->bytes, known_size);
     memcpy(&size, rest->bytes, sizeof size);
-    return size >= known_size && take(rest, size, &taken);
+    if (size < shortest || !take(rest, size, &taken))
+        return false;
+    memset(header, 0, known_size);
+    memcpy(header, taken.bytes, MIN(size, known_size));
+    return true;
+}
+
+static bool take_header(Span *rest, void *header, size_t known_size)
+{
+    return take_grown_header(rest, header, known_size, known_size);
 }
 
 static char *text_of(Span span)
@@ -252,6 +261,7 @@ static void free_run(gpointer data)
 {
     RunEntry *run = data;
     g_free(run->public.test);
+    g_free(run->public.outer);
     g_free(run->public.program);
     g_ptr_array_unref(run->public.modules);
     g_array_unref(run->parts);
@@ -263,6 +273,14 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     const RunHeader *header = &entry->header;
     Run *run = &entry->public;
     memcpy(run->id, &entry->record->key, sizeof run->id);
+    memcpy(run->command, &header->command, sizeof run->command);
+    bool stands_alone = same_key(header->process, (Key){0});
+    memcpy(run->process, stands_alone ? &entry->record->key : &header->process,
+           sizeof run->process);
+    run->generation = header->generation;
+    run->is_inner = header->marks & MARK_INNER && run->test;
+    run->is_outside = header->marks & MARK_OUTSIDE && !run->is_inner;
+    run->verdict = header->verdict <= VERDICT_SKIPPED ? header->verdict : VERDICT_NONE;
     run->pid = header->pid;
     run->start_ns = header->start_ns;
     run->duration_ns = header->duration_ns;
@@ -283,9 +301,10 @@ static void describe_run(const Reader *reader, RunEntry *entry)
 static bool read_run(Reader *reader, const Record *record)
 {
     RunHeader header;
-    Span rest = record->payload, program, test;
-    if (!take_header(&rest, &header, sizeof header) ||
-        !take(&rest, header.program_size, &program) || !take(&rest, header.test_size, &test))
+    Span rest = record->payload, program, test, outer;
+    if (!take_grown_header(&rest, &header, SHORTEST_RUN_HEADER, sizeof header) ||
+        !take(&rest, header.program_size, &program) || !take(&rest, header.test_size, &test) ||
+        !take(&rest, header.outer_size, &outer))
         return false;
     if (header.pid == 0 || header.part_count == 0)
         return true; /* it never came to count */
@@ -295,11 +314,12 @@ static bool read_run(Reader *reader, const Record *record)
         return true;
     }
     RunEntry *run = g_new(RunEntry, 1);
-    *run = (RunEntry){
-        .public = {.test = test.size ? text_of(test) : NULL, .program = text_of(program)},
-        .record = record,
-        .header = header,
-        .parts = g_array_ref(parts)};
+    *run = (RunEntry){.public = {.test = test.size ? text_of(test) : NULL,
+                                 .outer = outer.size ? text_of(outer) : NULL,
+                                 .program = text_of(program)},
+                      .record = record,
+                      .header = header,
+                      .parts = g_array_ref(parts)};
     describe_run(reader, run);
     g_ptr_array_add(reader->database->public.runs, run);
     g_hash_table_insert(reader->runs, (gpointer)&record->key, run);
@@ -311,6 +331,7 @@ static void free_command(gpointer data)
     Command *command = data;
     g_free(command->test);
     g_free(command->directory);
+    g_free(command->input_path);
     g_strfreev(command->arguments);
     g_free(command);
 }
@@ -322,11 +343,24 @@ static char *take_string(Span *rest)
     return end && take(rest, end - rest->bytes + 1, &taken) ? text_of(taken) : NULL;
 }
 
+static void describe_setting(Command *command, const CommandHeader *header, Span payload)
+{
+    command->timeout = (double)MAX(header->timeout_ns, 0) / 1e9;
+    command->names_tests = header->options & OPTION_NAMES_TESTS;
+    command->keeps_output = header->options & OPTION_KEEPS_OUTPUT;
+    command->input = MIN(header->input, INPUT_STREAM);
+    command->input_offset = header->input_offset;
+    if (command->input == INPUT_FILE)
+        command->input_path = text_of(
+            (Span){payload.bytes + header->header_size - header->input_size, header->input_size});
+}
+
 static bool read_command(Reader *reader, const Record *record)
 {
     CommandHeader header;
     Span rest = record->payload;
-    if (!take_header(&rest, &header, sizeof header))
+    if (!take_grown_header(&rest, &header, SHORTEST_COMMAND_HEADER, sizeof header) ||
+        header.input_size > header.header_size)
         return false;
     g_autofree char *test = take_string(&rest);
     g_autofree char *directory = take_string(&rest);
@@ -347,6 +381,7 @@ static bool read_command(Reader *reader, const Record *record)
                                          .signal = (int)header.signal,
                                          .timed_out = header.timed_out},
                               .record = record};
+    describe_setting(&command->public, &header, record->payload);
     memcpy(command->public.id, &record->key, sizeof command->public.id);
     g_ptr_array_add(reader->database->public.commands, command);
     g_hash_table_insert(reader->commands, (gpointer)&record->key, command);

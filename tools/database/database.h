@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "rt/format.h"
 #include "rt/note.h"
 
 /* A unit's note. The header has been checked against the descriptor's size; the table has not. */
@@ -30,7 +31,8 @@ typedef enum {
     RUN_CUT_OFF,  /* it ended in another way: a signal, _exit, exec */
 } RunState;
 
-/* What one process counted. */
+/* What one process counted. A process with tests inside it ("inner tests") is cut into a run for
+ * each of them, and one for all that it counted outside them. */
 typedef struct {
     uint8_t id[16]; /* the same in every database that holds this run */
     char *test;     /* NULL if none was named */
@@ -45,6 +47,13 @@ typedef struct {
     bool threaded;              /* so plain counters are lower bounds */
     bool shared;                /* a child counted in this run too, with the same effect */
     GPtrArray *modules;         /* Module */
+    uint8_t command[16];        /* the id of the Command that it ran under; zero if none */
+    uint8_t process[16];        /* equal for all runs that were cut from one process */
+    uint32_t generation;        /* of two copies of a run, the one with the higher holds */
+    bool is_inner;              /* `test` is an inner test; also so in a child that it started */
+    bool is_outside;     /* it counts for each inner test of its process; `test` is the outer one */
+    char *outer;         /* of an inner test: the test of the whole process, or NULL */
+    TestVerdict verdict; /* of an inner test */
 } Run;
 
 /* One call of `blkflow run`. */
@@ -58,6 +67,12 @@ typedef struct {
     int exit_status; /* -1 after a signal */
     int signal;
     bool timed_out;
+    double timeout;   /* in seconds; 0 if none */
+    bool names_tests; /* as with --name-tests */
+    bool keeps_output;
+    InputKind input;  /* what its standard input was */
+    char *input_path; /* absolute; NULL but for INPUT_FILE */
+    uint64_t input_offset;
 } Command;
 
 typedef struct {

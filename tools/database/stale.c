@@ -19,6 +19,8 @@ enum {
 static int compare_progress(const Run *a, const Run *b)
 {
     static const int rank[] = {[RUN_LIVE] = 0, [RUN_CUT_OFF] = 1, [RUN_FINISHED] = 2};
+    if (a->generation != b->generation)
+        return COMPARE(a->generation, b->generation);
     RunProgress left = run_progress(a), right = run_progress(b);
     if (left != right)
         return COMPARE(left, right);

@@ -1,6 +1,7 @@
 /* Which runs count when several databases are taken together.
  *
- * A run that is in more than one database counts once, in its most advanced state.
+ * A run that is in more than one database counts once: in its highest generation, and of that in
+ * its most advanced state.
  *
  * The current build of an executable or library is the one that was last loaded from its path. A
  * run is stale if it used another build of any of its modules. Two builds are the same if their

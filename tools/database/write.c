@@ -24,19 +24,28 @@ static void append_string(GByteArray *strings, const char *text)
 
 static Problem append_command(Store *store, const Command *command)
 {
-    CommandHeader header = {.header_size = sizeof header,
+    const char *input = command->input_path ? command->input_path : "";
+    CommandHeader header = {.header_size = sizeof header + strlen(input),
                             .exit_status = command->exit_status,
                             .signal = command->signal,
                             .timed_out = command->timed_out,
                             .start_ns = command->start_ns,
-                            .duration_ns = command->duration_ns};
+                            .duration_ns = command->duration_ns,
+                            .timeout_ns = (int64_t)(command->timeout * 1e9 + 0.5),
+                            .input_offset = command->input_offset,
+                            .input = command->input,
+                            .input_size = strlen(input),
+                            .options = (command->names_tests ? OPTION_NAMES_TESTS : 0) |
+                                       (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0)};
     g_autoptr(GByteArray) strings = g_byte_array_new();
+    g_byte_array_append(strings, (const guint8 *)input, header.input_size);
     append_string(strings, command->test ? command->test : "");
     append_string(strings, command->directory);
     for (char **argument = command->arguments; *argument; argument++)
         append_string(strings, *argument);
-    return store_append(store, RECORD_COMMAND, key_unique(),
-                        (Span){(const uint8_t *)&header, sizeof header},
+    Key key;
+    memcpy(&key, command->id, sizeof key);
+    return store_append(store, RECORD_COMMAND, key, (Span){(const uint8_t *)&header, sizeof header},
                         (Span){strings->data, strings->len});
 }
 

@@ -8,7 +8,7 @@
 /* Creates the database if need be, and makes sure that programs can record in it. */
 bool database_prepare(const char *path, GError **error);
 
-/* Appends the command under a new id, and gives the runs that have ended their compact form. */
+/* Appends the command under its id, and gives the runs that have ended their compact form. */
 bool database_add_command(const char *path, const Command *command, GError **error);
 
 /* Puts in the place of `output`, in one step, a database with the runs and commands of `inputs`,

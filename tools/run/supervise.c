@@ -160,8 +160,9 @@ static pid_t start(char **arguments, char **environment, const sigset_t *blocked
     return 0;
 }
 
-void supervise(Command *command, char **environment, double timeout)
+void supervise(Command *command, char **environment)
 {
+    double timeout = command->timeout;
     Family family = {.status = W_EXITCODE(CANNOT_RUN, 0)};
     sigemptyset(&family.signals);
     for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)

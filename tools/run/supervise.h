@@ -5,12 +5,12 @@
 #include "tools/database/database.h"
 
 /* Runs command->arguments with this process's descriptors, and fills in the command's times and
- * verdict. After `timeout` seconds, unless that is 0, it and every process under it are ended.
+ * verdict. After its timeout, unless that is 0, it and every process under it are ended.
  * A command that cannot be started has the status that a shell would give it, 126 or 127.
  *
  * This is for a process that does nothing else: it reaps all children, and leaves the signals that
  * it passes on to the command blocked, so that the verdict can be recorded in peace. */
-void supervise(Command *command, char **environment, double timeout);
+void supervise(Command *command, char **environment);
 
 /* Ends this process by the signal that ended the command, without a core file of its own. */
 void die_by_signal(int number);

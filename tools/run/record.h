@@ -1,0 +1,20 @@
+/* Running a command with the runtime preloaded, and recording it with its verdict and time. */
+#ifndef BLKFLOW_RECORD_H
+#define BLKFLOW_RECORD_H
+
+#include "tools/database/database.h"
+
+/* Runs command->arguments, never through a shell, with the command's test, timeout, names_tests
+ * and keeps_output, in this directory and with this process's descriptors. Gives the command a new
+ * id, its times and its verdict, and appends it to the database with the directory and input that
+ * it had. Problems go to standard error.
+ *
+ * Returns the status that a shell would give, 124 at the time limit, or 2 if nothing could be
+ * recorded and so nothing was started. As with supervise, the process should do nothing else. */
+int record_command(Command *command, const char *database);
+
+/* Gives this process the directory and the standard input that a stored command had. Any input but
+ * a file becomes /dev/null. */
+bool return_to_command(const Command *command, GError **error);
+
+#endif
