@@ -1,4 +1,6 @@
 /* `blkflow minimize`: the fewest or quickest tests that cover what all do. */
+#include <math.h>
+
 #include "tools/cli/on_tests.h"
 #include "tools/model/tests.h"
 #include "tools/model/text.h"
@@ -29,6 +31,23 @@ static const Usage usage = {
                 "  ./unit --gtest_filter=\"$(blkflow minimize --format gtest)\"\n",
 };
 
+/* The search had only one pair of evaluations for each condition, so its bound holds for those. */
+static bool bound_holds(const Request *request)
+{
+    return !g_ptr_array_find(request->criteria, criterion_find("mcdc", NULL), NULL);
+}
+
+static char *describe_bound(const Cover *cover, bool by_time)
+{
+    if (cover->bound >= cover->cost)
+        return g_strdup("; no choice is better");
+    if (cover->bound < (by_time ? 0.001 : 1))
+        return g_strdup("");
+    return by_time
+               ? g_strdup_printf("; no choice takes under %.3f s", floor(cover->bound * 1e3) / 1e3)
+               : g_strdup_printf("; no choice has under %.0f", cover->bound);
+}
+
 static void summarize(const Coverage *coverage, const Suite *suite, const Request *request,
                       const Cover *cover)
 {
@@ -41,11 +60,8 @@ static void summarize(const Coverage *coverage, const Suite *suite, const Reques
     if (suite->unnamed_only > 0)
         complain("warning: %u requirement%s covered only by runs with no name, and left out",
                  suite->unnamed_only, suite->unnamed_only == 1 ? " is" : "s are");
-    g_autofree char *proof = cover->bound >= cover->cost ? g_strdup("no choice is better")
-                             : request->by_time
-                                 ? g_strdup_printf("no choice takes under %.3f s", cover->bound)
-                                 : g_strdup_printf("no choice has under %.0f", cover->bound);
-    complain("%u of %u test%s, %.3f of %.3f s; %s", cover->tests->len, coverage->tests->len - first,
+    g_autofree char *proof = describe_bound(cover, request->by_time);
+    complain("%u of %u test%s, %.3f of %.3f s%s", cover->tests->len, coverage->tests->len - first,
              plural(coverage->tests->len - first), kept, all, proof);
 }
 
@@ -59,6 +75,8 @@ static bool minimize(const Coverage *coverage, int format, void *data, FILE *out
     task.costs = request->by_time ? suite->seconds : suite->ones;
     Cover cover = cover_find(&task, request->cover);
     g_autoptr(GArray) tests = cover.tests;
+    if (!bound_holds(request))
+        cover.bound = -1;
     cover_order(&suite->task, tests);
     summarize(coverage, suite, request, &cover);
     if (format != AS_JSON) {

@@ -13,7 +13,7 @@ static void add_lines(GArray *sets, const SourceFile *file)
     }
 }
 
-/* With `together`, also the halves of what no test covers alone. */
+/* With `together`, the halves stand for a requirement that has them. */
 static GArray *find_sets(const Coverage *coverage, const Criterion *criterion, bool together)
 {
     GArray *sets = g_array_new(false, false, sizeof(TestSet));
@@ -24,9 +24,10 @@ static GArray *find_sets(const Coverage *coverage, const Criterion *criterion, b
         list_selected(criterion, coverage->functions->pdata[i], list);
         for (guint j = 0; j < list->len; j++) {
             const Requirement *each = &g_array_index(list, Requirement, j);
-            TestSet halves[] = {each->tests, each->partners};
-            if (each->tests && (together || !each->partners))
-                g_array_append_vals(sets, halves, each->partners ? 2 : 1);
+            if (together && each->halves[0])
+                g_array_append_vals(sets, each->halves, 2);
+            else if (each->tests)
+                g_array_append_val(sets, each->tests);
         }
     }
     return sets;

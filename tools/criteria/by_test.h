@@ -5,6 +5,7 @@
 #include "tools/criteria/figures.h"
 
 /* An array of TestSet, such that tests which have one of each set cover all that all tests cover.
+ * For `mcdc` they stand for one pair of evaluations of each condition, so other tests may do too.
  */
 GArray *sets_to_cover(const Coverage *coverage, const Criterion *criterion);
 

@@ -20,9 +20,9 @@ struct Requirement {
     const char *infeasible; /* why constants rule it out, or NULL; never set if it is covered */
     Describer *describe;
     const char *outcome; /* the one that it asks of a condition, or NULL */
-    /* The tests that cover it alone, if they were asked for. Where it takes two, these have the
-     * first half and `partners` the second. */
-    TestSet tests, partners;
+    TestSet tests;       /* those that cover it alone, if they were asked for */
+    /* Where two tests can share the work, one of each set covers it. Other choices may too. */
+    TestSet halves[2];
 };
 
 /* Appends to an array of Requirement. */

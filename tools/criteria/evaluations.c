@@ -1,4 +1,6 @@
 /* mcdc, mcdc-masking and multiple-condition: the criteria that rest on truth tables. */
+#include <string.h>
+
 #include "tools/criteria/criteria.h"
 #include "tools/criteria/mcdc.h"
 
@@ -35,8 +37,8 @@ void list_mcdc(const Function *function, GArray *out)
                 continue;
             Requirement *added =
                 require(out, &table.operands[i].site, verdict->shown, describe_operand);
-            added->tests = verdict->showing ? verdict->showing : verdict->halves[0];
-            added->partners = verdict->showing ? 0 : verdict->halves[1];
+            added->tests = verdict->showing;
+            memcpy(added->halves, verdict->halves, sizeof added->halves);
         }
     }
 }

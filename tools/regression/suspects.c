@@ -9,14 +9,18 @@ static guint count_among(TestSets *sets, TestSet set, TestSet among)
     return test_set_size(sets, test_set_intersection(sets, set, among));
 }
 
-/* Scores are compared as fractions, so that equal ones tie. Then more failures come first. */
+/* Only the division rounds before the root, so equal fractions get equal scores. */
+static double ochiai(double failed, double passed, double all_failed)
+{
+    return sqrt(failed * failed / (all_failed * (failed + passed)));
+}
+
+/* Of equal scores, that with more failures comes first. */
 static int compare_suspects(const void *a, const void *b)
 {
     const Suspect *first = a, *second = b;
-    guint64 left = (guint64)first->failed * first->failed * (second->failed + second->passed);
-    guint64 right = (guint64)second->failed * second->failed * (first->failed + first->passed);
-    if (left != right)
-        return left > right ? -1 : 1;
+    if (first->score != second->score)
+        return first->score > second->score ? -1 : 1;
     if (first->failed != second->failed)
         return first->failed > second->failed ? -1 : 1;
     return place_compare(&first->site->place, &second->site->place);
@@ -37,7 +41,7 @@ GArray *suspects_find(const Coverage *coverage, bool of_pairs, TestSet failed, T
             if (suspect.failed == 0)
                 continue;
             suspect.passed = count_among(sets, site->tests, passed);
-            suspect.score = suspect.failed / sqrt(all_failed * (suspect.failed + suspect.passed));
+            suspect.score = ochiai(suspect.failed, suspect.passed, all_failed);
             g_array_append_val(suspects, suspect);
         }
     }
