@@ -59,8 +59,8 @@ test_the_matrix_and_the_rows_of_gcd() {
     blkflow tests -o matrix.csv
     same $'4,"2"|passed|0|1|1\n4-6|passed|1|0|0' "$(sqlite3 :memory: '.import --csv matrix.csv m' \
         'SELECT test, verdict, "gcd.c:8:9:segment", "gcd.c:7:5:no-else", "gcd.c:13:5:low-end" FROM m')"
-    same '13/19 16/19' "$(tr -d '\r' <matrix.csv | words awk -F 'passed' 'NR > 1 {
-        print gsub(1, 1, $2) "/" gsub(",", ",", $2) }')"
+    same '13/19 16/19' "$(tr -d '\r' <matrix.csv | awk -F passed 'NR > 1 {
+        print gsub(1, 1, $2) "/" gsub(",", ",", $2) }' | paste -sd ' ')"
     blkflow-analyze --by test --criteria sc1+ >stdout
     grep -E '^13/19 +68.4%  4,"2"$' stdout
     grep -E '^16/19 +84.2%  4-6$' stdout
@@ -83,7 +83,7 @@ test_ctest_runs_just_those_named() {
     printf '%s\n' abc xx p k 'two words more' wh ss up a.cc cc >others
     record_names "${names[@]}"
     printf '%s\n' "${names[@]}" | cat - others | while read -r name; do
-        echo "add_test([=[$name]=] sh -c [=[printf '%s\n' \"\$0\" >>ran]=] [=[$name]=])"
+        printf '%s\n' "add_test([=[$name]=] sh -c [=[printf '%s\n' \"\$0\" >>ran]=] [=[$name]=])"
     done >CTestTestfile.cmake
     ctest -R "$(blkflow tests --at letters.c:6 --format ctest)"
     same "$(printf '%s\n' "${names[@]}")" "$(cat ran)"
