@@ -41,11 +41,11 @@ CXX_OBJECTS := $(call objects,plugin/cxx/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(wildcard rt/*.c))
 TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
-	$(call objects,rt/codec.c rt/ring.c rt/slots.c rt/store.c rt/system.c)
+	$(call objects,rt/boundary.c rt/codec.c rt/ring.c rt/slots.c rt/store.c rt/system.c)
 
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \
 	$(BUILD)/lib/blkflow++-$(GCC_VERSION).so
-RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(BUILD)/include/blkflow.h
+RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(patsubst rt/%,$(BUILD)/include/%,$(wildcard rt/blkflow*.h))
 TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(patsubst tools/share/%,$(BUILD)/lib/cmake/blkflow/%,$(wildcard tools/share/*.cmake)) \
@@ -171,7 +171,7 @@ compilers: all
 peers: all
 	@$(WITH_BUILD) testsuite/mcdc/peers
 
-BENCHMARKS ?= running compiling starting reporting analyzing
+BENCHMARKS ?= running compiling starting boundaries reporting analyzing
 bench: all
 	@tools/install-packages clang-19 libclang-rt-19-dev gcovr lcov
 	@for name in $(BENCHMARKS); do $(WITH_BUILD) testsuite/bench/$$name || exit; done

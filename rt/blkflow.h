@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* What a program may ask of blkflow's runtime. No program has to include this, and one that does
- * needs no link flag: without the runtime, each function here gives its "not recorded" answer. */
+/* What a program may ask of blkflow's runtime, and tell it. No program has to include this, and one
+ * that does needs no link flag: without the runtime, the functions here do nothing. */
 #ifndef BLKFLOW_H
 #define BLKFLOW_H
 
-/* So that the function below adds nothing to the figures of a program that includes it. */
+/* So that the functions below add nothing to the figures of a program that includes them. */
 #pragma GCC system_header
 
 #ifdef __cplusplus
@@ -12,24 +12,59 @@ extern "C" {
 #endif
 
 /* Not for direct use; null without the runtime. */
-extern int blkflow_runtime_recording(void) __attribute__((__weak__, __visibility__("default")));
+#define BLKFLOW_WEAK_ __attribute__((__weak__, __visibility__("default")))
+extern int blkflow_runtime_recording(void) BLKFLOW_WEAK_;
+extern void blkflow_runtime_test_begin(const char *name) BLKFLOW_WEAK_;
+extern void blkflow_runtime_test_end(int verdict) BLKFLOW_WEAK_;
+
+#if defined __x86_64__ && !defined __PIC__
+/* Plain C would have the linker settle on null, before a preloaded runtime has its say. */
+#define BLKFLOW_FIND_(pointer, symbol)                                                             \
+    __asm__(".weak " #symbol "\n\t{movq " #symbol "@GOTPCREL(%%rip), %0"                           \
+            "|mov %0, QWORD PTR " #symbol "@GOTPCREL[rip]}"                                        \
+            : "=r"(pointer))
+#else
+#define BLKFLOW_FIND_(pointer, symbol) ((pointer) = (symbol))
+#endif
 
 /* 1 if this process is being recorded, else 0. A test harness can use it to allow more time, or to
  * fail early when a coverage job would produce no data. */
 static __inline__ int blkflow_recording(void)
 {
     int (*function)(void);
-#if defined __x86_64__ && !defined __PIC__
-    /* Plain C would have the linker settle on null, before a preloaded runtime has its say. */
-    __asm__(".weak blkflow_runtime_recording\n\t"
-            "{movq blkflow_runtime_recording@GOTPCREL(%%rip), %0"
-            "|mov %0, QWORD PTR blkflow_runtime_recording@GOTPCREL[rip]}"
-            : "=r"(function));
-#else
-    function = blkflow_runtime_recording;
-#endif
+    BLKFLOW_FIND_(function, blkflow_runtime_recording);
     return function && function();
 }
+
+/* From here on, all threads of the process and the processes that it starts count for this test.
+ * Tests do not nest: one that is still open ends, with no verdict. If `name` is NULL or empty, that
+ * is all that happens. The first 4,095 bytes of the name are copied. */
+static __inline__ void blkflow_test_begin(const char *name)
+{
+    void (*function)(const char *);
+    BLKFLOW_FIND_(function, blkflow_runtime_test_begin);
+    if (function)
+        function(name);
+}
+
+/* A verdict is like an exit status: any but 0 and 77 is a failure. */
+enum {
+    BLKFLOW_PASSED = 0,
+    BLKFLOW_FAILED = 1,
+    BLKFLOW_SKIPPED = 77
+};
+
+/* Ends the open test, if there is one. What runs outside any test counts for all of them. */
+static __inline__ void blkflow_test_end(int verdict)
+{
+    void (*function)(int);
+    BLKFLOW_FIND_(function, blkflow_runtime_test_end);
+    if (function)
+        function(verdict);
+}
+
+#undef BLKFLOW_WEAK_
+#undef BLKFLOW_FIND_
 
 #ifdef __cplusplus
 }

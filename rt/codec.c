@@ -20,7 +20,8 @@ typedef enum {
 
 enum {
     FORM_BITS = 2,
-    LONGEST_TOKEN = 20
+    LONGEST_TOKEN = 20,
+    LINE = 8 /* words that are compared at once */
 };
 
 #define LOW_BITS UINT64_C(0x0101010101010101)
@@ -81,11 +82,12 @@ bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint6
            slot->size <= end - slot->pages;
 }
 
-static void put_number(Scratch *out, uint64_t number)
+static inline uint8_t *put_number(uint8_t *next, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
-        out->bytes[out->size++] = (uint8_t)(number | 0x80);
-    out->bytes[out->size++] = (uint8_t)number;
+        *next++ = (uint8_t)(number | 0x80);
+    *next = (uint8_t)number;
+    return next + 1;
 }
 
 static uint8_t pack_flags(uint64_t word)
@@ -100,22 +102,36 @@ static uint64_t unpack_flags(uint8_t bits)
     return (kept + 0x7f * LOW_BITS) >> 7 & LOW_BITS;
 }
 
-bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value)
+/* Writes at `next`, where there is room, and returns the end. */
+static inline uint8_t *put_token(uint8_t *next, SparseWriter *writer, uint64_t index,
+                                 uint64_t value)
 {
-    Scratch *out = writer->out;
-    if (out->capacity - out->size < LONGEST_TOKEN && !scratch_reserve(out, LONGEST_TOKEN))
-        return false;
     Form form = value == 1                    ? FORM_ONE
                 : value == writer->last_value ? FORM_SAME
                 : value & ~LOW_BITS           ? FORM_NUMBER
                                               : FORM_FLAGS;
-    put_number(out, (index - writer->next_index) << FORM_BITS | form);
+    next = put_number(next, (index - writer->next_index) << FORM_BITS | form);
     if (form == FORM_NUMBER)
-        put_number(out, value);
+        next = put_number(next, value);
     else if (form == FORM_FLAGS)
-        out->bytes[out->size++] = pack_flags(value);
+        *next++ = pack_flags(value);
     writer->next_index = index + 1;
     writer->last_value = value;
+    return next;
+}
+
+static inline bool has_room(Scratch *out, size_t tokens)
+{
+    size_t size = tokens * LONGEST_TOKEN;
+    return out->capacity - out->size >= size || scratch_reserve(out, size);
+}
+
+bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value)
+{
+    Scratch *out = writer->out;
+    if (!has_room(out, 1))
+        return false;
+    out->size = put_token(out->bytes + out->size, writer, index, value) - out->bytes;
     return true;
 }
 
@@ -125,6 +141,50 @@ bool sparse_encode(Scratch *out, const uint64_t *words, size_t count)
     for (size_t i = 0; i < count; i++)
         if (words[i] && !sparse_put(&writer, i, words[i]))
             return false;
+    return true;
+}
+
+static inline bool line_differs(const uint64_t *a, const uint64_t *b)
+{
+    typedef uint64_t __attribute__((vector_size(16), aligned(8), may_alias)) Pair;
+    const Pair *left = (const Pair *)a, *right = (const Pair *)b;
+    Pair any =
+        (left[0] ^ right[0]) | (left[1] ^ right[1]) | (left[2] ^ right[2]) | (left[3] ^ right[3]);
+    return any[0] | any[1];
+}
+
+/* Returns a bit for each change that is not zero. A branch for each would often be mispredicted. */
+static inline unsigned take_changes(const volatile uint64_t *words, uint64_t *seen,
+                                    uint64_t *changes)
+{
+    unsigned bits = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < LINE; i++) {
+        uint64_t word = words[i];
+        changes[i] = word - seen[i];
+        seen[i] = word;
+        bits |= (unsigned)(changes[i] != 0) << i;
+    }
+    return bits;
+}
+
+bool sparse_encode_changes(Scratch *out, const uint64_t *words, uint64_t *seen, size_t count)
+{
+    SparseWriter writer = {0};
+    for (size_t line = 0; line < count; line += LINE) {
+        if (!line_differs(words + line, seen + line))
+            continue;
+        if (!has_room(out, LINE))
+            return false;
+        uint64_t changes[LINE];
+        uint8_t *next = out->bytes + out->size;
+        for (unsigned bits = take_changes(words + line, seen + line, changes); bits;
+             bits &= bits - 1) {
+            int i = __builtin_ctz(bits);
+            next = put_token(next, &writer, line + i, changes[i]);
+        }
+        out->size = next - out->bytes;
+    }
     return true;
 }
 

@@ -27,6 +27,11 @@ typedef struct {
     size_t size;
 } Span;
 
+static inline Span span_of(const Scratch *scratch)
+{
+    return (Span){scratch->bytes, scratch->size};
+}
+
 /* Starts with all but `out` zero, and takes the words that are not zero, by rising index. */
 typedef struct {
     Scratch *out;
@@ -38,6 +43,10 @@ typedef struct {
 bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value);
 bool sparse_encode(Scratch *out, const uint64_t *words, size_t count);
 bool sparse_xor(Scratch *out, Span a, Span b);
+
+/* The same for `words` less `seen`, which then gets their values. Others may be writing to `words`.
+ * `count` is a multiple of 8. */
+bool sparse_encode_changes(Scratch *out, const uint64_t *words, uint64_t *seen, size_t count);
 
 #define SPARSE_END UINT64_MAX
 

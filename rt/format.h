@@ -50,6 +50,7 @@ typedef enum {
     RECORD_PART,     /* PartHeader, sparse words; the key is the run's */
     RECORD_COMMAND,  /* CommandHeader, then test, directory and arguments, each ended by a NUL */
     RECORD_SLOT,     /* padding, SlotHeader, padding, pages */
+    RECORD_BOUNDARY, /* BoundaryHeader, test, pieces; the key is the run's */
 } RecordKind;
 
 typedef struct {
@@ -110,11 +111,12 @@ typedef struct {
     uint64_t fault_address;
     /* A header may end here, and then the rest is zero. */
     Key command;         /* the `blkflow run` that it ran under; zero if none */
-    Key process;         /* shared by the runs of one process; zero stands for the run's own key */
+    Key process;         /* the key of its first recorded ancestor; zero stands for its own */
     uint32_t generation; /* of two copies of a run, the one with the higher holds */
     uint32_t outer_size; /* 0 if there is no outer test, or it has no name */
     uint32_t verdict;    /* TestVerdict, of an inner test */
-    uint32_t reserved;
+    uint32_t stage;      /* if it was cut from a process: the boundaries that it reflects; else 0 */
+    uint64_t last_boundary; /* the offset of that record, or 0 */
 } RunHeader;
 
 #define SHORTEST_RUN_HEADER offsetof(RunHeader, command)
@@ -134,6 +136,37 @@ typedef struct {
     int64_t loaded_ns; /* when the process, or the ancestor that it was forked from, loaded it */
     uint64_t baseline; /* the payload_check of the baseline to XOR the words with, or 0 */
 } PartHeader;
+
+typedef enum {
+    BOUNDARY_RELATIVE = 1, /* its counters are what was added since the previous one */
+    BOUNDARY_MARKED = 2,   /* another process set it */
+} BoundaryTrait;
+
+/* The moment at which an inner test ends, or begins, or both. */
+typedef struct {
+    uint32_t header_size;
+    uint32_t test_size;  /* of the test that begins; 0 if none does */
+    uint32_t verdict;    /* TestVerdict, of the test that ends */
+    uint32_t traits;     /* BoundaryTrait bits */
+    uint32_t part_count; /* of the run, at that moment */
+    uint32_t reserved;
+    uint64_t previous; /* the run's last_boundary until then */
+    int64_t time_ns;
+} BoundaryHeader;
+
+/* A boundary has a piece for each module that is loaded. Sparse words follow. */
+typedef struct {
+    uint32_t part; /* its index */
+    uint32_t size;
+} PieceHeader;
+
+enum {
+    LONGEST_INNER_NAME = 4095
+};
+
+/* The variable in which a process with inner tests tells the programs that it starts where they
+ * belong: RunHeader.process in hexadecimal, and then the name of the test, if there is one. */
+#define INNER_VARIABLE "BLKFLOW_INNER"
 
 typedef enum {
     INPUT_UNKNOWN,
@@ -157,10 +190,10 @@ typedef struct {
     /* A header may end here, and then the rest is zero. */
     int64_t timeout_ns; /* 0 if none */
     uint64_t input_offset;
-    uint32_t input;      /* InputKind */
-    uint32_t input_size; /* of the input's path, with which the header ends */
-    uint32_t options;    /* CommandOption bits */
-    uint32_t reserved;
+    uint32_t input;       /* InputKind */
+    uint32_t input_size;  /* of the input's path, with which the header ends */
+    uint32_t options;     /* CommandOption bits */
+    uint32_t output_size; /* of the kept output, which stands ahead of that path */
 } CommandHeader;
 
 #define SHORTEST_COMMAND_HEADER offsetof(CommandHeader, timeout_ns)

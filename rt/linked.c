@@ -21,6 +21,14 @@ bool flavour_misses_threads(void)
     return pthread_create != NULL;
 }
 
+extern EXPORT const Runtime blkflow_preloaded_runtime __attribute__((weak));
+
+const Runtime *flavour_other(void)
+{
+    const Runtime *other = &blkflow_preloaded_runtime;
+    return other && other->is_recorded() ? other : NULL;
+}
+
 static void finish(int status, void *data)
 {
     (void)status, (void)data;

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "rt/boundary.h"
 #include "rt/paths.h"
 
 enum {
@@ -180,7 +181,7 @@ typedef struct {
 } Scan;
 
 /* Fills in a module from its first note. False if it has been met before. */
-static bool meet(LoadedModule *module, const NoteCursor *first, const Scratch *known)
+static bool meet(LoadedModule *module, const NoteCursor *first, const Scan *scan)
 {
     if (!is_readable_unit(first)) {
         module->problem = PROBLEM_NOTE_VERSION;
@@ -193,10 +194,12 @@ static bool meet(LoadedModule *module, const NoteCursor *first, const Scratch *k
         return true;
     }
     if (*(uint8_t *)tail) {
-        FOR_EACH_MODULE (other, *known)
+        FOR_EACH_MODULE (other, *scan->known)
             other->seen |= other->first_unit == module->first_unit;
         return false;
     }
+    if (!scan->fresh)
+        return true;
     *(uint8_t *)tail = 1;
     memcpy(module->first_id, module->first_unit->id, sizeof module->first_id);
     module->loaded_ns = sys_time_ns(CLOCK_REALTIME);
@@ -216,7 +219,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
                            .segment_count = info->dlpi_phnum,
                            .bias = info->dlpi_addr};
     NoteCursor first = units_of(&module);
-    if (next_note(&first) && meet(&module, &first, scan->known))
+    if (next_note(&first) && meet(&module, &first, scan) && scan->fresh)
         scratch_add(scan->fresh, &module, sizeof module);
     return 0;
 }
@@ -231,6 +234,8 @@ void modules_scan(Scratch *known, Scratch *fresh)
     FOR_EACH_MODULE (module, *known)
         if (module->seen)
             ((LoadedModule *)known->bytes)[kept++] = *module;
+        else if (module->known)
+            sys_unmap(module->known, module->size);
     known->size = kept * sizeof(LoadedModule);
 }
 
@@ -240,6 +245,17 @@ bool module_is_loaded(const LoadedModule *module)
         if (!sys_word_is(module->first_unit->id + i * sizeof(uint32_t), module->first_id[i]))
             return false;
     return true;
+}
+
+void module_clear_hits(const LoadedModule *module)
+{
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        const NoteHeader *header = unit_at(&unit);
+        Placement place = {.counters =
+                               address_of(&unit, header->counters) - (uintptr_t)module->pages,
+                           .flags = address_of(&unit, header->flags) - (uintptr_t)module->pages};
+        boundary_clear((uint64_t *)module->pages, module->known, header, &place);
+    }
 }
 
 void module_link_units(const LoadedModule *module, StepRecorder *record)

@@ -8,6 +8,9 @@
 #include "rt/note.h"
 #include "rt/store.h"
 
+/* The module counts in another process's slot. */
+#define NO_PART UINT32_MAX
+
 typedef struct {
     /* The loader's; valid only while the module is loaded. */
     const char *name; /* empty for the executable */
@@ -27,13 +30,16 @@ typedef struct {
 
     Key key; /* set by module_store */
     int64_t loaded_ns;
-    bool seen;      /* by the current scan */
-    bool inherited; /* during a fork: the child has a slot for it, at child_pages */
+    uint32_t part;   /* its index in the run, or NO_PART */
+    uint64_t *known; /* its words as the last boundary left them; NULL ahead of the first */
+    bool seen;       /* by the current scan */
+    bool inherited;  /* during a fork: the child has a slot for it, at child_pages */
     uint64_t child_pages;
 } LoadedModule;
 
 /* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those
- * that are gone out of `known`. Both hold LoadedModule. */
+ * that are gone out of `known`. Both hold LoadedModule. If `fresh` is NULL, new modules are left
+ * for a later scan. */
 void modules_scan(Scratch *known, Scratch *fresh);
 
 /* Asks neither the loader, whose lock a fork or a signal may have left taken, nor memory that may
@@ -42,6 +48,9 @@ bool module_is_loaded(const LoadedModule *module);
 
 /* Adds the module and its units to the database unless they are there. */
 Problem module_store(LoadedModule *module, Store *store);
+
+/* Calls boundary_clear for each of its units. */
+void module_clear_hits(const LoadedModule *module);
 
 /* Numbers the stops of the traced units from first_stop on, and has them call `record`. */
 void module_link_units(const LoadedModule *module, StepRecorder *record);

@@ -19,14 +19,21 @@ static const char *after(const char *text, const char *prefix)
     return text;
 }
 
-const char *setting(const char *name)
+char **setting_entry(const char *name)
 {
     for (char **entry = environ; entry && *entry; entry++) {
         const char *rest = after(*entry, name);
         if (rest && *rest == '=')
-            return rest[1] ? rest + 1 : NULL;
+            return entry;
     }
     return NULL;
+}
+
+const char *setting(const char *name)
+{
+    char **entry = setting_entry(name);
+    const char *value = entry ? *entry + strlen(name) + 1 : "";
+    return *value ? value : NULL;
 }
 
 static bool append(Path *path, const char *text)
@@ -135,17 +142,16 @@ bool add_command_line(Scratch *out)
            scratch_add(out, words.text + first, end - first);
 }
 
-Key command_key(void)
+const char *key_setting(const char *name, Key *key)
 {
-    const char *text = setting(COMMAND_VARIABLE);
-    Key key = {0};
-    if (!text || strlen(text) != 2 * sizeof key)
-        return key;
-    for (size_t i = 0; text[i]; i++) {
-        int digit = text[i] <= '9' ? text[i] - '0' : text[i] - 'a' + 10;
+    const char *text = setting(name);
+    Key found = *key = (Key){0};
+    for (size_t i = 0; text && i < 2 * sizeof found; i++, text++) {
+        int digit = *text <= '9' ? *text - '0' : *text - 'a' + 10;
         if (digit < 0 || digit > 15)
-            return (Key){0};
-        ((uint8_t *)&key)[i / 2] |= i % 2 ? digit : digit << 4;
+            return NULL;
+        ((uint8_t *)&found)[i / 2] |= i % 2 ? digit : digit << 4;
     }
-    return key;
+    *key = found;
+    return text;
 }

@@ -15,6 +15,9 @@ typedef struct {
 /* The value of an environment variable; NULL if it is unset or empty. */
 const char *setting(const char *name);
 
+/* Its place in `environ`; NULL if it is unset. */
+char **setting_entry(const char *name);
+
 /* BLKFLOW_DB, else PROGRAM.blkdb, made absolute with the current directory. */
 Problem database_path(Path *path);
 
@@ -26,7 +29,8 @@ void module_path(const char *name, Path *path);
  */
 bool add_command_line(Scratch *out);
 
-/* Of the `blkflow run` that this process runs under; zero if none. */
-Key command_key(void);
+/* Reads a variable that starts with a key in hexadecimal, and returns what follows that. If there
+ * is no such variable, the key is zero and the result NULL. */
+const char *key_setting(const char *name, Key *key);
 
 #endif

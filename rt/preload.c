@@ -94,6 +94,13 @@ bool flavour_misses_threads(void)
     return false;
 }
 
+EXPORT const Runtime blkflow_preloaded_runtime = {run_is_recorded, run_cross};
+
+const Runtime *flavour_other(void)
+{
+    return NULL;
+}
+
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument)
 {

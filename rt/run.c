@@ -2,9 +2,9 @@
 /* The run of this process: one slot with its RunHeader, one over the counters of each module, and
  * one for the steps of each traced thread (trace.c).
  *
- * A process without instrumented modules has no run and touches no file. Once the slots are
- * mapped, no later step is needed for the counts to survive; the one at exit only makes them
- * compact and gives them a checksum.
+ * A process without instrumented modules has no run and touches no file, unless it begins a test
+ * (inner.c). Once the slots are mapped, no later step is needed for the counts to survive; the one
+ * at exit only makes them compact and gives them a checksum.
  *
  * The parent takes a child's slots before the fork. So a child that is stopped or killed at birth
  * holds no lock, and the parent knows when the child has to share its slots.
@@ -19,7 +19,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "rt/boundary.h"
 #include "rt/guest.h"
+#include "rt/inner.h"
 #include "rt/modules.h"
 #include "rt/paths.h"
 #include "rt/runtime.h"
@@ -41,10 +43,14 @@ typedef struct {
 
 static struct {
     bool started;
+    bool has_tried; /* to begin its run */
     Path path;
     Problem path_problem;
-    Scratch test;
+    Scratch test;     /* of the whole process */
+    Scratch inner;    /* the inner test in which it was started, or in which it last forked */
+    bool among_tests; /* it, or an ancestor, had inner tests by then */
     Key command;
+    Key process;      /* zero if it has no recorded ancestor */
     struct stat file; /* the database that the run is in */
     int kept_fd;      /* 0 if none */
     int kept_fd_uses;
@@ -108,16 +114,6 @@ static Problem reopen_store(Store *store, int64_t patience_ns)
     return problem;
 }
 
-static Problem claim_run(Store *store, const RunHeader *header, RunSlot *claimed)
-{
-    SlotHeader slot = {.holds = RECORD_RUN,
-                       .size = sizeof *header + header->program_size + header->test_size,
-                       .run = key_unique()};
-    Problem problem = slots_claim(store, &slot, (Span){(const uint8_t *)header, slot.size});
-    *claimed = (RunSlot){slot.run, slot.pages, slot.size};
-    return problem;
-}
-
 static Problem claim_part(Store *store, Key id, uint32_t index, const LoadedModule *module,
                           Span counts, uint64_t *pages)
 {
@@ -135,14 +131,40 @@ static Problem claim_part(Store *store, Key id, uint32_t index, const LoadedModu
     return problem;
 }
 
-static RunHeader blank_header(size_t program_size, size_t test_size)
+static Key first_ancestor(void)
 {
-    return (RunHeader){.header_size = sizeof(RunHeader),
-                       .program_size = program_size,
-                       .test_size = test_size,
-                       .marks = flavour_misses_threads() ? MARK_UNWATCHED : 0,
-                       .duration_ns = -1,
-                       .command = run.command};
+    return same_key(run.process, (Key){0}) ? run.slot.id : run.process;
+}
+
+static bool describe_run(Scratch *out, Span program, uint32_t part_count)
+{
+    Span test = span_of(run.inner.size ? &run.inner : &run.test);
+    RunMark place = run.inner.size ? MARK_INNER : run.among_tests ? MARK_OUTSIDE : 0;
+    RunHeader header = {.header_size = sizeof header,
+                        .program_size = program.size,
+                        .test_size = test.size,
+                        .outer_size = run.inner.size ? run.test.size : 0,
+                        .marks = place | (flavour_misses_threads() ? MARK_UNWATCHED : 0),
+                        .part_count = part_count,
+                        .duration_ns = -1,
+                        .command = run.command,
+                        .process = first_ancestor()};
+    return scratch_add(out, &header, sizeof header) &&
+           scratch_add(out, program.bytes, program.size) &&
+           scratch_add(out, test.bytes, test.size) &&
+           scratch_add(out, run.test.bytes, header.outer_size);
+}
+
+static Problem claim_run(Store *store, Span program, uint32_t part_count, RunSlot *claimed)
+{
+    Scratch content = {0};
+    Problem problem = describe_run(&content, program, part_count) ? 0 : ENOMEM;
+    SlotHeader slot = {.holds = RECORD_RUN, .size = content.size, .run = key_unique()};
+    if (!problem)
+        problem = slots_claim(store, &slot, span_of(&content));
+    scratch_free(&content);
+    *claimed = (RunSlot){slot.run, slot.pages, slot.size};
+    return problem;
 }
 
 /* Makes the run this process's. Until it has a pid, readers pass it over. */
@@ -165,15 +187,9 @@ static Problem begin_run(Store *store)
 {
     static Path program;
     module_path("", &program);
-    RunHeader header = blank_header(strlen(program.text), run.test.size);
-    Scratch content = {0};
     RunSlot slot;
-    Problem problem = ENOMEM;
-    if (scratch_add(&content, &header, sizeof header) &&
-        scratch_add(&content, program.text, header.program_size) &&
-        scratch_add(&content, run.test.bytes, run.test.size))
-        problem = claim_run(store, (const RunHeader *)content.bytes, &slot);
-    scratch_free(&content);
+    Problem problem =
+        claim_run(store, (Span){(const uint8_t *)program.text, strlen(program.text)}, 0, &slot);
     run.file = store->status;
     return problem ? problem : enter_run(store->fd, slot);
 }
@@ -192,7 +208,7 @@ static Problem attach(Store *store, LoadedModule *module)
                              (Span){module->pages, module->size}, &pages);
     if (problem)
         return problem;
-    run.header->part_count++;
+    module->part = run.header->part_count++;
     if (!sys_map(module->pages, module->size, store->fd, pages))
         return errno;
     scratch_add(&run.modules, module, sizeof *module);
@@ -202,6 +218,7 @@ static Problem attach(Store *store, LoadedModule *module)
 static Problem attach_all(const Scratch *fresh)
 {
     static Store store;
+    run.has_tried = true;
     Problem problem = run.path_problem;
     if (!problem)
         problem = run.header ? reopen_store(&store, STORE_PATIENCE_NS)
@@ -279,10 +296,14 @@ static void read_settings(void)
     if (getauxval(AT_SECURE))
         run.path_problem = PROBLEM_SET_ID;
     const char *test = setting("BLKFLOW_TEST");
+    const char *inner = key_setting(INNER_VARIABLE, &run.process);
     if (test ? !scratch_add(&run.test, test, strlen(test))
-             : setting("BLKFLOW_NAME_TESTS") && !add_command_line(&run.test))
+             : !inner && setting("BLKFLOW_NAME_TESTS") && !add_command_line(&run.test))
         run.path_problem = ENOMEM;
-    run.command = command_key();
+    if (inner && !scratch_add(&run.inner, inner, inner_name(inner).size))
+        run.path_problem = ENOMEM;
+    run.among_tests = inner;
+    key_setting(COMMAND_VARIABLE, &run.command);
     trace_read_settings();
 }
 
@@ -321,6 +342,57 @@ bool run_is_recorded(void)
     return run.header;
 }
 
+/* A harness that is not instrumented has verdicts for what it loads or starts. */
+static void begin_without_modules(void)
+{
+    Problem problem = attach_all(&(Scratch){0});
+    if (problem)
+        guest_complain("in ", run.path.text, problem);
+    else
+        faults_arm();
+}
+
+/* The limit on the kept descriptor is for those who take slots through it. */
+static Problem reopen_to_append(Store *store)
+{
+    int uses = run.kept_fd_uses;
+    run.kept_fd_uses = 0;
+    Problem problem = reopen_store(store, STORE_PATIENCE_NS);
+    run.kept_fd_uses = uses;
+    return problem;
+}
+
+/* After a lost boundary the verdict may be that of a later test than the one that is open. */
+static void cross(Span test, TestVerdict verdict)
+{
+    static Store store;
+    static Problem problem;
+    Crossing crossing = {&store, run.slot.id, run.header, test, problem ? VERDICT_NONE : verdict};
+    problem = reopen_to_append(&store);
+    if (!problem) {
+        problem = inner_cross(&crossing, &run.modules);
+        store_close(&store);
+    }
+    if (problem)
+        guest_complain("a test boundary in ", run.path.text, problem);
+    if (test.size || run.header->last_boundary)
+        inner_publish(first_ancestor(), test);
+}
+
+void run_cross(const char *name, TestVerdict verdict)
+{
+    KEEP_ERRNO;
+    Span test = inner_name(name);
+    if (test.size && !run.started)
+        run_announce();
+    guest_enter();
+    if (test.size && !run.has_tried)
+        begin_without_modules();
+    if (run_is_own())
+        cross(test, verdict);
+    guest_leave();
+}
+
 void run_thread_starts(void)
 {
     KEEP_ERRNO;
@@ -347,17 +419,16 @@ void run_privileges_change(void)
 
 static Problem claim_for_child(Store *store)
 {
-    RunHeader header = blank_header(run.header->program_size, run.header->test_size);
+    uint32_t part_count = 0;
     FOR_EACH_MODULE (module, run.modules) {
         module->inherited = module_is_loaded(module);
-        header.part_count += module->inherited;
+        part_count += module->inherited;
     }
-    Scratch content = {0};
-    Problem problem = ENOMEM;
-    if (scratch_add(&content, &header, sizeof header) &&
-        scratch_add(&content, run.header + 1, run.slot.size - sizeof header))
-        problem = claim_run(store, (const RunHeader *)content.bytes, &run.child);
-    scratch_free(&content);
+    run.among_tests |= run.header->last_boundary != 0;
+    Problem problem = boundary_test(store, run.header, &run.inner);
+    Span program = {(const uint8_t *)(run.header + 1), run.header->program_size};
+    if (!problem)
+        problem = claim_run(store, program, part_count, &run.child);
 
     uint32_t index = 0;
     FOR_EACH_MODULE (module, run.modules)
@@ -396,16 +467,31 @@ void run_after_fork_in_parent(void)
     guest_leave();
 }
 
+static void move_module(LoadedModule *module, uint32_t part)
+{
+    if (!module_is_loaded(module))
+        return;
+    if (sys_map(module->pages, module->size, run.child_fd, module->child_pages))
+        module->part = part;
+    else
+        guest_complain("in ", run.path.text, errno);
+}
+
 static void move_to_child_slots(void)
 {
+    run.process = first_ancestor();
     if (enter_run(run.child_fd, run.child) != 0) {
         set_mark(MARK_SHARED);
         return;
     }
-    FOR_EACH_MODULE (module, run.modules)
-        if (module->inherited && module_is_loaded(module) &&
-            !sys_map(module->pages, module->size, run.child_fd, module->child_pages))
-            guest_complain("in ", run.path.text, errno);
+    uint32_t index = 0;
+    FOR_EACH_MODULE (module, run.modules) {
+        module->part = NO_PART;
+        if (module->inherited)
+            move_module(module, index++);
+    }
+    if (run.among_tests)
+        inner_publish(run.process, span_of(&run.inner));
 }
 
 void run_after_fork_in_child(void)

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "rt/format.h"
+
 #define EXPORT __attribute__((visibility("default")))
 
 /* run.c. None of these changes errno. */
@@ -15,6 +17,8 @@
 /* Starts to record the modules that have been loaded since the last call. */
 void run_announce(void);
 bool run_is_recorded(void);
+/* Ends the inner test, if there is one, and begins the one named, unless that is NULL or empty. */
+void run_cross(const char *test, TestVerdict verdict);
 void run_thread_starts(void);
 /* The process may be about to lose the right, or the way, to open the database. */
 void run_privileges_change(void);
@@ -45,5 +49,14 @@ bool is_fault_handler(void (*handler)(int));
 void flavour_start(void);
 /* Whether a thread can start without a call of run_thread_starts. */
 bool flavour_misses_threads(void);
+
+/* A program with a linked runtime calls that, but the preloaded one may have taken its modules. */
+typedef struct {
+    bool (*is_recorded)(void);
+    void (*cross)(const char *test, TestVerdict verdict);
+} Runtime;
+
+/* The other runtime in the process, if it records; else NULL. */
+const Runtime *flavour_other(void);
 
 #endif

@@ -81,6 +81,12 @@ static Problem settle(Store *store, uint64_t offset, const SlotHeader *slot)
     return problem ? problem : write_slot_header(store, offset, &emptied);
 }
 
+bool slot_read(const Store *store, uint64_t offset, const RecordHeader *record, SlotHeader *slot)
+{
+    return sys_read_at(store->fd, slot, sizeof *slot, slot_header_offset(offset)) == 0 &&
+           slot_header_valid(slot, record, offset) && slot->pages % sys_page_size() == 0;
+}
+
 void slots_settle(Store *store)
 {
     RecordHeader record;
@@ -88,8 +94,7 @@ void slots_settle(Store *store)
     for (uint64_t offset = store->header.slots; store_read_header(store, offset, &record);
          offset = record.next) {
         SlotHeader slot;
-        if (sys_read_at(store->fd, &slot, sizeof slot, slot_header_offset(offset)) != 0 ||
-            !slot_header_valid(&slot, &record, offset) || slot.pages % sys_page_size() != 0)
+        if (!slot_read(store, offset, &record, &slot))
             continue;
         if (slot.holds != RECORD_NONE &&
             (slot_is_held(store->fd, offset) || settle(store, offset, &slot) != 0))

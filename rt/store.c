@@ -187,19 +187,25 @@ Problem store_commit(Store *store, RecordHeader *record)
     return commit(store, record, sizeof *record);
 }
 
-Problem store_append(Store *store, RecordKind kind, Key key, Span head, Span rest)
+Problem store_append_whole(Store *store, RecordKind kind, Key key, Scratch *whole)
 {
     static const uint8_t padding[RECORD_ALIGNMENT];
-    RecordHeader record = {.kind = kind, .size = head.size + rest.size, .key = key};
+    uint64_t size = whole->size - sizeof(RecordHeader);
+    if (!scratch_add(whole, padding, -size % RECORD_ALIGNMENT))
+        return ENOMEM;
+    RecordHeader *record = (RecordHeader *)whole->bytes;
+    *record = (RecordHeader){
+        .kind = kind, .size = size, .key = key, .payload_check = checksum(0, record + 1, size)};
+    return commit(store, record, whole->size);
+}
+
+Problem store_append(Store *store, RecordKind kind, Key key, Span head, Span rest)
+{
     Scratch whole = {0};
     Problem problem = ENOMEM;
-    if (scratch_add(&whole, &record, sizeof record) && scratch_add(&whole, head.bytes, head.size) &&
-        scratch_add(&whole, rest.bytes, rest.size) &&
-        scratch_add(&whole, padding, -record.size % RECORD_ALIGNMENT)) {
-        RecordHeader *first = (RecordHeader *)whole.bytes;
-        first->payload_check = checksum(0, first + 1, record.size);
-        problem = commit(store, first, whole.size);
-    }
+    if (scratch_add(&whole, &(RecordHeader){0}, sizeof(RecordHeader)) &&
+        scratch_add(&whole, head.bytes, head.size) && scratch_add(&whole, rest.bytes, rest.size))
+        problem = store_append_whole(store, kind, key, &whole);
     scratch_free(&whole);
     return problem;
 }
@@ -224,14 +230,19 @@ static uint64_t find(const Store *store, uint64_t offset, RecordKind kind, Key k
     return 0;
 }
 
+uint64_t store_find(const Store *store, RecordKind kind, Key key, RecordHeader *record)
+{
+    return find(store, store->header.buckets[bucket_of(key)], kind, key, record);
+}
+
 bool store_has(const Store *store, RecordKind kind, Key key)
 {
     RecordHeader record;
-    return find(store, store->header.buckets[bucket_of(key)], kind, key, &record) != 0;
+    return store_find(store, kind, key, &record) != 0;
 }
 
-static bool read_payload(const Store *store, uint64_t offset, const RecordHeader *record,
-                         Scratch *out)
+bool store_read_payload(const Store *store, uint64_t offset, const RecordHeader *record,
+                        Scratch *out)
 {
     out->size = 0;
     if (!scratch_reserve(out, record->size) ||
@@ -239,11 +250,6 @@ static bool read_payload(const Store *store, uint64_t offset, const RecordHeader
         return false;
     out->size = record->size;
     return checksum(0, out->bytes, out->size) == record->payload_check;
-}
-
-static Span span_of(const Scratch *scratch)
-{
-    return (Span){scratch->bytes, scratch->size};
 }
 
 /* Leaves in `best` the shortest XOR of `words` with one of the module's newest baselines, and
@@ -259,7 +265,7 @@ static uint64_t closest_baseline(const Store *store, Key module, Span words, Scr
         if (!offset)
             break;
         trial.size = 0;
-        if (read_payload(store, offset, &record, &baseline) &&
+        if (store_read_payload(store, offset, &record, &baseline) &&
             sparse_xor(&trial, words, span_of(&baseline)) && trial.size < shortest) {
             Scratch spare = *best;
             *best = trial;

@@ -46,13 +46,21 @@ void store_close(Store *store);
 /* Appends a record whose payload is `head` and then `rest`. The size of `head` is free. */
 Problem store_append(Store *store, RecordKind kind, Key key, Span head, Span rest);
 
+/* The same without a copy: `whole` has room for a RecordHeader, and then the payload. */
+Problem store_append_whole(Store *store, RecordKind kind, Key key, Scratch *whole);
+
 /* Adds a record whose payload the caller has written behind header.end and room for `record`. */
 Problem store_commit(Store *store, RecordHeader *record);
 
 /* Reads the header of the record at `offset`; false if there is no intact one. */
 bool store_read_header(const Store *store, uint64_t offset, RecordHeader *record);
 
-/* Whether there is a unit or module with this key. */
+/* Puts that record's payload in the place of what `out` held; false if it is not intact. */
+bool store_read_payload(const Store *store, uint64_t offset, const RecordHeader *record,
+                        Scratch *out);
+
+/* The offset of the unit or module with this key, or 0; and whether there is one. */
+uint64_t store_find(const Store *store, RecordKind kind, Key key, RecordHeader *record);
 bool store_has(const Store *store, RecordKind kind, Key key);
 
 /* Appends a part of a run, given its sparse words, in the shortest form at hand. */
@@ -60,6 +68,9 @@ Problem store_add_part(Store *store, Key run, PartHeader part, Span words);
 
 /* Appends the sparse words that the pages of a part become, and makes `part` their header. */
 bool slot_encode(Scratch *words, PartHeader *part, Span pages);
+
+/* Reads the header of the slot whose record is at `offset`; false if it is of no use. */
+bool slot_read(const Store *store, uint64_t offset, const RecordHeader *record, SlotHeader *slot);
 
 /* Turns the slots of processes that have ended into records, as far as there is room. */
 void slots_settle(Store *store);

@@ -8,11 +8,6 @@ enum {
     WORDS = 300
 };
 
-static Span span_of(const Scratch *scratch)
-{
-    return (Span){scratch->bytes, scratch->size};
-}
-
 static void check_the_manuals_example(void)
 {
     const uint64_t words[] = {0, 0, 1, 300, 300, 0, 0x0100000000000101, 0};

@@ -109,7 +109,5 @@ test_fuzzing_under_sanitizers() {
     library libc2.so c
     blkflow run --test all -- sh -c './ends; ./ends segv; ./loading twice; ./loading crash
         ./engine 1 1; ./engine 1 2; ./engine 2 1' >/dev/null 2>&1
-    link_with_glib fuzz -g -fsanitize=address,undefined -fno-sanitize-recover=all "$HERE/fuzz.c" \
-        "$ROOT"/tools/database/*.c "$ROOT"/rt/{codec,ring,slots,store,system}.c
-    G_SLICE=always-malloc ./fuzz blkflow.blkdb "${FUZZ_ROUNDS:-4000}"
+    fuzz blkflow.blkdb
 }

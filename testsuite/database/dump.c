@@ -82,11 +82,29 @@ static json_object *put_array(json_object *object, const char *name)
     return array;
 }
 
+static void put_id(json_object *object, const char *name, const uint8_t *id)
+{
+    g_autofree char *text = g_base64_encode(id, sizeof(Key));
+    put_text(object, name, text);
+}
+
+static void put_place_among_tests(json_object *object, const Run *run)
+{
+    static const char *const verdicts[] = {NULL, "passed", "failed", "skipped"};
+    put_id(object, "id", run->id);
+    put_id(object, "process", run->process);
+    put_id(object, "command", run->command);
+    put_text(object, "place", run->is_inner ? "inner" : run->is_outside ? "outside" : NULL);
+    put_text(object, "outer", run->outer);
+    put_text(object, "verdict", verdicts[run->verdict]);
+}
+
 static json_object *run_json(Run *run)
 {
     static const char *const states[] = {"live", "finished", "cut off"};
     json_object *object = json_object_new_object();
     put_text(object, "test", run->test);
+    put_place_among_tests(object, run);
     put_text(object, "program", run->program);
     put_text(object, "state", states[run->state]);
     put_text(object, "fault_module", run->fault_module ? run->fault_module->path : NULL);
@@ -105,9 +123,21 @@ static json_object *run_json(Run *run)
     return object;
 }
 
+static void put_setting(json_object *object, const Command *command)
+{
+    static const char *const inputs[] = {NULL, "none", "file", "stream"};
+    put_text(object, "input", inputs[command->input]);
+    put_text(object, "input_path", command->input_path);
+    put_number(object, "input_offset", (int64_t)command->input_offset);
+    json_object_object_add(object, "timeout", json_object_new_double(command->timeout));
+    json_object_object_add(object, "names_tests", json_object_new_boolean(command->names_tests));
+}
+
 static json_object *command_json(const Command *command)
 {
     json_object *object = json_object_new_object();
+    put_id(object, "id", command->id);
+    put_setting(object, command);
     put_text(object, "test", command->test);
     put_text(object, "directory", command->directory);
     put_number(object, "status", command->exit_status);

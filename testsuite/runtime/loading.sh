@@ -152,4 +152,6 @@ test_the_header_tells_whether_a_program_is_recorded() {
         exits 1 record ./ask
         BLKFLOW_DB=missing/db exits 0 record ./ask
     done
+    "$CC" -include "$BUILD/include/blkflow.h" library ask.c "$BUILD/lib/librtblk.a" -o ask
+    exits 1 record ./ask
 }

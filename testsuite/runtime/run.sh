@@ -33,6 +33,22 @@ test_command_verdict_and_time_are_recorded() {
     holds true '.commands[1].duration_ns >= .runs[1].duration_ns and .runs[1].duration_ns >= 1e8'
 }
 
+test_runs_name_the_innermost_command() {
+    build ends
+    blkflow run -- sh -c './ends; blkflow run -- ./ends'
+    BLKFLOW_DB=blkflow.blkdb BLKFLOW_COMMAND=nonsense record ./ends
+    holds true '[.runs[].command] == [.commands[].id, "AAAAAAAAAAAAAAAAAAAAAA=="]'
+}
+
+test_what_repeating_a_command_needs_is_recorded() {
+    printf 'first\nsecond\n' >input
+    { read -r && blkflow run --timeout 2.5 --name-tests -- true; } <input
+    blkflow run -- true </dev/null
+    echo | blkflow run -- true
+    holds "[[\"file\",\"$PWD/input\",6,2.5,true],[\"none\",null,0,0,false],[\"stream\",null,0,0,false]]" \
+        '[.commands[] | [.input, .input_path, .input_offset, .timeout, .names_tests]]'
+}
+
 # A shell gives 139 for an exit status as well, so xargs tells: 125 means "killed by a signal".
 test_a_signal_is_passed_up() {
     build ends

@@ -23,6 +23,9 @@
 #ifndef FLAGS
 #define FLAGS 3
 #endif
+#ifndef COUNTER_MODE
+#define COUNTER_MODE 0
+#endif
 #ifndef TABLE_SIZE
 #define TABLE_SIZE 20
 #endif
@@ -50,7 +53,8 @@ __asm__(".pushsection blkflow_counters, \"awG\", @progbits, unit_head, comdat\n"
         "1: .long 8, 4f - 2f, 1\n.asciz \"blkflow\"\n"
         "2: .long " NUMBER(VERSION) ", 3f - 2b\n"
         ".long " NUMBER(UNIT) ", " NUMBER(BUILD) ", 0, 0\n"
-        ".long 0, " NUMBER(COUNTERS) ", " NUMBER(FLAGS) ", 0, 4f - 3f\n"
+        ".long " NUMBER(COUNTER_MODE) "\n"
+        ".long " NUMBER(COUNTERS) ", " NUMBER(FLAGS) ", 0, 4f - 3f\n"
         ".quad counters - 1b, flags - 1b, unit_head - 1b, unit_tail - 1b\n"
         "3: .fill " NUMBER(TABLE_SIZE) ", 1, 7\n"
         "4: .balign 4\n.popsection\n");

@@ -38,7 +38,7 @@ int command_run(int argc, char **argv)
     g_autofree char *test = NULL;
     g_autofree char *limit = NULL;
     g_autofree char *meson = NULL;
-    gboolean names_tests = false, looks_here = false;
+    gboolean names_tests = false, looks_here = false, keeps_output = false;
     const GOptionEntry entries[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &database,
          "The database (default: $BLKFLOW_DB, else blkflow.blkdb)", "FILE"},
@@ -52,6 +52,8 @@ int command_run(int argc, char **argv)
          "Look for the command in this directory first, as CTest does", NULL},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &limit,
          "End the command and all its processes after this time", "SECONDS"},
+        {"keep-output", 0, 0, G_OPTION_ARG_NONE, &keeps_output,
+         "Also store what it prints, for 'blkflow tests --show-output'", NULL},
         {0},
     };
     double timeout = 0;
@@ -76,6 +78,7 @@ int command_run(int argc, char **argv)
     Command command = {.test = (char *)choose(test, "BLKFLOW_TEST"),
                        .arguments = argv + 1,
                        .timeout = timeout,
+                       .keeps_output = keeps_output,
                        .names_tests = names_tests || meson || choose(NULL, "BLKFLOW_NAME_TESTS")};
     return record_and_exit(&command, name ? name : usual);
 }

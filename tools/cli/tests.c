@@ -22,6 +22,7 @@ enum {
 typedef struct {
     char **places;
     GPtrArray *order; /* Criterion; empty for that of the names */
+    bool shows_output;
 } Request;
 
 static const Usage usage = {
@@ -32,6 +33,7 @@ static const Usage usage = {
     .epilogue = "Examples:\n"
                 "  blkflow tests --at parse.c:120\n"
                 "  blkflow tests --order branches --format names\n"
+                "  blkflow tests --test 'parse-*' --show-output\n"
                 "  ctest -R \"$(blkflow tests --at parse.c:120 --format ctest)\"\n",
 };
 
@@ -84,9 +86,91 @@ static void print_table(const Coverage *coverage, const GArray *tests, FILE *out
     table_print(table, out);
 }
 
+static GBytes *output_of(const Test *test)
+{
+    return test->under ? test->under->output : NULL;
+}
+
+static bool has_output(const Coverage *coverage, const GArray *tests, GError **error)
+{
+    for (guint i = 0; i < tests->len; i++)
+        if (output_of(TEST_AT(coverage, g_array_index(tests, guint, i))))
+            return true;
+    return tests->len == 0 ||
+           WRONG_CALL(error, "no output was kept of these tests; record them with "
+                             "'blkflow run --keep-output'");
+}
+
+/* The tests that ran under one command share its output, which is printed once. */
+static void print_output(const Test *test, GHashTable *printed, FILE *out)
+{
+    g_autofree char *label = text_to_line(test_label(test), -1);
+    fprintf(out, "==> %s: %s <==\n", label, test_verdict(test) ? test_verdict(test) : "no verdict");
+    GBytes *output = output_of(test);
+    const char *first = g_hash_table_lookup(printed, output);
+    if (!output || first) {
+        fprintf(out, "(%s%s)\n", first ? "the same output as " : "no output was kept",
+                first ? first : "");
+        return;
+    }
+    g_hash_table_insert(printed, output, g_steal_pointer(&label));
+    gsize size;
+    const char *bytes = g_bytes_get_data(output, &size);
+    if (size > 0 && fwrite(bytes, 1, size, out) == size && bytes[size - 1] != '\n')
+        fputc('\n', out);
+}
+
+static void print_outputs(const Coverage *coverage, const GArray *tests, FILE *out)
+{
+    g_autoptr(GHashTable) printed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < tests->len; i++)
+        print_output(TEST_AT(coverage, g_array_index(tests, guint, i)), printed, out);
+}
+
+/* Tests that share an output share one string. */
+static void put_output(json_object *object, GBytes *output, GHashTable *strings)
+{
+    json_object *string = g_hash_table_lookup(strings, output);
+    if (string || !output) {
+        put(object, "output", json_object_get(string));
+        return;
+    }
+    gsize size;
+    const char *bytes = g_bytes_get_data(output, &size);
+    g_autofree char *text = text_to_utf8(size ? bytes : "", (gssize)size);
+    g_hash_table_insert(strings, output, put(object, "output", json_object_new_string(text)));
+}
+
+static void print_as_json(const Coverage *coverage, const GArray *tests, bool with_output,
+                          FILE *out)
+{
+    json_object *result = new_result();
+    json_object *list = put(result, "tests", new_test_list(coverage, tests));
+    g_autoptr(GHashTable) strings = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; with_output && i < tests->len; i++)
+        put_output(json_object_array_get_idx(list, i),
+                   output_of(TEST_AT(coverage, g_array_index(tests, guint, i))), strings);
+    print_result(result, out);
+}
+
+static void print_list(const Coverage *coverage, const GArray *tests, int format, bool with_output,
+                       FILE *out)
+{
+    if (format == AS_JSON)
+        print_as_json(coverage, tests, with_output, out);
+    else if (format >= AS_NAMES)
+        print_names(coverage, tests, format - AS_NAMES, out);
+    else if (format == AS_CSV)
+        print_matrix(coverage, tests, out);
+    else
+        (with_output ? print_outputs : print_table)(coverage, tests, out);
+}
+
 static bool list(const Coverage *coverage, int format, void *data, FILE *out, GError **error)
 {
     const Request *request = data;
+    if (request->shows_output && format > AS_JSON)
+        return WRONG_CALL(error, "--show-output needs the format text or json");
     TestSet chosen =
         request->places ? 0 : test_set_between(coverage->test_sets, 0, coverage->tests->len);
     for (char **place = request->places; place && *place; place++)
@@ -98,19 +182,12 @@ static bool list(const Coverage *coverage, int format, void *data, FILE *out, GE
             g_array_append_val(tests, test);
     g_autoptr(Suite) suite =
         request->order->len ? suite_new(coverage, request->order, error) : NULL;
-    if (*error || (format >= AS_NAMES && !has_named_tests(coverage, error)))
+    if (*error || (format >= AS_NAMES && !has_named_tests(coverage, error)) ||
+        (request->shows_output && !has_output(coverage, tests, error)))
         return false;
     if (suite)
         cover_order(&suite->task, tests);
-    if (format == AS_JSON) {
-        json_object *result = new_result();
-        put(result, "tests", new_test_list(coverage, tests));
-        print_result(result, out);
-    } else if (format >= AS_NAMES) {
-        print_names(coverage, tests, format - AS_NAMES, out);
-    } else {
-        (format == AS_CSV ? print_matrix : print_table)(coverage, tests, out);
-    }
+    print_list(coverage, tests, format, request->shows_output, out);
     return true;
 }
 
@@ -119,9 +196,11 @@ int command_tests(int argc, char **argv)
     TestOptions options = {0};
     g_auto(GStrv) places = NULL;
     g_auto(GStrv) order = NULL;
+    gboolean shows_output = false;
     const GOptionEntry entries[] = {
         OPTION_MANY("at", &places, "FILE:LINE", "Only those that reach this line"),
         OPTION_MANY("order", &order, "CRITERION", "Put the most new coverage per second first"),
+        OPTION_FLAG("show-output", &shows_output, "Print what 'blkflow run --keep-output' kept"),
         TEST_OPTIONS(&options, "text, json, csv, names, null, ctest or gtest"),
         G_OPTION_ENTRY_NULL,
     };
@@ -129,6 +208,6 @@ int command_tests(int argc, char **argv)
     g_autoptr(GPtrArray) criteria = g_ptr_array_new();
     bool is_parsed =
         parse_options(&usage, entries, &argc, &argv) && parse_criteria(order, criteria, &error);
-    Request request = {places, criteria};
+    Request request = {places, criteria, shows_output};
     return run_on_tests(&options, is_parsed ? argv + 1 : NULL, formats, list, &request, error);
 }

@@ -1,7 +1,7 @@
 /* What a Database holds beyond database.h, for the files of this folder.
  *
  * Each public structure is the first member of a larger one here, which adds the record that it
- * came from. Spans point into the Database's copy of the file.
+ * came from. Spans point into the Database's copy of the file, or into its `memory`.
  */
 #ifndef BLKFLOW_CONTENTS_H
 #define BLKFLOW_CONTENTS_H
@@ -78,12 +78,13 @@ typedef struct {
 typedef struct {
     Database public;
     GBytes *file;
-    GArray *records;   /* Record, in the order of the file */
-    GPtrArray *memory; /* for the sparse form of slots */
+    GArray *records;    /* Record, in the order of the file */
+    GArray *boundaries; /* the same for that kind, which only the reader needs */
+    GPtrArray *memory; /* for the sparse form of slots, and for runs that were cut from a process */
     Decoded decoded;
 } DatabaseEntry;
 
-/* scan.c: fills in `file` and `records` from the file open as `fd`. */
+/* scan.c: fills in `file`, `records` and `boundaries` from the file open as `fd`. */
 bool database_scan(DatabaseEntry *database, int fd, GError **error);
 
 /* Like database_read, from a descriptor, which the caller has locked if it can be. */
@@ -95,9 +96,6 @@ void database_warn(DatabaseEntry *database, const char *format, ...) G_GNUC_PRIN
 /* These set an error that names the file and the cause, and return false. */
 bool database_fail(GError **error, const char *path, Problem problem);
 bool database_refuse_version(GError **error, const char *path, uint32_t version);
-
-/* A table whose keys are pointers to Key. */
-GHashTable *key_table_new(GDestroyNotify free_value);
 
 /* A sum of all counts and steps of the run, which grows for as long as the process counts. */
 typedef unsigned __int128 RunProgress;

@@ -115,11 +115,14 @@ void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *mod
     }
 }
 
-static void visit_part(const Part *part, CellVisitor *visit, void *data)
+/* With `met`, a set of indexes, it visits only the words that are in it, and adds the others. */
+static void visit_part(const Part *part, GHashTable *met, CellVisitor *visit, void *data)
 {
     const Extent *extents = (const Extent *)part->module->extents->data;
     guint count = part->module->extents->len, next = 0;
     for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);) {
+        if (met && g_hash_table_add(met, GSIZE_TO_POINTER(pair.index)))
+            continue;
         uint64_t offset = pair.index * WORD;
         while (next < count && extents[next].end <= offset)
             next++;
@@ -141,7 +144,65 @@ void run_visit_cells(const Run *run, CellVisitor *visit, void *data)
     GArray *parts = ((const RunEntry *)run)->parts;
     for (guint i = 0; i < parts->len; i++)
         if (g_array_index(parts, Part, i).header.kind == PART_COUNTS)
-            visit_part(&g_array_index(parts, Part, i), visit, data);
+            visit_part(&g_array_index(parts, Part, i), NULL, visit, data);
+}
+
+typedef struct {
+    uint64_t origin[4]; /* equal for the parts that were cut from one */
+    const Part *part;
+} HitPart;
+
+typedef struct {
+    CellVisitor *visit;
+    void *data;
+} HitVisitor;
+
+static bool counts_hits(const Module *module)
+{
+    for (guint i = 0; i < module->units->len; i++)
+        if (((const StoredUnit *)module->units->pdata[i])->header.counter_mode == COUNTERS_HIT)
+            return true;
+    return false;
+}
+
+static void add_hit_parts(GArray *list, const RunEntry *run)
+{
+    for (guint i = 0; run->header.stage > 0 && i < run->parts->len; i++) {
+        const Part *part = &g_array_index(run->parts, Part, i);
+        HitPart entry = {{run->header.pid, run->header.process.half[0], part->header.module.half[0],
+                          part->header.loaded_ns},
+                         part};
+        if (part->header.kind == PART_COUNTS && counts_hits(&part->module->public))
+            g_array_append_val(list, entry);
+    }
+}
+
+static int compare_origins(gconstpointer a, gconstpointer b)
+{
+    const HitPart *left = a, *right = b;
+    return memcmp(left->origin, right->origin, sizeof left->origin);
+}
+
+static void visit_hit(const StoredUnit *unit, gsize cell, void *data)
+{
+    const HitVisitor *visitor = data;
+    if (cell % 2 == 0 && unit->header.counter_mode == COUNTERS_HIT)
+        visitor->visit(unit, cell, visitor->data);
+}
+
+void runs_visit_repeated_hits(const GPtrArray *runs, CellVisitor *visit, void *data)
+{
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(HitPart));
+    for (guint i = 0; i < runs->len; i++)
+        add_hit_parts(list, runs->pdata[i]);
+    g_array_sort(list, compare_origins);
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < list->len; i++) {
+        const HitPart *entry = &g_array_index(list, HitPart, i);
+        if (i > 0 && compare_origins(entry - 1, entry) != 0)
+            g_hash_table_remove_all(met);
+        visit_part(entry->part, met, visit_hit, &(HitVisitor){visit, data});
+    }
 }
 
 static RunProgress sum_of_words(const Part *part)

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "tools/database/contents.h"
+#include "tools/database/inner.h"
+#include "tools/database/spans.h"
 
 #define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
 
@@ -19,53 +21,26 @@ typedef struct {
     GHashTable *units, *modules, *runs, *commands; /* by key */
     GHashTable *baselines;                         /* Span, by the check of its payload */
     GHashTable *parts;                             /* an array of Part, by the key of the run */
+    GHashTable *boundaries;                        /* an array of Record, likewise */
     guint incomplete_runs;
 } Reader;
 
+/* An id has the bytes of a Key, but need not be aligned as one. */
 static guint hash_key(gconstpointer key)
 {
-    return (guint)((const Key *)key)->half[0];
+    guint hash;
+    memcpy(&hash, key, sizeof hash);
+    return hash;
 }
 
 static gboolean equal_keys(gconstpointer a, gconstpointer b)
 {
-    return same_key(*(const Key *)a, *(const Key *)b);
+    return memcmp(a, b, sizeof(Key)) == 0;
 }
 
 GHashTable *key_table_new(GDestroyNotify free_value)
 {
     return g_hash_table_new_full(hash_key, equal_keys, NULL, free_value);
-}
-
-/* Takes the first `size` bytes off `rest`. All parsing goes through here. */
-static bool take(Span *rest, uint64_t size, Span *taken)
-{
-    if (size > rest->size)
-        return false;
-    *taken = (Span){rest->bytes, size};
-    *rest = (Span){rest->bytes + size, rest->size - size};
-    return true;
-}
-
-/* Takes a header that starts with its size. It may be longer than this version knows, or as short
- * as `shortest`, and then the other fields are zero. */
-static bool take_grown_header(Span *rest, void *header, size_t shortest, size_t known_size)
-{
-    uint32_t size;
-    Span taken;
-    if (rest->size < shortest)
-        return false;
-    memcpy(&size, rest->bytes, sizeof size);
-    if (size < shortest || !take(rest, size, &taken))
-        return false;
-    memset(header, 0, known_size);
-    memcpy(header, taken.bytes, MIN(size, known_size));
-    return true;
-}
-
-static bool take_header(Span *rest, void *header, size_t known_size)
-{
-    return take_grown_header(rest, header, known_size, known_size);
 }
 
 static char *text_of(Span span)
@@ -171,14 +146,6 @@ static bool read_module(Reader *reader, const Record *record)
     return true;
 }
 
-static bool is_well_formed(Span words)
-{
-    SparseCursor cursor = sparse_first(words);
-    while (cursor.index != SPARSE_END)
-        sparse_advance(&cursor);
-    return !cursor.malformed;
-}
-
 static bool read_baseline(Reader *reader, const Record *record)
 {
     if (!is_well_formed(record->payload))
@@ -248,15 +215,6 @@ static bool complete_parts(GArray *parts, uint32_t count)
     return kept == count;
 }
 
-static RunState state_of(const RunHeader *header, bool held)
-{
-    if (header->signal)
-        return RUN_CUT_OFF;
-    if (header->marks & MARK_FINISHED)
-        return RUN_FINISHED;
-    return held || header->marks & MARK_SNAPSHOT ? RUN_LIVE : RUN_CUT_OFF;
-}
-
 static void free_run(gpointer data)
 {
     RunEntry *run = data;
@@ -274,8 +232,8 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     Run *run = &entry->public;
     memcpy(run->id, &entry->record->key, sizeof run->id);
     memcpy(run->command, &header->command, sizeof run->command);
-    bool stands_alone = same_key(header->process, (Key){0});
-    memcpy(run->process, stands_alone ? &entry->record->key : &header->process,
+    bool among_tests = header->marks & (MARK_INNER | MARK_OUTSIDE);
+    memcpy(run->process, among_tests ? process_of(entry->record, header) : &entry->record->key,
            sizeof run->process);
     run->generation = header->generation;
     run->is_inner = header->marks & MARK_INNER && run->test;
@@ -284,7 +242,7 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     run->pid = header->pid;
     run->start_ns = header->start_ns;
     run->duration_ns = header->duration_ns;
-    run->state = state_of(header, entry->record->held);
+    run->state = run_state(header, entry->record->held);
     run->signal = (int)header->signal;
     run->fault_module = g_hash_table_lookup(reader->modules, &header->fault_module);
     run->fault_address = run->fault_module ? header->fault_address : 0;
@@ -298,32 +256,63 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     }
 }
 
-static bool read_run(Reader *reader, const Record *record)
+/* A run with no part never came to count, but a test may have a verdict all the same. */
+static void add_run(Reader *reader, const Record *record, GArray *parts)
 {
-    RunHeader header;
-    Span rest = record->payload, program, test, outer;
-    if (!take_grown_header(&rest, &header, SHORTEST_RUN_HEADER, sizeof header) ||
-        !take(&rest, header.program_size, &program) || !take(&rest, header.test_size, &test) ||
-        !take(&rest, header.outer_size, &outer))
-        return false;
-    if (header.pid == 0 || header.part_count == 0)
-        return true; /* it never came to count */
-    GArray *parts = g_hash_table_lookup(reader->parts, &record->key);
-    if (!parts || !complete_parts(parts, header.part_count)) {
-        reader->incomplete_runs++;
-        return true;
-    }
+    RunPayload payload;
+    const RunHeader *header = &payload.header;
+    if (!read_run_payload(record->payload, &payload) ||
+        (parts->len == 0 && !(header->marks & MARK_INNER && header->verdict)))
+        return;
     RunEntry *run = g_new(RunEntry, 1);
-    *run = (RunEntry){.public = {.test = test.size ? text_of(test) : NULL,
-                                 .outer = outer.size ? text_of(outer) : NULL,
-                                 .program = text_of(program)},
+    *run = (RunEntry){.public = {.test = payload.test.size ? text_of(payload.test) : NULL,
+                                 .outer = payload.outer.size ? text_of(payload.outer) : NULL,
+                                 .program = text_of(payload.program)},
                       .record = record,
-                      .header = header,
+                      .header = *header,
                       .parts = g_array_ref(parts)};
     describe_run(reader, run);
     g_ptr_array_add(reader->database->public.runs, run);
-    g_hash_table_insert(reader->runs, (gpointer)&record->key, run);
+}
+
+static bool add_cuts(Reader *reader, const Record *record, const GArray *parts,
+                     const GPtrArray *boundaries)
+{
+    g_autoptr(GArray) cuts = cut_process(reader->database, record, parts, boundaries);
+    for (guint i = 0; cuts && i < cuts->len; i++)
+        add_run(reader, g_array_index(cuts, Cut, i).record, g_array_index(cuts, Cut, i).parts);
+    return cuts != NULL;
+}
+
+static bool read_run(Reader *reader, const Record *record)
+{
+    RunPayload payload;
+    if (!read_run_payload(record->payload, &payload))
+        return false;
+    if (payload.header.pid == 0)
+        return true; /* the fork that it was made for never came about */
+    GArray *found = g_hash_table_lookup(reader->parts, &record->key);
+    g_autoptr(GArray) parts = found ? g_array_ref(found) : g_array_new(FALSE, FALSE, sizeof(Part));
+    const GPtrArray *boundaries = g_hash_table_lookup(reader->boundaries, &record->key);
+    bool is_whole = complete_parts(parts, payload.header.part_count);
+    if (is_whole && (boundaries || payload.header.last_boundary))
+        is_whole = boundaries && add_cuts(reader, record, parts, boundaries);
+    else if (is_whole)
+        add_run(reader, record, parts);
+    if (is_whole)
+        g_hash_table_add(reader->runs, (gpointer)&record->key);
+    reader->incomplete_runs += !is_whole;
     return true;
+}
+
+static void gather_boundaries(const DatabaseEntry *database, GHashTable *by_run)
+{
+    for (guint i = 0; i < database->boundaries->len; i++) {
+        Record *record = &g_array_index(database->boundaries, Record, i);
+        if (!g_hash_table_contains(by_run, &record->key))
+            g_hash_table_insert(by_run, &record->key, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_run, &record->key), record);
+    }
 }
 
 static void free_command(gpointer data)
@@ -332,6 +321,7 @@ static void free_command(gpointer data)
     g_free(command->test);
     g_free(command->directory);
     g_free(command->input_path);
+    g_clear_pointer(&command->output, g_bytes_unref);
     g_strfreev(command->arguments);
     g_free(command);
 }
@@ -343,16 +333,20 @@ static char *take_string(Span *rest)
     return end && take(rest, end - rest->bytes + 1, &taken) ? text_of(taken) : NULL;
 }
 
-static void describe_setting(Command *command, const CommandHeader *header, Span payload)
+static void describe_setting(const Reader *reader, Command *command, const CommandHeader *header,
+                             Span payload)
 {
+    Span path = {payload.bytes + header->header_size - header->input_size, header->input_size};
+    Span output = {path.bytes - header->output_size, header->output_size};
     command->timeout = (double)MAX(header->timeout_ns, 0) / 1e9;
     command->names_tests = header->options & OPTION_NAMES_TESTS;
     command->keeps_output = header->options & OPTION_KEEPS_OUTPUT;
     command->input = MIN(header->input, INPUT_STREAM);
     command->input_offset = header->input_offset;
     if (command->input == INPUT_FILE)
-        command->input_path = text_of(
-            (Span){payload.bytes + header->header_size - header->input_size, header->input_size});
+        command->input_path = text_of(path);
+    if (command->keeps_output)
+        command->output = bytes_of(reader, output);
 }
 
 static bool read_command(Reader *reader, const Record *record)
@@ -360,7 +354,7 @@ static bool read_command(Reader *reader, const Record *record)
     CommandHeader header;
     Span rest = record->payload;
     if (!take_grown_header(&rest, &header, SHORTEST_COMMAND_HEADER, sizeof header) ||
-        header.input_size > header.header_size)
+        (uint64_t)header.input_size + header.output_size > header.header_size)
         return false;
     g_autofree char *test = take_string(&rest);
     g_autofree char *directory = take_string(&rest);
@@ -381,7 +375,7 @@ static bool read_command(Reader *reader, const Record *record)
                                          .signal = (int)header.signal,
                                          .timed_out = header.timed_out},
                               .record = record};
-    describe_setting(&command->public, &header, record->payload);
+    describe_setting(reader, &command->public, &header, record->payload);
     memcpy(command->public.id, &record->key, sizeof command->public.id);
     g_ptr_array_add(reader->database->public.commands, command);
     g_hash_table_insert(reader->commands, (gpointer)&record->key, command);
@@ -411,12 +405,15 @@ static void read_records(DatabaseEntry *database)
     g_autoptr(GHashTable) commands = key_table_new(NULL);
     g_autoptr(GHashTable) baselines = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) parts = key_table_new((GDestroyNotify)g_array_unref);
-    Reader reader = {database, units, modules, runs, commands, baselines, parts, 0};
+    g_autoptr(GHashTable) boundaries = key_table_new((GDestroyNotify)g_ptr_array_unref);
+    gather_boundaries(database, boundaries);
+    Reader reader = {database, units, modules, runs, commands, baselines, parts, boundaries, 0};
     read_kind(&reader, RECORD_UNIT, units, read_unit, "unit");
     read_kind(&reader, RECORD_MODULE, modules, read_module, "module");
     read_kind(&reader, RECORD_BASELINE, NULL, read_baseline, "baseline");
     read_kind(&reader, RECORD_PART, NULL, read_part, "part");
     read_kind(&reader, RECORD_RUN, runs, read_run, "run");
+    mark_relatives_as_outside(database);
     read_kind(&reader, RECORD_COMMAND, commands, read_command, "command");
     if (reader.incomplete_runs > 0)
         database_warn(database, "left out %u %s whose counts or tables are damaged or missing",
@@ -433,6 +430,7 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                            .commands = g_ptr_array_new_with_free_func(free_command),
                                            .warnings = g_ptr_array_new_with_free_func(g_free)},
                                 .records = g_array_new(FALSE, FALSE, sizeof(Record)),
+                                .boundaries = g_array_new(FALSE, FALSE, sizeof(Record)),
                                 .memory = g_ptr_array_new_with_free_func(g_free)};
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
@@ -474,6 +472,7 @@ void database_free(Database *database)
     for (guint i = 0; i < KEPT_BASELINES; i++)
         g_free(entry->decoded.words[i]);
     g_array_unref(entry->records);
+    g_array_unref(entry->boundaries);
     g_bytes_unref(entry->file);
     g_free(database->path);
     g_free(entry);

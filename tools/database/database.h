@@ -48,9 +48,9 @@ typedef struct {
     bool shared;                /* a child counted in this run too, with the same effect */
     GPtrArray *modules;         /* Module */
     uint8_t command[16];        /* the id of the Command that it ran under; zero if none */
-    uint8_t process[16];        /* equal for all runs that were cut from one process */
-    uint32_t generation;        /* of two copies of a run, the one with the higher holds */
-    bool is_inner;              /* `test` is an inner test; also so in a child that it started */
+    uint8_t process[16]; /* shared by a process with inner tests and its children; else `id` */
+    uint32_t generation; /* of two copies of a run, the one with the higher holds */
+    bool is_inner;       /* `test` is an inner test; also so in a child that it started */
     bool is_outside;     /* it counts for each inner test of its process; `test` is the outer one */
     char *outer;         /* of an inner test: the test of the whole process, or NULL */
     TestVerdict verdict; /* of an inner test */
@@ -73,6 +73,7 @@ typedef struct {
     InputKind input;  /* what its standard input was */
     char *input_path; /* absolute; NULL but for INPUT_FILE */
     uint64_t input_offset;
+    GBytes *output; /* what it wrote to standard output and error; NULL unless that was kept */
 } Command;
 
 typedef struct {
@@ -89,6 +90,9 @@ typedef struct {
 Database *database_read(const char *path, GError **error);
 void database_free(Database *database);
 
+/* A table whose keys are pointers to Key, or the ids of runs, processes or commands. */
+GHashTable *key_table_new(GDestroyNotify free_value);
+
 /* Where a unit's counts go: header.counter_count counters and header.flag_count flags. */
 typedef struct {
     uint64_t *counters;
@@ -104,5 +108,9 @@ void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *mod
  * and 2n + 1 for its flag n. */
 typedef void CellVisitor(const StoredUnit *unit, gsize cell, void *data);
 void run_visit_cells(const Run *run, CellVisitor *visit, void *data);
+
+/* A counter that only tells of a hit is 1 in each test of a process that ran it. This visits it for
+ * all but one of those among `runs`, so that their sum can be made that of the whole process. */
+void runs_visit_repeated_hits(const GPtrArray *runs, CellVisitor *visit, void *data);
 
 #endif

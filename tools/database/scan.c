@@ -107,7 +107,9 @@ static bool add_record(Scan *scan, const RecordHeader *header, uint64_t offset)
                      .payload = {(const uint8_t *)(header + 1), header->size}};
     if (checksum(0, record.payload.bytes, record.payload.size) != record.check)
         return false;
-    g_array_append_val(scan->database->records, record);
+    DatabaseEntry *database = scan->database;
+    g_array_append_val(record.kind == RECORD_BOUNDARY ? database->boundaries : database->records,
+                       record);
     return true;
 }
 

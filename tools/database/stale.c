@@ -21,6 +21,9 @@ static int compare_progress(const Run *a, const Run *b)
     static const int rank[] = {[RUN_LIVE] = 0, [RUN_CUT_OFF] = 1, [RUN_FINISHED] = 2};
     if (a->generation != b->generation)
         return COMPARE(a->generation, b->generation);
+    uint32_t stages[] = {((const RunEntry *)a)->header.stage, ((const RunEntry *)b)->header.stage};
+    if (stages[0] != stages[1])
+        return COMPARE(stages[0], stages[1]);
     RunProgress left = run_progress(a), right = run_progress(b);
     if (left != right)
         return COMPARE(left, right);

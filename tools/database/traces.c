@@ -22,6 +22,9 @@ static uint32_t stop_count_of(const StoredUnit *unit)
 
 bool run_has_stops(const Run *run)
 {
+    const RunHeader *header = &((const RunEntry *)run)->header;
+    if (header->stage > 0 && header->thread_count == 0)
+        return false;
     for (guint i = 0; i < run->modules->len; i++) {
         const GPtrArray *units = ((const Module *)run->modules->pdata[i])->units;
         for (guint j = 0; j < units->len; j++)

@@ -33,7 +33,8 @@ uint32_t *thread_steps(const StoredThread *thread);
 /* The range that holds the step's stop; NULL only after damage. */
 const StopRange *range_of_step(const StoredTrace *trace, uint32_t step);
 
-/* Whether any of the run's code was compiled with `trace`. */
+/* Whether any of the run's code was compiled with `trace`. Of the runs that were cut from a
+ * process, only the one in which it ended has steps. */
 bool run_has_stops(const Run *run);
 
 #endif

@@ -25,7 +25,9 @@ static void append_string(GByteArray *strings, const char *text)
 static Problem append_command(Store *store, const Command *command)
 {
     const char *input = command->input_path ? command->input_path : "";
-    CommandHeader header = {.header_size = sizeof header + strlen(input),
+    gsize output_size = 0;
+    const guint8 *output = command->output ? g_bytes_get_data(command->output, &output_size) : NULL;
+    CommandHeader header = {.header_size = sizeof header + output_size + strlen(input),
                             .exit_status = command->exit_status,
                             .signal = command->signal,
                             .timed_out = command->timed_out,
@@ -35,9 +37,11 @@ static Problem append_command(Store *store, const Command *command)
                             .input_offset = command->input_offset,
                             .input = command->input,
                             .input_size = strlen(input),
+                            .output_size = output_size,
                             .options = (command->names_tests ? OPTION_NAMES_TESTS : 0) |
                                        (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0)};
     g_autoptr(GByteArray) strings = g_byte_array_new();
+    g_byte_array_append(strings, output, output_size);
     g_byte_array_append(strings, (const guint8 *)input, header.input_size);
     append_string(strings, command->test ? command->test : "");
     append_string(strings, command->directory);

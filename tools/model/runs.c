@@ -204,15 +204,46 @@ static const Counts *counts_of(const Module *module, void *data)
     return targets->counts;
 }
 
+static bool is_named_by(const Run *run, char **tests)
+{
+    return !tests || (run->test && test_matches(run->test, tests)) ||
+           (run->outer && test_matches(run->outer, tests));
+}
+
+/* An inner test brings what its process did outside the tests. */
+static GPtrArray *choose_runs(const GPtrArray *runs, char **tests)
+{
+    g_autoptr(GHashTable) processes = key_table_new(NULL);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (run->is_inner && is_named_by(run, tests))
+            g_hash_table_add(processes, run->process);
+    }
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (is_named_by(run, tests) ||
+            (run->is_outside && g_hash_table_contains(processes, run->process)))
+            g_ptr_array_add(chosen, run);
+    }
+    return chosen;
+}
+
+static void take_hit_back(const StoredUnit *unit, gsize cell, void *sums)
+{
+    CountedUnit *counted = g_hash_table_lookup(((Sums *)sums)->known, unit);
+    counted->counts.counters[cell / 2]--;
+}
+
 static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **tests)
 {
-    for (guint i = 0; i < set->current->len; i++) {
-        CountedRun counted = {.run = sums->run = set->current->pdata[i]};
-        if (!tests || (counted.run->test && test_matches(counted.run->test, tests))) {
-            run_add_counts(counted.run, counts_of, sums);
-            g_array_append_val(coverage->runs, counted);
-        }
+    g_autoptr(GPtrArray) chosen = choose_runs(set->current, tests);
+    for (guint i = 0; i < chosen->len; i++) {
+        CountedRun counted = {.run = sums->run = chosen->pdata[i]};
+        run_add_counts(counted.run, counts_of, sums);
+        g_array_append_val(coverage->runs, counted);
     }
+    runs_visit_repeated_hits(chosen, take_hit_back, sums);
     g_ptr_array_extend(coverage->stale, set->stale, NULL, NULL);
     g_auto(GStrv) notices = run_set_notices(set);
     for (char **notice = notices; *notice; notice++)

@@ -6,17 +6,19 @@
 
 typedef struct {
     const char *name;       /* NULL for the runs that have none */
-    GPtrArray *runs;        /* Run */
+    GPtrArray *runs;        /* Run: those with its name by time, then others that count for it */
     const Command *command; /* the latest `blkflow run` with this name, or NULL */
+    const Command *under;   /* the one that its latest run ran under, whatever its name, or NULL */
 } Test;
 
 #define TEST_AT(coverage, index) (&g_array_index((coverage)->tests, Test, index))
 
-/* "passed" or "failed" by its command. With none, "failed" if a signal ended a run, or else NULL.
- */
+/* "passed", "failed" or "skipped" as an inner test ended, or else by its command. With neither,
+ * "failed" if a signal ended a run, or else NULL. */
 const char *test_verdict(const Test *test);
 
-/* Of its command, or else the sum over its runs; negative if that is unknown. */
+/* Of its command, or else of its latest time as an inner test, or else the sum over its runs;
+ * negative if that is unknown. */
 double test_seconds(const Test *test);
 
 /* Its name, or words for having none. */
@@ -25,7 +27,8 @@ const char *test_label(const Test *test);
 /* Whether the name is one of the globs, or matches one. */
 bool test_matches(const char *name, char *const *globs);
 
-/* Fills in the coverage's tests from its runs, in the order of their names. */
+/* Fills in the coverage's tests from its runs, in the order of their names. An outer test
+ * that has only outside runs is left out, unless it failed and none of its inner tests did. */
 void list_tests(Coverage *coverage, const Inputs *inputs);
 
 /* Gives each of `units` (CountedUnit) its tests. */

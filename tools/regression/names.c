@@ -21,15 +21,47 @@ static void print_for_gtest(const char *name, FILE *out)
         fputc(strchr(":-*", *name) ? '?' : *name, out);
 }
 
+static void add_once(GPtrArray *names, GHashTable *met, const char *name)
+{
+    if (name && g_hash_table_add(met, (void *)name))
+        g_ptr_array_add(names, (void *)name);
+}
+
+/* CTest knows the tests around an inner one. If those have no name, its own is the best guess. */
+static void add_for_ctest(GPtrArray *names, GHashTable *met, const Test *test)
+{
+    bool has_outer = false, stands_alone = false;
+    for (guint i = 0; i < test->runs->len; i++) {
+        const Run *run = test->runs->pdata[i];
+        add_once(names, met, run->outer);
+        has_outer |= run->outer != NULL;
+        stands_alone |= !run->is_inner && !run->is_outside;
+    }
+    if (stands_alone || !has_outer)
+        add_once(names, met, test->name);
+}
+
+static GPtrArray *find_names(const Coverage *coverage, const GArray *tests, NamesForm form)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) met = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tests->len; i++) {
+        const Test *test = TEST_AT(coverage, g_array_index(tests, guint, i));
+        if (form == NAMES_CTEST)
+            add_for_ctest(names, met, test);
+        else
+            add_once(names, met, test->name);
+    }
+    return names;
+}
+
 void print_names(const Coverage *coverage, const GArray *tests, NamesForm form, FILE *out)
 {
     bool is_pattern = form == NAMES_CTEST || form == NAMES_GTEST;
-    guint count = 0;
-    for (guint i = 0; i < tests->len; i++) {
-        const char *name = TEST_AT(coverage, g_array_index(tests, guint, i))->name;
-        if (!name)
-            continue;
-        if (count++ > 0 && is_pattern)
+    g_autoptr(GPtrArray) names = find_names(coverage, tests, form);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (i > 0 && is_pattern)
             fputc(form == NAMES_CTEST ? '|' : ':', out);
         g_autofree char *line = strpbrk(name, "\n\033") ? text_to_line(name, -1) : NULL;
         if (is_pattern)
@@ -41,7 +73,19 @@ void print_names(const Coverage *coverage, const GArray *tests, NamesForm form, 
     }
     /* An empty pattern would run every test. */
     if (is_pattern)
-        fprintf(out, "%s\n", count ? "" : form == NAMES_CTEST ? "^$" : "-*");
+        fprintf(out, "%s\n", names->len ? "" : form == NAMES_CTEST ? "^$" : "-*");
+}
+
+static void put_outer_tests(json_object *object, const Test *test)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) met = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < test->runs->len; i++)
+        add_once(names, met, ((const Run *)test->runs->pdata[i])->outer);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < names->len; i++)
+        g_ptr_array_add(texts, text_to_utf8(names->pdata[i], -1));
+    put_texts(object, "outer", texts);
 }
 
 json_object *new_test_list(const Coverage *coverage, const GArray *tests)
@@ -54,6 +98,7 @@ json_object *new_test_list(const Coverage *coverage, const GArray *tests)
         put_text(object, "verdict", test_verdict(test));
         put_real(object, "seconds", test_seconds(test));
         put_number(object, "runs", test->runs->len);
+        put_outer_tests(object, test);
     }
     return list;
 }

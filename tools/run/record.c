@@ -13,6 +13,7 @@
 #include "rt/codec.h"
 #include "tools/cli/commands.h"
 #include "tools/database/write.h"
+#include "tools/run/relay.h"
 #include "tools/run/supervise.h"
 
 enum {
@@ -72,6 +73,7 @@ static char **environment_for(const Command *command, const char *runtime, const
         g_string_append_printf(id, "%02x", command->id[i]);
     char **environment = add_runtime(g_get_environ(), runtime);
     environment = set_or_unset(environment, COMMAND_VARIABLE, id->str);
+    environment = set_or_unset(environment, INNER_VARIABLE, NULL);
     environment = set_or_unset(environment, "BLKFLOW_DB", database);
     environment = set_or_unset(environment, "BLKFLOW_TEST", command->test);
     return set_or_unset(environment, "BLKFLOW_NAME_TESTS", command->names_tests ? "1" : NULL);
@@ -104,10 +106,13 @@ static void run_and_store(Command *command, char **environment, const char *data
     g_autofree char *input_path = NULL;
     uint64_t input_offset = 0;
     InputKind input = find_input(&input_path, &input_offset);
+    Relay *relay = command->keeps_output ? relay_start() : NULL;
     supervise(command, environment);
+    g_autoptr(GBytes) output = relay ? relay_finish(relay) : NULL;
 
     Command stored = *command;
     stored.directory = directory;
+    stored.output = output;
     stored.input = input;
     stored.input_path = input_path;
     stored.input_offset = input_offset;

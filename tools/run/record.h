@@ -6,8 +6,8 @@
 
 /* Runs command->arguments, never through a shell, with the command's test, timeout, names_tests
  * and keeps_output, in this directory and with this process's descriptors. Gives the command a new
- * id, its times and its verdict, and appends it to the database with the directory and input that
- * it had. Problems go to standard error.
+ * id, its times and its verdict, and appends it to the database with the directory, input and
+ * output that it had. Problems go to standard error.
  *
  * Returns the status that a shell would give, 124 at the time limit, or 2 if nothing could be
  * recorded and so nothing was started. As with supervise, the process should do nothing else. */

@@ -1,0 +1,16 @@
+/* Keeping a copy of what this process and its children print. */
+#ifndef BLKFLOW_RELAY_H
+#define BLKFLOW_RELAY_H
+
+#include <glib.h>
+
+typedef struct Relay Relay;
+
+/* Leads standard output and error through a child, which passes them on. NULL after a complaint. */
+Relay *relay_start(void);
+
+/* Gives this process its own descriptors back, and frees the relay. Returns all that was written so
+ * far, or its start and end if it is long. NULL after a complaint. */
+GBytes *relay_finish(Relay *relay);
+
+#endif
