@@ -63,7 +63,7 @@ static int read_with_counts(GBytes *table, const NoteHeader *header)
     Sources *sources = sources_new(&(SourceOptions){0});
     GStringChunk *texts = g_string_chunk_new(256);
     g_autoptr(GPtrArray) functions = unit_read(table, header, (Counts){counters, flags}, NULL,
-                                               (UnitContext){sources, texts, NULL});
+                                               (UnitContext){sources, texts, NULL, true});
     if (functions)
         g_ptr_array_set_free_func(functions, (GDestroyNotify)function_free);
     g_string_chunk_free(texts);

@@ -24,6 +24,7 @@ static const CommandRow commands[] = {
     {"metrics", command_metrics, "list complexity beside coverage"},
     {"trace", command_trace, "list the nodes that a run passed, in order"},
     {"tests", command_tests, "list the tests, or those that reach a line"},
+    {"select", command_select, "choose the tests that a change can affect, and repeat them"},
     {"minimize", command_minimize, "choose the fewest tests with the same coverage"},
     {"suspects", command_suspects, "rank code by how well it explains the failed tests"},
     {"doctor", command_doctor, "say why there is no data, and what to do"},

@@ -38,10 +38,10 @@ static bool add_unit(Binary *binary, const char *descriptor, size_t size, GError
     return true;
 }
 
-static bool is_our_note(const GElf_Nhdr *note, const char *owner)
+static bool is_note(const GElf_Nhdr *note, const char *owner, const char *wanted, uint32_t type)
 {
-    return note->n_type == NOTE_TYPE && note->n_namesz == sizeof NOTE_OWNER &&
-           memcmp(owner, NOTE_OWNER, sizeof NOTE_OWNER) == 0;
+    return note->n_type == type && note->n_namesz == strlen(wanted) + 1 &&
+           memcmp(owner, wanted, note->n_namesz) == 0;
 }
 
 /* `ours` says that the bytes are the plugin's section, in which any other content is damage. */
@@ -58,7 +58,9 @@ static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours
         uint64_t owner = offset + sizeof note;
         uint64_t descriptor = owner + (note.n_namesz + UINT64_C(3)) / 4 * 4;
         bool fits = descriptor + note.n_descsz <= size;
-        bool wanted = fits && is_our_note(&note, bytes + owner);
+        bool wanted = fits && is_note(&note, bytes + owner, NOTE_OWNER, NOTE_TYPE);
+        if (fits && !binary->build_id && is_note(&note, bytes + owner, "GNU", NT_GNU_BUILD_ID))
+            binary->build_id = g_bytes_new(bytes + descriptor, note.n_descsz);
         if (ours && !wanted)
             return refuse(error, "a blkflow note in it is damaged");
         if (wanted && !add_unit(binary, bytes + descriptor, note.n_descsz, error))
@@ -197,5 +199,6 @@ void binary_free(Binary *binary)
 {
     g_free(binary->path);
     g_ptr_array_unref(binary->units);
+    g_bytes_unref(binary->build_id);
     g_free(binary);
 }

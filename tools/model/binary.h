@@ -9,6 +9,7 @@
 typedef struct {
     char *path;
     GPtrArray *units; /* StoredUnit */
+    GBytes *build_id; /* NULL if it has none */
 } Binary;
 
 /* Fails, with a message that names the file and the cause, if it is damaged or its notes come from

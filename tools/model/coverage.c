@@ -60,7 +60,7 @@ static void find_callees(const GPtrArray *functions)
 static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
 {
     g_autoptr(GBytes) table = unit_inflate(counted->unit);
-    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets};
+    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets, false};
     GPtrArray *functions =
         table ? unit_read(table, &counted->unit->header, counted->counts, counted->tests, context)
               : NULL;
@@ -355,6 +355,17 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
+    return coverage;
+}
+
+Coverage *coverage_of_runs(const Inputs *inputs, const GPtrArray *runs)
+{
+    static const CoverageOptions none;
+    Coverage *coverage = coverage_empty(&none);
+    take_database_warnings(coverage, inputs->databases);
+    for (guint i = 0; i < runs->len; i++)
+        g_array_append_vals(coverage->runs, &(CountedRun){.run = runs->pdata[i]}, 1);
+    list_tests(coverage, inputs);
     return coverage;
 }
 

@@ -42,6 +42,8 @@ typedef struct {
 /* Never NULL. If there is nothing to report on, it also sets `error` to the reason and a remedy;
  * the warnings may then say more. The arguments must outlive the result. */
 Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error);
+/* One that has these runs and their tests, and no code. */
+Coverage *coverage_of_runs(const Inputs *inputs, const GPtrArray *runs);
 void coverage_free(Coverage *coverage);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)

@@ -41,8 +41,18 @@ Function *function_new(void)
     return function;
 }
 
+static void layout_free(Layout *layout)
+{
+    g_array_unref(layout->slots);
+    for (Part part = 0; part < PART_COUNT; part++)
+        if (layout->anchors[part])
+            g_array_unref(layout->anchors[part]);
+    g_free(layout);
+}
+
 void function_free(Function *function)
 {
+    g_clear_pointer(&function->layout, layout_free);
     for (Part part = 0; part < PART_COUNT; part++)
         g_free(function->parts[part].data);
     g_array_unref(function->lines);

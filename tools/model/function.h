@@ -186,6 +186,27 @@ typedef struct {
     guint len, room;
 } Records;
 
+/* A count, and who gave it. */
+typedef struct {
+    uint64_t count;
+    TestSet tests;
+} Value;
+
+/* A place for probes. */
+typedef struct {
+    bool is_counted;
+    Value value;
+} Slot;
+
+/* How a function's records and cells are tied to its code (TAG_ANCHORS). */
+typedef struct {
+    uint32_t first_counter, counter_count; /* in its unit */
+    uint32_t first_flag, flag_count;
+    GArray *slots;               /* Slot */
+    GArray *anchors[PART_COUNT]; /* guint32, a slot for each block, decision, def and use */
+    uint64_t shape;
+} Layout;
+
 typedef struct {
     const char *name; /* the readable one */
     const char *symbol;
@@ -201,6 +222,7 @@ typedef struct {
     Records parts[PART_COUNT];
     TestSets *test_sets; /* its Coverage's */
     GPtrArray *stops;    /* Stop (stops.h): those that name it */
+    Layout *layout;      /* NULL unless it was asked for, and the table has it */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */
     GPtrArray *files; /* SourceFile: those in which it has a record */

@@ -3,7 +3,7 @@
 
 static void start_values(Reader *reader, TableCursor *in)
 {
-    uint32_t counter_count = table_below(in, UINT32_MAX);
+    uint32_t counter_count = reader->counter_count = table_below(in, UINT32_MAX);
     reader->flag_count = table_below(in, UINT32_MAX);
     if (reader->emitted) {
         const NoteHeader *header = reader->header;
@@ -297,6 +297,7 @@ static RecordReader *const body_readers[] = {
     [TAG_INFEASIBLE] = read_infeasible,
     [TAG_ANOMALY] = read_anomaly,
     [TAG_TRANSFER] = read_transfer,
+    [TAG_ANCHORS] = read_layout,
 };
 
 void read_body(Reader *reader, TableCursor *body)
@@ -305,6 +306,7 @@ void read_body(Reader *reader, TableCursor *body)
         uint64_t tag = table_number(body);
         TableCursor record = table_bytes(body);
         table_require(&record, (tag == TAG_HEAD) == (reader->values->len == 0));
+        table_require(&record, !reader->function->layout || tag > TAG_ANCHORS);
         if (!record.failed && tag < G_N_ELEMENTS(body_readers) && body_readers[tag])
             body_readers[tag](reader, &record);
         table_require(body, !record.failed);

@@ -22,17 +22,13 @@ typedef struct {
 } Variable;
 
 typedef struct {
-    uint64_t count;
-    TestSet tests;
-} Value;
-
-typedef struct {
     const NoteHeader *header;
     Counts counts;
     TestSet *tests; /* by cell, or NULL */
     TestSets *test_sets;
     Sources *sources;
     GStringChunk *texts;
+    bool wants_layout;
     GPtrArray *unit_files; /* SourceFile */
     GPtrArray *functions;
 
@@ -41,7 +37,7 @@ typedef struct {
     bool emitted;
     uint32_t first_counter;
     uint32_t first_flag;
-    uint32_t flag_count;
+    uint32_t counter_count, flag_count;
     GPtrArray *files;  /* SourceFile */
     GArray *values;    /* Value; empty until the head is read */
     GArray *outcomes;  /* Outcome */
@@ -72,6 +68,9 @@ typedef void RecordReader(Reader *reader, TableCursor *in);
 
 /* read_body.c */
 RecordReader read_body;
+
+/* read_layout.c */
+RecordReader read_layout;
 
 /* read_truth_tables.c */
 RecordReader read_evaluations, read_unmasked;

@@ -151,6 +151,7 @@ GPtrArray *unit_read(GBytes *table, const NoteHeader *header, Counts counts, Tes
         .test_sets = context.test_sets,
         .sources = context.sources,
         .texts = context.texts,
+        .wants_layout = context.wants_layout,
         .unit_files = unit_files,
         .functions = functions,
         .files = files,

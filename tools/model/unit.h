@@ -13,6 +13,7 @@ typedef struct {
     Sources *sources;
     GStringChunk *texts;
     TestSets *test_sets;
+    bool wants_layout;
 } UnitContext;
 
 /* The functions of a table, which the caller owns, with `counts` and `tests` put in. It changes

@@ -1,0 +1,180 @@
+/* Recorded commands, run again as argument lists, each from a process of its own. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+#include "tools/model/paths.h"
+#include "tools/regression/suite.h"
+#include "tools/run/record.h"
+#include "tools/select/update.h"
+
+typedef struct {
+    const History *history;
+    GArray *repeats;
+    GHashTable *numbers; /* from a Command to 1 + its Repeat */
+} Planner;
+
+/* A daemon would wait for clients that are no part of its command. */
+static bool was_stopped(const Command *command)
+{
+    return !command->timed_out && (command->signal == SIGTERM || command->signal == SIGINT ||
+                                   command->signal == SIGHUP || command->signal == SIGKILL);
+}
+
+static Repeat *find_repeat(const Planner *planner, const Command *command)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(planner->numbers, command));
+    return number ? &g_array_index(planner->repeats, Repeat, number - 1) : NULL;
+}
+
+static void ask_for_all(Repeat *repeat)
+{
+    if (repeat)
+        g_clear_pointer(&repeat->tests, g_array_unref);
+}
+
+static bool ask_for(Planner *planner, const Command *command, guint test, bool is_inner)
+{
+    if (!command || was_stopped(command))
+        return false;
+    if (!find_repeat(planner, command)) {
+        Repeat fresh = {command, .tests = g_array_new(false, false, sizeof(guint))};
+        g_array_append_val(planner->repeats, fresh);
+        g_hash_table_insert(planner->numbers, (void *)command,
+                            GUINT_TO_POINTER(planner->repeats->len));
+    }
+    Repeat *repeat = find_repeat(planner, command);
+    GArray *tests = repeat->tests;
+    if (!is_inner)
+        ask_for_all(repeat);
+    else if (tests && (tests->len == 0 || g_array_index(tests, guint, tests->len - 1) != test))
+        g_array_append_val(tests, test);
+    return true;
+}
+
+static bool ask_for_test(Planner *planner, guint index)
+{
+    const Test *test = TEST_AT(planner->history->coverage, index);
+    bool can_repeat = test->runs->len > 0 || ask_for(planner, test->command, index, false);
+    bool has_inner = false;
+    for (guint i = 0; i < test->runs->len; i++)
+        has_inner |= ((const Run *)test->runs->pdata[i])->is_inner;
+    for (guint i = 0; i < test->runs->len; i++) {
+        const Run *run = test->runs->pdata[i];
+        if (!run->is_outside || !has_inner)
+            can_repeat &=
+                ask_for(planner, g_hash_table_lookup(planner->history->commands, run->command),
+                        index, run->is_inner);
+    }
+    return can_repeat;
+}
+
+/* If a process was cut off, tests that it never came to are not known by name. */
+static void widen_repeats(const Planner *planner, TestSet stuck)
+{
+    const History *history = planner->history;
+    for (guint i = 0; i < history->coverage->runs->len; i++) {
+        const Run *run = run_at(history, i);
+        if (run->is_outside &&
+            (run->state != RUN_FINISHED || test_set_has(history->sets, stuck, i)))
+            ask_for_all(find_repeat(planner, g_hash_table_lookup(history->commands, run->command)));
+    }
+}
+
+static int compare_repeats(const void *a, const void *b)
+{
+    int64_t left = ((const Repeat *)a)->command->start_ns;
+    int64_t right = ((const Repeat *)b)->command->start_ns;
+    return (left > right) - (left < right);
+}
+
+static void clear_repeat(void *repeat)
+{
+    ask_for_all(repeat);
+}
+
+GArray *plan_repeats(const Carrier *carrier, const Selection *selection, guint *left)
+{
+    const History *history = carrier->builds->history;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    Planner planner = {history, g_array_new(false, false, sizeof(Repeat)), numbers};
+    g_array_set_clear_func(planner.repeats, clear_repeat);
+    for (guint i = 0; i < history->coverage->tests->len; i++) {
+        if (!selection->reasons[i] || ask_for_test(&planner, i))
+            continue;
+        complain("%s", phrase(history,
+                              "cannot repeat %s: it has a run that no 'blkflow run' started, or "
+                              "that was stopped from outside",
+                              test_label(TEST_AT(history->coverage, i))));
+        ++*left;
+    }
+    widen_repeats(&planner, carrier->stuck);
+    g_array_sort(planner.repeats, compare_repeats);
+    return planner.repeats;
+}
+
+/* The kernel takes no longer variable. All tests run then. */
+enum {
+    LONGEST_FILTER = 100000
+};
+
+static void set_filter(const History *history, const GArray *tests)
+{
+    g_autofree char *filter = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&filter, &size);
+    print_names(history->coverage, tests, NAMES_GTEST, memory);
+    fclose(memory);
+    if (size < LONGEST_FILTER)
+        g_setenv("GTEST_FILTER", g_strchomp(filter), true);
+}
+
+/* `again` is shared with the parent. */
+static int run_in_child(const History *history, const Repeat *repeat, Command *again,
+                        const char *database)
+{
+    g_autoptr(GError) error = NULL;
+    if (!return_to_command(repeat->command, &error)) {
+        complain("cannot repeat %s: %s", repeat->command->arguments[0], error->message);
+        return STATUS_BAD_INPUT;
+    }
+    if (repeat->tests)
+        set_filter(history, repeat->tests);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    return record_command(again, database);
+}
+
+static void run_repeat(const History *history, Repeat *repeat, Command *again, const char *database)
+{
+    *again = *repeat->command;
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(run_in_child(history, repeat, again, database));
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
+        complain("cannot repeat %s: %s", again->arguments[0], g_strerror(errno));
+        return;
+    }
+    memcpy(repeat->id, again->id, sizeof repeat->id);
+    repeat->has_run = memcmp(again->id, repeat->command->id, sizeof again->id) != 0;
+    repeat->has_failed = status != 0;
+}
+
+void run_repeats(const History *history, GArray *repeats, const char *database)
+{
+    g_autofree char *path = path_resolve(database);
+    Command *again =
+        mmap(NULL, sizeof *again, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (again == MAP_FAILED) {
+        complain("cannot repeat the tests: %s", g_strerror(errno));
+        return;
+    }
+    for (guint i = 0; i < repeats->len; i++)
+        run_repeat(history, &g_array_index(repeats, Repeat, i), again, path);
+    munmap(again, sizeof *again);
+}
