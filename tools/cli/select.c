@@ -70,7 +70,7 @@ typedef struct {
     Selection selection;
     GArray *tests;        /* guint: the selected ones that have a name */
     GPtrArray *unreached; /* char * */
-    GPtrArray *failed;    /* char *: of the commands that were repeated; NULL without --run */
+    GPtrArray *failed;    /* char *: of the tests that were repeated */
 } Result;
 
 static void name_selected(Result *result)
@@ -130,7 +130,7 @@ static json_object *new_json(const Result *result)
         put_text(json_object_array_get_idx(tests, i), "reason",
                  result->selection.reasons[g_array_index(result->tests, guint, i)]);
     put_texts(object, "unreached", result->unreached);
-    if (result->failed)
+    if (result->request->runs)
         put_texts(object, "failed", result->failed);
     return object;
 }
@@ -149,41 +149,40 @@ static bool print(const Result *result, GError **error)
     return output_close(out, request->output, error);
 }
 
-/* Gives the number of those that could not be run. */
-static guint report_repeats(Result *result, const GArray *repeats)
+/* Whether all could be run, and passed. */
+static bool report_repeats(Result *result, const GArray *repeats, const Database *after)
 {
     guint left = 0, piped = 0;
     for (guint i = 0; i < repeats->len; i++) {
         const Repeat *repeat = &g_array_index(repeats, Repeat, i);
-        const Command *command = repeat->command;
         left += !repeat->has_run;
-        piped += repeat->has_run && command->input == INPUT_STREAM;
-        if (!repeat->has_run || !repeat->has_failed)
-            continue;
-        const char *name =
-            phrase(result->history, "%s", command->test ? command->test : command->arguments[0]);
-        g_ptr_array_add(result->failed, (void *)name);
-        complain("%s failed", name);
+        piped += repeat->has_run && repeat->command->input == INPUT_STREAM;
     }
     if (piped > 0)
         complain("warning: %u command%s had a pipe for input when recorded, and got none now",
                  piped, plural(piped));
-    return left;
+    list_failures(result->history, repeats, after, result->failed);
+    for (guint i = 0; i < result->failed->len; i++)
+        complain("%s failed", (char *)result->failed->pdata[i]);
+    return left == 0 && result->failed->len == 0;
 }
 
 static Status update(Result *result, const Carrier *carrier, const char *path, GError **error)
 {
     guint left = 0, carried = 0;
-    g_autoptr(GArray) repeats =
-        result->failed ? plan_repeats(carrier, &result->selection, &left) : NULL;
-    if (repeats) {
-        run_repeats(result->history, repeats, path);
-        left += report_repeats(result, repeats);
-    }
-    if (!update_database(carrier, &result->selection, repeats, path, &carried, error))
+    g_autoptr(GArray) repeats = result->request->runs
+                                    ? plan_repeats(carrier, &result->selection, &left)
+                                    : g_array_new(false, false, sizeof(Repeat));
+    run_repeats(result->history, repeats, path);
+    Database *after = database_read(path, error);
+    bool is_well = after && report_repeats(result, repeats, after) && left == 0;
+    bool done =
+        after && update_database(carrier, &result->selection, repeats, after, &carried, error);
+    database_free(after);
+    if (!done)
         return STATUS_BAD_INPUT;
     complain("carried %u run%s over to the new build", carried, plural(carried));
-    return left > 0 || (repeats && result->failed->len > 0) ? STATUS_FAILED : STATUS_OK;
+    return is_well ? STATUS_OK : STATUS_FAILED;
 }
 
 static Status select_from(const Request *request, const Inputs *inputs, Builds *builds,
@@ -192,7 +191,7 @@ static Status select_from(const Request *request, const Inputs *inputs, Builds *
     g_autoptr(Impact) impact = impact_new(builds);
     g_autoptr(GArray) tests = g_array_new(false, false, sizeof(guint));
     g_autoptr(GPtrArray) unreached = impact_unreached(impact);
-    g_autoptr(GPtrArray) failed = request->runs ? g_ptr_array_new() : NULL;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
     Result result = {
         request, builds->history, select_tests(impact, request->method, request->cover),
         tests,   unreached,       failed};

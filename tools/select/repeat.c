@@ -178,3 +178,28 @@ void run_repeats(const History *history, GArray *repeats, const char *database)
         run_repeat(history, &g_array_index(repeats, Repeat, i), again, path);
     munmap(again, sizeof *again);
 }
+
+void list_failures(const History *history, const GArray *repeats, const Database *after,
+                   GPtrArray *names)
+{
+    g_autoptr(GHashTable) repeated = key_table_new(NULL);
+    g_autoptr(GHashTable) explained = key_table_new(NULL);
+    for (guint i = 0; i < repeats->len; i++)
+        if (g_array_index(repeats, Repeat, i).has_run)
+            g_hash_table_add(repeated, g_array_index(repeats, Repeat, i).id);
+    for (guint i = 0; i < after->runs->len; i++) {
+        Run *run = after->runs->pdata[i];
+        if (!run->is_inner || run->verdict != VERDICT_FAILED ||
+            !g_hash_table_contains(repeated, run->command))
+            continue;
+        g_hash_table_add(explained, run->command);
+        g_ptr_array_add(names, (void *)phrase(history, "%s", run->test));
+    }
+    for (guint i = 0; i < repeats->len; i++) {
+        const Repeat *repeat = &g_array_index(repeats, Repeat, i);
+        const char *name = repeat->command->test;
+        if (repeat->has_run && repeat->has_failed && !g_hash_table_contains(explained, repeat->id))
+            g_ptr_array_add(
+                names, (void *)phrase(history, "%s", name ? name : repeat->command->arguments[0]));
+    }
+}

@@ -214,7 +214,7 @@ static void drop_superseded(Updater *updater)
 }
 
 bool update_database(const Carrier *carrier, const Selection *selection, const GArray *repeats,
-                     const char *path, guint *carried, GError **error)
+                     const Database *after, guint *carried, GError **error)
 {
     g_autoptr(GHashTable) dropped = key_table_new(NULL);
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(RevisedRun));
@@ -225,17 +225,10 @@ bool update_database(const Carrier *carrier, const Selection *selection, const G
                        {dropped, runs, successor, convert, (void *)carrier},
                        olds,
                        news};
-    Database *after = repeats ? database_read(path, error) : NULL;
-    if (repeats && !after)
-        return false;
-    if (repeats) {
-        find_outcomes(&updater, repeats, after);
-        adopt_new_runs(&updater, after);
-    }
+    find_outcomes(&updater, repeats, after);
+    adopt_new_runs(&updater, after);
     drop_superseded(&updater);
     *carried = revise_old_runs(&updater, selection);
-    bool done = (runs->len == 0 && g_hash_table_size(dropped) == 0) ||
-                database_revise(path, &updater.revision, error);
-    database_free(after);
-    return done;
+    return (runs->len == 0 && g_hash_table_size(dropped) == 0) ||
+           database_revise(after->path, &updater.revision, error);
 }

@@ -33,8 +33,13 @@ GArray *plan_repeats(const Carrier *carrier, const Selection *selection, guint *
 /* Runs each, with its output on standard error. */
 void run_repeats(const History *history, GArray *repeats, const char *database);
 
-/* `repeats` may be NULL. `carried` gets the number of runs that went to a new build. */
+/* Adds the names of the inner tests that failed in them, and of the other commands that did.
+ * `after` is the database as they left it. */
+void list_failures(const History *history, const GArray *repeats, const Database *after,
+                   GPtrArray *names);
+
+/* `repeats` may be empty. `carried` gets the number of runs that went to a new build. */
 bool update_database(const Carrier *carrier, const Selection *selection, const GArray *repeats,
-                     const char *path, guint *carried, GError **error);
+                     const Database *after, guint *carried, GError **error);
 
 #endif

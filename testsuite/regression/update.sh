@@ -1,0 +1,207 @@
+# shellcheck shell=bash
+# `blkflow select --run` and `--carry`.
+
+# shellcheck source=testsuite/regression/edited.bash
+. "$HERE/edited.bash"
+
+test_run_repeats_only_the_selected_and_gives_a_full_report() {
+    local level
+    for level in -O0 -O2; do
+        flags=("$level")
+        record_original
+        selects 'negative where' '1s/^/\n/; s/result = -1;/{ result = n; if (n < -5 || shared) result++; }/' --run
+        same '-1 45' "$(grep -v ^blkflow: stderr | paste -sd ' ')" 'the output of the tests'
+        contains stderr 'carried 10 runs over'
+        is_up_to_date
+        exits 0 blkflow select db ./program --run
+        same '' "$(cat stdout)"
+        selects 'negative where' '' --run
+        is_up_to_date
+    done
+}
+
+test_a_change_of_comments_carries_all_over() {
+    flags=(-fplugin-arg-blkflow-{level=paths,trace})
+    record_original
+    cp db before
+    selects '' '$s|$| // done|' --run
+    is_up_to_date
+    blkflow merge -o db before db
+    is_up_to_date
+}
+
+test_paths_of_a_reshaped_function_are_recorded_again() {
+    flags=(-fplugin-arg-blkflow-level=paths)
+    record_original
+    selects negative 's/result = -1;/result = -2;/' --run
+    is_up_to_date
+    selects 'large negative small' 's/result = -1;/result = n < -5 ? -2 : -1;/' --run --why
+    contains stderr 'large: is not affected, but its record cannot be carried over'
+    is_up_to_date
+}
+
+test_carry_leaves_the_selected_to_the_user() {
+    record_original
+    selects 'large small' 's/LIMIT 10/LIMIT 3/' --carry
+    same 10 "$(blkflow tests db --format json 2>stderr | jq '.tests | length')"
+    contains stderr 'has changed since 2 runs'
+    same 'large small' "$(words blkflow select db)"
+    record_tests db large small
+    same '' "$(blkflow select db --carry)"
+    is_up_to_date
+}
+
+test_tests_may_stand_at_different_builds() {
+    record_original
+    selects negative 's/result = -1/result = -2/'
+    record_tests db negative
+    selects 'four three' 's/result = -1/result = -2/; s/return 7/return 8/' --run
+    is_up_to_date
+}
+
+test_what_an_unsafe_method_leaves_out_stays_stale() {
+    record_original
+    edit 's/return 7/return 8/'
+    exits 0 blkflow select db ./program --method exact --run
+    mv stdout first
+    same 1 "$(wc -l <first)"
+    exits 0 blkflow select db ./program --run
+    same 'four three' "$(sort first stdout | paste -sd ' ')"
+    is_up_to_date
+}
+
+test_failures_and_crashes() {
+    record_original
+    edit 's/result = -1/result = *(volatile int *)0/'
+    exits 1 blkflow select db ./program --run --format json
+    same '["negative"]' "$(jq -c .failed stdout)"
+    is_up_to_date
+    selects negative 's/result = -1/result = *(volatile int *)0/'
+    selects negative '' --run
+    is_up_to_date
+}
+
+test_commands_keep_their_arguments_folder_input_and_limit() {
+    mkdir folder
+    cat >original.c <<'END'
+#include <stdio.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    fprintf(fopen("seen", "w"), "%s %c 1", argv[1], getchar());
+    return argc > 2 ? sleep(30) : 0;
+}
+END
+    edit ''
+    echo x >input
+    # shellcheck disable=SC2016 # it must stay text
+    local argument='$(touch hacked); * "'
+    (cd folder && blkflow run --db ../db --test 'odd; name' -- ../program "$argument" <../input)
+    exits 124 blkflow run --db db --test slow --timeout 0.1 -- ./program a b </dev/null
+    edit 's/%c 1/%c 2/'
+    exits 1 blkflow select db ./program --run
+    same "$argument x 2" "$(cat folder/seen)"
+    contains stderr 'was ended at its time limit'
+    rm input
+    edit ''
+    exits 1 blkflow select db ./program --run
+    contains stderr 'input: No such file'
+    same 'odd; name slow' "$(words blkflow select db)"
+}
+
+test_a_pipe_cannot_be_repeated() {
+    record_original
+    : | blkflow run --db db --test piped -- ./program 0 -3 >/dev/null
+    selects 'negative piped' 's/result = -1/result = -2/' --run
+    contains stderr '1 command had a pipe for input when recorded'
+}
+
+test_runs_without_a_command_stay_stale() {
+    record_original
+    BLKFLOW_DB=db BLKFLOW_TEST=bare record ./program 0 -3 >/dev/null
+    edit 's/result = -1/result = -2/'
+    exits 1 blkflow select db ./program --run
+    contains stderr 'cannot repeat bare'
+    same bare "$(blkflow select db)"
+}
+
+test_a_script_of_many_tests_is_repeated_whole() {
+    write_program
+    edit ''
+    blkflow run --db db --name-tests -- sh -c './program 0 -1; ./program 1 1' >/dev/null </dev/null
+    edit 's/result = -1/result = -2/'
+    exits 0 blkflow select db ./program --run
+    same 1 "$(wc -l <stdout)"
+    blkflow run --db full --name-tests -- sh -c './program 0 -1; ./program 1 1' >/dev/null
+    same "$(report full)" "$(report db)"
+}
+
+test_a_damaged_database_is_not_rewritten() {
+    record_original
+    patch_byte db $(($(stat -c %s db) - 20)) 1
+    cp db before
+    edit 's/result = -1/result = -2/'
+    declines 'db is damaged, and stays as it is' select db ./program --run
+    cmp before db
+}
+
+write_inner_tests() {
+    cat >original.c <<'END'
+#include <blkflow.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static int base;
+static int first(void) { return base + 1; }
+static int second(void) { return base + 2; }
+static int third(void) { return base + 3; }
+static void run(const char *name, int (*test)(void))
+{
+    const char *filter = getenv("GTEST_FILTER");
+    if (filter && !strstr(filter, name))
+        return;
+    blkflow_test_begin(name);
+    puts(name);
+    fflush(stdout);
+    blkflow_test_end(test() < 0);
+}
+int main(void)
+{
+    base = 10;
+    run("first", first);
+    run("second", second);
+    run("third", third);
+}
+END
+    flags=(-I"$BUILD/include")
+    edit ''
+    blkflow run --db db --test unit -- ./program >/dev/null </dev/null
+}
+
+# inner_run STATUS SELECTED RAN SED-SCRIPT
+inner_run() {
+    edit "$4"
+    exits "$1" blkflow select db ./program --run
+    same "$2" "$(paste -sd ' ' stdout)" 'the selection'
+    same "$3" "$(grep -v ^blkflow: stderr | paste -sd ' ')" 'the tests that ran'
+    rm -f full
+    blkflow run --db full --test unit -- ./program >/dev/null || true
+}
+
+test_inner_tests_are_repeated_alone() {
+    write_inner_tests
+    inner_run 0 second second 's/\+ 2/+ 4/'
+    same "$(report full)" "$(report db)"
+    inner_run 0 'first second third' 'first second third' 's/base = 10/base = 11/'
+    same "$(report full)" "$(report db)"
+    inner_run 1 third third 's/base = 10/base = 11/; s/\+ 3/- 30/'
+    same "$(report full)" "$(report db)"
+    same '^unit$' "$(blkflow select db --format ctest)"
+}
+
+test_inner_tests_behind_a_crash_come_back() {
+    write_inner_tests
+    inner_run 1 'first second third' first 's/base = 10/base = 11/; s/return base \+ 1/abort()/'
+    inner_run 0 first 'first second third' 's/base = 10/base = 11/'
+    same "$(report full)" "$(report db)"
+}
