@@ -40,6 +40,7 @@ test_completion() {
     same 'function file' "$(offers blkflow-analyze --by '=' f)"
     same 'mcdc= mcdc-masking=' "$(offers blkflow-analyze --fail-under mc)"
     same 'cfg calls' "$(offers blkflow graph c)"
+    same 'skipped' "$(offers blkflow mark --verdict s)"
     same '--timeout' "$(offers blkflow run --ti)"
     same '' "$(offers blkflow run -- make --ti)"
 }

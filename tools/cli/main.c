@@ -19,6 +19,7 @@ static const CommandRow commands[] = {
     {"c++", command_cxx, "run g++ with the plugin; stands in for CXX"},
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
     {"run", command_run, "run a command and record every instrumented process under it"},
+    {"mark", command_mark, "begin or end a test in processes that are running"},
     {"merge", command_merge, "make one database from many"},
     {"graph", command_graph, "draw a function's control flow or data flow, or the calls"},
     {"metrics", command_metrics, "list complexity beside coverage"},

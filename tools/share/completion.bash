@@ -23,7 +23,7 @@ _blkflow() {
     cc:* | c++:*) ;;
     graph:graph) words=$(_blkflow_choices "${command[@]}" '?') ;;
     graph:--format) words=$(_blkflow_choices "${command[@]}" cfg --format '?') ;;
-    *:--format | *:--by | *:--color | *:--criteria | *:--criterion | *:--missing | *:--order | *:--method | *:--cost)
+    *:--format | *:--by | *:--color | *:--criteria | *:--criterion | *:--missing | *:--order | *:--method | *:--cost | mark:--verdict)
         words=$(_blkflow_choices "${command[@]}" "$previous" '?')
         ;;
     *:--fail-under | *:--fail-under-file)
