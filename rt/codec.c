@@ -4,12 +4,18 @@
  * Each word that is not zero becomes one LEB128 token, which holds the number of zero words ahead
  * of it and its Form. The forms suit what probes leave behind: ones, equal neighbours, and words
  * of eight flags. The code does not need to know which words are counters and which are flags.
+ *
+ * A test boundary has thousands of changes, in no order that a processor can predict. So finding
+ * and writing them does by arithmetic what would read better as branches.
  */
 #include "rt/codec.h"
 
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 typedef enum {
     FORM_NUMBER, /* a LEB128 number follows */
@@ -20,8 +26,7 @@ typedef enum {
 
 enum {
     FORM_BITS = 2,
-    LONGEST_TOKEN = 20,
-    LINE = 8 /* words that are compared at once */
+    LONGEST_TOKEN = 20
 };
 
 #define LOW_BITS UINT64_C(0x0101010101010101)
@@ -82,6 +87,7 @@ bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint6
            slot->size <= end - slot->pages;
 }
 
+/* Those that take `next` write there, where a token has room, and return the end. */
 static inline uint8_t *put_number(uint8_t *next, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
@@ -102,22 +108,11 @@ static uint64_t unpack_flags(uint8_t bits)
     return (kept + 0x7f * LOW_BITS) >> 7 & LOW_BITS;
 }
 
-/* Writes at `next`, where there is room, and returns the end. */
-static inline uint8_t *put_token(uint8_t *next, SparseWriter *writer, uint64_t index,
-                                 uint64_t value)
+static inline uint8_t *put_operand(uint8_t *next, Form form, uint64_t value)
 {
-    Form form = value == 1                    ? FORM_ONE
-                : value == writer->last_value ? FORM_SAME
-                : value & ~LOW_BITS           ? FORM_NUMBER
-                                              : FORM_FLAGS;
-    next = put_number(next, (index - writer->next_index) << FORM_BITS | form);
-    if (form == FORM_NUMBER)
-        next = put_number(next, value);
-    else if (form == FORM_FLAGS)
+    if (form == FORM_FLAGS)
         *next++ = pack_flags(value);
-    writer->next_index = index + 1;
-    writer->last_value = value;
-    return next;
+    return form == FORM_NUMBER ? put_number(next, value) : next;
 }
 
 static inline bool has_room(Scratch *out, size_t tokens)
@@ -131,7 +126,15 @@ bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value)
     Scratch *out = writer->out;
     if (!has_room(out, 1))
         return false;
-    out->size = put_token(out->bytes + out->size, writer, index, value) - out->bytes;
+    Form form = value == 1                    ? FORM_ONE
+                : value == writer->last_value ? FORM_SAME
+                : value & ~LOW_BITS           ? FORM_NUMBER
+                                              : FORM_FLAGS;
+    uint8_t *next =
+        put_number(out->bytes + out->size, (index - writer->next_index) << FORM_BITS | form);
+    out->size = put_operand(next, form, value) - out->bytes;
+    writer->next_index = index + 1;
+    writer->last_value = value;
     return true;
 }
 
@@ -144,44 +147,69 @@ bool sparse_encode(Scratch *out, const uint64_t *words, size_t count)
     return true;
 }
 
-static inline bool line_differs(const uint64_t *a, const uint64_t *b)
+#ifdef __SSE2__
+/* A 16-bit lane for each half of four words, which is all ones where they are equal. */
+static inline __m128i equal_halves(const uint64_t *a, const uint64_t *b)
 {
-    typedef uint64_t __attribute__((vector_size(16), aligned(8), may_alias)) Pair;
-    const Pair *left = (const Pair *)a, *right = (const Pair *)b;
-    Pair any =
-        (left[0] ^ right[0]) | (left[1] ^ right[1]) | (left[2] ^ right[2]) | (left[3] ^ right[3]);
-    return any[0] | any[1];
+    const __m128i *left = (const __m128i *)a, *right = (const __m128i *)b;
+    return _mm_packs_epi32(_mm_cmpeq_epi32(_mm_loadu_si128(left), _mm_loadu_si128(right)),
+                           _mm_cmpeq_epi32(_mm_loadu_si128(left + 1), _mm_loadu_si128(right + 1)));
+}
+#endif
+
+/* Sets bit 2i for each word i in which two groups differ. */
+static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b)
+{
+    uint64_t bits = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int i = 0; i < SPARSE_GROUP; i += 8) {
+        __m128i equal =
+            _mm_packs_epi16(equal_halves(a + i, b + i), equal_halves(a + i + 4, b + i + 4));
+        bits |= (uint64_t)_mm_movemask_epi8(equal) << 2 * i;
+    }
+    return ~(bits & bits >> 1) & UINT64_C(0x5555555555555555);
+#else
+    for (int i = 0; i < SPARSE_GROUP; i++)
+        bits |= (uint64_t)(a[i] != b[i]) << 2 * i;
+    return bits;
+#endif
 }
 
-/* Returns a bit for each change that is not zero. A branch for each would often be mispredicted. */
-static inline unsigned take_changes(const volatile uint64_t *words, uint64_t *seen,
-                                    uint64_t *changes)
+/* For a gap that fits one byte and a value that fits two, as nearly all do. It writes four. */
+static inline uint8_t *put_short_token(uint8_t *next, uint64_t gap, uint64_t value)
 {
-    unsigned bits = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < LINE; i++) {
-        uint64_t word = words[i];
-        changes[i] = word - seen[i];
-        seen[i] = word;
-        bits |= (unsigned)(changes[i] != 0) << i;
-    }
-    return bits;
+    typedef uint32_t __attribute__((aligned(1), may_alias)) LooseToken;
+    uint64_t is_one = value == 1, is_long = value >= 0x80;
+    uint64_t number = value + (value & 0x3f80) + (is_long << 7);
+    *(LooseToken *)next = (uint32_t)(gap << FORM_BITS | is_one * FORM_ONE | number << 8);
+    return next + 2 - is_one + is_long;
+}
+
+static inline uint8_t *put_token(uint8_t *next, uint64_t gap, uint64_t value)
+{
+    if (__builtin_expect(!(gap >> (7 - FORM_BITS) | value >> 14), 1))
+        return put_short_token(next, gap, value);
+    Form form = value & ~LOW_BITS ? FORM_NUMBER : FORM_FLAGS;
+    return put_operand(put_number(next, gap << FORM_BITS | form), form, value);
 }
 
 bool sparse_encode_changes(Scratch *out, const uint64_t *words, uint64_t *seen, size_t count)
 {
-    SparseWriter writer = {0};
-    for (size_t line = 0; line < count; line += LINE) {
-        if (!line_differs(words + line, seen + line))
+    size_t expected = 0;
+    for (size_t group = 0; group < count; group += SPARSE_GROUP) {
+        uint64_t bits = differing_words(words + group, seen + group);
+        if (!bits)
             continue;
-        if (!has_room(out, LINE))
+        if (!has_room(out, SPARSE_GROUP))
             return false;
-        uint64_t changes[LINE];
         uint8_t *next = out->bytes + out->size;
-        for (unsigned bits = take_changes(words + line, seen + line, changes); bits;
-             bits &= bits - 1) {
-            int i = __builtin_ctz(bits);
-            next = put_token(next, &writer, line + i, changes[i]);
+        for (; bits; bits &= bits - 1) {
+            size_t i = group + (unsigned)__builtin_ctzll(bits) / 2;
+            uint64_t word = __atomic_load_n(&words[i], __ATOMIC_RELAXED);
+            next = put_token(next, i - expected, word - seen[i]);
+            seen[i] = word;
+            expected = i + 1;
         }
         out->size = next - out->bytes;
     }

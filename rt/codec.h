@@ -44,8 +44,12 @@ bool sparse_put(SparseWriter *writer, uint64_t index, uint64_t value);
 bool sparse_encode(Scratch *out, const uint64_t *words, size_t count);
 bool sparse_xor(Scratch *out, Span a, Span b);
 
+enum {
+    SPARSE_GROUP = 32
+};
+
 /* The same for `words` less `seen`, which then gets their values. Others may be writing to `words`.
- * `count` is a multiple of 8. */
+ * `count` is a multiple of SPARSE_GROUP. */
 bool sparse_encode_changes(Scratch *out, const uint64_t *words, uint64_t *seen, size_t count);
 
 #define SPARSE_END UINT64_MAX

@@ -73,9 +73,12 @@ static Problem set_boundary(const Crossing *crossing, const Scratch *modules)
 /* While the loader waits for this callback, no other thread can unmap a library. */
 static int with_loader_held(struct dl_phdr_info *info, size_t size, void *data)
 {
-    (void)info, (void)size;
+    static unsigned long long unloads;
+    (void)size;
     Job *job = data;
-    modules_scan(job->modules, NULL);
+    if (info->dlpi_subs != unloads)
+        modules_scan(job->modules, NULL);
+    unloads = info->dlpi_subs;
     job->problem = set_boundary(job->crossing, job->modules);
     return 1;
 }

@@ -5,7 +5,7 @@
 #include "testsuite/database/dice.h"
 
 enum {
-    WORDS = 300
+    WORDS = 10 * SPARSE_GROUP
 };
 
 static void check_the_manuals_example(void)
@@ -46,11 +46,32 @@ static void check_xor(uint64_t *dice)
     scratch_free(&both);
 }
 
+/* Each round starts from the words of the one before, and changes more or fewer of them. */
+static void check_changes(uint64_t *dice)
+{
+    static uint64_t words[WORDS], seen[WORDS];
+    uint64_t changes[WORDS], decoded[WORDS] = {0}, odds = 1 + roll(dice, 100);
+    for (int i = 0; i < WORDS; i++) {
+        changes[i] = roll(dice, odds) ? 0 : random_word(dice) >> roll(dice, 64);
+        words[i] += changes[i];
+    }
+    Scratch out = {0};
+    g_assert_true(sparse_encode_changes(&out, words, seen, G_N_ELEMENTS(words)));
+    for (SparseCursor at = sparse_first(span_of(&out)); at.index < G_N_ELEMENTS(decoded);
+         sparse_advance(&at))
+        decoded[at.index] = at.value;
+    g_assert_cmpmem(decoded, sizeof decoded, changes, sizeof changes);
+    g_assert_cmpmem(seen, sizeof seen, words, sizeof words);
+    scratch_free(&out);
+}
+
 int main(void)
 {
     check_the_manuals_example();
     uint64_t dice = 1;
-    for (int i = 0; i < 1000; i++)
+    for (int i = 0; i < 1000; i++) {
         check_xor(&dice);
+        check_changes(&dice);
+    }
     return 0;
 }

@@ -44,4 +44,6 @@ test_units_are_stored_once() {
 test_the_sparse_form() {
     link_tool codec "$HERE/codec.c"
     ./codec
+    link_with_glib portable -U__SSE2__ "$HERE/codec.c" "$ROOT"/rt/{codec,system}.c
+    ./portable
 }
