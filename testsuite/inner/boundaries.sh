@@ -138,7 +138,7 @@ test_libraries_come_and_go() {
         'd passed b.1 b0 b1 b2' 'e passed' 'e b.1 b0 b2'
     holds '[2,2,1,2,2,2,2]' '[.runs[].modules | length]'
     takes 0 'open +a work =0 work close +b =0 +c open close ( 1 +d 2 =0 ) =0'
-    runs_are '* b.1 b0 b1 b2' 'a passed b.1 b0' 'b passed' 'c passed b1 b2' 'c a1' '*' 'd passed a2'
+    runs_are '* b.1 b0 b1 b2' 'a passed b.1 b0' 'b passed' 'c passed b1 b2' 'c a1' 'd passed a2' '*'
 }
 
 test_threads_lose_no_count_at_a_boundary() {
