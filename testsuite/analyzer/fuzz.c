@@ -8,8 +8,8 @@
  */
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
+#include "testsuite/analyzer/damage.h"
 #include "tools/changes/changes.h"
 #include "tools/changes/patch.h"
 #include "tools/graphs/graph.h"
@@ -17,42 +17,6 @@
 #include "tools/metrics/metrics.h"
 #include "tools/model/binary.h"
 #include "tools/model/unit.h"
-
-static guint below(GRand *random, guint limit)
-{
-    return g_rand_int_range(random, 0, (gint32)limit);
-}
-
-static void damage_once(GByteArray *bytes, GRand *random)
-{
-    static const uint8_t huge[] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x01};
-    guint at = below(random, bytes->len);
-    switch (below(random, 8)) {
-    case 0:
-        g_byte_array_set_size(bytes, at + 1);
-        break;
-    case 1:
-        memcpy(bytes->data + at, huge, MIN(sizeof huge, bytes->len - at));
-        break;
-    case 2:
-        bytes->data[at] = below(random, 256);
-        break;
-    case 3:
-        bytes->data[at] ^= 1 << below(random, 8);
-        break;
-    default:
-        bytes->data[at] += below(random, 5) - 2;
-    }
-}
-
-/* The result has no spare bytes behind it, so that a read past its end is seen. */
-static GBytes *damaged(GBytes *intact, GRand *random)
-{
-    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(g_bytes_ref(intact));
-    for (guint left = 1 + below(random, 3); left > 0; left--)
-        damage_once(bytes, random);
-    return g_bytes_new(bytes->data, bytes->len);
-}
 
 /* The number of functions, or -1 if the table is refused. */
 static int read_with_counts(GBytes *table, const NoteHeader *header)
@@ -69,19 +33,6 @@ static int read_with_counts(GBytes *table, const NoteHeader *header)
     g_string_chunk_free(texts);
     sources_free(sources);
     return functions ? (int)functions->len : -1;
-}
-
-static StoredUnit packed(GBytes *table, NoteHeader header)
-{
-    uLongf size = compressBound(g_bytes_get_size(table));
-    uint8_t *note = g_malloc0(header.header_size + size);
-    int status = compress2(note + header.header_size, &size, g_bytes_get_data(table, NULL),
-                           g_bytes_get_size(table), Z_NO_COMPRESSION);
-    g_assert_cmpint(status, ==, Z_OK);
-    header.id[0]++;
-    header.table_size = g_bytes_get_size(table);
-    header.packed_size = size;
-    return (StoredUnit){header, g_bytes_new_take(note, header.header_size + size)};
 }
 
 static void write_graphs(const Coverage *coverage, FILE *out)
