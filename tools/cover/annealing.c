@@ -12,14 +12,14 @@
 double cover_by_annealing(Solution *solution, CoverOptions options)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(options.seed);
-    cover_by_reduction(solution, options);
+    choose_by_row_size(solution);
     g_autoptr(GArray) best = solution_save(solution);
     double least = solution->cost, progress;
     for (guint64 trials = 0; (progress = search_progress(solution, trials)) < 1; trials++) {
         double before = solution->cost;
         double temperature = least / best->len * HOT * pow(COLD / HOT, progress);
         g_autoptr(GArray) last = solution_save(solution);
-        guint test = INDEX_AT(last, g_rand_int_range(random, 0, (gint32)last->len));
+        guint test = solution_any_test(solution, random);
         solution_remove(solution, test);
         solution_repair(solution, test, random);
         if (g_rand_double(random) >= exp((before - solution->cost) / temperature)) {
@@ -31,5 +31,6 @@ double cover_by_annealing(Solution *solution, CoverOptions options)
         }
     }
     solution_load(solution, best);
+    improve_by_exchanges(solution, random);
     return 0;
 }

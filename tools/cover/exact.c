@@ -69,6 +69,8 @@ static void branch(glp_prob *program, Search *search, gint64 deadline)
     glp_init_iocp(&settings);
     settings.msg_lev = GLP_MSG_OFF;
     settings.tm_lim = milliseconds_until(deadline);
+    /* The default rule can spend many seconds on one choice, and does not look at the time. */
+    settings.br_tech = GLP_BR_MFV;
     settings.cb_func = watch;
     settings.cb_info = search;
     glp_intopt(program, &settings);

@@ -14,11 +14,6 @@ typedef struct {
     double cost;
 } Member;
 
-static guint any_test(const Solution *solution, GRand *random)
-{
-    return solution->chosen.members[g_rand_int_range(random, 0, (gint32)solution->chosen.count)];
-}
-
 /* Takes each step that costs nothing. Returns the number of trials. */
 static guint climb(Solution *solution, GRand *random)
 {
@@ -26,7 +21,7 @@ static guint climb(Solution *solution, GRand *random)
     for (guint i = 0; i < trials; i++) {
         double before = solution->cost;
         g_autoptr(GArray) last = solution_save(solution);
-        guint test = any_test(solution, random);
+        guint test = solution_any_test(solution, random);
         solution_remove(solution, test);
         solution_repair(solution, test, random);
         if (solution->cost > before)
@@ -47,7 +42,7 @@ static void breed(Solution *solution, const Member *mother, const Member *father
         if (parents[test] == 2 || (parents[test] == 1 && g_rand_boolean(random)))
             g_array_append_val(child, test);
     solution_load(solution, child);
-    guint lost = child->len > 0 ? any_test(solution, random) : G_MAXUINT;
+    guint lost = child->len > 0 ? solution_any_test(solution, random) : G_MAXUINT;
     if (child->len > 0)
         solution_remove(solution, lost);
     solution_repair(solution, lost, random);
@@ -72,7 +67,7 @@ double cover_by_evolution(Solution *solution, CoverOptions options)
     g_autoptr(GRand) random = g_rand_new_with_seed(options.seed);
     g_autoptr(GArray) none = solution_save(solution);
     Member members[POPULATION];
-    cover_by_reduction(solution, options);
+    choose_by_row_size(solution);
     for (int i = 0; i < POPULATION; i++) {
         solution_repair(solution, G_MAXUINT, random);
         members[i] = (Member){solution_save(solution), solution->cost};
@@ -92,5 +87,6 @@ double cover_by_evolution(Solution *solution, CoverOptions options)
     solution_load(solution, members[0].tests);
     for (int i = 0; i < POPULATION; i++)
         g_array_unref(members[i].tests);
+    improve_by_exchanges(solution, random);
     return 0;
 }

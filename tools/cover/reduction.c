@@ -1,7 +1,8 @@
 /* The heuristic of Harrold, Gupta and Soffa (TOSEM 2(3), 1993): serve the rows with the fewest
  * tests first, by the test that is in most of those. The rows of the next size break a tie.
  *
- * Here a count is divided by the test's cost, and tests that have become needless are dropped. */
+ * Here a count is divided by the test's cost, and tests that have become needless are dropped.
+ * That alone can be a tenth dearer than what a search finds, so exchanges follow. */
 #include "tools/cover/solution.h"
 
 static guint size_of(const Core *core, guint row)
@@ -39,7 +40,7 @@ static bool is_better(const Solution *solution, guint test, guint other)
     }
 }
 
-double cover_by_reduction(Solution *solution, G_GNUC_UNUSED CoverOptions options)
+void choose_by_row_size(Solution *solution)
 {
     while (solution->open.count > 0) {
         guint best = G_MAXUINT;
@@ -49,5 +50,12 @@ double cover_by_reduction(Solution *solution, G_GNUC_UNUSED CoverOptions options
         solution_add(solution, best);
     }
     solution_prune(solution);
+}
+
+double cover_by_reduction(Solution *solution, CoverOptions options)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(options.seed);
+    choose_by_row_size(solution);
+    improve_by_exchanges(solution, random);
     return 0;
 }

@@ -2,11 +2,11 @@
 
 #include "tools/model/zeroed.h"
 
-/* A second or two of a processor of today. */
-#define MOST_WORK UINT64_C(1000000000)
+/* A second or two of a processor of today, for each stage of a method. */
+#define MOST_WORK UINT64_C(800000000)
 
 enum {
-    TRIALS_FOR_EACH_ROW = 300
+    TRIALS_FOR_EACH_ROW = 150
 };
 
 static Pool pool_new(guint size)
@@ -28,13 +28,23 @@ static void pool_remove(Pool *pool, guint number)
     pool->places[number] = 0;
 }
 
-static void set_open(Solution *solution, guint row, bool is_open)
+static guint pool_any(const Pool *pool, GRand *random)
+{
+    return pool->members[g_rand_int_range(random, 0, (gint32)pool->count)];
+}
+
+static void add_gains(Solution *solution, guint row, guint gain)
 {
     const GArray *tests = solution->core->tests_of->pdata[row];
-    (is_open ? pool_add : pool_remove)(&solution->open, row);
     for (guint i = 0; i < tests->len; i++)
-        solution->gains[INDEX_AT(tests, i)] += is_open ? 1 : -1;
+        solution->gains[INDEX_AT(tests, i)] += gain;
     solution->work += tests->len;
+}
+
+static void set_open(Solution *solution, guint row, bool is_open)
+{
+    (is_open ? pool_add : pool_remove)(&solution->open, row);
+    add_gains(solution, row, is_open ? solution->weights[row] : -solution->weights[row]);
 }
 
 Solution solution_new(const Core *core)
@@ -43,25 +53,23 @@ Solution solution_new(const Core *core)
     Solution solution = {core,
                          pool_new(tests),
                          pool_new(rows),
+                         .weights = g_new(guint, rows),
                          .hits = g_new0(guint, rows),
                          .owners = g_new0(guint, rows),
                          .own = g_new0(guint, tests),
                          .gains = g_new0(guint, tests)};
-    for (guint row = 0; row < rows; row++)
+    for (guint row = 0; row < rows; row++) {
+        solution.weights[row] = 1;
         set_open(&solution, row, true);
+    }
     return solution;
 }
 
 void solution_clear(Solution *solution)
 {
-    guint *arrays[] = {solution->chosen.members,
-                       solution->chosen.places,
-                       solution->open.members,
-                       solution->open.places,
-                       solution->hits,
-                       solution->owners,
-                       solution->own,
-                       solution->gains};
+    guint *arrays[] = {solution->chosen.members, solution->chosen.places, solution->open.members,
+                       solution->open.places,    solution->weights,       solution->hits,
+                       solution->owners,         solution->own,           solution->gains};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
@@ -77,7 +85,7 @@ void solution_add(Solution *solution, guint test)
         if (solution->hits[row] == 0)
             set_open(solution, row, false);
         else if (solution->hits[row] == 1)
-            solution->own[solution->owners[row]]--;
+            solution->own[solution->owners[row]] -= solution->weights[row];
         solution->hits[row]++;
         solution->owners[row] ^= test;
     }
@@ -95,7 +103,7 @@ void solution_remove(Solution *solution, guint test)
         if (--solution->hits[row] == 0)
             set_open(solution, row, true);
         else if (solution->hits[row] == 1)
-            solution->own[solution->owners[row]]++;
+            solution->own[solution->owners[row]] += solution->weights[row];
     }
     solution->work += rows->len;
 }
@@ -140,9 +148,7 @@ void solution_prune(Solution *solution)
 void solution_repair(Solution *solution, guint shunned, GRand *random)
 {
     while (solution->open.count > 0) {
-        guint row =
-            solution->open.members[g_rand_int_range(random, 0, (gint32)solution->open.count)];
-        const GArray *tests = solution->core->tests_of->pdata[row];
+        const GArray *tests = solution_any_open_row(solution, random);
         guint start = g_rand_int_range(random, 0, (gint32)tests->len), best = 0;
         double most = -1;
         for (guint i = 0; i < tests->len; i++) {
@@ -156,6 +162,24 @@ void solution_repair(Solution *solution, guint shunned, GRand *random)
         solution_add(solution, best);
     }
     solution_prune(solution);
+}
+
+guint solution_any_test(const Solution *solution, GRand *random)
+{
+    return pool_any(&solution->chosen, random);
+}
+
+const GArray *solution_any_open_row(const Solution *solution, GRand *random)
+{
+    return solution->core->tests_of->pdata[pool_any(&solution->open, random)];
+}
+
+void solution_weigh_open_rows(Solution *solution)
+{
+    for (guint i = 0; i < solution->open.count; i++) {
+        solution->weights[solution->open.members[i]]++;
+        add_gains(solution, solution->open.members[i], 1);
+    }
 }
 
 double search_progress(const Solution *solution, guint64 trials)

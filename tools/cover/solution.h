@@ -32,11 +32,12 @@ typedef struct {
     Pool chosen; /* tests */
     Pool open;   /* rows that they leave */
     double cost;
-    guint *hits;   /* by row: the chosen tests that cover it */
-    guint *owners; /* by row: their XOR, which names the test if there is just one */
-    guint *own;    /* by chosen test: the rows that no other covers */
-    guint *gains;  /* by test: the open rows that it would cover */
-    guint64 work;  /* steps so far. Searches end by this, so that a seed gives one result. */
+    guint *weights; /* by row: 1, and 1 more for each time it was weighed while open */
+    guint *hits;    /* by row: the chosen tests that cover it */
+    guint *owners;  /* by row: their XOR, which names the test if there is just one */
+    guint *own;     /* by chosen test: the weight of the rows that no other covers */
+    guint *gains;   /* by test: the weight of the open rows that it would cover */
+    guint64 work;   /* steps so far. Searches end by this, so that a seed gives one result. */
 } Solution;
 
 /* solution.c */
@@ -56,8 +57,22 @@ void solution_prune(Solution *solution);
  * only if there is no other. Then prunes. */
 void solution_repair(Solution *solution, guint shunned, GRand *random);
 
+/* One of the chosen, of which there must be some. */
+guint solution_any_test(const Solution *solution, GRand *random);
+
+/* The tests of one of the open rows, of which there must be some. */
+const GArray *solution_any_open_row(const Solution *solution, GRand *random);
+
+void solution_weigh_open_rows(Solution *solution);
+
 /* How much of its share a search has had after so many trials; it ends at 1. */
 double search_progress(const Solution *solution, guint64 trials);
+
+/* reduction.c. The cover that each method starts from. */
+void choose_by_row_size(Solution *solution);
+
+/* exchange.c. Gets a cover, and leaves one that is no dearer. It counts its work anew. */
+void improve_by_exchanges(Solution *solution, GRand *random);
 
 /* Gets an empty solution, and leaves it with no open row. Returns a lower bound of the cost. */
 typedef double CoverMethod(Solution *solution, CoverOptions options);
