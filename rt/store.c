@@ -159,9 +159,8 @@ static uint64_t *chain_of(FileHeader *header, const RecordHeader *record)
     }
 }
 
-/* Completes the header of a record that is to stand at the end. Gives the file header that has it.
- */
-static FileHeader link_record(const Store *store, RecordHeader *record)
+/* Completes the header of a record that is to stand at the end, and writes both headers. */
+static Problem commit(Store *store, RecordHeader *record, size_t size)
 {
     FileHeader header = store->header;
     uint64_t offset = header.end, *chain = chain_of(&header, record);
@@ -172,12 +171,6 @@ static FileHeader link_record(const Store *store, RecordHeader *record)
     record->mark = RECORD_MARK;
     record->check = record_header_check(record, offset);
     header.end = round_up(offset + sizeof *record + record->size, RECORD_ALIGNMENT);
-    return header;
-}
-
-static Problem commit(Store *store, RecordHeader *record, size_t size)
-{
-    FileHeader header = link_record(store, record);
     Problem problem = sys_write_at(store->fd, record, size, store->header.end);
     return problem ? problem : write_header(store, &header);
 }
