@@ -87,6 +87,7 @@ typedef enum {
     MARK_SNAPSHOT = 16, /* the record was copied from a process that still ran */
     MARK_INNER = 32,    /* its test is one of those inside a process */
     MARK_OUTSIDE = 64,  /* it is what a process with such tests counted in none of them */
+    MARK_DRIVEN = 128,  /* its test was begun from outside the command that it ran under */
 } RunMark;
 
 typedef enum {
@@ -140,6 +141,7 @@ typedef struct {
 typedef enum {
     BOUNDARY_RELATIVE = 1, /* its counters are what was added since the previous one */
     BOUNDARY_MARKED = 2,   /* another process set it */
+    BOUNDARY_FOREIGN = 4,  /* and that did not run under the same command */
 } BoundaryTrait;
 
 /* The moment at which an inner test ends, or begins, or both. */
@@ -178,6 +180,8 @@ typedef enum {
 typedef enum {
     OPTION_NAMES_TESTS = 1,
     OPTION_KEEPS_OUTPUT = 2,
+    OPTION_IS_PREPARED = 4, /* its harness runs something else first */
+    OPTION_IS_JUDGED = 8,   /* its harness gives the verdict, and not by the exit status alone */
 } CommandOption;
 
 typedef struct {
@@ -194,6 +198,8 @@ typedef struct {
     uint32_t input_size;  /* of the input's path, with which the header ends */
     uint32_t options;     /* CommandOption bits */
     uint32_t output_size; /* of the kept output, which stands ahead of that path */
+    uint32_t kept_size;   /* of the kept variables ahead of that: strings, NAME or NAME=VALUE */
+    uint32_t reserved;
 } CommandHeader;
 
 #define SHORTEST_COMMAND_HEADER offsetof(CommandHeader, timeout_ns)

@@ -23,7 +23,7 @@ def kinds: [.[0].methods[:2][].method] as $methods | ["Kind", "Mutants", "That f
         ($methods[] as $method | share(by($method).selected) | percent));
 
 def suspects: ["Kind", "Mutants that fail", "Line is ranked", "Ties lost", "As printed", "Ties won"],
-    for_each_kind(count(fails), count(.rank), (("last", "printed", "first") as $end | count(.rank and .rank[$end] <= 10)));
+    for_each_kind(count(fails), count(.rank), (("last", "printed", "first") as $tie | count(.rank and .rank[$tie] <= 10)));
 
 def updates: "--run gave the report of a full run for \(count(.updated)) of \(count(has("updated"))) mutants.";
 

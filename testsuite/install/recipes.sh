@@ -65,6 +65,38 @@ END
     same 2 "$(query '.runs | length' build)"
 }
 
+test_cmake_tests_are_repeated_as_ctest_runs_them() {
+    start_project
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.19)
+project(sample C)
+enable_testing()
+add_executable(sample sample.c)
+add_test(NAME variables COMMAND sh -c "$<TARGET_FILE:sample> $A && test \"$B $C\" = 'x y z'")
+set_tests_properties(variables PROPERTIES ENVIRONMENT "A=7;B=x y" ENVIRONMENT_MODIFICATION C=set:z)
+add_test(NAME inverted COMMAND sh -c "$<TARGET_FILE:sample> 7; false")
+set_tests_properties(inverted PROPERTIES WILL_FAIL ON)
+add_test(NAME matched COMMAND sh -c "$<TARGET_FILE:sample> 1; echo fine")
+set_tests_properties(matched PROPERTIES PASS_REGULAR_EXPRESSION "fi[n]e;other")
+add_test(NAME prepared COMMAND sample 7)
+set_tests_properties(prepared PROPERTIES FIXTURES_REQUIRED stage WILL_FAIL OFF)
+END
+    cmake -B build -DCMAKE_PROJECT_INCLUDE="$(pkg-config --variable=cmake blkflow)" >log
+    cmake --build build -t blkflow-test >log
+    verdicts() {
+        blkflow tests build --format json | jq -r '[.tests[] | "\(.name):\(.verdict)"] | join(" ")'
+    }
+    same 'inverted:null matched:null prepared:passed variables:passed' "$(verdicts)"
+    same 'inverted matched' "$(blkflow select build/blkflow.blkdb | paste -sd ' ')"
+    echo '__attribute__((constructor)) static void early(void) {}' >>sample.c
+    cmake --build build >log
+    exits 1 blkflow select build/blkflow.blkdb --run
+    same 'inverted matched prepared' "$(sed -n 's/.*cannot repeat \(.*\): it needs its harness.*/\1/p' stderr | paste -sd ' ')"
+    ctest --test-dir build -R "$(blkflow select build/blkflow.blkdb --carry --format ctest)" >log
+    contains log '0 tests failed out of 3'
+    same 'inverted:null matched:null prepared:passed variables:passed' "$(verdicts)"
+}
+
 test_cmake_package() {
     start_project
     printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(sample C)' 'find_package(blkflow REQUIRED)' 'enable_testing()' \
@@ -85,6 +117,10 @@ test_meson() {
         "test('other', find_program('sh'), args: ['-c', '\"\$0\" \$N', sample], env: ['N=2'])" >meson.build
     CC='blkflow cc' meson setup build >log
     meson test -C build --wrapper "blkflow run --meson '$PWD/build' --" low high >log
+    has_tests low high build
+    echo '__attribute__((constructor)) static void early(void) {}' >>sample.c
+    meson compile -C build >log
+    exits 0 blkflow select build/blkflow.blkdb --run
     has_tests low high build
     exits 2 blkflow run --meson nowhere -- true
 }

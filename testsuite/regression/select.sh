@@ -131,7 +131,7 @@ test_slicing_follows_data_and_control() {
     # The pair of `a` from line 7 to 9 is covered by 3 and 7, and that of `b` from 9 to 11 by 6 and 7.
     selects '3 6 7' 's/a = 1/a = 2/' --method slicing --why
     contains stderr "6: covers the affected pair of 'b' that led from line 9 to program.c:11 in main"
-    contains stderr 'slicing can miss a fault; it leaves out 2 tests that safe selects'
+    contains stderr 'slicing can miss a fault; here it leaves out 2 of the tests that safe selects'
     # Backward: the pairs of `a` that end in line 9.
     selects '2 3 6 7' 's/b = a/b = -a/' --method slicing
     # Each of those pairs, with each outcome of line 11.
@@ -191,6 +191,62 @@ test_libraries_and_other_folders() {
     rm old/idle
     same 'both idle limit' "$(words blkflow select db 2>stderr)"
     contains stderr 'old/idle is gone or cannot be read'
+}
+
+# added_file_selects TESTS TEXT [OLD-TEXT]: with OLD-TEXT, the file was there before.
+added_file_selects() {
+    echo '#include <stdlib.h>
+        int n; __attribute__((weak)) int hook(void) { return 0; }
+        int main(int count, char **words) { return count == 1 ? hook() : count == 2 ? rand() == 4 : n; }' >main.c
+    rm -f db added.c
+    (($# < 3)) || echo "$3" >added.c
+    instrument ./*.c -o program
+    blkflow run --db db --test hook -- ./program
+    blkflow run --db db --test rand -- ./program 1
+    blkflow run --db db --test plain -- ./program 1 2
+    echo "$2" >added.c
+    instrument main.c added.c -o program
+    same "$1" "$(words blkflow select db)" "the selection for '$2'"
+}
+
+test_a_file_that_is_new_or_was_empty() {
+    local constructor='extern int n; __attribute__((constructor)) static void early(void) { n++; }'
+    added_file_selects 'hook plain rand' "$constructor"
+    added_file_selects 'hook plain rand' "$constructor" 'typedef int nothing;'
+    added_file_selects 'hook plain rand' '__attribute__((used, section("entries"))) static int entry = 1;'
+    added_file_selects hook 'int hook(void) { return 1; }'
+    added_file_selects rand 'int rand(void) { return 4; }'
+    added_file_selects '' 'int idle(void) { return 4; }'
+}
+
+test_a_library_that_is_new_or_has_another_version() {
+    echo 'int f(void) { return 0; }' >lib.c
+    echo 'int f(void); int main(void) { return f(); }' >use.c
+    echo '__attribute__((constructor)) static void early(void) {}' >extra.c
+    mkdir lib
+    # make_version SONAME FILE
+    make_version() {
+        instrument -shared -fPIC lib.c -Wl,-soname,"$1" -o "lib/$2"
+        ln -sf "$2" "lib/$1"
+    }
+    # shellcheck disable=SC2016 # for the loader
+    local path='-Wl,--no-as-needed,-rpath,$ORIGIN/lib'
+    make_version libx.so.1 libx.so.1.0
+    instrument use.c "$path" lib/libx.so.1 -o use
+    "$CC" use.c "$path" lib/libx.so.1 -o bare
+    blkflow run --db db --test use -- ./use
+    blkflow run --db db --test bare -- ./bare
+    make_version libx.so.2 libx.so.2.0
+    same '' "$(words blkflow select db)"
+    instrument use.c "$path" lib/libx.so.2 -o use
+    same use "$(words blkflow select db)"
+    instrument -shared -fPIC extra.c -o lib/libextra.so
+    instrument use.c "$path" lib/libx.so.1 -Llib -lextra -o use
+    same use "$(words blkflow select db --run)"
+    same '' "$(words blkflow select db)"
+    make_version libx.so.1 libx.so.1.1
+    same 'bare use' "$(words blkflow select db --why 2>stderr)"
+    contains stderr 'now loads'
 }
 
 test_a_child_counts_for_its_test_without_entering_the_function() {

@@ -136,6 +136,74 @@ test_a_script_of_many_tests_is_repeated_whole() {
     same "$(report full)" "$(report db)"
 }
 
+test_tests_that_a_failed_command_did_not_come_to_are_kept() {
+    write_program
+    edit ''
+    printf 'all: a b\na:\n\t./program 0 -1 | grep -qx -- -1\nb:\n\t./program 1 3\n' >Makefile
+    # shellcheck disable=SC2016 # for make
+    blkflow run --db db -- make -s -j1 'BLKFLOW_TEST=$@' </dev/null
+    edit 's/result = -1/result = -2/; s/return 7/return 8/'
+    exits 1 blkflow select db --run
+    same a "$(blkflow tests db --format names 2>stderr)"
+    contains stderr "stale and left out; tests: 'b'"
+    same 'a b' "$(words blkflow select db)"
+    selects 'a b' 's/return 7/return 8/' --run
+    same '' "$(blkflow select db)"
+    sed -i 's/all: a b/all: a/' Makefile
+    selects b '' --run
+    same a "$(blkflow tests db --format names)"
+}
+
+test_a_missing_program_loses_no_record() {
+    record_original
+    blkflow run --db db -- ./program 1 99 </dev/null
+    blkflow-analyze db --format lcov >before
+    mv program elsewhere
+    exits 1 blkflow select db --run
+    mv elsewhere program
+    blkflow-analyze db --format lcov | cmp before -
+    same "$everything" "$(words blkflow select db --run)"
+}
+
+test_kept_variables_are_set_again() {
+    write_program
+    edit ''
+    # shellcheck disable=SC2016 # for the test's shell
+    local command=(sh -c './program 0 -1; echo "$A|${B-unset}|$C|$D" >seen')
+    A='1 = 2' C=3 D=4 BLKFLOW_KEEP_ENV=C blkflow run --db db --test t --keep-env A,B -- "${command[@]}" </dev/null
+    A=other B=other D=other selects t 's/result = -1/result = -2/' --run
+    same '1 = 2|unset|3|other' "$(cat seen)"
+    blkflow merge -o db db
+    selects t '' --run
+    same '1 = 2|unset|3|' "$(cat seen)"
+    declines "takes names, not 'A=1'" run --keep-env A=1 -- true
+}
+
+test_a_daemon_is_repeated_only_with_what_drives_it() {
+    echo '#include <stdio.h>
+        int main(void) { do puts("1"); while (!fflush(stdout) && getchar() == 10); }' >original.c
+    edit ''
+    mkfifo in out
+    cat >drive <<'END'
+"$@" ./program <in >out &
+exec 3>in 4<out
+read -r _ <&4
+blkflow mark --test asks
+echo >&3
+read -r _ <&4
+blkflow mark --end --verdict passed
+exec 3>&-
+wait
+END
+    BLKFLOW_DB=$PWD/outside bash drive blkflow run --
+    blkflow run --db db -- bash drive </dev/null
+    selects asks 's/"1"/"2"/' --run
+    same '' "$(blkflow select db)"
+    exits 1 blkflow select outside --run
+    contains stderr 'cannot repeat asks: its process was driven'
+    same asks "$(blkflow select outside)"
+}
+
 test_a_damaged_database_is_not_rewritten() {
     record_original
     patch_byte db $(($(stat -c %s db) - 20)) 1
@@ -202,6 +270,6 @@ test_inner_tests_are_repeated_alone() {
 test_inner_tests_behind_a_crash_come_back() {
     write_inner_tests
     inner_run 1 'first second third' first 's/base = 10/base = 11/; s/return base \+ 1/abort()/'
-    inner_run 0 first 'first second third' 's/base = 10/base = 11/'
+    inner_run 0 'first second third' 'first second third' 's/base = 10/base = 11/'
     same "$(report full)" "$(report db)"
 }

@@ -14,6 +14,28 @@ static const char *choose(const char *option, const char *variable)
     return value && *value ? value : NULL;
 }
 
+static void add_names(GPtrArray *names, const char *list)
+{
+    g_auto(GStrv) parts = g_strsplit_set(list ? list : "", ", ", -1);
+    for (char **part = parts; *part; part++)
+        if (**part)
+            g_ptr_array_add(names, g_strdup(*part));
+}
+
+/* As Command.kept has them. */
+static char **keep_variables(const GPtrArray *names, GError **error)
+{
+    char **kept = g_new0(char *, names->len + 1);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i], *value = g_getenv(name);
+        kept[i] = g_strjoin("=", name, value, NULL);
+        if (strchr(name, '=') && !*error)
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                        "--keep-env takes names, not '%s'; set the variable first", name);
+    }
+    return kept;
+}
+
 static int record_and_exit(Command *command, const char *database)
 {
     int status = record_command(command, database);
@@ -38,6 +60,7 @@ int command_run(int argc, char **argv)
     g_autofree char *test = NULL;
     g_autofree char *limit = NULL;
     g_autofree char *meson = NULL;
+    g_auto(GStrv) lists = NULL;
     gboolean names_tests = false, looks_here = false, keeps_output = false;
     const GOptionEntry entries[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &database,
@@ -54,6 +77,8 @@ int command_run(int argc, char **argv)
          "End the command and all its processes after this time", "SECONDS"},
         {"keep-output", 0, 0, G_OPTION_ARG_NONE, &keeps_output,
          "Also store what it prints, for 'blkflow tests --show-output'", NULL},
+        OPTION_MANY("keep-env", &lists, "NAME",
+                    "Also store this variable, for 'blkflow select --run'"),
         {0},
     };
     double timeout = 0;
@@ -64,8 +89,17 @@ int command_run(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     g_autoptr(GError) error = NULL;
-    if (parse_seconds("--timeout", limit, &timeout, &error) && meson && !test)
-        test = meson_test_name(meson, argv + 1, &error);
+    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func(g_free);
+    add_names(variables, g_getenv("BLKFLOW_KEEP_ENV"));
+    for (char **list = lists; list && *list; list++)
+        add_names(variables, *list);
+    MesonTest found = {.variables = variables};
+    if (parse_seconds("--timeout", limit, &timeout, &error) && meson && !test) {
+        meson_find_test(meson, argv + 1, &found, &error);
+        test = found.name;
+    }
+    g_auto(GStrv) kept = keep_variables(variables, &error);
+    const char *harness = g_getenv("BLKFLOW_HARNESS");
     if (error) {
         complain("%s", error->message);
         return STATUS_BAD_INPUT;
@@ -79,6 +113,9 @@ int command_run(int argc, char **argv)
                        .arguments = argv + 1,
                        .timeout = timeout,
                        .keeps_output = keeps_output,
+                       .kept = kept,
+                       .is_prepared = g_strcmp0(harness, "prepares") == 0,
+                       .is_judged = found.is_judged || g_strcmp0(harness, "judges") == 0,
                        .names_tests = names_tests || meson || choose(NULL, "BLKFLOW_NAME_TESTS")};
     return record_and_exit(&command, name ? name : usual);
 }

@@ -106,8 +106,9 @@ static void summarize(const Result *result, const Impact *impact)
          members_next(&test);)
         spared += !result->selection.reasons[test.at];
     if (!result->request->method->is_safe)
-        complain("warning: %s can miss a fault; it leaves out %u test%s that safe selects",
-                 result->request->method->name, spared, plural(spared));
+        complain(
+            "warning: %s can miss a fault; here it leaves out %u of the tests that safe selects",
+            result->request->method->name, spared);
     double bound = ceil(result->selection.bound);
     g_autofree char *proof = bound < 1 ? g_strdup("")
                              : bound >= result->tests->len

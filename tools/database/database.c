@@ -246,6 +246,7 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     run->signal = (int)header->signal;
     run->fault_module = g_hash_table_lookup(reader->modules, &header->fault_module);
     run->fault_address = run->fault_module ? header->fault_address : 0;
+    run->is_driven = header->marks & MARK_DRIVEN;
     run->threaded = header->marks & (MARK_THREADED | MARK_UNWATCHED);
     run->shared = header->marks & MARK_SHARED;
     run->modules = g_ptr_array_new();
@@ -315,6 +316,14 @@ static void gather_boundaries(const DatabaseEntry *database, GHashTable *by_run)
     }
 }
 
+char *id_to_text(const uint8_t id[16])
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < sizeof(Key); i++)
+        g_string_append_printf(text, "%02x", id[i]);
+    return g_string_free(text, FALSE);
+}
+
 static void free_command(gpointer data)
 {
     Command *command = data;
@@ -323,6 +332,7 @@ static void free_command(gpointer data)
     g_free(command->input_path);
     g_clear_pointer(&command->output, g_bytes_unref);
     g_strfreev(command->arguments);
+    g_strfreev(command->kept);
     g_free(command);
 }
 
@@ -333,6 +343,15 @@ static char *take_string(Span *rest)
     return end && take(rest, end - rest->bytes + 1, &taken) ? text_of(taken) : NULL;
 }
 
+static char **take_strings(Span rest)
+{
+    GPtrArray *strings = g_ptr_array_new();
+    for (char *string; (string = take_string(&rest));)
+        g_ptr_array_add(strings, string);
+    g_ptr_array_add(strings, NULL);
+    return (char **)g_ptr_array_free(strings, FALSE);
+}
+
 static void describe_setting(const Reader *reader, Command *command, const CommandHeader *header,
                              Span payload)
 {
@@ -341,6 +360,9 @@ static void describe_setting(const Reader *reader, Command *command, const Comma
     command->timeout = (double)MAX(header->timeout_ns, 0) / 1e9;
     command->names_tests = header->options & OPTION_NAMES_TESTS;
     command->keeps_output = header->options & OPTION_KEEPS_OUTPUT;
+    command->is_prepared = header->options & OPTION_IS_PREPARED;
+    command->is_judged = header->options & OPTION_IS_JUDGED;
+    command->kept = take_strings((Span){output.bytes - header->kept_size, header->kept_size});
     command->input = MIN(header->input, INPUT_STREAM);
     command->input_offset = header->input_offset;
     if (command->input == INPUT_FILE)
@@ -354,20 +376,16 @@ static bool read_command(Reader *reader, const Record *record)
     CommandHeader header;
     Span rest = record->payload;
     if (!take_grown_header(&rest, &header, SHORTEST_COMMAND_HEADER, sizeof header) ||
-        (uint64_t)header.input_size + header.output_size > header.header_size)
+        (uint64_t)header.input_size + header.output_size + header.kept_size > header.header_size)
         return false;
     g_autofree char *test = take_string(&rest);
     g_autofree char *directory = take_string(&rest);
     if (!directory || rest.size == 0 || rest.bytes[rest.size - 1] != '\0')
         return false;
-    GPtrArray *arguments = g_ptr_array_new();
-    while (rest.size > 0)
-        g_ptr_array_add(arguments, take_string(&rest));
-    g_ptr_array_add(arguments, NULL);
 
     CommandEntry *command = g_new(CommandEntry, 1);
     *command = (CommandEntry){.public = {.test = *test ? g_steal_pointer(&test) : NULL,
-                                         .arguments = (char **)g_ptr_array_free(arguments, FALSE),
+                                         .arguments = take_strings(rest),
                                          .directory = g_steal_pointer(&directory),
                                          .start_ns = header.start_ns,
                                          .duration_ns = header.duration_ns,

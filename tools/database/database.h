@@ -54,6 +54,7 @@ typedef struct {
     bool is_outside;     /* it counts for each inner test of its process; `test` is the outer one */
     char *outer;         /* of an inner test: the test of the whole process, or NULL */
     TestVerdict verdict; /* of an inner test */
+    bool is_driven;      /* its test was marked from outside, so its command cannot repeat it */
 } Run;
 
 /* One call of `blkflow run`. */
@@ -70,6 +71,9 @@ typedef struct {
     double timeout;   /* in seconds; 0 if none */
     bool names_tests; /* as with --name-tests */
     bool keeps_output;
+    bool is_prepared; /* its harness runs something else first */
+    bool is_judged;   /* its harness gives the verdict, and not by the exit status alone */
+    char **kept;      /* variables: NAME=VALUE, or NAME for one that was not set; may be NULL */
     InputKind input;  /* what its standard input was */
     char *input_path; /* absolute; NULL but for INPUT_FILE */
     uint64_t input_offset;
@@ -92,6 +96,9 @@ void database_free(Database *database);
 
 /* A table whose keys are pointers to Key, or the ids of runs, processes or commands. */
 GHashTable *key_table_new(GDestroyNotify free_value);
+
+/* An id as COMMAND_VARIABLE has it. The caller frees it. */
+char *id_to_text(const uint8_t id[16]);
 
 /* Where a unit's counts go: header.counter_count counters and header.flag_count flags. */
 typedef struct {

@@ -270,6 +270,7 @@ static RunHeader header_for(const Cutter *cutter, guint first)
         return header;
     header.marks &= ~(MARK_INNER | MARK_OUTSIDE);
     header.marks |= stretch->test.size ? MARK_INNER : MARK_OUTSIDE;
+    header.marks |= is_test && stretch->opening.traits & BOUNDARY_FOREIGN ? MARK_DRIVEN : 0;
     header.start_ns = stretch->opening.time_ns;
     header.duration_ns = is_test ? duration_of(cutter, first) : duration_outside(cutter);
     header.verdict = is_test ? verdict_of(cutter, first) : VERDICT_NONE;

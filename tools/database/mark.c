@@ -121,7 +121,10 @@ static Problem append(const Marker *marker, const Crossing *crossing, const GArr
                       uint64_t *offset)
 {
     Scratch record = {0};
-    bool has_memory = boundary_start(&record, crossing, BOUNDARY_MARKED, marker->time_ns);
+    g_autofree char *command = id_to_text((const uint8_t *)&crossing->header->command);
+    bool is_foreign = g_strcmp0(command, g_getenv(COMMAND_VARIABLE)) != 0;
+    bool has_memory = boundary_start(
+        &record, crossing, BOUNDARY_MARKED | (is_foreign ? BOUNDARY_FOREIGN : 0), marker->time_ns);
     for (guint i = 0; has_memory && i < parts->len; i++) {
         const LivePart *part = &g_array_index(parts, LivePart, i);
         has_memory = boundary_add_piece(&record, part->index, part->words, part->known, part->size);

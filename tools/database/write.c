@@ -27,7 +27,11 @@ static Problem append_command(Store *store, const Command *command)
     const char *input = command->input_path ? command->input_path : "";
     gsize output_size = 0;
     const guint8 *output = command->output ? g_bytes_get_data(command->output, &output_size) : NULL;
-    CommandHeader header = {.header_size = sizeof header + output_size + strlen(input),
+    g_autoptr(GByteArray) strings = g_byte_array_new();
+    for (char **variable = command->kept; variable && *variable; variable++)
+        append_string(strings, *variable);
+    CommandHeader header = {.header_size =
+                                sizeof header + strings->len + output_size + strlen(input),
                             .exit_status = command->exit_status,
                             .signal = command->signal,
                             .timed_out = command->timed_out,
@@ -38,9 +42,11 @@ static Problem append_command(Store *store, const Command *command)
                             .input = command->input,
                             .input_size = strlen(input),
                             .output_size = output_size,
+                            .kept_size = strings->len,
                             .options = (command->names_tests ? OPTION_NAMES_TESTS : 0) |
-                                       (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0)};
-    g_autoptr(GByteArray) strings = g_byte_array_new();
+                                       (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0) |
+                                       (command->is_prepared ? OPTION_IS_PREPARED : 0) |
+                                       (command->is_judged ? OPTION_IS_JUDGED : 0)};
     g_byte_array_append(strings, output, output_size);
     g_byte_array_append(strings, (const guint8 *)input, header.input_size);
     append_string(strings, command->test ? command->test : "");

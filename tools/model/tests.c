@@ -62,9 +62,9 @@ static bool had_signal(const Test *test)
     return false;
 }
 
-static bool has_failed(const Command *command)
+bool command_has_failed(const Command *command)
 {
-    return command->exit_status != 0 || command->timed_out;
+    return command->timed_out || (command->exit_status != 0 && !command->is_judged);
 }
 
 const char *test_verdict(const Test *test)
@@ -73,9 +73,9 @@ const char *test_verdict(const Test *test)
         [VERDICT_PASSED] = "passed", [VERDICT_FAILED] = "failed", [VERDICT_SKIPPED] = "skipped"};
     const Run *deciding = deciding_run(test);
     const Command *command = command_beside(test, deciding);
-    if (command && has_failed(command))
+    if (command && command_has_failed(command))
         return "failed";
-    if (deciding || command)
+    if (deciding || (command && !command->is_judged))
         return names[deciding ? deciding->verdict : VERDICT_PASSED];
     return test->name && had_signal(test) ? "failed" : NULL;
 }
@@ -175,7 +175,7 @@ static bool is_only_a_frame(const Lister *lister, const Test *test)
             return false;
     if (!test->command)
         return !test->name || !had_signal(test);
-    return !has_failed(test->command) ||
+    return !command_has_failed(test->command) ||
            g_hash_table_contains(lister->explained, test->command->id);
 }
 

@@ -13,6 +13,9 @@ typedef struct {
 
 #define TEST_AT(coverage, index) (&g_array_index((coverage)->tests, Test, index))
 
+/* As far as its exit status tells. */
+bool command_has_failed(const Command *command);
+
 /* "passed", "failed" or "skipped" as an inner test ended, or else by its command. With neither,
  * "failed" if a signal ended a run, or else NULL. */
 const char *test_verdict(const Test *test);

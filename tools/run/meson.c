@@ -1,7 +1,6 @@
 #include "tools/run/meson.h"
 
 #include <json.h>
-#include <stdbool.h>
 
 #include "tools/model/paths.h"
 
@@ -35,7 +34,22 @@ static int matching_variables(json_object *variables)
     return count;
 }
 
-char *meson_test_name(const char *directory, char *const *command, GError **error)
+static void describe(json_object *test, MesonTest *found)
+{
+    json_object *variables = json_object_object_get(test, "env");
+    const char *protocol = json_object_get_string(json_object_object_get(test, "protocol"));
+    found->name = g_strdup(json_object_get_string(json_object_object_get(test, "name")));
+    found->is_judged = g_strcmp0(protocol, "tap") == 0;
+    if (!json_object_is_type(variables, json_type_object))
+        return;
+    json_object_object_foreach(variables, name, value)
+    {
+        (void)value;
+        g_ptr_array_add(found->variables, g_strdup(name));
+    }
+}
+
+void meson_find_test(const char *directory, char *const *command, MesonTest *found, GError **error)
 {
     g_autofree char *path = g_build_filename(directory, "meson-info", "intro-tests.json", NULL);
     json_object *tests = json_object_from_file(path);
@@ -43,7 +57,7 @@ char *meson_test_name(const char *directory, char *const *command, GError **erro
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
                     "cannot read %s; --meson takes the absolute path of the build's directory",
                     path);
-    const char *name = NULL;
+    json_object *fittest = NULL;
     int best = -1;
     for (size_t i = 0; !*error && i < json_object_array_length(tests); i++) {
         json_object *test = json_object_array_get_idx(tests, i);
@@ -51,10 +65,10 @@ char *meson_test_name(const char *directory, char *const *command, GError **erro
         int variables = matching_variables(json_object_object_get(test, "env"));
         if (words >= 0 && variables >= 0 && words + variables > best) {
             best = words + variables;
-            name = json_object_get_string(json_object_object_get(test, "name"));
+            fittest = test;
         }
     }
-    char *found = g_strdup(name);
+    if (fittest)
+        describe(fittest, found);
     json_object_put(tests);
-    return found;
 }

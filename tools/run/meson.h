@@ -3,9 +3,16 @@
 #define BLKFLOW_RUN_MESON_H
 
 #include <glib.h>
+#include <stdbool.h>
 
-/* The name of the test with this command and the present environment, among those of the build
- * in `directory`. The caller frees it. NULL with no error if there is none. */
-char *meson_test_name(const char *directory, char *const *command, GError **error);
+typedef struct {
+    char *name;           /* the caller frees it */
+    GPtrArray *variables; /* the caller's; gets copies of the names that the test sets */
+    bool is_judged;       /* by its output */
+} MesonTest;
+
+/* Looks for the test with this command and the present environment, among those of the build in
+ * `directory`. If there is none, `found` stays as it is, with no error. */
+void meson_find_test(const char *directory, char *const *command, MesonTest *found, GError **error);
 
 #endif

@@ -68,11 +68,9 @@ static char **set_or_unset(char **environment, const char *variable, const char 
 
 static char **environment_for(const Command *command, const char *runtime, const char *database)
 {
-    g_autoptr(GString) id = g_string_new(NULL);
-    for (size_t i = 0; i < sizeof command->id; i++)
-        g_string_append_printf(id, "%02x", command->id[i]);
+    g_autofree char *id = id_to_text(command->id);
     char **environment = add_runtime(g_get_environ(), runtime);
-    environment = set_or_unset(environment, COMMAND_VARIABLE, id->str);
+    environment = set_or_unset(environment, COMMAND_VARIABLE, id);
     environment = set_or_unset(environment, INNER_VARIABLE, NULL);
     environment = set_or_unset(environment, "BLKFLOW_DB", database);
     environment = set_or_unset(environment, "BLKFLOW_TEST", command->test);
@@ -165,6 +163,8 @@ bool return_to_command(const Command *command, GError **error)
     if (chdir(command->directory) != 0)
         return fail_at(command->directory, error);
     g_setenv("PWD", command->directory, TRUE);
+    for (char **variable = command->kept; *variable; variable++)
+        putenv(*variable); /* glibc unsets a name that has no value */
     const char *path = command->input_path ? command->input_path : "/dev/null";
     int fd = open(path, O_RDONLY | O_NOCTTY);
     if (fd < 0)

@@ -13,8 +13,8 @@
  * recorded and so nothing was started. As with supervise, the process should do nothing else. */
 int record_command(Command *command, const char *database);
 
-/* Gives this process the directory and the standard input that a stored command had. Any input but
- * a file becomes /dev/null. */
+/* Gives this process the directory, kept variables and standard input of a stored command. Any
+ * input but a file becomes /dev/null. */
 bool return_to_command(const Command *command, GError **error);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "tools/model/binary.h"
 #include "tools/model/paths.h"
 #include "tools/model/zeroed.h"
 #include "tools/reports/output.h"
@@ -124,11 +123,10 @@ static void free_file(void *binary)
         binary_free(binary);
 }
 
-/* NULL if it cannot be read. */
-static const Binary *file_at(Builds *builds, const char *path)
+const Binary *builds_file_at(Builds *builds, const char *path)
 {
     if (!g_hash_table_contains(builds->files, path))
-        g_hash_table_insert(builds->files, (void *)path, binary_read(path, NULL));
+        g_hash_table_insert(builds->files, g_strdup(path), binary_read(path, NULL));
     return g_hash_table_lookup(builds->files, path);
 }
 
@@ -145,7 +143,7 @@ static void free_build(void *data)
 
 static void add_build(Builds *builds, const Module *module, const Binary *named)
 {
-    const Binary *binary = named ? named : file_at(builds, module->path);
+    const Binary *binary = named ? named : builds_file_at(builds, module->path);
     Build *build = g_new(Build, 1);
     *build = (Build){
         .old = module,
@@ -233,7 +231,7 @@ Builds *builds_new(History *history, const GPtrArray *binaries, GError **error)
         (Builds){history,
                  g_hash_table_new(NULL, NULL),
                  g_ptr_array_new_with_free_func(free_build),
-                 g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_file),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file),
                  unit_table_new((GDestroyNotify)version_free),
                  version_new(history, NULL),
                  g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
@@ -271,7 +269,7 @@ bool builds_are_in_place(Builds *builds, GError **error)
         Build *build = builds->list->pdata[i];
         if (g_str_equal(build->old->path, build->new.path))
             continue;
-        const Binary *there = file_at(builds, build->old->path);
+        const Binary *there = builds_file_at(builds, build->old->path);
         if (!there || !same_units(there->units, build->new.units))
             return WRONG_CALL(error,
                               "the recorded commands would run %s, which is not the build in %s",

@@ -2,6 +2,7 @@
 #ifndef BLKFLOW_SELECT_BUILDS_H
 #define BLKFLOW_SELECT_BUILDS_H
 
+#include "tools/model/binary.h"
 #include "tools/select/pair.h"
 
 typedef struct {
@@ -29,6 +30,9 @@ Builds *builds_new(History *history, const GPtrArray *binaries, GError **error);
 void builds_free(Builds *builds);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builds, builds_free)
+
+/* NULL if it cannot be read. */
+const Binary *builds_file_at(Builds *builds, const char *path);
 
 /* Fails unless each new build is at its recorded path, where a recorded command would find it. */
 bool builds_are_in_place(Builds *builds, GError **error);

@@ -1,5 +1,6 @@
 #include "tools/select/history.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "tools/database/stale.h"
@@ -20,6 +21,12 @@ bool members_next(Members *members)
     *members =
         (Members){members->next + 1, members->left - 1, members->next->first, members->next->end};
     return true;
+}
+
+bool was_stopped(const Command *command)
+{
+    return !command->timed_out && (command->signal == SIGTERM || command->signal == SIGINT ||
+                                   command->signal == SIGHUP || command->signal == SIGKILL);
 }
 
 static int compare_firsts(const void *a, const void *b)

@@ -32,6 +32,9 @@ static inline const Run *run_at(const History *history, guint index)
 /* The set of the tests that these runs count for. */
 TestSet tests_of_runs(const History *history, TestSet runs);
 
+/* By a signal from outside, as a daemon is. */
+bool was_stopped(const Command *command);
+
 /* Adds to a set. */
 static inline void include(const History *history, TestSet *set, TestSet more)
 {

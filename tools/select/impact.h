@@ -36,7 +36,7 @@ static inline const Definition *definition_of(const Change *change)
     return definition_at(change->pair->old->code, change->definition);
 }
 
-Impact *impact_new(const Builds *builds);
+Impact *impact_new(Builds *builds);
 void impact_free(Impact *impact);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Impact, impact_free)
@@ -57,5 +57,8 @@ void impact_add(Impact *impact, Change change);
 
 /* symbols.c: the changes that are no difference between two graphs. */
 void find_changed_symbols(Impact *impact, const Program *program);
+
+/* libraries.c: the instrumented libraries that it did not load when it was recorded. */
+void find_new_libraries(Impact *impact, Builds *builds, const Program *program);
 
 #endif

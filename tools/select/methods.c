@@ -78,8 +78,14 @@ static void select_doubtful(const History *history, Selection *selection)
 {
     for (guint i = 0; i < history->coverage->tests->len; i++) {
         const Test *test = TEST_AT(history->coverage, i);
-        if (g_strcmp0(test_verdict(test), "failed") == 0)
+        const char *verdict = test_verdict(test);
+        const Command *under = verdict ? NULL : test->under;
+        if (g_strcmp0(verdict, "failed") == 0)
             selection->reasons[i] = "failed";
+        else if (under && under->is_judged)
+            selection->reasons[i] = "may have failed; only its harness knows";
+        else if (under && command_has_failed(under) && !was_stopped(under))
+            selection->reasons[i] = "has no verdict, and ran under a command that failed";
         else if (test->runs->len == 0)
             selection->reasons[i] = "recorded no instrumented code";
     }

@@ -129,7 +129,7 @@ const Walk *walk_of(UnitPair *pair, guint definition)
     if (pair->walks[definition])
         return pair->walks[definition];
     Side old = {code, definition_at(code, definition)};
-    Side new = {pair->new->code, pair->partners ? partner_of(pair, definition) : NULL};
+    Side new = {pair->new->code, pair_differs(pair) ? partner_of(pair, definition) : NULL};
     const Function *function = version_function(pair->old, old.definition->function);
     bool is_compared = new.definition &&new.definition->function != NONE;
     Probes probes = {history->sets, NULL, history->all};

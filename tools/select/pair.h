@@ -34,6 +34,11 @@ typedef struct {
 UnitPair *pair_new(Version *old, Version *new);
 void pair_free(UnitPair *pair);
 
+static inline bool pair_differs(const UnitPair *pair)
+{
+    return pair->old != pair->new;
+}
+
 /* The new definition for an old one, or NULL. Both versions must differ. */
 const Definition *partner_of(const UnitPair *pair, guint definition);
 

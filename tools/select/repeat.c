@@ -1,6 +1,5 @@
 /* Recorded commands, run again as argument lists, each from a process of its own. */
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -18,13 +17,6 @@ typedef struct {
     GHashTable *numbers; /* from a Command to 1 + its Repeat */
 } Planner;
 
-/* A daemon would wait for clients that are no part of its command. */
-static bool was_stopped(const Command *command)
-{
-    return !command->timed_out && (command->signal == SIGTERM || command->signal == SIGINT ||
-                                   command->signal == SIGHUP || command->signal == SIGKILL);
-}
-
 static Repeat *find_repeat(const Planner *planner, const Command *command)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(planner->numbers, command));
@@ -37,10 +29,23 @@ static void ask_for_all(Repeat *repeat)
         g_clear_pointer(&repeat->tests, g_array_unref);
 }
 
-static bool ask_for(Planner *planner, const Command *command, guint test, bool is_inner)
+/* Why it cannot be repeated, or NULL. */
+static const char *obstacle_of(const Command *command, const Run *run)
 {
-    if (!command || was_stopped(command))
-        return false;
+    if (!command)
+        return "it has a run that no 'blkflow run' started";
+    if (was_stopped(command) || (run && run->is_driven))
+        return "its process was driven or stopped from outside";
+    if (command->is_judged || command->is_prepared)
+        return "it needs its harness; give that the list from 'blkflow select --carry'";
+    return NULL;
+}
+
+/* `run` may be NULL. Gives the obstacle. */
+static const char *ask_for(Planner *planner, const Command *command, guint test, const Run *run)
+{
+    if (obstacle_of(command, run))
+        return obstacle_of(command, run);
     if (!find_repeat(planner, command)) {
         Repeat fresh = {command, .tests = g_array_new(false, false, sizeof(guint))};
         g_array_append_val(planner->repeats, fresh);
@@ -49,28 +54,28 @@ static bool ask_for(Planner *planner, const Command *command, guint test, bool i
     }
     Repeat *repeat = find_repeat(planner, command);
     GArray *tests = repeat->tests;
-    if (!is_inner)
+    if (!run || !run->is_inner)
         ask_for_all(repeat);
     else if (tests && (tests->len == 0 || g_array_index(tests, guint, tests->len - 1) != test))
         g_array_append_val(tests, test);
-    return true;
+    return NULL;
 }
 
-static bool ask_for_test(Planner *planner, guint index)
+static const char *ask_for_test(Planner *planner, guint index)
 {
     const Test *test = TEST_AT(planner->history->coverage, index);
-    bool can_repeat = test->runs->len > 0 || ask_for(planner, test->command, index, false);
+    const char *obstacle = test->runs->len ? NULL : ask_for(planner, test->command, index, NULL);
     bool has_inner = false;
     for (guint i = 0; i < test->runs->len; i++)
         has_inner |= ((const Run *)test->runs->pdata[i])->is_inner;
     for (guint i = 0; i < test->runs->len; i++) {
         const Run *run = test->runs->pdata[i];
-        if (!run->is_outside || !has_inner)
-            can_repeat &=
-                ask_for(planner, g_hash_table_lookup(planner->history->commands, run->command),
-                        index, run->is_inner);
+        const Command *command = g_hash_table_lookup(planner->history->commands, run->command);
+        const char *own =
+            run->is_outside && has_inner ? NULL : ask_for(planner, command, index, run);
+        obstacle = obstacle ? obstacle : own;
     }
-    return can_repeat;
+    return obstacle;
 }
 
 /* If a process was cut off, tests that it never came to are not known by name. */
@@ -104,12 +109,11 @@ GArray *plan_repeats(const Carrier *carrier, const Selection *selection, guint *
     Planner planner = {history, g_array_new(false, false, sizeof(Repeat)), numbers};
     g_array_set_clear_func(planner.repeats, clear_repeat);
     for (guint i = 0; i < history->coverage->tests->len; i++) {
-        if (!selection->reasons[i] || ask_for_test(&planner, i))
+        const char *obstacle = selection->reasons[i] ? ask_for_test(&planner, i) : NULL;
+        if (!obstacle)
             continue;
-        complain("%s", phrase(history,
-                              "cannot repeat %s: it has a run that no 'blkflow run' started, or "
-                              "that was stopped from outside",
-                              test_label(TEST_AT(history->coverage, i))));
+        complain("%s", phrase(history, "cannot repeat %s: %s",
+                              test_label(TEST_AT(history->coverage, i)), obstacle));
         ++*left;
     }
     widen_repeats(&planner, carrier->stuck);
@@ -148,9 +152,15 @@ static int run_in_child(const History *history, const Repeat *repeat, Command *a
     return record_command(again, database);
 }
 
+static const char *name_of(const Command *command)
+{
+    return command->test ? command->test : command->arguments[0];
+}
+
 static void run_repeat(const History *history, Repeat *repeat, Command *again, const char *database)
 {
     *again = *repeat->command;
+    complain("%s", phrase(history, "repeating %s", name_of(again)));
     fflush(NULL);
     pid_t child = fork();
     if (child == 0)
@@ -197,9 +207,7 @@ void list_failures(const History *history, const GArray *repeats, const Database
     }
     for (guint i = 0; i < repeats->len; i++) {
         const Repeat *repeat = &g_array_index(repeats, Repeat, i);
-        const char *name = repeat->command->test;
         if (repeat->has_run && repeat->has_failed && !g_hash_table_contains(explained, repeat->id))
-            g_ptr_array_add(
-                names, (void *)phrase(history, "%s", name ? name : repeat->command->arguments[0]));
+            g_ptr_array_add(names, (void *)phrase(history, "%s", name_of(repeat->command)));
     }
 }

@@ -105,7 +105,9 @@ static void taint_removed_or_changed(Finder *finder, UnitPair *pair, guint index
     const Definition *old = definition_at(pair->old->code, index), *new = partner_of(pair, index);
     if (!needs_taint(finder, pair, old, new))
         return;
-    const char *subject = subject_of(finder, pair->old->code, old);
+    const char *subject = g_hash_table_lookup(finder->taints, symbol_key(pair, old->symbol));
+    if (!subject)
+        subject = subject_of(finder, pair->old->code, old);
     g_hash_table_insert(finder->taints, symbol_key(pair, old->symbol), (void *)subject);
     if ((old->traits | (new ? new->traits : 0)) & CODE_ROOT)
         affect_all(finder, subject);
@@ -235,9 +237,9 @@ void find_changed_symbols(Impact *impact, const Program *program)
     Finder finder = {impact, program, .taints = taints};
     for (guint i = 0; i < program->pairs->len; i++) {
         UnitPair *pair = program->pairs->pdata[i];
-        for (guint j = 0; pair->partners && j < pair->old->code->definitions->len; j++)
+        for (guint j = 0; pair_differs(pair) && j < pair->old->code->definitions->len; j++)
             taint_removed_or_changed(&finder, pair, j);
-        for (guint j = 0; pair->partners && j < pair->new->code->definitions->len; j++)
+        for (guint j = 0; pair_differs(pair) && j < pair->new->code->definitions->len; j++)
             if (pair->is_added[j])
                 taint_added(&finder, pair, definition_at(pair->new->code, j));
     }

@@ -28,7 +28,7 @@ static TestSet find_unfit(Carrier *carrier, const Impact *impact)
         const Program *program = impact->programs->pdata[i];
         for (guint j = 0; j < program->pairs->len; j++) {
             UnitPair *pair = program->pairs->pdata[j];
-            if (!pair->partners || !pair->old->unit || !pair->new->unit)
+            if (!pair_differs(pair) || !pair->old->unit || !pair->new->unit)
                 continue;
             if (!g_hash_table_contains(carrier->maps, pair))
                 g_hash_table_insert(carrier->maps, pair, cell_map_new(pair));
@@ -84,7 +84,7 @@ static void convert(const Module *module, const Counts *from, const Counts *to, 
         if (build->places[i] == NONE)
             continue;
         Counts target = to[build->places[i]];
-        if (pair->partners) {
+        if (pair_differs(pair)) {
             cell_map_apply(g_hash_table_lookup(carrier->maps, pair), from[i], target);
         } else {
             memcpy(target.counters, from[i].counters, header->counter_count * sizeof(uint64_t));
@@ -93,12 +93,14 @@ static void convert(const Module *module, const Counts *from, const Counts *to, 
     }
 }
 
-/* A command that ran only some of its inner tests again. Their new runs join the old process, whose
- * other runs stay. */
+/* What came of a repeated command. If it was asked for only some of its inner tests, their new runs
+ * join the old process, whose other runs stay. If it failed, it may not have come to all its tests;
+ * those keep their old runs, on the old build, so that the next selection knows them. */
 typedef struct {
     const Repeat *repeat;
-    GHashTable *new_tests; /* names */
+    GHashTable *new_tests; /* the names of its new runs */
     GHashTable *processes; /* from the name of each inner test to its old process */
+    GHashTable *unreached; /* the old processes with a test that it did not come to */
     bool is_partial;
 } Outcome;
 
@@ -113,7 +115,14 @@ static void free_outcome(void *outcome)
 {
     g_hash_table_unref(((Outcome *)outcome)->new_tests);
     g_hash_table_unref(((Outcome *)outcome)->processes);
+    g_hash_table_unref(((Outcome *)outcome)->unreached);
     g_free(outcome);
+}
+
+static bool ran_again(const Outcome *outcome, const Run *run)
+{
+    return !run->is_outside &&
+           g_hash_table_contains(outcome->new_tests, run->test ? run->test : "");
 }
 
 static void find_outcomes(Updater *updater, const GArray *repeats, const Database *after)
@@ -124,7 +133,7 @@ static void find_outcomes(Updater *updater, const GArray *repeats, const Databas
             continue;
         Outcome *outcome = g_new(Outcome, 1);
         *outcome = (Outcome){repeat, g_hash_table_new(g_str_hash, g_str_equal),
-                             g_hash_table_new(g_str_hash, g_str_equal), false};
+                             g_hash_table_new(g_str_hash, g_str_equal), key_table_new(NULL), false};
         g_hash_table_insert(updater->olds, (void *)repeat->command->id, outcome);
         g_hash_table_insert(updater->news, (void *)repeat->id, outcome);
         g_hash_table_add(updater->revision.dropped, (void *)repeat->command->id);
@@ -132,16 +141,18 @@ static void find_outcomes(Updater *updater, const GArray *repeats, const Databas
     for (guint i = 0; i < after->runs->len; i++) {
         const Run *run = after->runs->pdata[i];
         Outcome *outcome = g_hash_table_lookup(updater->news, run->command);
-        if (outcome && run->is_inner)
-            g_hash_table_add(outcome->new_tests, run->test);
+        if (outcome && !run->is_outside)
+            g_hash_table_add(outcome->new_tests, run->test ? run->test : "");
     }
     for (guint i = updater->history->coverage->runs->len; i-- > 0;) {
         const Run *run = run_at(updater->history, i);
         Outcome *outcome = g_hash_table_lookup(updater->olds, run->command);
+        if (outcome && outcome->repeat->has_failed && !run->is_outside && !ran_again(outcome, run))
+            g_hash_table_add(outcome->unreached, (void *)run->process);
         if (!outcome || !outcome->repeat->tests || !run->is_inner)
             continue;
         g_hash_table_insert(outcome->processes, run->test, (void *)run->process);
-        outcome->is_partial |= !g_hash_table_contains(outcome->new_tests, run->test);
+        outcome->is_partial |= !ran_again(outcome, run);
     }
 }
 
@@ -175,6 +186,13 @@ static bool can_move(const Updater *updater, const Selection *selection, TestSet
     return true;
 }
 
+static bool is_replaced(const Outcome *outcome, const Run *run)
+{
+    if (outcome->is_partial)
+        return run->is_inner && ran_again(outcome, run);
+    return ran_again(outcome, run) || !g_hash_table_contains(outcome->unreached, run->process);
+}
+
 static guint revise_old_runs(Updater *updater, const Selection *selection)
 {
     const History *history = updater->history;
@@ -183,13 +201,13 @@ static guint revise_old_runs(Updater *updater, const Selection *selection)
     for (guint i = 0; i < history->coverage->runs->len; i++) {
         const Run *run = run_at(history, i);
         const Outcome *outcome = g_hash_table_lookup(updater->olds, run->command);
-        if (outcome && (!outcome->is_partial ||
-                        (run->is_inner && g_hash_table_contains(outcome->new_tests, run->test)))) {
+        bool is_unreached = outcome && !outcome->is_partial;
+        if (outcome && is_replaced(outcome, run)) {
             g_hash_table_add(updater->revision.dropped, (void *)run->id);
             continue;
         }
         RevisedRun revised = {run, run->process, outcome ? outcome->repeat->id : run->command,
-                              has_changed(updater->carrier, run) &&
+                              !is_unreached && has_changed(updater->carrier, run) &&
                                   can_move(updater, selection, stuck_tests, i)};
         carried += revised.moves;
         if (revised.moves || outcome)
