@@ -98,7 +98,7 @@ static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
     g_ptr_array_add(units, intact);
     g_ptr_array_add(units, &unit);
     g_autoptr(GPtrArray) binaries = g_ptr_array_new();
-    Binary binary = {"fuzz", units};
+    Binary binary = {.path = "fuzz", .units = units};
     g_ptr_array_add(binaries, &binary);
     g_autoptr(GPtrArray) databases = g_ptr_array_new();
     Inputs inputs = {databases, binaries};

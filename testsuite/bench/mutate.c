@@ -312,7 +312,7 @@ static void apply(const Change *change)
     const char *path = change->source->path, *text = change->source->text;
     g_autofree char *result =
         g_strdup_printf("%.*s%s%s", change->start, text, change->replacement, text + change->end);
-    if (!g_file_set_contents_full(path, result, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL))
+    if (!g_file_set_contents(path, result, -1, NULL))
         errx(2, "cannot write %s", path);
     int line = 1;
     for (int i = 0; i < change->start; i++)

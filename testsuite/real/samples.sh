@@ -14,6 +14,7 @@ test_gcc_c_programs() {
 
 test_gcc_cxx_programs() {
     torture c++ 'pr4[0]*'
+    torture c++ pr32563
 }
 
 test_gcc_coroutines() {

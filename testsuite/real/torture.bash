@@ -36,14 +36,14 @@ depends_on_level() {
     grep -qE '__OPTIMIZE|__builtin_constant_p' "$1"
 }
 
-# analyze NAME: a program may have no function that gets probes.
+# analyze NAME: a program may have only data, or no function that gets probes.
 analyze() {
     local inputs=("$1")
     [[ ! -e $1.blkdb ]] || inputs+=("$1.blkdb")
     if ! objdump -h "$1" 2>"$1.warnings" | grep -F .note.blkflow >"$1.notes"; then
         echo '{"functions": []}' >"$1.json"
     elif ! blkflow-analyze -o "$1.json" "${inputs[@]}" 2>"$1.warnings"; then
-        grep -q 'none of the functions' "$1.warnings" && echo '{"functions": []}' >"$1.json"
+        grep -qE 'none of the functions|instrumented no function' "$1.warnings" && echo '{"functions": []}' >"$1.json"
     fi && jq -c '.totals // {} | map_values(.total?)' "$1.json" >"$1.totals"
 }
 

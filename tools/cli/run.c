@@ -3,6 +3,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
+#include "tools/model/zeroed.h"
 #include "tools/run/meson.h"
 #include "tools/run/record.h"
 #include "tools/run/supervise.h"
@@ -25,7 +26,7 @@ static void add_names(GPtrArray *names, const char *list)
 /* As Command.kept has them. */
 static char **keep_variables(const GPtrArray *names, GError **error)
 {
-    char **kept = g_new0(char *, names->len + 1);
+    char **kept = ZEROED(char *, names->len + 1);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i], *value = g_getenv(name);
         kept[i] = g_strjoin("=", name, value, NULL);

@@ -226,7 +226,7 @@ Builds *builds_new(History *history, const GPtrArray *binaries, GError **error)
 {
     if (!have_tables(binaries, error))
         return NULL;
-    g_autoptr(Builds) builds = g_new(Builds, 1);
+    g_autoptr(Builds) builds = ZEROED(Builds, 1);
     *builds =
         (Builds){history,
                  g_hash_table_new(NULL, NULL),

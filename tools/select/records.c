@@ -4,6 +4,7 @@
  * and variable, and by its rank among those that have all that in common. A record whose anchor has
  * no partner gets no name: the runs in question never came to it.
  */
+#include "tools/model/zeroed.h"
 #include "tools/select/cells.h"
 
 typedef struct {
@@ -51,7 +52,7 @@ static guint count_one(GHashTable *counts, const char *name)
 static void name_anchored(Namer *namer, Part part)
 {
     guint count = namer->function->parts[part].len;
-    const char **names = namer->names[part] = g_new0(const char *, count);
+    const char **names = namer->names[part] = ZEROED(const char *, count);
     g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < count; i++) {
@@ -81,7 +82,7 @@ static void name_pairs(Namer *namer)
         const Condition *condition = RECORD(function, PART_CONDITIONS, Condition, i);
         g_hash_table_insert(tests, place_key(&condition->site.place), (void *)condition->text);
     }
-    namer->names[PART_PAIRS] = g_new0(const char *, function->parts[PART_PAIRS].len);
+    namer->names[PART_PAIRS] = ZEROED(const char *, function->parts[PART_PAIRS].len);
     for (guint i = 0; i < function->parts[PART_PAIRS].len; i++) {
         const Pair *pair = RECORD(function, PART_PAIRS, Pair, i);
         const void *parts[] = {
@@ -97,7 +98,7 @@ static void name_pairs(Namer *namer)
 static void name_evaluations(Namer *namer)
 {
     const Function *function = namer->function;
-    namer->names[PART_EVALUATIONS] = g_new0(const char *, function->parts[PART_EVALUATIONS].len);
+    namer->names[PART_EVALUATIONS] = ZEROED(const char *, function->parts[PART_EVALUATIONS].len);
     for (guint i = 0, first = 0; i < function->parts[PART_EVALUATIONS].len; i++) {
         const Evaluation *row = RECORD(function, PART_EVALUATIONS, Evaluation, i);
         while (RECORD(function, PART_OPERANDS, Operand, first)->table < row->table)
