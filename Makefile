@@ -24,7 +24,7 @@ else
 OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
-TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 zlib
+TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lm
 

@@ -96,7 +96,7 @@ test_cut_database() {
 }
 
 test_fuzz_under_sanitizers() {
-    local flags libraries source sources=() packages=(glib-2.0 json-c libdw libelf sqlite3 zlib)
+    local flags libraries source sources=() packages=(glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib)
     read -ra flags < <(pkg-config --cflags "${packages[@]}")
     read -ra libraries < <(pkg-config --libs "${packages[@]}")
     # From an archive, the linker takes only what the sanitized code needs.
