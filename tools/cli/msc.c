@@ -1,0 +1,186 @@
+/* `blkflow msc`: a test suite from a labelled event structure. */
+#include <string.h>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/reporting.h"
+#include "tools/model/text.h"
+#include "tools/msc/files.h"
+
+static const char *const criterion_names[] = {"control-flow", "all-uses"};
+static SuiteBuilder *const builders[] = {build_control_flow_suite, build_all_uses_suite};
+
+typedef struct {
+    ChartWriter *write_test;
+    const char *extension;
+    void (*write_suite)(const ChartSuite *suite, const GPtrArray *files, FILE *out);
+} Form;
+
+static const char *const format_names[] = {"mpr", "svg", "plan", "text", "json"};
+static const Form forms[] = {
+    {write_chart_mpr, ".mpr", write_suite_text},   {write_chart_svg, ".svg", write_suite_text},
+    {write_chart_plan, ".yaml", write_suite_text}, {write_chart_mpr, ".mpr", write_suite_text},
+    {write_chart_mpr, ".mpr", write_suite_json},
+};
+
+typedef struct {
+    char *criterion, *format, *output, *data, *blocks, *system;
+    gboolean internal, keep_prefixes;
+} Options;
+
+static const Usage usage = {
+    .operands = "FILE.les",
+    .summary =
+        "Builds tests from the event structure of communicating state machines. With -o it writes\n"
+        "a file for each and prints what they cover; without, it prints their Z.120 charts.",
+    .epilogue = "Examples:\n"
+                "  blkflow msc swpx.les -o charts\n"
+                "  blkflow msc swpx.les --criterion all-uses --internal --format svg -o charts\n"
+                "  blkflow msc swpx.les --data data.yaml --format plan -o plans\n",
+};
+
+static bool read_options(Options *options, int *argc, char ***argv)
+{
+    const GOptionEntry entries[] = {
+        OPTION_ONE("criterion", 0, &options->criterion, "CRITERION", "control-flow or all-uses"),
+        OPTION_ONE("format", 0, &options->format, "FORMAT", "mpr, svg, plan, text or json"),
+        OPTION_ONE("output", 'o', &options->output, "DIR", "Write the tests to this directory"),
+        OPTION_FLAG("internal", &options->internal, "Show each machine, with timers and tasks"),
+        OPTION_FLAG("keep-prefixes", &options->keep_prefixes,
+                    "Keep a test whose messages begin another"),
+        OPTION_ONE("data", 0, &options->data, "FILE", "Signal names and test data, in YAML"),
+        OPTION_ONE("blocks", 0, &options->blocks, "FILE", "The library that the plans use"),
+        OPTION_ONE("system", 0, &options->system, "NAME", "The system's name, if not the file's"),
+        G_OPTION_ENTRY_NULL,
+    };
+    return parse_options(&usage, entries, argc, argv);
+}
+
+static const Form *choose_form(const Options *options, GError **error)
+{
+    int index = choose_format(options->format, NULL, format_names, G_N_ELEMENTS(forms), error);
+    if (index < 0)
+        return NULL;
+    const Form *form = &forms[index];
+    bool is_plan = form->write_test == write_chart_plan;
+    if (!options->output && form->write_test != write_chart_mpr)
+        (void)WRONG_CALL(error, "%s makes a file for each test; give -o a directory",
+                         format_names[index]);
+    else if (options->blocks && !is_plan)
+        (void)WRONG_CALL(error, "--blocks is for --format plan");
+    else if (options->internal && is_plan)
+        (void)WRONG_CALL(error, "a plan sees the system from outside; leave --internal out");
+    return *error ? NULL : form;
+}
+
+static Les *load(char **operands, GError **error)
+{
+    if (g_strv_length(operands) != 1) {
+        (void)WRONG_CALL(error, "name one .les file; see 'blkflow msc --help'");
+        return NULL;
+    }
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_get_contents(*operands, &bytes, &size, error)
+               ? les_parse(*operands, bytes, size, error)
+               : NULL;
+}
+
+static char *name_after(const char *path)
+{
+    g_autofree char *base = g_path_get_basename(path);
+    const char *dot = strrchr(base, '.');
+    g_autofree char *stem = text_to_utf8(base, dot && dot > base ? dot - base : -1);
+    return g_strcanon(g_str_to_ascii(stem, "C"), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
+}
+
+static bool is_environment(const Les *les, const char *name)
+{
+    for (guint i = 0; i < les->instances->len; i++)
+        if (!INSTANCE_AT(les, i)->at && g_ascii_strcasecmp(INSTANCE_AT(les, i)->name, name) == 0)
+            return true;
+    return false;
+}
+
+static char *name_system(const Les *les, const char *given, GError **error)
+{
+    g_autofree char *name = given ? text_to_utf8(given, -1) : name_after(les->path);
+    if (!is_chart_name(name) || !g_str_is_ascii(name))
+        (void)WRONG_CALL(error, "--system takes ASCII letters, digits, '_' and '.', not '%s'",
+                         name);
+    else if (is_environment(les, name))
+        (void)WRONG_CALL(error, "'%s' is in the environment; name the system with --system", name);
+    return *error ? NULL : g_steal_pointer(&name);
+}
+
+static char *find_library(const ChartSuite *suite, const Options *options, GError **error)
+{
+    g_autofree char *name = g_strconcat(suite->system, "-blocks.yaml", NULL);
+    g_autofree char *usual = g_build_filename(options->output, name, NULL);
+    const char *path = options->blocks ? options->blocks : usual;
+    bool is_new;
+    char *library = provide_plan_library(suite->les, options->output, path, &is_new, error);
+    if (library && is_new)
+        complain("wrote %s; give its blocks their commands", path);
+    return library;
+}
+
+static bool write_suite(const ChartSuite *suite, const Form *form, const Options *options,
+                        GError **error)
+{
+    g_autofree char *library = NULL;
+    if (form->write_test == write_chart_plan && !(library = find_library(suite, options, error)))
+        return false;
+    ChartView view = {suite, options->internal, library};
+    bool prints_charts = !options->output && form == forms;
+    if (form->write_test == write_chart_mpr && (options->output || prints_charts))
+        warn_of_keywords(&view);
+    for (guint i = 0; i < suite->les->warnings->len; i++)
+        complain("warning: %s", (const char *)suite->les->warnings->pdata[i]);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (options->output &&
+        !save_charts(&view, form->write_test, options->output, form->extension, files, error))
+        return false;
+    for (guint test = 0; prints_charts && test < suite->tests->len; test++) {
+        fputs(test ? "\n" : "", stdout);
+        write_chart_mpr(&view, test, stdout, NULL);
+    }
+    fflush(stdout);
+    form->write_suite(suite, files, prints_charts ? stderr : stdout);
+    return true;
+}
+
+static bool generate(const Options *options, char **operands, GError **error)
+{
+    int criterion = choose_name(options->criterion ? options->criterion : criterion_names[0],
+                                criterion_names, G_N_ELEMENTS(builders), "a criterion", error);
+    const Form *form = criterion < 0 ? NULL : choose_form(options, error);
+    g_autoptr(Les) les = form ? load(operands, error) : NULL;
+    g_autofree char *system = les ? name_system(les, options->system, error) : NULL;
+    g_autoptr(TestData) data = system ? test_data_read(les, options->data, error) : NULL;
+    if (!data)
+        return false;
+    g_auto(ChartSuite) suite = {.les = les,
+                                .data = data,
+                                .criterion = criterion_names[criterion],
+                                .system = system,
+                                .keeps_prefixes = options->keep_prefixes};
+    chart_suite_build(&suite, builders[criterion]);
+    return write_suite(&suite, form, options, error);
+}
+
+int command_msc(int argc, char **argv)
+{
+    Options options = {0};
+    g_autoptr(GError) error = NULL;
+    bool is_called_well = read_options(&options, &argc, &argv);
+    if (g_strcmp0(options.output, "-") == 0)
+        g_clear_pointer(&options.output, g_free);
+    bool done = is_called_well && generate(&options, argv + 1, &error);
+    if (error)
+        complain("%s", error->message);
+    char *texts[] = {options.criterion, options.format, options.output,
+                     options.data,      options.blocks, options.system};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    return done ? STATUS_OK : STATUS_BAD_INPUT;
+}
