@@ -28,6 +28,7 @@ static const CommandRow commands[] = {
     {"select", command_select, "choose the tests that a change can affect, and repeat them"},
     {"minimize", command_minimize, "choose the fewest tests with the same coverage"},
     {"suspects", command_suspects, "rank code by how well it explains the failed tests"},
+    {"msc", command_msc, "build a test suite from an event structure, as charts or plans"},
     {"doctor", command_doctor, "say why there is no data, and what to do"},
 };
 
