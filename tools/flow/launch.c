@@ -1,0 +1,181 @@
+/* The command that stands for a test, from both sides.
+ *
+ *     blkflow flow test -- fork --> record_command --> blkflow flow test --bare --> the actors
+ *            ^                                                    |
+ *            '------ {"problems": [...], "bytes": {...}} ---------'
+ */
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+#include "tools/flow/rig.h"
+#include "tools/flow/write.h"
+#include "tools/reports/json_values.h"
+#include "tools/reports/output.h"
+#include "tools/run/record.h"
+#include "tools/run/supervise.h"
+
+/* The command keeps the test's time limit itself. This much later it is ended from outside. */
+#define SPARE_SECONDS 60
+
+static void print_bare(const Rig *rig, const TestOutcome *outcome)
+{
+    json_object *result = new_result();
+    put_test_outcome(result, outcome);
+    json_object *bytes = put(result, "bytes", json_object_new_object());
+    for (guint i = 0; i < rig->flow->connections->len; i++) {
+        const Connection *connection = rig->flow->connections->pdata[i];
+        if (connection->kind == CONNECTION_PIPE)
+            put_number(bytes, connection->label, rig_bytes(rig, connection));
+    }
+    print_result(result, stdout);
+}
+
+static const FlowTest *find_test(const Architecture *architecture, const char *label,
+                                 const Flow **flow, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < architecture->flows->len; i++) {
+        *flow = architecture->flows->pdata[i];
+        for (guint j = 0; j < (*flow)->tests->len; j++) {
+            const FlowTest *test = (*flow)->tests->pdata[j];
+            if (g_str_equal(test->label, label))
+                return test;
+            g_hash_table_add(known, test->label);
+        }
+    }
+    g_autofree char *hint = suggest_key(label, known);
+    (void)WRONG_CALL(error, "there is no test '%s'%s", label, hint);
+    return NULL;
+}
+
+bool run_bare(const Architecture *architecture, const char *label, double timeout, bool as_json,
+              bool *has_passed, GError **error)
+{
+    const Flow *flow;
+    const FlowTest *test = find_test(architecture, label, &flow, error);
+    if (test && flow->empty->len > 0)
+        return YAML_FAIL(error, flow->place, "%s is empty; see 'blkflow flow check'", flow->name);
+    Rig *rig = test && rig_is_possible(architecture, flow, test, error)
+                   ? rig_new(architecture, flow, test, error)
+                   : NULL;
+    if (!rig)
+        return false;
+    gint64 start = g_get_monotonic_time();
+    int number = rig_run(rig, test->timeout > 0 ? test->timeout : timeout);
+    TestOutcome outcome = {test, .problems = rig->problems,
+                           .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC};
+    *has_passed = rig->problems->len == 0;
+    if (!number && as_json)
+        print_bare(rig, &outcome);
+    else if (!number)
+        write_test_outcome(&outcome, stdout);
+    rig_free(rig);
+    if (number)
+        die_by_signal(number);
+    return true;
+}
+
+static int record_in_child(const Architecture *architecture, Command *command, const char *database,
+                           int result)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = g_canonicalize_filename(database, NULL);
+    prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
+    if (return_to_command(&(Command){.directory = architecture->directory}, &error) &&
+        dup2(result, STDOUT_FILENO) >= 0)
+        return record_command(command, path);
+    complain("%s", error ? error->message : g_strerror(errno));
+    return STATUS_BAD_INPUT;
+}
+
+/* Passes signals on, and returns the last of them, or 0. */
+static int await(pid_t child, const sigset_t *signals)
+{
+    int last = 0;
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        int number = sigwaitinfo(signals, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, last = number);
+    }
+    return last;
+}
+
+/* `command` is shared with the child. */
+static bool record_test(const Architecture *architecture, Command *command, const char *database,
+                        int result)
+{
+    sigset_t signals, mask;
+    block_signals(&signals, &mask);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        _exit(record_in_child(architecture, command, database, result));
+    }
+    int number = child > 0 ? await(child, &signals) : 0;
+    if (number)
+        die_by_signal(number);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return child > 0;
+}
+
+static void add_result(const Command *command, json_object *result, const FlowTest *test,
+                       FlowOutcome *outcome)
+{
+    TestOutcome own = {test, .seconds = (double)command->duration_ns / 1e9,
+                       .problems = g_ptr_array_new_with_free_func(g_free)};
+    memcpy(own.command, command->id, sizeof own.command);
+    json_object *problems = json_object_object_get(result, "problems");
+    for (size_t i = 0; problems && i < json_object_array_length(problems); i++)
+        g_ptr_array_add(own.problems,
+                        g_strdup(json_object_get_string(json_object_array_get_idx(problems, i))));
+    if (own.problems->len == 0 && (!problems || command->exit_status != 0))
+        g_ptr_array_add(own.problems, g_strdup(command->signal ? "blkflow was ended by a signal"
+                                                               : "blkflow could not run it"));
+    g_array_append_val(outcome->tests, own);
+
+    json_object *bytes = json_object_object_get(result, "bytes");
+    for (guint i = 0; i < outcome->flow->connections->len; i++) {
+        const Connection *connection = outcome->flow->connections->pdata[i];
+        Traffic *traffic = &outcome->traffic[i];
+        traffic->count += json_object_get_uint64(json_object_object_get(bytes, connection->label));
+        traffic->state = traffic->count > 0 ? EXERCISED_YES
+                         : bytes            ? traffic->state
+                                            : EXERCISED_UNKNOWN;
+    }
+}
+
+bool launch_test(const Architecture *architecture, const FlowTest *test, const TestOptions *options,
+                 FlowOutcome *outcome, GError **error)
+{
+    g_autofree char *program = installed_path("bin/blkflow");
+    g_autofree char *bare = g_strconcat("--bare=", test->label, NULL);
+    g_autofree char *limit = g_strdup_printf("--timeout=%g", options->timeout);
+    char *arguments[] = {program, "flow", "test",          architecture->path,
+                         bare,    limit,  "--format=json", NULL};
+    int result = memfd_create("result", MFD_CLOEXEC);
+    Command *command =
+        mmap(NULL, sizeof *command, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (result < 0 || command == MAP_FAILED)
+        return WRONG_CALL(error, "cannot run %s: %s", test->label, g_strerror(errno));
+    *command = (Command){.test = test->label,
+                         .arguments = arguments,
+                         .exit_status = -1,
+                         .timeout = (test->timeout > 0 ? test->timeout : options->timeout) +
+                                    SPARE_SECONDS};
+    bool has_run = record_test(architecture, command, options->database, result) ||
+                   WRONG_CALL(error, "cannot run %s: %s", test->label, g_strerror(errno));
+    if (has_run) {
+        lseek(result, 0, SEEK_SET);
+        g_autoptr(json_object) parsed = json_object_from_fd(result);
+        add_result(command, parsed, test, outcome);
+    }
+    munmap(command, sizeof *command);
+    close(result);
+    return has_run;
+}

@@ -1,0 +1,41 @@
+/* Moving bytes between pipes: from each source to all its sinks, with a count. */
+#ifndef BLKFLOW_FLOW_PIPES_H
+#define BLKFLOW_FLOW_PIPES_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int fd; /* -1 once it has ended */
+    uint64_t bytes;
+    GPtrArray *sinks; /* PipeSink */
+} PipeSource;
+
+typedef struct {
+    int fd;         /* -1 once it has ended, and for one that only keeps */
+    GString *queue; /* what has come and, from `sent` on, is still to be written */
+    gsize sent;
+    gsize keeps;   /* so many of the first bytes stay in the queue of a sink with no pipe */
+    guint feeders; /* the sources that have not ended; with the last, the sink ends */
+} PipeSink;
+
+typedef struct {
+    GPtrArray *sources, *sinks;
+    char *buffer;
+} Pipes;
+
+Pipes *pipes_new(void);
+void pipes_free(Pipes *pipes);
+
+/* These take the descriptor. That of a sink may be -1. */
+PipeSource *pipes_add_source(Pipes *pipes, int fd);
+PipeSink *pipes_add_sink(Pipes *pipes, int fd);
+
+void pipes_join(PipeSource *source, PipeSink *sink);
+
+/* Waits until a pipe or `other` is ready, or for so many milliseconds, and moves what it can.
+ * SIGPIPE must be blocked. */
+void pipes_pump(Pipes *pipes, int other, int milliseconds);
+
+#endif

@@ -1,0 +1,83 @@
+/* What can fail a test besides an exit status. */
+#include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "tools/flow/rig.h"
+
+enum {
+    QUOTED_BYTES = 60
+};
+
+/* Whether more data gets through after the end would be a race, so it never counts as a pass. */
+static void note_event(Rig *rig, Inlet *inlet, uint32_t mask)
+{
+    if (mask & IN_OPEN && inlet->was_closed && !inlet->was_reopened) {
+        inlet->was_reopened = true;
+        rig_add_problem(rig,
+                        "the test's command opened %s again, though closing it ends it; write it "
+                        "in one go, as in { A; B; } >\"$IN\"",
+                        inlet->port->label);
+    }
+    inlet->was_opened |= (mask & IN_OPEN) != 0;
+    inlet->was_closed |= (mask & IN_CLOSE_WRITE) != 0;
+}
+
+void rig_judge_inlets(Rig *rig)
+{
+    if (rig->watcher < 0)
+        return;
+    struct inotify_event event;
+    while (read(rig->watcher, &event, sizeof event) == sizeof event)
+        for (guint i = 0; i < rig->inlets->len; i++)
+            if (g_array_index(rig->inlets, Inlet, i).watch == event.wd)
+                note_event(rig, &g_array_index(rig->inlets, Inlet, i), event.mask);
+    close(rig->watcher);
+    rig->watcher = -1;
+}
+
+/* The line from `start`, with its end, so that a missing or another one shows. */
+static char *quote_line(const GString *text, gsize start)
+{
+    if (start >= text->len)
+        return g_strdup("the end");
+    GString *quoted = g_string_new("'");
+    gsize at = start;
+    for (;
+         at < text->len && at < start + QUOTED_BYTES && (at == start || text->str[at - 1] != '\n');
+         at++) {
+        char byte = text->str[at];
+        if (byte == '\n' || byte == '\r')
+            g_string_append(quoted, byte == '\n' ? "\\n" : "\\r");
+        else if (byte == '\0')
+            g_string_append(quoted, "\\0");
+        else
+            g_string_append_c(quoted, byte);
+    }
+    g_string_append(quoted, at < text->len && text->str[at - 1] != '\n' ? "...'" : "'");
+    return g_string_free(quoted, false);
+}
+
+static void judge_output(Rig *rig, const Expectation *expectation)
+{
+    const GString *expected = expectation->content, *actual = expectation->sink->queue;
+    gsize at = 0, start = 0, line = 1;
+    for (; at < MIN(expected->len, actual->len) && expected->str[at] == actual->str[at]; at++) {
+        if (expected->str[at] == '\n') {
+            start = at + 1;
+            line++;
+        }
+    }
+    if (at == expected->len && at == actual->len)
+        return;
+    start = at - start > QUOTED_BYTES / 2 ? at - QUOTED_BYTES / 2 : start;
+    g_autofree char *wanted = quote_line(expected, start), *got = quote_line(actual, start);
+    rig_add_problem(rig, "%s differs from %s:%zu: expected %s, got %s", expectation->port->label,
+                    expectation->name, line, wanted, got);
+}
+
+void rig_judge_outputs(Rig *rig)
+{
+    for (guint i = 0; i < rig->expectations->len; i++)
+        judge_output(rig, &g_array_index(rig->expectations, Expectation, i));
+}

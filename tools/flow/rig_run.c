@@ -1,0 +1,198 @@
+/* Starting the actors of a test, and waiting until they and their pipes have ended. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+#include "tools/flow/rig.h"
+
+enum {
+    CANNOT_RUN = 126,
+    SIGNAL_BASE = 128, /* as the shell has it */
+    LONGEST_WAIT = 60000
+};
+
+/* One that is ignored, as under nohup, would be kept for us if it were blocked. */
+void block_signals(sigset_t *blocked, sigset_t *old)
+{
+    static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigemptyset(blocked);
+    sigaddset(blocked, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    for (size_t i = 0; i < G_N_ELEMENTS(ending); i++) {
+        struct sigaction action;
+        if (sigaction(ending[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(blocked, ending[i]);
+    }
+    sigprocmask(SIG_BLOCK, blocked, old);
+}
+
+/* Standard output is for results, so what a command prints goes to standard error. */
+static void become(const Rig *rig, const Actor *actor, const sigset_t *mask)
+{
+    const int *streams = actor->streams;
+    int input = streams[PORT_IN] >= 0 ? streams[PORT_IN] : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    prctl(PR_SET_PDEATHSIG, (long)SIGKILL);
+    if (actor->is_service)
+        setpgid(0, 0);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    if (dup2(input, STDIN_FILENO) >= 0 &&
+        dup2(streams[PORT_OUT] >= 0 ? streams[PORT_OUT] : STDERR_FILENO, STDOUT_FILENO) >= 0 &&
+        chdir(rig->architecture->directory) == 0)
+        execle("/bin/sh", "sh", "-c", "--", actor->run, NULL, actor->environment);
+    complain("cannot start %s: %s", actor->name, g_strerror(errno));
+    _exit(CANNOT_RUN);
+}
+
+static bool start(Rig *rig, Actor *actor, const sigset_t *mask)
+{
+    pid_t child = fork();
+    if (child == 0)
+        become(rig, actor, mask);
+    if (child < 0) {
+        rig_add_problem(rig, "cannot start %s: %s", actor->name, g_strerror(errno));
+        return false;
+    }
+    if (actor->is_service)
+        setpgid(child, child);
+    actor->pid = child;
+    return true;
+}
+
+/* An inlet that nobody has opened ends only once someone has. */
+static void finish_test(Rig *rig)
+{
+    rig_judge_inlets(rig);
+    for (guint i = 0; i < rig->inlets->len; i++)
+        close(open(g_array_index(rig->inlets, Inlet, i).path, O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    for (guint i = 0; i < rig->actors->len; i++) {
+        Actor *actor = rig->actors->pdata[i];
+        if (actor->is_service && actor->pid)
+            actor->was_stopped = kill(-actor->pid, SIGTERM) == 0;
+    }
+}
+
+/* The shell reports the signal that ended its command as a status. */
+static void finish_actor(Rig *rig, Actor *actor, int status)
+{
+    int code = WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    const char *signal_name = sigabbrev_np(code - SIGNAL_BASE);
+    if (WIFSIGNALED(status) && signal_name &&
+        !(actor->was_stopped && code == SIGNAL_BASE + SIGTERM))
+        rig_add_problem(rig, "%s was ended by SIG%s", actor->name, signal_name);
+    else if (code != 0 && !(actor->was_stopped && code == SIGNAL_BASE + SIGTERM))
+        rig_add_problem(rig, "%s exited with status %d%s%s", actor->name, code,
+                        signal_name ? ", as after SIG" : "", signal_name ? signal_name : "");
+    actor->pid = 0;
+    for (guint i = 0; i < actor->ends->len; i++)
+        close(g_array_index(actor->ends, int, i));
+    g_array_set_size(actor->ends, 0);
+    if (actor == rig->tester)
+        finish_test(rig);
+}
+
+/* Returns a signal other than SIGCHLD, or 0. */
+static int take_signals(Rig *rig, int signals)
+{
+    struct signalfd_siginfo info;
+    while (read(signals, &info, sizeof info) == sizeof info)
+        if (info.ssi_signo != SIGCHLD)
+            return (int)info.ssi_signo;
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+        for (guint i = 0; i < rig->actors->len; i++)
+            if (((const Actor *)rig->actors->pdata[i])->pid == pid)
+                finish_actor(rig, rig->actors->pdata[i], status);
+    return 0;
+}
+
+static bool has_ended(const Rig *rig)
+{
+    for (guint i = 0; i < rig->actors->len; i++)
+        if (((const Actor *)rig->actors->pdata[i])->pid)
+            return false;
+    GHashTableIter walk;
+    g_hash_table_iter_init(&walk, rig->at_port);
+    for (void *port, *end; g_hash_table_iter_next(&walk, &port, &end);)
+        if (((const Port *)port)->direction == PORT_OUT && ((const PipeSource *)end)->fd >= 0)
+            return false;
+    return true;
+}
+
+static void explain_timeout(Rig *rig, double timeout)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < rig->actors->len; i++) {
+        const Actor *actor = rig->actors->pdata[i];
+        if (actor->pid)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", actor->name);
+    }
+    rig_add_problem(rig, "timed out after %g s, waiting for %s", timeout,
+                    names->len ? names->str : "a process in the background that holds a port open");
+    rig_judge_inlets(rig);
+    for (guint i = 0; rig->tester && rig->tester->pid && i < rig->inlets->len; i++) {
+        const Inlet *inlet = &g_array_index(rig->inlets, Inlet, i);
+        if (inlet->source->fd >= 0)
+            rig_add_problem(rig, "%s has not ended, since the test's command has not %s it",
+                            inlet->port->label, inlet->was_opened ? "closed" : "opened and closed");
+    }
+}
+
+static int pump_to_end(Rig *rig, int signals, double timeout)
+{
+    gint64 deadline = g_get_monotonic_time() + (gint64)(timeout * G_USEC_PER_SEC);
+    while (!has_ended(rig)) {
+        gint64 left = deadline - g_get_monotonic_time();
+        if (left <= 0) {
+            explain_timeout(rig, timeout);
+            return 0;
+        }
+        pipes_pump(rig->pipes, signals, (int)MIN(left / G_TIME_SPAN_MILLISECOND + 1, LONGEST_WAIT));
+        int number = take_signals(rig, signals);
+        if (number)
+            return number;
+    }
+    rig_judge_outputs(rig);
+    return 0;
+}
+
+/* Orphans come to this process, so to end its children again and again ends them all. */
+static void end_descendants(void)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
+    for (char *list; g_file_get_contents(path, &list, NULL, NULL);) {
+        bool any = false;
+        char *next = list;
+        for (pid_t pid; (pid = (pid_t)strtol(next, &next, 10)) > 0;)
+            any |= kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) == pid;
+        g_free(list);
+        if (!any)
+            return;
+    }
+}
+
+int rig_run(Rig *rig, double timeout)
+{
+    sigset_t awaited, mask, broken;
+    block_signals(&awaited, &mask);
+    sigemptyset(&broken);
+    sigaddset(&broken, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &broken, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    int signals = signalfd(-1, &awaited, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (signals < 0) {
+        rig_add_problem(rig, "cannot wait for signals: %s", g_strerror(errno));
+        return 0;
+    }
+    bool has_started = true;
+    for (guint i = 0; has_started && i < rig->actors->len; i++)
+        has_started = start(rig, rig->actors->pdata[i], &mask);
+    int number = has_started ? pump_to_end(rig, signals, timeout) : 0;
+    end_descendants();
+    close(signals);
+    return number;
+}
