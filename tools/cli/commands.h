@@ -20,6 +20,7 @@ int command_cc(int argc, char **argv);
 int command_cxx(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_flow(int argc, char **argv);
 int command_graph(int argc, char **argv);
 int command_mark(int argc, char **argv);
 int command_merge(int argc, char **argv);

@@ -21,6 +21,8 @@ _blkflow() {
     done
     case ${command[1]:-analyze}:$previous in
     cc:* | c++:*) ;;
+    flow:flow) words=$(_blkflow_choices "${command[@]}" '?') ;;
+    flow:--format) words=$(_blkflow_choices "${command[@]}" "${COMP_WORDS[2]}" --format '?') ;;
     graph:graph) words=$(_blkflow_choices "${command[@]}" '?') ;;
     graph:--format) words=$(_blkflow_choices "${command[@]}" cfg --format '?') ;;
     *:--format | *:--by | *:--color | *:--criteria | *:--criterion | *:--missing | *:--order | *:--method | *:--cost | mark:--verdict)
