@@ -174,7 +174,7 @@ static void print_arrow(Panel *panel, const Arrow *arrow)
     fputs(" -> ", panel->out);
     print_end(panel, arrow->first->ends[PORT_IN]);
     fprintf(panel->out, " [color=\"%s\" fontcolor=\"%s\"%s%s", ink, ink,
-            arrow->is_inside ? " penwidth=2" : "", arrow->is_data ? " style=dashed" : "");
+            arrow->is_inside ? " penwidth=2 weight=8" : "", arrow->is_data ? " style=dashed" : "");
     if (arrow->first->kind != CONNECTION_PIPE) {
         fputs(" label=<", panel->out);
         if (arrow->fault)
