@@ -1,7 +1,14 @@
 #include "tools/msc/suite.h"
 
+#include <string.h>
+
 #include "tools/cover/cover.h"
 #include "tools/msc/maximal.h"
+
+/* In seconds. After that the smallest cover so far is taken. */
+enum {
+    LONGEST_PROOF = 10
+};
 
 void chart_suite_build(ChartSuite *suite, SuiteBuilder *builder)
 {
@@ -63,19 +70,18 @@ static GArray *requirements_of(const GPtrArray *candidates, guint count, TestSet
     return requirements;
 }
 
-/* All steps together cost less than one test, so they only decide between suites of one size. */
 static GArray *choose_fewest(const GPtrArray *candidates, guint requirement_count)
 {
+    CoverOptions options = {.seed = 1, .seconds = LONGEST_PROOF};
+    while (strcmp(cover_method_names[options.method], "exact") != 0)
+        options.method++;
     g_autofree double *costs = ZEROED(double, candidates->len);
-    double steps = 1;
     for (guint i = 0; i < candidates->len; i++)
-        steps += ((const Chart *)candidates->pdata[i])->steps->len;
-    for (guint i = 0; i < candidates->len; i++)
-        costs[i] = 1 + ((const Chart *)candidates->pdata[i])->steps->len / steps;
+        costs[i] = 1;
     TestSets *sets = test_sets_new();
     g_autoptr(GArray) requirements = requirements_of(candidates, requirement_count, sets);
     CoverTask task = {candidates->len, costs, sets, requirements};
-    GArray *chosen = cover_find(&task, (CoverOptions){.seed = 1}).tests;
+    GArray *chosen = cover_find(&task, options).tests;
     test_sets_free(sets);
     return chosen;
 }
