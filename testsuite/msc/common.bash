@@ -26,3 +26,10 @@ judge() {
     done
     ./judge results "$@" >verdicts || fail "$(tail -n 2 verdicts)"
 }
+
+# refuses MESSAGE ARGS...
+refuses() {
+    exits 2 blkflow msc "${@:2}"
+    contains stderr "$1"
+    same '' "$(<stdout)"
+}
