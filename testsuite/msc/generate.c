@@ -155,8 +155,7 @@ static void add_event(Structure *s, int percent)
     event.past = ONLY(index) | s->events[event.parent].past |
                  (event.cause >= 0 ? s->events[event.cause].past : 0);
     for (int i = s->machines; i < index; i++) {
-        if (s->events[i].parent == event.parent ||
-            (!(event.past & ONLY(i)) && below(s, 60) == 0)) {
+        if (s->events[i].parent == event.parent || (!(event.past & ONLY(i)) && below(s, 60) == 0)) {
             event.rivals |= ONLY(i);
             fprintf(s->out, "e%d # e%d;\n", i, index);
         }
@@ -186,7 +185,8 @@ static void add_cutoff(Structure *s)
 
 static void generate(uint64_t seed, FILE *out)
 {
-    Structure structure = {.dice = seed * seed * UINT64_C(0x9e3779b97f4a7c15), .out = out}, *s = &structure;
+    Structure structure = {.dice = seed * seed * UINT64_C(0x9e3779b97f4a7c15), .out = out},
+              *s = &structure;
     int is_wide = seed % 5 == 0;
     s->machines = is_wide ? MOST_MACHINES : 1 + below(s, 3);
     for (; s->count < s->machines; s->count++) {

@@ -2,8 +2,9 @@
  *        judge reach FILE.les SIGNAL...
  *
  * The first form visits every state of STEM.les, one event at a time, and replays the tests in
- * STEM.control-flow and STEM.all-uses, which are blkflow's JSON. It prints what it found, and aborts
- * at a difference. The second lists the pairs in all runs whose messages keep to the given ones.
+ * STEM.control-flow and STEM.all-uses, which are blkflow's JSON. It prints what it found, and
+ * aborts at a difference. The second lists the pairs in all runs whose messages keep to the given
+ * ones.
  */
 #include <json.h>
 #include <stdio.h>
@@ -71,8 +72,8 @@ static void visit_all(const Model *model, const char *focus, char **signals, Tru
     }
 }
 
-/* `signals` may be NULL, for all runs. Cut-offs let the values mix in too many ways, so with them it
- * follows one holder or channel at a time. */
+/* `signals` may be NULL, for all runs. Cut-offs let the values mix in too many ways, so with them
+ * it follows one holder or channel at a time. */
 static Truth explore(const Model *model, char **signals)
 {
     Truth truth = {g_hash_table_new(NULL, NULL),
@@ -82,7 +83,8 @@ static Truth explore(const Model *model, char **signals)
     for (int i = 0; model->cutoff_count && i < model->holder_count; i++)
         visit_all(model, model->holders[i], signals, &truth);
     g_autoptr(GHashTable) channels = g_hash_table_new(NULL, NULL);
-    for (const ModelEvent *event = model->events; event < model->events + model->event_count; event++)
+    for (const ModelEvent *event = model->events; event < model->events + model->event_count;
+         event++)
         if (model->cutoff_count && event->channel && event->kind == '?' &&
             g_hash_table_add(channels, (void *)event->channel))
             visit_all(model, event->channel, signals, &truth);
@@ -202,11 +204,13 @@ static void judge_control_flow(const Model *model, const Truth *truth, json_obje
         all |= runs[i].done;
         kept |= i < tests ? runs[i].done : 0;
         for (int j = 0; i < tests && j < tests; j++)
-            g_assert_true(i == j || !g_str_has_prefix(runs[j].behaviour->str, runs[i].behaviour->str));
+            g_assert_true(i == j ||
+                          !g_str_has_prefix(runs[j].behaviour->str, runs[i].behaviour->str));
         if (i >= tests) {
             int longer = number_at(ITEM(GET(result, "prefixes"), i - tests), "prefix_of");
             g_assert_true(longer >= 1 && longer <= tests);
-            g_assert_true(g_str_has_prefix(runs[longer - 1].behaviour->str, runs[i].behaviour->str));
+            g_assert_true(
+                g_str_has_prefix(runs[longer - 1].behaviour->str, runs[i].behaviour->str));
         }
     }
     for (int i = 0; i < count; i++)

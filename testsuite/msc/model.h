@@ -20,7 +20,7 @@ typedef struct {
     const char *peer, *signal; /* of a message */
     const char *parameters;    /* of a message, as written */
     bool is_visible;
-    const char *channel; /* of a message between machines */
+    const char *channel;      /* of a message between machines */
     Set uses, defines, stops; /* of `holders` */
     Set causes, rivals;       /* as declared */
 } ModelEvent;

@@ -1,7 +1,7 @@
 /* The protocol of swpx.les: a transmitter with a window of two, a medium and a receiver.
  *
- * Usage: swpx STATE send SIGNAL CONNECTION DATA    hands a request of the user tu to the transmitter
- *        swpx STATE receive tu|ru                  prints the next message for this user
+ * Usage: swpx STATE send SIGNAL CONNECTION DATA    hands a request of the user tu to the
+ * transmitter swpx STATE receive tu|ru                  prints the next message for this user
  *
  * The whole system lives in the file STATE. The medium moves a message only while a user waits for
  * what it leads to, so the tester decides the races between requests and acknowledgements.

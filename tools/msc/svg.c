@@ -16,6 +16,11 @@ enum {
     LEAST_COLUMN_WIDTH = 150
 };
 
+/* They keep the label of a message that crosses the cut-off away from its line. */
+enum {
+    ROWS_BELOW_CUTOFF = 2
+};
+
 typedef struct {
     const ChartView *view;
     const Chart *chart;
@@ -45,6 +50,7 @@ static void assign_rows(Picture *picture)
         picture->rows[i] = NONE;
         if (view_shows(picture->view, step)) {
             picture->rows[i] = last != NONE && step->partner == last ? count - 1 : count++;
+            count += step->event == NONE ? ROWS_BELOW_CUTOFF : 0;
             last = i;
         }
     }
@@ -90,6 +96,8 @@ static void draw_step(Picture *picture, guint index)
         g_autofree char *note = describe_cutoff(les, step->cutoff);
         append_label(g_string_append(picture->arcs, "---"), note);
         g_string_append(picture->arcs, "];\n");
+        for (int i = 0; i < ROWS_BELOW_CUTOFF; i++)
+            g_string_append(picture->arcs, "|||;\n");
     } else if (step->partner > index) {
         const Event *event = EVENT_AT(les, step->event);
         g_autofree char *label =
