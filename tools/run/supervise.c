@@ -185,6 +185,17 @@ void supervise(Command *command, char **environment)
     command->signal = WIFSIGNALED(family.status) ? WTERMSIG(family.status) : 0;
 }
 
+int end_descendants(pid_t child)
+{
+    Family family = {.child = child};
+    siginfo_t info;
+    reap(&family);
+    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0)
+        end_family(&family);
+    reap(&family);
+    return family.status;
+}
+
 void die_by_signal(int number)
 {
     sigset_t only;

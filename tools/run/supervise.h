@@ -2,6 +2,8 @@
 #ifndef BLKFLOW_SUPERVISE_H
 #define BLKFLOW_SUPERVISE_H
 
+#include <sys/types.h>
+
 #include "tools/database/database.h"
 
 /* Runs command->arguments with this process's descriptors, and fills in the command's times and
@@ -11,6 +13,10 @@
  * This is for a process that does nothing else: it reaps all children, and leaves the signals that
  * it passes on to the command blocked, so that the verdict can be recorded in peace. */
 void supervise(Command *command, char **environment);
+
+/* Ends every process under this one as at a time limit, and reaps them. Daemons are among them if
+ * this is a subreaper. Returns the wait status of `child`, which may be 0 for none. */
+int end_descendants(pid_t child);
 
 /* Ends this process by the signal that ended the command, without a core file of its own. */
 void die_by_signal(int number);

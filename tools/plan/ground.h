@@ -1,0 +1,26 @@
+/* A constraint's atoms and variables, as they are in one case of a plan. */
+#ifndef BLKFLOW_PLAN_GROUND_H
+#define BLKFLOW_PLAN_GROUND_H
+
+#include "tools/plan/automaton.h"
+
+typedef struct {
+    const Constraint *constraint;
+    GArray **matches; /* for each atom: a step, then its value for each argument, and so on */
+    GArray **domains; /* for each variable, its values in the order of the steps */
+    GQuark *values;   /* that the variables have now */
+    bool is_varied;   /* whether it can be different in another case */
+} Grounding;
+
+Grounding *grounding_new(const Plan *plan, const PlanCase *chosen, const Constraint *constraint);
+void grounding_free(Grounding *grounding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grounding, grounding_free)
+
+/* The term for a part of the constraint, or for its negation. */
+guint ground_formula(Grounding *grounding, Automaton *automaton, const Sltl *formula,
+                     bool is_negated);
+
+/* Appends "n=1", or "n from call" for a captured value. */
+void describe_variable(const Grounding *grounding, guint variable, GString *text);
+
+#endif

@@ -1,0 +1,237 @@
+/* Running each case as a recorded command, and gathering the results. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/cli/commands.h"
+#include "tools/database/write.h"
+#include "tools/plan/files.h"
+#include "tools/plan/jobs.h"
+#include "tools/plan/run.h"
+#include "tools/reports/json_values.h"
+#include "tools/reports/output.h"
+#include "tools/run/record.h"
+#include "tools/run/supervise.h"
+
+typedef struct {
+    const RunOptions *options;
+    json_object *tests;
+    Command *command;       /* shared with the process that records it */
+    GPtrArray *ids;         /* of the commands that ran */
+    GHashTable *programs;   /* from each of those to its test's list of programs */
+    sigset_t awaited, mask; /* the interrupts and SIGCHLD; what was blocked before */
+    int interrupt;
+} PlanSuite;
+
+static char **bare_arguments(const Plan *plan, const PlanCase *chosen, const RunOptions *options)
+{
+    GPtrArray *words = g_ptr_array_new();
+    g_ptr_array_add(words, g_file_read_link("/proc/self/exe", NULL));
+    g_ptr_array_add(words, g_strdup("plan"));
+    g_ptr_array_add(words, g_strdup("run"));
+    g_ptr_array_add(words, g_strconcat("--bare=", chosen->name, NULL));
+    g_ptr_array_add(words, g_strdup_printf("--max-steps=%" G_GUINT64_FORMAT, options->most_steps));
+    if (options->timeout > 0)
+        g_ptr_array_add(words, g_strdup_printf("--timeout=%.9g", options->timeout));
+    if (options->seed >= 0)
+        g_ptr_array_add(words, g_strdup_printf("--seed=%" G_GINT64_FORMAT, options->seed));
+    g_ptr_array_add(words, g_strdup("--"));
+    g_ptr_array_add(words, g_strdup(plan->path));
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, false);
+}
+
+/* It ends whatever a bare run that was killed has left behind. */
+static int record_in_child(const PlanSuite *suite, pid_t parent, int result)
+{
+    FILE *log = suite->options->log;
+    g_autofree char *number = g_strdup_printf("%d", result);
+    sigprocmask(SIG_SETMASK, &suite->mask, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||
+        dup2(log ? fileno(log) : nothing, STDOUT_FILENO) < 0)
+        return STATUS_BAD_INPUT;
+    g_setenv(RESULT_VARIABLE, number, true);
+    int status = record_command(suite->command, suite->options->database);
+    end_descendants(0);
+    return status;
+}
+
+static void await_recorder(PlanSuite *suite, pid_t child)
+{
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        int number = sigwaitinfo(&suite->awaited, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, suite->interrupt = number);
+    }
+}
+
+/* `result` is that of a bare run, or has at least a verdict and a reason. */
+static json_object *add_test(PlanSuite *suite, const Plan *plan, const PlanCase *chosen,
+                             json_object *result, double seconds)
+{
+    static const char *const texts[] = {"verdict", "reason", "log"};
+    static const char *const lists[] = {"versions", "programs", "steps"};
+    json_object *test = append_object(suite->tests);
+    put_text(test, "name", chosen->name);
+    put_text(test, "plan", plan->name);
+    put_bytes(test, "file", plan->path);
+    json_object *values = put(test, "values", json_object_new_object());
+    for (guint i = 0; i < plan->factors->len; i++)
+        put_text(values, ((const Factor *)plan->factors->pdata[i])->name, chosen->values[i]);
+    put_real(test, "seconds", seconds);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        put(test, texts[i], json_object_get(json_object_object_get(result, texts[i])));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        json_object *list = json_object_get(json_object_object_get(result, lists[i]));
+        put(test, lists[i], list ? list : json_object_new_array());
+    }
+    return test;
+}
+
+static json_object *new_outcome(const char *verdict, const char *reason, const char *log)
+{
+    json_object *result = json_object_new_object();
+    put_text(result, "verdict", verdict);
+    put_text(result, "reason", reason);
+    put_text(result, "log", log);
+    return result;
+}
+
+static json_object *read_outcome(int file, const Command *command)
+{
+    json_object *result = lseek(file, 0, SEEK_SET) == 0 ? json_object_from_fd(file) : NULL;
+    if (result)
+        return result;
+    return new_outcome("error",
+                       command->signal ? "the process that ran it was ended by a signal"
+                                       : "blkflow could not run it",
+                       "");
+}
+
+static bool launch(PlanSuite *suite, const Plan *plan, const PlanCase *chosen, GError **error)
+{
+    if (!database_prepare(suite->options->database, error))
+        return false;
+    g_auto(GStrv) arguments = bare_arguments(plan, chosen, suite->options);
+    Command *command = suite->command;
+    *command =
+        (Command){.test = (char *)chosen->name, .arguments = arguments, .keeps_output = true};
+    int file = memfd_create("result", 0);
+    pid_t self = getpid();
+    fflush(NULL);
+    pid_t child = file < 0 ? -1 : fork();
+    if (child == 0)
+        _exit(record_in_child(suite, self, file));
+    if (child > 0) {
+        await_recorder(suite, child);
+        g_autoptr(json_object) result = read_outcome(file, command);
+        json_object *test =
+            add_test(suite, plan, chosen, result, (double)command->duration_ns / 1e9);
+        void *id = g_memdup2(command->id, sizeof command->id);
+        g_ptr_array_add(suite->ids, id);
+        g_hash_table_insert(suite->programs, id, json_object_object_get(test, "programs"));
+    }
+    bool done =
+        child > 0 || WRONG_CALL(error, "cannot run %s: %s", chosen->name, g_strerror(errno));
+    close(file);
+    return done;
+}
+
+static bool is_interrupted(PlanSuite *suite)
+{
+    for (int number; (number = sigtimedwait(&suite->awaited, NULL, &(struct timespec){0})) > 0;)
+        suite->interrupt = number == SIGCHLD ? suite->interrupt : number;
+    return suite->interrupt;
+}
+
+static bool run_plan(PlanSuite *suite, const PlanCheck *check, GError **error)
+{
+    const Plan *plan = check->plan;
+    g_autofree char *faults = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&faults, &size);
+    write_check_faults(check, memory);
+    fclose(memory);
+    g_autoptr(json_object) refusal = new_outcome("refused", "the plan fails its check", faults);
+    g_autoptr(json_object) omission = new_outcome("skipped", "the run was interrupted", "");
+    for (guint i = 0; i < plan->cases->len; i++) {
+        const PlanCase *each = plan->cases->pdata[i];
+        if (!case_is_chosen(plan, each, suite->options->tests))
+            continue;
+        if (!check->has_passed || is_interrupted(suite))
+            add_test(suite, plan, each, check->has_passed ? omission : refusal, 0);
+        else if (!launch(suite, plan, each, error))
+            return false;
+    }
+    return true;
+}
+
+static void add_program(json_object *list, const Module *module)
+{
+    gsize size;
+    const guint8 *bytes = g_bytes_get_data(module->build_id, &size);
+    g_autoptr(GString) id = g_string_new(NULL);
+    for (gsize i = 0; i < size; i++)
+        g_string_append_printf(id, "%02x", bytes[i]);
+    g_autoptr(json_object) item = json_object_new_object();
+    put_bytes(item, "path", module->path);
+    put_text(item, "build_id", size ? id->str : NULL);
+    for (size_t i = 0; i < json_object_array_length(list); i++)
+        if (json_object_equal(json_object_array_get_idx(list, i), item))
+            return;
+    json_object_array_add(list, g_steal_pointer(&item));
+}
+
+/* The instrumented executables and libraries that each test ran. */
+static void list_programs(const PlanSuite *suite)
+{
+    g_autoptr(GError) error = NULL;
+    Database *database = database_read(suite->options->database, &error);
+    if (!database) {
+        complain("%s", error->message);
+        return;
+    }
+    for (guint i = 0; i < database->runs->len; i++) {
+        const Run *run = database->runs->pdata[i];
+        json_object *list = g_hash_table_lookup(suite->programs, run->command);
+        for (guint j = 0; list && j < run->modules->len; j++)
+            add_program(list, run->modules->pdata[j]);
+    }
+    database_free(database);
+}
+
+json_object *run_suite(const GPtrArray *checks, const RunOptions *options, int *interrupt,
+                       GError **error)
+{
+    g_autoptr(json_object) tests = json_object_new_array();
+    g_autoptr(GHashTable) programs = key_table_new(NULL);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    PlanSuite suite = {.options = options, .tests = tests, .programs = programs, .ids = ids};
+    suite.command =
+        mmap(NULL, sizeof(Command), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (suite.command == MAP_FAILED) {
+        (void)WRONG_CALL(error, "cannot run the tests: %s", g_strerror(errno));
+        return NULL;
+    }
+    fill_interrupts(&suite.awaited);
+    sigaddset(&suite.awaited, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &suite.awaited, &suite.mask);
+    bool done = true;
+    for (guint i = 0; done && i < checks->len; i++)
+        done = run_plan(&suite, checks->pdata[i], error);
+    if (done && ids->len > 0)
+        list_programs(&suite);
+    if (!is_interrupted(&suite))
+        sigprocmask(SIG_SETMASK, &suite.mask, NULL);
+    *interrupt = suite.interrupt;
+    munmap(suite.command, sizeof(Command));
+    return done ? g_steal_pointer(&tests) : NULL;
+}
