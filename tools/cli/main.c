@@ -29,6 +29,7 @@ static const CommandRow commands[] = {
     {"minimize", command_minimize, "choose the fewest tests with the same coverage"},
     {"suspects", command_suspects, "rank code by how well it explains the failed tests"},
     {"msc", command_msc, "build a test suite from an event structure, as charts or plans"},
+    {"plan", command_plan, "check, run and draw system tests that are written as graphs"},
     {"flow", command_flow, "check, test and draw the data flows through components"},
     {"doctor", command_doctor, "say why there is no data, and what to do"},
 };

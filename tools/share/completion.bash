@@ -23,6 +23,8 @@ _blkflow() {
     cc:* | c++:*) ;;
     flow:flow) words=$(_blkflow_choices "${command[@]}" '?') ;;
     flow:--format) words=$(_blkflow_choices "${command[@]}" "${COMP_WORDS[2]}" --format '?') ;;
+    plan:plan) words=$(_blkflow_choices "${command[@]}" '?') ;;
+    plan:--format) words=$(_blkflow_choices "${command[@]}" "${COMP_WORDS[2]}" --format '?') ;;
     graph:graph) words=$(_blkflow_choices "${command[@]}" '?') ;;
     graph:--format) words=$(_blkflow_choices "${command[@]}" cfg --format '?') ;;
     *:--format | *:--by | *:--color | *:--criteria | *:--criterion | *:--missing | *:--order | *:--method | *:--cost | mark:--verdict)
