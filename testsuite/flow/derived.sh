@@ -232,7 +232,7 @@ test_zlib() {
 
     # In this test only the flow's own components call these, so gcov's counts of calls apply.
     tested 0 '.flows[].connections[] | "\(.to | split(".")[1]) \(.calls)"' --flow writing | sort >actual
-    gcov --json-format --stdout out/{deflate,crc32,adler32}.o |
+    "${GCOV:-gcov}" --json-format --stdout out/{deflate,crc32,adler32}.o |
         jq -r '.files[].functions[] | "\(.name) \(.execution_count)"' |
         grep -E '^(adler32|crc32|deflate(|End|Init2_|Params|Reset)) ' | sort >expected
     # deflateInit2_ calls deflateReset once more, from inside its component.

@@ -81,8 +81,9 @@ bool measure_flow(const Architecture *architecture, const TestOptions *options,
     Database *database = database_read(options->database, error);
     if (!database)
         return false;
+    g_autoptr(GPtrArray) runs = own_runs(database, outcome);
     Database view = *database;
-    g_autoptr(GPtrArray) runs = view.runs = own_runs(database, outcome);
+    view.runs = runs;
     g_autoptr(GPtrArray) databases = g_ptr_array_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_ptr_array_add(databases, &view);
@@ -90,7 +91,7 @@ bool measure_flow(const Architecture *architecture, const TestOptions *options,
     bool is_derived = flow_is_derived(outcome->flow);
     Inputs inputs = {databases, is_derived ? architecture->notes->inputs->binaries : none};
     g_auto(GStrv) globs = is_derived ? source_globs(outcome->flow) : NULL;
-    CoverageOptions chosen = {.sources = {*options->filter, {.includes = globs}},
+    CoverageOptions chosen = {.sources = {.typed = *options->filter, .settled.includes = globs},
                               .needs_no_run = true};
     take_figures(&inputs, &chosen, outcome);
     if (is_derived)

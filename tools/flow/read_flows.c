@@ -79,12 +79,14 @@ static bool read_data(const Architecture *architecture, const Flow *flow, FlowTe
     const Yaml *map = yaml_get(node, data_keys[direction]);
     g_autofree char *what = g_strdup_printf("'%s'", data_keys[direction]);
     const GPtrArray *own = flow->ports[direction];
-    if (map && map->kind != YAML_MAP && own->len == 1)
+    if (!map)
+        return true;
+    if (map->kind != YAML_MAP && own->len == 1)
         return yaml_text(map, what, error) && add_data(flow, test, own->pdata[0], map, map, error);
-    if (map && map->kind != YAML_MAP)
+    if (map->kind != YAML_MAP)
         return YAML_FAIL(error, map->place, "the flow has %u %ss, so %s takes {PORT: FILE, ...}",
                          own->len, direction_nouns[direction], what);
-    for (guint i = 0; i < yaml_count(map); i++) {
+    for (guint i = 0; i < map->count; i++) {
         g_autoptr(GPtrArray) ports = ports_of(architecture, map->keys[i], direction, error);
         if (!ports || !yaml_text(map->items[i], "the file of a port", error))
             return false;
