@@ -16,6 +16,11 @@ flows:
 YAML
 }
 
+test_the_first_example_of_the_manual() {
+    awk '/^```/ && blocks++ { exit } blocks && !/^```/' "$ROOT/doc/flows.md" >flows.yaml
+    same '["split","sort","count"] passed' "$(tested 0 '.flows[] | "\(.components) \(.verdict)"')"
+}
+
 test_just_the_enclosed_components_start() {
     cat >flows.yaml <<'YAML'
 components:
@@ -146,10 +151,11 @@ stage.i has not ended, since the test's command has not opened and closed it" "$
     same 'timed out after 0.2 s, waiting for stage' "$(tested 1 "$PROBLEMS" --timeout 0.2)"
 }
 
-# Leaves a daemon that ignores SIGTERM.
+# `sh daemon FILE [COMMAND]` leaves a daemon, with its id in FILE.
 write_daemon() {
     cat >daemon <<'SCRIPT'
-setsid sh -c 'trap "" TERM; echo $$ >pid.new; mv pid.new "$0"; exec sleep 1000' "$1" <&- >&- 2>&- &
+setsid sh -c "$2"'
+    echo $$ >pid.new; mv pid.new "$0"; exec sleep 1000' "$1" <&- >&- 2>&- &
 until [ -s "$1" ]; do sleep 0.01; done
 SCRIPT
     mkdir temporary
@@ -158,10 +164,14 @@ SCRIPT
 
 test_no_process_outlives_a_test() {
     write_daemon
-    one_stage 'run: sh daemon left.pid' "'touch \"\$BLKFLOW_SCRATCH/file\"'"
+    one_stage "run: sh daemon left.pid 'trap \"\" TERM'" "'touch \"\$BLKFLOW_SCRATCH/file\"'"
     same passed "$(tested 0 '.flows[].verdict')"
     is_gone "$(<left.pid)"
     same '' "$(ls temporary)"
+
+    one_stage 'run: sh daemon orphan.pid && kill -KILL $PPID' true
+    same 'blkflow was ended by a signal' "$(tested 1 "$PROBLEMS")"
+    is_gone "$(<orphan.pid)"
 }
 
 test_no_process_outlives_a_signal() {

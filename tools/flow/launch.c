@@ -80,17 +80,19 @@ bool run_bare(const Architecture *architecture, const char *label, double timeou
     return true;
 }
 
-static int record_in_child(const Architecture *architecture, Command *command, const char *database,
-                           int result)
+/* The command leaves no process behind, unless it is killed. */
+static void record_in_child(const Architecture *architecture, Command *command,
+                            const char *database, int result)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *path = g_canonicalize_filename(database, NULL);
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
     if (return_to_command(&(Command){.directory = architecture->directory}, &error) &&
         dup2(result, STDOUT_FILENO) >= 0)
-        return record_command(command, path);
-    complain("%s", error ? error->message : g_strerror(errno));
-    return STATUS_BAD_INPUT;
+        record_command(command, path);
+    else
+        complain("%s", error ? error->message : g_strerror(errno));
+    end_descendants(0);
 }
 
 /* Passes signals on, and returns the last of them, or 0. */
@@ -115,7 +117,8 @@ static bool record_test(const Architecture *architecture, Command *command, cons
     pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        _exit(record_in_child(architecture, command, database, result));
+        record_in_child(architecture, command, database, result);
+        _exit(STATUS_OK);
     }
     int number = child > 0 ? await(child, &signals) : 0;
     if (number)

@@ -9,6 +9,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/flow/rig.h"
+#include "tools/run/supervise.h"
 
 enum {
     CANNOT_RUN = 126,
@@ -160,21 +161,6 @@ static int pump_to_end(Rig *rig, int signals, double timeout)
     return 0;
 }
 
-/* Orphans come to this process, so to end its children again and again ends them all. */
-static void end_descendants(void)
-{
-    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid());
-    for (char *list; g_file_get_contents(path, &list, NULL, NULL);) {
-        bool any = false;
-        char *next = list;
-        for (pid_t pid; (pid = (pid_t)strtol(next, &next, 10)) > 0;)
-            any |= kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) == pid;
-        g_free(list);
-        if (!any)
-            return;
-    }
-}
-
 int rig_run(Rig *rig, double timeout)
 {
     sigset_t awaited, mask, broken;
@@ -192,7 +178,7 @@ int rig_run(Rig *rig, double timeout)
     for (guint i = 0; has_started && i < rig->actors->len; i++)
         has_started = start(rig, rig->actors->pdata[i], &mask);
     int number = has_started ? pump_to_end(rig, signals, timeout) : 0;
-    end_descendants();
+    end_descendants(0);
     close(signals);
     return number;
 }
