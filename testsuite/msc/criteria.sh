@@ -56,6 +56,6 @@ test_forty_independent_conflicts_share_two_tests() {
 
     awk -v machines=64 -v events=10 -f "$HERE/wide.awk" >wide.les
     exits 0 blkflow msc wide.les --format text
-    contains stdout 'too many maximal configurations to count'
+    contains stdout 'maximal configurations not counted'
     contains stdout '2 tests cover 640 of 640 events'
 }

@@ -33,11 +33,6 @@ static inline void bits_add(Bits *set, guint member)
     set[member / WORD_BITS] |= (Bits)1 << member % WORD_BITS;
 }
 
-static inline void bits_remove(Bits *set, guint member)
-{
-    set[member / WORD_BITS] &= ~((Bits)1 << member % WORD_BITS);
-}
-
 static inline void bits_unite(Bits *set, const Bits *other, guint words)
 {
     for (guint i = 0; i < words; i++)

@@ -82,22 +82,23 @@ bool event_defines(const Event *event, const Holder *holder)
     return holder->kind != HOLDER_TIMER || event->action == ACTION_SET;
 }
 
-/* To reset a timer that is not running is no mistake. */
+/* Once for each holder. To reset a timer that is not running is no mistake. */
 static void warn_of_lone_uses(const DataFlow *flow, Les *les)
 {
+    g_autofree guint *paired = ZEROED(guint, flow->holders->len); /* the latest use, plus 1 */
+    g_autofree Bits *warned = bits_new(bits_words(flow->holders->len));
     for (guint use = 0, next = 0; use < les->events->len; use++) {
         const Event *event = EVENT_AT(les, use);
         const GArray *reads = flow->accesses[use].reads;
-        guint first = next;
-        while (next < flow->pairs->len && EVENT_PAIR_AT(flow, next)->use == use)
-            next++;
+        for (; next < flow->pairs->len && EVENT_PAIR_AT(flow, next)->use == use; next++)
+            paired[EVENT_PAIR_AT(flow, next)->holder] = use + 1;
         for (guint i = 0; i < reads->len && event->action != ACTION_RESET; i++) {
-            guint pair = first;
-            while (pair < next && EVENT_PAIR_AT(flow, pair)->holder != NUMBER_AT(reads, i))
-                pair++;
-            if (pair == next)
-                les_warn(les, event->at, "'%s' uses '%s', but no definition reaches it",
-                         event->name, HOLDER_AT(flow, NUMBER_AT(reads, i))->name);
+            guint holder = NUMBER_AT(reads, i);
+            if (paired[holder] == use + 1 || bits_has(warned, holder))
+                continue;
+            bits_add(warned, holder);
+            les_warn(les, event->at, "'%s' uses '%s', but no definition reaches it", event->name,
+                     HOLDER_AT(flow, holder)->name);
         }
     }
 }

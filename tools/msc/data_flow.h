@@ -50,7 +50,7 @@ typedef struct {
 
 /* data_flow.c */
 
-/* Adds a warning to the structure for each use that no definition reaches. */
+/* Adds a warning to the structure where no definition reaches a use. */
 DataFlow *data_flow_new(Les *les);
 void data_flow_free(DataFlow *flow);
 

@@ -1,169 +1,171 @@
-/* A maximal configuration is fixed by its choices, which are the events with a declared conflict,
- * and those form a maximal independent set in the graph of conflicts. The search for such sets is
- * that of Bron and Kerbosch, with a pivot. Counting multiplies the counts of the parts that no
- * conflict joins, which it looks for again after each decision. */
+/* The search takes an event whose causes are all taken, or else refuses it. A refused event needs
+ * one of its declared rivals to be taken later, or the configuration would not be maximal.
+ *
+ * After each decision, what is still open may fall into parts that no cause or conflict joins.
+ * Their counts multiply, which is why independent conflicts cost a sum and not a product.
+ */
 #include "tools/msc/maximal.h"
 
-/* Operations on words; about a second. It also keeps the recursion below 3,000 calls. */
+/* Events and relations looked at; about a second. It also bounds the recursion and its memory. */
 enum {
-    MOST_WORK = 400000000
+    MOST_WORK = 50000000
 };
+
+typedef enum {
+    OPEN,
+    TAKEN,
+    REFUSED, /* and no rival is taken yet */
+    EXCLUDED,
+} Fate;
 
 typedef struct {
     const Les *les;
-    GArray *choices; /* guint: events. The sets below hold indexes into this. */
-    guint words;
-    Bits *neighbours; /* by choice: those in conflict with it, and itself */
+    guint8 *fates;  /* by event */
+    guint *leaders; /* by event: the forest of a union-find, for `split` */
     guint64 work;
-    GArray *taken; /* guint: the choices on the way to this point of the search */
-    GArray *list;  /* of the results, or NULL to count them */
+    GArray *list; /* of the results, or NULL to count them */
 } Search;
 
-/* What is still to be decided. */
-typedef struct {
-    Bits *open;
-    Bits *refused; /* each needs a neighbour that is taken, or else the set is not maximal */
-} Part;
-
-static void clear_part(Part *part)
+static bool is_undecided(const Search *search, guint event)
 {
-    g_free(part->open);
-    g_free(part->refused);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Part, clear_part)
-
-static Part new_part(const Search *search)
-{
-    return (Part){bits_new(search->words), bits_new(search->words)};
+    return search->fates[event] == OPEN || search->fates[event] == REFUSED;
 }
 
-static Bits *neighbours_of(Search *search, guint choice)
+static bool any_is(Search *search, const GArray *mentions, Fate fate)
 {
-    search->work += search->words;
-    return search->neighbours + (gsize)choice * search->words;
+    for (guint i = 0; i < mentions->len; i++, search->work++)
+        if (search->fates[MENTION_AT(mentions, i).event] == fate)
+            return true;
+    return false;
 }
 
-static guint first_member(const Search *search, Part part)
+static void take(Search *search, guint event)
 {
-    guint first = bits_next(part.open, 0, search->words);
-    return first != NONE ? first : bits_next(part.refused, 0, search->words);
+    const GArray *rivals = EVENT_AT(search->les, event)->rivals;
+    search->fates[event] = TAKEN;
+    for (guint i = 0; i < rivals->len; i++)
+        search->fates[MENTION_AT(rivals, i).event] = EXCLUDED;
 }
 
-/* Moves what is joined to its first member out of `rest`. */
-static Part split_off(Search *search, Part rest)
+/* Draws the conclusions from a decision; false if a refused event has no rival left. A `part` has
+ * events in the structure's order. */
+static bool settle(Search *search, const GArray *part)
 {
-    Part part = new_part(search);
-    g_autofree Bits *due = bits_new(search->words);
-    for (guint choice = first_member(search, rest); choice != NONE;
-         choice = bits_next(due, 0, search->words)) {
-        bool is_open = bits_has(rest.open, choice);
-        const Bits *neighbours = neighbours_of(search, choice);
-        for (guint i = 0; i < search->words; i++)
-            due[i] |= neighbours[i] & (rest.open[i] | (is_open ? rest.refused[i] : 0));
-        bits_add(is_open ? part.open : part.refused, choice);
-        bits_remove(is_open ? rest.open : rest.refused, choice);
-        bits_remove(due, choice);
+    search->work += part->len;
+    for (guint i = 0; i < part->len; i++) {
+        const GArray *causes = EVENT_AT(search->les, NUMBER_AT(part, i))->causes;
+        if (any_is(search, causes, EXCLUDED) || any_is(search, causes, REFUSED))
+            search->fates[NUMBER_AT(part, i)] = EXCLUDED;
     }
-    return part;
+    for (guint i = 0; i < part->len; i++) {
+        guint index = NUMBER_AT(part, i);
+        const Event *event = EVENT_AT(search->les, index);
+        if (!is_undecided(search, index) || any_is(search, event->causes, OPEN) ||
+            any_is(search, event->rivals, OPEN))
+            continue;
+        if (search->fates[index] == REFUSED)
+            return false;
+        take(search, index);
+    }
+    return true;
 }
 
-/* The member with the fewest open neighbours, one of which must be taken. */
-static guint choose_pivot(Search *search, Part part)
+static guint leader_of(Search *search, guint event)
 {
-    guint pivot = NONE, fewest = NONE;
-    const Bits *sets[] = {part.refused, part.open};
-    for (size_t set = 0; set < G_N_ELEMENTS(sets); set++) {
-        for (guint choice = 0; (choice = bits_next(sets[set], choice, search->words)) != NONE;
-             choice++) {
-            const Bits *neighbours = neighbours_of(search, choice);
-            guint count = 0;
-            for (guint i = 0; i < search->words; i++)
-                count += __builtin_popcountll(neighbours[i] & part.open[i]);
-            pivot = count < fewest ? choice : pivot;
-            fewest = MIN(fewest, count);
+    guint *leaders = search->leaders;
+    for (; leaders[event] != event; event = leaders[event])
+        leaders[event] = leaders[leaders[event]];
+    return event;
+}
+
+static void join(Search *search, guint event, const GArray *mentions)
+{
+    search->work += mentions->len;
+    for (guint i = 0; i < mentions->len; i++) {
+        guint other = MENTION_AT(mentions, i).event;
+        if (is_undecided(search, other))
+            search->leaders[leader_of(search, other)] = leader_of(search, event);
+    }
+}
+
+/* The parts of what is undecided. A listing needs all of it in one. */
+static GPtrArray *split(Search *search, const GArray *whole)
+{
+    for (guint i = 0; i < whole->len; i++)
+        search->leaders[NUMBER_AT(whole, i)] = NUMBER_AT(whole, search->list ? 0 : i);
+    for (guint i = 0; i < whole->len; i++) {
+        guint event = NUMBER_AT(whole, i);
+        if (search->fates[event] == OPEN) {
+            join(search, event, EVENT_AT(search->les, event)->causes);
+            join(search, event, EVENT_AT(search->les, event)->rivals);
         }
     }
-    return pivot;
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_leader = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < whole->len; i++) {
+        if (!is_undecided(search, NUMBER_AT(whole, i)))
+            continue;
+        guint *leader = &search->leaders[leader_of(search, NUMBER_AT(whole, i))];
+        GArray *part = g_hash_table_lookup(by_leader, leader);
+        if (!part) {
+            g_ptr_array_add(parts, part = g_array_new(false, false, sizeof(guint)));
+            g_hash_table_insert(by_leader, leader, part);
+        }
+        g_array_append_val(part, NUMBER_AT(whole, i));
+    }
+    return parts;
 }
 
 static void list_result(Search *search)
 {
-    const Les *les = search->les;
-    Configuration result = configuration_new(les, NULL);
-    for (guint i = 0; i < search->taken->len; i++)
-        configuration_add(les, &result, NUMBER_AT(search->choices, NUMBER_AT(search->taken, i)));
-    for (guint event = 0; event < les->events->len; event++)
-        if (!bits_has(result.excluded, event))
-            bits_add(result.events, event);
+    Configuration result = configuration_new(search->les, NULL);
+    for (guint event = 0; event < search->les->events->len; event++)
+        bits_add(search->fates[event] == TAKEN ? result.events : result.excluded, event);
     g_array_append_val(search->list, result);
 }
 
-static guint64 count_parts(Search *search, Part rest);
+static guint64 count_whole(Search *search, const GArray *whole);
 
-/* This and the next function use up their part. */
-static guint64 count_branches(Search *search, Part part)
+static guint64 count_part(Search *search, const GArray *part)
 {
-    guint pivot = choose_pivot(search, part);
-    if (pivot == NONE) {
-        list_result(search);
-        return 1;
+    g_autofree guint8 *before = ZEROED(guint8, part->len);
+    guint first = NONE;
+    for (guint i = part->len; i-- > 0;) {
+        before[i] = search->fates[NUMBER_AT(part, i)];
+        first = before[i] == OPEN ? NUMBER_AT(part, i) : first;
     }
-    const Bits *branches = neighbours_of(search, pivot);
-    guint64 sum = 0;
-    for (guint choice = 0;
-         search->work <= MOST_WORK && (choice = bits_next(branches, choice, search->words)) != NONE;
-         choice++) {
-        if (!bits_has(part.open, choice))
-            continue;
-        g_auto(Part) rest = new_part(search);
-        const Bits *neighbours = neighbours_of(search, choice);
-        for (guint i = 0; i < search->words; i++) {
-            rest.open[i] = part.open[i] & ~neighbours[i];
-            rest.refused[i] = part.refused[i] & ~neighbours[i];
-        }
-        g_array_append_val(search->taken, choice);
-        if (!g_uint64_checked_add(&sum, sum, count_parts(search, rest)))
-            search->work = MOST_WORK + 1;
-        g_array_set_size(search->taken, search->taken->len - 1);
-        bits_remove(part.open, choice);
-        bits_add(part.refused, choice);
-    }
+    if (first == NONE)
+        return 0;
+    take(search, first);
+    guint64 sum = count_whole(search, part);
+    for (guint i = 0; i < part->len; i++)
+        search->fates[NUMBER_AT(part, i)] = before[i];
+    search->fates[first] = REFUSED;
+    if (!g_uint64_checked_add(&sum, sum, count_whole(search, part)))
+        search->work = MOST_WORK + 1;
     return sum;
 }
 
-static guint64 count_parts(Search *search, Part rest)
+static guint64 count_whole(Search *search, const GArray *whole)
 {
-    if (search->list)
-        return count_branches(search, rest);
+    if (search->work > MOST_WORK || !settle(search, whole))
+        return 0;
+    g_autoptr(GPtrArray) parts = split(search, whole);
+    if (parts->len == 0 && search->list)
+        list_result(search);
     guint64 product = 1;
-    while (product > 0 && first_member(search, rest) != NONE) {
-        g_auto(Part) part = split_off(search, rest);
-        if (!g_uint64_checked_mul(&product, product, count_branches(search, part)))
+    for (guint i = 0; i < parts->len && product > 0; i++)
+        if (!g_uint64_checked_mul(&product, product, count_part(search, parts->pdata[i])))
             search->work = MOST_WORK + 1;
-    }
     return product;
 }
 
 static guint64 search_all(const Les *les, GArray *list)
 {
-    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(guint));
-    g_autoptr(GArray) taken = g_array_new(false, false, sizeof(guint));
-    for (guint event = 0; event < les->events->len; event++)
-        if (EVENT_AT(les, event)->rivals->len > 0)
-            g_array_append_val(choices, event);
-    guint words = bits_words(choices->len);
-    g_autofree Bits *neighbours = ZEROED(Bits, (gsize)choices->len * words);
-    Search search = {les, choices, words, neighbours, .taken = taken, .list = list};
-    g_auto(Part) all = new_part(&search);
-    for (guint i = 0; i < choices->len; i++) {
-        const Bits *conflicts = EVENT_AT(les, NUMBER_AT(choices, i))->conflicts;
-        Bits *own = neighbours_of(&search, i);
-        for (guint j = 0; j < choices->len; j++)
-            if (i == j || bits_has(conflicts, NUMBER_AT(choices, j)))
-                bits_add(own, j);
-        bits_add(all.open, i);
-    }
-    guint64 count = count_parts(&search, all);
+    g_autofree guint8 *fates = ZEROED(guint8, les->events->len);
+    g_autofree guint *leaders = ZEROED(guint, les->events->len);
+    Search search = {les, fates, leaders, .list = list};
+    guint64 count = count_whole(&search, les->order);
     return search.work <= MOST_WORK ? count : 0;
 }
 

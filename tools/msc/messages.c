@@ -7,7 +7,7 @@
 /* The events of one sender, receiver and signal, in the structure's order. */
 typedef struct {
     GArray *outputs, *inputs;
-    bool is_timer;
+    bool is_timer, has_warning;
 } Channel;
 
 static void free_channel(void *data)
@@ -31,17 +31,19 @@ static Channel *find_channel(GHashTable *channels, guint sender, guint receiver,
     return channel;
 }
 
-static void classify_own_input(Les *les, Event *event, const Channel *channel)
+static void classify_own_input(Les *les, Event *event, Channel *channel)
 {
     const Instance *machine = INSTANCE_AT(les, event->machine);
     event->action = channel->is_timer ? ACTION_TIMEOUT : ACTION_SPONTANEOUS;
     event->peer = NONE;
-    if (!channel->is_timer && event != EVENT_AT(les, machine->root) &&
-        g_ascii_strcasecmp(event->subject, "nil") != 0)
-        les_warn(les, event->at,
-                 "'%s' is no timer that '%s' sets and no signal that it sends itself, so it is "
-                 "taken like 'nil'",
-                 event->subject, machine->name);
+    if (channel->is_timer || channel->has_warning || event == EVENT_AT(les, machine->root) ||
+        g_ascii_strcasecmp(event->subject, "nil") == 0)
+        return;
+    channel->has_warning = true;
+    les_warn(les, event->at,
+             "'%s' is no timer that '%s' sets and no signal that it sends itself, so it is "
+             "taken like 'nil'",
+             event->subject, machine->name);
 }
 
 static bool match(Les *les, guint index, Channel *channel, GError **error)

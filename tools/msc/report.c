@@ -16,7 +16,7 @@ static void write_figures(const ChartSuite *suite, FILE *out)
         fprintf(out, "%" G_GUINT64_FORMAT " maximal configuration%s\n", suite->configurations,
                 plural(suite->configurations));
     else
-        fputs("too many maximal configurations to count\n", out);
+        fputs("maximal configurations not counted\n", out);
     guint tests = suite->tests->len, total = chart_suite_total(suite);
     guint covered = chart_suite_covered(suite);
     fprintf(out, "%s: %u test%s cover%s %u of %u %s%s", suite->criterion, tests, plural(tests),
