@@ -21,7 +21,7 @@ typedef struct {
     TermKind kind;
     bool is_dual;
     bool is_weak;      /* an until that may stay open at the end */
-    guint left, right; /* terms; for KIND_AT, the first of its steps and their number */
+    guint left, right; /* terms; for KIND_AT, the first of its spots and their number */
     const Sltl *condition;
 } Term;
 
@@ -32,7 +32,7 @@ typedef struct {
 } Duty;
 
 struct Automaton {
-    GArray *terms, *steps;
+    GArray *terms, *spots;
     GPtrArray *states;   /* Duty */
     GHashTable *numbers; /* from a Duty to 1 + its state */
     gsize effort;
@@ -41,7 +41,7 @@ struct Automaton {
 /* One call of automaton_read. */
 typedef struct {
     Automaton *automaton;
-    guint step;
+    guint spot;
     const char *branch;
 } Letter;
 
@@ -78,7 +78,7 @@ Automaton *automaton_new(void)
 {
     Automaton *automaton = g_new(Automaton, 1);
     *automaton = (Automaton){.terms = g_array_new(false, false, sizeof(Term)),
-                             .steps = g_array_new(false, false, sizeof(guint)),
+                             .spots = g_array_new(false, false, sizeof(guint)),
                              .states = g_ptr_array_new_with_free_func(g_free),
                              .numbers = g_hash_table_new(hash_duty, equal_duties)};
     add_term(automaton, (Term){.kind = KIND_CONSTANT});
@@ -89,7 +89,7 @@ Automaton *automaton_new(void)
 void automaton_free(Automaton *automaton)
 {
     g_array_unref(automaton->terms);
-    g_array_unref(automaton->steps);
+    g_array_unref(automaton->spots);
     g_ptr_array_unref(automaton->states);
     g_hash_table_unref(automaton->numbers);
     g_free(automaton);
@@ -100,15 +100,15 @@ static guint constant(bool value)
     return value ? TERM_TRUE : TERM_FALSE;
 }
 
-guint term_at(Automaton *automaton, const guint *steps, guint count, bool is_dual)
+guint term_at(Automaton *automaton, const guint *spots, guint count, bool is_dual)
 {
     if (count == 0)
         return constant(is_dual);
     automaton_spend(automaton, count);
-    g_array_append_vals(automaton->steps, steps, count);
+    g_array_append_vals(automaton->spots, spots, count);
     return add_term(automaton, (Term){.kind = KIND_AT,
                                       .is_dual = is_dual,
-                                      .left = automaton->steps->len - count,
+                                      .left = automaton->spots->len - count,
                                       .right = count});
 }
 
@@ -145,26 +145,27 @@ guint term_until(Automaton *automaton, guint left, guint right, bool is_weak, bo
                                       .right = right});
 }
 
-guint automaton_classify(const Automaton *automaton, guint *classes, guint step_count)
+const GArray *automaton_spots(const Automaton *automaton)
 {
-    const guint *steps = (const guint *)automaton->steps->data;
-    guint total = automaton->steps->len, count = 1;
-    /* Each atom moves its steps to new classes, one for each class that they were in. */
+    return automaton->spots;
+}
+
+guint automaton_classify(const Automaton *automaton, guint *classes)
+{
+    const guint *spots = (const guint *)automaton->spots->data;
+    guint total = automaton->spots->len, count = 1;
+    /* Each atom moves its spots to new classes, one for each class that they were in. */
     g_autofree guint *moved = ZEROED(guint, total + 1);
     for (guint i = 0; i < automaton->terms->len; i++) {
         const Term *term = &g_array_index(automaton->terms, Term, i);
         for (guint j = 0, first = count; term->kind == KIND_AT && j < term->right; j++) {
-            guint *class = &classes[steps[term->left + j]];
+            guint *class = &classes[spots[term->left + j]];
             if (moved[*class] < first)
                 moved[*class] = count++;
             *class = moved[*class];
         }
     }
-    if (count <= step_count)
-        return count;
-    for (guint i = 0; i < step_count; i++)
-        classes[i] = i;
-    return step_count;
+    return count;
 }
 
 static Duty *new_duty(guint room)
@@ -195,8 +196,10 @@ static bool is_within(const Duty *part, const Duty *whole)
     return found == part->count;
 }
 
-/* Alternatives are lists of Duty: NULL for false, and one empty Duty for true. None asks all that
- * another does. The functions below use up the lists that they are given. */
+/* Alternatives are lists of Duty, of which none is empty or asks all that another does. NULL is
+ * false, and `always` is true. The functions below use up the lists that they are given. */
+
+static GSList always;
 
 static GSList *add_alternative(Automaton *automaton, GSList *list, Duty *duty)
 {
@@ -216,8 +219,22 @@ static GSList *add_alternative(Automaton *automaton, GSList *list, Duty *duty)
     return g_slist_prepend(list, duty);
 }
 
+/* Whether a join with it needs no other operand. */
+static bool settles(const GSList *list, bool wants_both)
+{
+    return list == (wants_both ? NULL : &always);
+}
+
 static GSList *join(Automaton *automaton, GSList *left, GSList *right, bool wants_both)
 {
+    if (settles(left, !wants_both) || settles(right, wants_both)) {
+        g_slist_free_full(left == &always ? NULL : left, g_free);
+        return right;
+    }
+    if (settles(right, !wants_both) || settles(left, wants_both)) {
+        g_slist_free_full(right == &always ? NULL : right, g_free);
+        return left;
+    }
     GSList *result = wants_both ? NULL : g_steal_pointer(&left);
     for (const GSList *b = right; b; b = b->next) {
         for (const GSList *a = left; a && automaton_spend(automaton, 1); a = a->next)
@@ -235,18 +252,11 @@ static GSList *join(Automaton *automaton, GSList *left, GSList *right, bool want
 
 static GSList *leave(guint term)
 {
-    if (term == TERM_FALSE)
-        return NULL;
+    if (term == TERM_FALSE || term == TERM_TRUE)
+        return term == TERM_TRUE ? &always : NULL;
     Duty *duty = new_duty(1);
-    if (term != TERM_TRUE)
-        duty->terms[duty->count++] = term;
+    duty->terms[duty->count++] = term;
     return g_slist_prepend(NULL, duty);
-}
-
-/* Whether a join with it needs no other operand. */
-static bool settles(const GSList *list, bool wants_both)
-{
-    return wants_both ? !list : list && ((const Duty *)list->data)->count == 0;
 }
 
 static bool admits(const Sltl *condition, const char *branch)
@@ -265,7 +275,7 @@ static bool admits(const Sltl *condition, const char *branch)
     }
 }
 
-static int compare_steps(const void *a, const void *b)
+static int compare_spots(const void *a, const void *b)
 {
     return (*(const guint *)a > *(const guint *)b) - (*(const guint *)a < *(const guint *)b);
 }
@@ -280,22 +290,21 @@ static GSList *rewrite(const Letter *letter, guint index)
     if (term->kind == KIND_CONSTANT)
         return leave(index);
     if (term->kind == KIND_AT) {
-        bool is_here = bsearch(&letter->step, &g_array_index(automaton->steps, guint, term->left),
-                               term->right, sizeof(guint), compare_steps);
+        bool is_here = bsearch(&letter->spot, &g_array_index(automaton->spots, guint, term->left),
+                               term->right, sizeof(guint), compare_spots);
         return leave(constant(is_here != is_dual));
     }
     if (term->kind == KIND_NEXT)
         return leave(letter->branch && admits(term->condition, letter->branch) ? term->left
                                                                                : constant(is_dual));
     bool wants_both = (term->kind == KIND_AND) != is_dual;
-    GSList *right = rewrite(letter, term->right);
-    if (settles(right, wants_both))
-        return right;
     GSList *left = rewrite(letter, term->left);
-    if (term->kind == KIND_UNTIL)
+    if (term->kind == KIND_UNTIL && !settles(left, !wants_both))
         left = join(automaton, left, leave(letter->branch ? index : constant(term->is_weak)),
                     !wants_both);
-    return join(automaton, left, right, wants_both);
+    return settles(left, wants_both)
+               ? left
+               : join(automaton, left, rewrite(letter, term->right), wants_both);
 }
 
 /* Takes the duty. */
@@ -324,14 +333,16 @@ guint automaton_state_count(const Automaton *automaton)
     return automaton->states->len;
 }
 
-void automaton_read(Automaton *automaton, guint state, guint step, const char *branch,
+void automaton_read(Automaton *automaton, guint state, guint spot, const char *branch,
                     GArray *states)
 {
     const Duty *duty = automaton->states->pdata[state];
-    const Letter letter = {automaton, step, branch};
-    GSList *list = duty->count ? rewrite(&letter, duty->terms[0]) : leave(TERM_TRUE);
-    for (guint i = 1; list && i < duty->count; i++)
+    const Letter letter = {automaton, spot, branch};
+    GSList *list = &always;
+    for (guint i = 0; list && i < duty->count; i++)
         list = join(automaton, list, rewrite(&letter, duty->terms[i]), true);
+    if (list == &always)
+        list = g_slist_prepend(NULL, new_duty(0));
     for (const GSList *link = list; link; link = link->next) {
         guint successor = number_state(automaton, link->data);
         g_array_append_val(states, successor);

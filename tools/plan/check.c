@@ -21,19 +21,56 @@ static void hunt_path(Hunt *hunt, const Sltl *formula, bool is_negated)
 {
     g_autoptr(Automaton) automaton = automaton_new();
     guint term = ground_formula(hunt->grounding, automaton, formula, is_negated);
-    GArray *path =
-        finder_search(hunt->finder, automaton, term, hunt->path ? hunt->path->len : G_MAXUINT);
+    guint lane;
+    GArray *path = finder_search(hunt->finder, automaton, term, hunt->grounding->lanes.count,
+                                 hunt->path ? hunt->path->len : G_MAXUINT, &lane);
     hunt->gave_up = !automaton_spend(automaton, 0);
     if (!path)
         return;
     g_autoptr(GString) values = g_string_new(NULL);
     for (guint i = 0; i < hunt->bound->len; i++)
-        describe_variable(hunt->grounding, g_array_index(hunt->bound, guint, i),
+        describe_variable(hunt->grounding, g_array_index(hunt->bound, guint, i), lane,
                           g_string_append(values, i ? ", " : ""));
     g_clear_pointer(&hunt->path, g_array_unref);
     g_free(hunt->values);
     hunt->path = path;
     hunt->values = values->len ? text_to_line(values->str, -1) : NULL;
+}
+
+/* The most values of any quantifier that hunt_choices would come to. */
+static guint most_instances(const Hunt *hunt, const Sltl *formula, bool is_negated)
+{
+    bool is_choice = formula->op == (is_negated ? SLTL_AND : SLTL_OR);
+    if (formula->op == SLTL_NOT)
+        return most_instances(hunt, formula->left, !is_negated);
+    if (!is_choice && !(formula->op == SLTL_FORALL && is_negated))
+        return 0;
+    guint left = most_instances(hunt, formula->left, is_negated);
+    guint other = is_choice ? most_instances(hunt, formula->right, is_negated)
+                            : hunt->grounding->domains[formula->index].values->len;
+    return MAX(left, other);
+}
+
+static void hunt_choices(Hunt *hunt, const Sltl *formula, bool is_negated);
+
+/* The variable with the most values gets the lanes. */
+static void hunt_instances(Hunt *hunt, const Sltl *quantifier)
+{
+    Grounding *grounding = hunt->grounding;
+    const GArray *values = grounding->domains[quantifier->index].values;
+    bool has_lanes = grounding->lanes.variable < 0 &&
+                     values->len >= most_instances(hunt, quantifier->left, true);
+    g_array_append_val(hunt->bound, quantifier->index);
+    for (guint i = 0; i < values->len; i += has_lanes ? LANES : 1) {
+        if (has_lanes)
+            grounding->lanes = (Lanes){(int)quantifier->index, i, MIN(LANES, values->len - i)};
+        else
+            grounding->values[quantifier->index] = g_array_index(values, GQuark, i);
+        hunt_choices(hunt, quantifier->left, true);
+    }
+    if (has_lanes)
+        grounding->lanes = ONE_LANE;
+    g_array_set_size(hunt->bound, hunt->bound->len - 1);
 }
 
 static void hunt_choices(Hunt *hunt, const Sltl *formula, bool is_negated)
@@ -46,13 +83,7 @@ static void hunt_choices(Hunt *hunt, const Sltl *formula, bool is_negated)
         hunt_choices(hunt, formula->left, is_negated);
         hunt_choices(hunt, formula->right, is_negated);
     } else if (formula->op == SLTL_FORALL && is_negated) {
-        const GArray *domain = hunt->grounding->domains[formula->index];
-        g_array_append_val(hunt->bound, formula->index);
-        for (guint i = 0; i < domain->len; i++) {
-            hunt->grounding->values[formula->index] = g_array_index(domain, GQuark, i);
-            hunt_choices(hunt, formula->left, true);
-        }
-        g_array_set_size(hunt->bound, hunt->bound->len - 1);
+        hunt_instances(hunt, formula);
     } else {
         hunt_path(hunt, formula, is_negated);
     }

@@ -196,11 +196,16 @@ static Sltl *add_leaf(Parser *parser, SltlOperator op)
     return leaf;
 }
 
-static void parse_value(Parser *parser, Sltl *leaf, const char *parameter)
+static void parse_argument(Parser *parser, Sltl *leaf)
 {
     SltlArgument *argument = PLAN_NEW(parser->plan, SltlArgument, 1);
-    *argument = (SltlArgument){.parameter = parameter, .variable = -1, .place = here(parser)};
+    *argument = (SltlArgument){.variable = -1, .place = here(parser)};
     g_ptr_array_add(leaf->arguments, argument);
+    if (leaf->op == SLTL_ATOM && sees_comparison(parser)) {
+        argument->parameter = parser->token;
+        advance(parser);
+        expect(parser, "=");
+    }
     if (parser->kind < TOKEN_WORD) {
         miss(parser, "a variable or a value");
         return;
@@ -221,10 +226,10 @@ static void parse_value(Parser *parser, Sltl *leaf, const char *parameter)
 static const Sltl *parse_comparison(Parser *parser)
 {
     Sltl *leaf = add_leaf(parser, SLTL_EQUAL);
-    parse_value(parser, leaf, NULL);
+    parse_argument(parser, leaf);
     bool is_negated = sees(parser, "!=");
     advance(parser);
-    parse_value(parser, leaf, NULL);
+    parse_argument(parser, leaf);
     return is_negated ? negate(parser->plan, leaf) : leaf;
 }
 
@@ -236,14 +241,9 @@ static const Sltl *parse_atom(Parser *parser)
     advance(parser);
     if (parser->in_brackets || !take(parser, "(") || take(parser, ")"))
         return leaf;
-    do {
-        const char *parameter = sees_comparison(parser) ? parser->token : NULL;
-        if (parameter) {
-            advance(parser);
-            expect(parser, "=");
-        }
-        parse_value(parser, leaf, parameter);
-    } while (take(parser, ","));
+    do
+        parse_argument(parser, leaf);
+    while (take(parser, ","));
     expect(parser, ")");
     return leaf;
 }

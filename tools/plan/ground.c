@@ -1,10 +1,14 @@
-/* A quantifier becomes the conjunction of its instances, and an atom the set of its steps. */
+/* A quantifier becomes the conjunction of its instances, and an atom the set of its spots. */
 #include "tools/plan/ground.h"
 
 #include "tools/model/zeroed.h"
 
 /* Before the name of a captured value. No UTF-8 text starts so. */
 #define CAPTURED "\xff"
+
+#define ANY_VALUE 0U
+#define BY_LANE G_MAXUINT32
+#define VALUES_PER_EFFORT 16
 
 static GQuark quark_of(const PlanValue *operand, const PlanCase *chosen)
 {
@@ -13,10 +17,23 @@ static GQuark quark_of(const PlanValue *operand, const PlanCase *chosen)
     return g_quark_from_string(value ? value : name);
 }
 
-/* `seen` has a table for each variable. */
-static void match_atom(Grounding *grounding, const Plan *plan, const PlanCase *chosen,
-                       const Sltl *atom, GHashTable **seen)
+static guint position_of(const Domain *domain, GQuark value)
 {
+    return value < domain->positions->len ? g_array_index(domain->positions, guint, value) : 0;
+}
+
+static void add_to_domain(Domain *domain, GQuark value)
+{
+    if (position_of(domain, value))
+        return;
+    g_array_append_val(domain->values, value);
+    g_array_set_size(domain->positions, MAX(domain->positions->len, value + 1));
+    g_array_index(domain->positions, guint, value) = domain->values->len;
+}
+
+static void match_atom(Grounding *grounding, const PlanCase *chosen, const Sltl *atom)
+{
+    const Plan *plan = grounding->plan;
     GArray *matches = grounding->matches[atom->index];
     g_autofree guint *parameters = ZEROED(guint, atom->arguments->len);
     for (guint step = 0; step < plan->steps->len; step++) {
@@ -27,12 +44,11 @@ static void match_atom(Grounding *grounding, const Plan *plan, const PlanCase *c
             const SltlArgument *argument = atom->arguments->pdata[i];
             const PlanValue *operand = &STEP_AT(plan, step)->operands[parameters[i]];
             GQuark value = quark_of(operand, chosen);
-            int variable = argument->variable;
             g_array_append_val(matches, value);
             grounding->is_varied |=
-                operand->origin == ORIGIN_VARIED && (variable >= 0 || argument->value);
-            if (variable >= 0 && g_hash_table_add(seen[variable], GUINT_TO_POINTER(value)))
-                g_array_append_val(grounding->domains[variable], value);
+                operand->origin == ORIGIN_VARIED && (argument->variable >= 0 || argument->value);
+            if (argument->variable >= 0)
+                add_to_domain(&grounding->domains[argument->variable], value);
         }
     }
 }
@@ -41,21 +57,21 @@ Grounding *grounding_new(const Plan *plan, const PlanCase *chosen, const Constra
 {
     guint variables = constraint->variables->len;
     Grounding *grounding = g_new(Grounding, 1);
-    *grounding = (Grounding){constraint, ZEROED(GArray *, constraint->leaves->len),
-                             ZEROED(GArray *, variables), ZEROED(GQuark, variables), false};
-    g_autofree GHashTable **seen = ZEROED(GHashTable *, variables);
-    for (guint i = 0; i < variables; i++) {
-        grounding->domains[i] = g_array_new(false, false, sizeof(GQuark));
-        seen[i] = g_hash_table_new(NULL, NULL);
-    }
+    *grounding = (Grounding){.plan = plan,
+                             .constraint = constraint,
+                             .matches = ZEROED(GArray *, constraint->leaves->len),
+                             .domains = ZEROED(Domain, variables),
+                             .values = ZEROED(GQuark, variables),
+                             .lanes = ONE_LANE};
+    for (guint i = 0; i < variables; i++)
+        grounding->domains[i] = (Domain){g_array_new(false, false, sizeof(GQuark)),
+                                         g_array_new(false, true, sizeof(guint))};
     for (guint i = 0; i < constraint->leaves->len; i++) {
         const Sltl *leaf = constraint->leaves->pdata[i];
         grounding->matches[i] = g_array_new(false, false, sizeof(guint));
         if (leaf->op == SLTL_ATOM)
-            match_atom(grounding, plan, chosen, leaf, seen);
+            match_atom(grounding, chosen, leaf);
     }
-    for (guint i = 0; i < variables; i++)
-        g_hash_table_unref(seen[i]);
     return grounding;
 }
 
@@ -63,41 +79,76 @@ void grounding_free(Grounding *grounding)
 {
     for (guint i = 0; i < grounding->constraint->leaves->len; i++)
         g_array_unref(grounding->matches[i]);
-    for (guint i = 0; i < grounding->constraint->variables->len; i++)
-        g_array_unref(grounding->domains[i]);
+    for (guint i = 0; i < grounding->constraint->variables->len; i++) {
+        g_array_unref(grounding->domains[i].values);
+        g_array_unref(grounding->domains[i].positions);
+    }
     g_free(grounding->matches);
     g_free(grounding->domains);
     g_free(grounding->values);
     g_free(grounding);
 }
 
-/* 0 for any value. */
+/* ANY_VALUE for `_`, and BY_LANE for the variable of the lanes. */
 static GQuark value_of(const Grounding *grounding, const Sltl *leaf, guint position)
 {
     const SltlArgument *argument = leaf->arguments->pdata[position];
-    return argument->variable >= 0 ? grounding->values[argument->variable]
-                                   : g_quark_from_string(argument->value);
+    if (argument->variable < 0)
+        return argument->value ? g_quark_from_string(argument->value) : ANY_VALUE;
+    return argument->variable == grounding->lanes.variable ? BY_LANE
+                                                           : grounding->values[argument->variable];
+}
+
+/* Appends the step in the lane that has this value, if any, or in all for ANY_VALUE. */
+static void add_spots(const Grounding *grounding, guint step, GQuark value, GArray *spots)
+{
+    Lanes lanes = grounding->lanes;
+    guint first = 0, count = lanes.count;
+    if (value != ANY_VALUE) {
+        first = position_of(&grounding->domains[lanes.variable], value) - 1 - lanes.first;
+        count = first < lanes.count;
+    }
+    if (count > 0)
+        g_array_set_size(spots, spots->len + count);
+    for (guint i = 0; i < count; i++)
+        g_array_index(spots, guint, spots->len - count + i) = SPOT(step, first + i);
 }
 
 static guint ground_atom(const Grounding *grounding, Automaton *automaton, const Sltl *atom,
                          bool is_negated)
 {
     const GArray *matches = grounding->matches[atom->index];
-    guint arity = atom->arguments->len, count = 0;
+    guint arity = atom->arguments->len;
     g_autofree GQuark *wanted = ZEROED(GQuark, arity);
-    g_autofree guint *steps = ZEROED(guint, matches->len / (arity + 1));
+    g_autoptr(GArray) spots = g_array_new(false, false, sizeof(guint));
     for (guint i = 0; i < arity; i++)
         wanted[i] = value_of(grounding, atom, i);
     for (guint row = 0; row < matches->len; row += arity + 1) {
         const guint *match = &g_array_index(matches, guint, row);
-        guint agree = 0;
-        while (agree < arity && (!wanted[agree] || wanted[agree] == match[agree + 1]))
-            agree++;
-        if (agree == arity)
-            steps[count++] = *match;
+        GQuark of_lane = ANY_VALUE;
+        bool fits = true;
+        for (guint i = 0; fits && i < arity; i++) {
+            GQuark value = wanted[i] == BY_LANE ? of_lane : wanted[i];
+            fits = value == ANY_VALUE || value == match[i + 1];
+            of_lane = wanted[i] == BY_LANE ? match[i + 1] : of_lane;
+        }
+        if (fits)
+            add_spots(grounding, *match, of_lane, spots);
     }
-    automaton_spend(automaton, matches->len / 16);
-    return term_at(automaton, steps, count, is_negated);
+    automaton_spend(automaton, matches->len / VALUES_PER_EFFORT);
+    return term_at(automaton, (const guint *)spots->data, spots->len, is_negated);
+}
+
+static guint ground_equal(const Grounding *grounding, Automaton *automaton, const Sltl *leaf,
+                          bool is_negated)
+{
+    GQuark left = value_of(grounding, leaf, 0), right = value_of(grounding, leaf, 1);
+    if ((left == BY_LANE) == (right == BY_LANE))
+        return (left == right) == is_negated ? TERM_FALSE : TERM_TRUE;
+    g_autoptr(GArray) spots = g_array_new(false, false, sizeof(guint));
+    for (guint step = 0; step < grounding->plan->steps->len && spots->len == step; step++)
+        add_spots(grounding, step, left == BY_LANE ? right : left, spots);
+    return term_at(automaton, (const guint *)spots->data, spots->len, is_negated);
 }
 
 /* By halves, which keeps the term shallow. */
@@ -108,7 +159,7 @@ static guint ground_instances(Grounding *grounding, Automaton *automaton, const 
         return is_negated ? TERM_FALSE : TERM_TRUE;
     if (count == 1) {
         grounding->values[quantifier->index] =
-            g_array_index(grounding->domains[quantifier->index], GQuark, first);
+            g_array_index(grounding->domains[quantifier->index].values, GQuark, first);
         return ground_formula(grounding, automaton, quantifier->left, is_negated);
     }
     guint half = count / 2;
@@ -127,16 +178,14 @@ guint ground_formula(Grounding *grounding, Automaton *automaton, const Sltl *for
     case SLTL_TRUE:
         return is_negated ? TERM_FALSE : TERM_TRUE;
     case SLTL_EQUAL:
-        return (value_of(grounding, formula, 0) == value_of(grounding, formula, 1)) == is_negated
-                   ? TERM_FALSE
-                   : TERM_TRUE;
+        return ground_equal(grounding, automaton, formula, is_negated);
     case SLTL_ATOM:
         return ground_atom(grounding, automaton, formula, is_negated);
     case SLTL_NOT:
         return ground_formula(grounding, automaton, formula->left, !is_negated);
     case SLTL_FORALL:
         return ground_instances(grounding, automaton, formula, 0,
-                                grounding->domains[formula->index]->len, is_negated);
+                                grounding->domains[formula->index].values->len, is_negated);
     default:
         break;
     }
@@ -149,10 +198,13 @@ guint ground_formula(Grounding *grounding, Automaton *automaton, const Sltl *for
     return term_until(automaton, left, right, formula->op == SLTL_WEAK_UNTIL, is_negated);
 }
 
-void describe_variable(const Grounding *grounding, guint variable, GString *text)
+void describe_variable(const Grounding *grounding, guint variable, guint lane, GString *text)
 {
     const Sltl *quantifier = grounding->constraint->variables->pdata[variable];
-    const char *value = g_quark_to_string(grounding->values[variable]);
+    const char *value = g_quark_to_string((int)variable == grounding->lanes.variable
+                                              ? g_array_index(grounding->domains[variable].values,
+                                                              GQuark, grounding->lanes.first + lane)
+                                              : grounding->values[variable]);
     bool is_captured = g_str_has_prefix(value, CAPTURED);
     g_string_append_printf(text, "%s%s%s", quantifier->name, is_captured ? " from " : "=",
                            value + is_captured);

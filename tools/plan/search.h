@@ -21,8 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathFinder, finder_free)
 /* For the searches that follow: only the branches that it names need telling apart. */
 void finder_prepare(PathFinder *finder, const Constraint *constraint);
 
-/* An array of Hop that satisfies the term and has fewer than `limit` steps. NULL if there is none,
- * or if the automaton's effort ran out. */
-GArray *finder_search(PathFinder *finder, Automaton *automaton, guint term, guint limit);
+/* An array of Hop that satisfies the term in one of the first `lanes` and has fewer than `limit`
+ * steps; sets that lane. NULL if there is none, or if the automaton's effort ran out. */
+GArray *finder_search(PathFinder *finder, Automaton *automaton, guint term, guint lanes,
+                      guint limit, guint *lane);
 
 #endif
