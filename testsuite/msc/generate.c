@@ -117,8 +117,9 @@ static void try_input(Structure *s, Event *event, const Run *run)
         if (run->pending[channel] > 0 && channel / SIGNALS % MOST_MACHINES == event->machine)
             event->takes = channel;
     }
-    for (int i = s->count, left = event->takes < 0 ? 0 : run->pending[event->takes]; left > 0;) {
-        event->cause = --i;
+    int left = event->takes < 0 ? 0 : run->pending[event->takes];
+    for (int i = s->count - 1; i >= 0 && left > 0; i--) {
+        event->cause = i;
         left -= run->done & ONLY(i) && s->events[i].sends == event->takes;
     }
 }

@@ -66,7 +66,7 @@ test_errors_of_syntax() {
     breaks '3s|^|/*|' 3:1 'this comment has no end'
     breaks '3s/^/\x1b/' 3:1 'expected a label, a root, a relation or a cut-off, not the character U+001B'
     breaks 's/r:reset/r:rest/' 51:17 "expected an assignment, 'set', 'reset' or 'procedure' before 'rest'"
-    breaks '3,$d; 2s/data.*//' 2:36 'expected a variable, but the file ends'
+    breaks '2{s/data.*//; q}' 2:36 'expected a variable, but the file ends'
     breaks 'd' 1:1 'the file has no events'
     seq -f 'e%.0f # x;' 50000 >bad.les
     refuses 'bad.les:50000:1: a structure can have at most 50000 events' bad.les

@@ -40,7 +40,7 @@ Scanner scanner_new(Les *les, GError **error)
     Scanner scanner = {
         .les = les,
         .error = error,
-        .token = {les->text},
+        .token = {.at = les->text},
         .next = scan(les->text),
         .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .instances = g_hash_table_new(NULL, NULL),
