@@ -93,6 +93,43 @@ till.total books.total false' "$(tested 0 "$TRAFFIC")"
         "$(tested 0 '[.flows[].connections[] | select(.exercised).from]')"
 }
 
+test_reads_and_writes_in_one_function() {
+    echo 'int plain, array[2], filled, spare; struct { int a, b; } pair; __attribute__((weak)) int hook(void) { return 0; } int ask(void) { return hook(); }' >data.c
+    cat >user.c <<'C'
+#include <string.h>
+extern int plain, array[2], filled, spare;
+extern struct { int a, b; } pair;
+int ask(void);
+int hook(void) { return 1; }
+int main(int argc, char **argv)
+{
+    if (argc == 2) {
+        plain = array[1] = pair.a = 1;
+        memset(&filled, 0, sizeof filled);
+    }
+    if (argc == 3)
+        return plain + array[0] + pair.b + ask() - 1;
+    int spare = 0;
+    return spare;
+}
+C
+    instrument -O2 data.c user.c -o user
+    cat >right.yaml <<'YAML'
+programs: user
+components: {user: {sources: user.c}, data: {sources: data.c}}
+flows: {all: {in: user.main, out: user.main, tests: {one: ./user}}}
+YAML
+    local arguments expected
+    while IFS='|' read -r arguments expected; do
+        sed "s|./user|& $arguments|" right.yaml >flows.yaml
+        same "9: $expected" "$(tested 0 '.flows[].connections | "\(length): \(map(select(.exercised).from) | join(" "))"')"
+    done <<'RUNS'
+|
+a|user.array user.filled user.pair user.plain
+a b|data.array data.hook data.pair data.plain user.ask
+RUNS
+}
+
 test_libraries_objects_and_several_programs() {
     write_shop
     instrument -fPIC -c main.c till.c books.c

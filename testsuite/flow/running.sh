@@ -178,9 +178,9 @@ test_no_process_outlives_a_signal() {
     write_daemon
     one_stage "run: 'sh daemon left.pid; sleep 1000'" true
     local signal status
-    for signal in TERM HUP KILL; do
+    for signal in INT TERM HUP KILL; do
         rm -f left.pid
-        blkflow flow test flows.yaml &
+        env --default-signal blkflow flow test flows.yaml &
         await test -s left.pid
         kill -"$signal" $!
         status=0
@@ -190,6 +190,16 @@ test_no_process_outlives_a_signal() {
         is_gone "$(<left.pid)"
         [[ $signal == KILL ]] || same '' "$(ls temporary)"
     done
+}
+
+test_a_service_dies_with_the_process_group() {
+    echo 'echo $$ >pid.new; mv pid.new inner.pid; exec sleep 1000' >inner
+    one_stage "service: true, run: 'sh inner | cat'" 'sleep 1000'
+    set -m
+    TMPDIR=$PWD blkflow flow test flows.yaml &
+    await test -s inner.pid
+    kill -KILL -- -$!
+    await is_gone "$(<inner.pid)"
 }
 
 test_names_never_become_shell_text() {

@@ -13,9 +13,11 @@
 
 enum {
     CANNOT_RUN = 126,
-    SIGNAL_BASE = 128, /* as the shell has it */
+    SIGNAL_BASE = 128,
     LONGEST_WAIT = 60000
 };
+
+#define STOP_SIGNAL SIGUSR1
 
 /* One that is ignored, as under nohup, would be kept for us if it were blocked. */
 void block_signals(sigset_t *blocked, sigset_t *old)
@@ -32,6 +34,34 @@ void block_signals(sigset_t *blocked, sigset_t *old)
     sigprocmask(SIG_BLOCK, blocked, old);
 }
 
+/* As the shell has it. */
+static int code_of(int status)
+{
+    return WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* Returns in a child. This process stays above it, to end all that it has started when told to.
+ * A process group would do that too, but would escape a signal to ours. */
+static void guard_service(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    pid_t child = fork();
+    if (child == 0)
+        return;
+    if (child < 0)
+        _exit(CANNOT_RUN);
+    closefrom(STDERR_FILENO + 1);
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, STOP_SIGNAL);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0)
+        if (sigwaitinfo(&awaited, NULL) == STOP_SIGNAL)
+            _exit(code_of(end_descendants(child)));
+    _exit(code_of(status));
+}
+
 /* Standard output is for results, so what a command prints goes to standard error. */
 static void become(const Rig *rig, const Actor *actor, const sigset_t *mask)
 {
@@ -39,7 +69,7 @@ static void become(const Rig *rig, const Actor *actor, const sigset_t *mask)
     int input = streams[PORT_IN] >= 0 ? streams[PORT_IN] : open("/dev/null", O_RDONLY | O_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, (long)SIGKILL);
     if (actor->is_service)
-        setpgid(0, 0);
+        guard_service();
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (dup2(input, STDIN_FILENO) >= 0 &&
         dup2(streams[PORT_OUT] >= 0 ? streams[PORT_OUT] : STDERR_FILENO, STDOUT_FILENO) >= 0 &&
@@ -58,8 +88,6 @@ static bool start(Rig *rig, Actor *actor, const sigset_t *mask)
         rig_add_problem(rig, "cannot start %s: %s", actor->name, g_strerror(errno));
         return false;
     }
-    if (actor->is_service)
-        setpgid(child, child);
     actor->pid = child;
     return true;
 }
@@ -73,19 +101,18 @@ static void finish_test(Rig *rig)
     for (guint i = 0; i < rig->actors->len; i++) {
         Actor *actor = rig->actors->pdata[i];
         if (actor->is_service && actor->pid)
-            actor->was_stopped = kill(-actor->pid, SIGTERM) == 0;
+            actor->was_stopped = kill(actor->pid, STOP_SIGNAL) == 0;
     }
 }
 
-/* The shell reports the signal that ended its command as a status. */
 static void finish_actor(Rig *rig, Actor *actor, int status)
 {
-    int code = WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-    const char *signal_name = sigabbrev_np(code - SIGNAL_BASE);
-    if (WIFSIGNALED(status) && signal_name &&
-        !(actor->was_stopped && code == SIGNAL_BASE + SIGTERM))
+    int code = code_of(status), number = code - SIGNAL_BASE;
+    const char *signal_name = sigabbrev_np(number);
+    bool is_fine = code == 0 || (actor->was_stopped && (number == SIGTERM || number == SIGKILL));
+    if (!is_fine && WIFSIGNALED(status) && signal_name)
         rig_add_problem(rig, "%s was ended by SIG%s", actor->name, signal_name);
-    else if (code != 0 && !(actor->was_stopped && code == SIGNAL_BASE + SIGTERM))
+    else if (!is_fine)
         rig_add_problem(rig, "%s exited with status %d%s%s", actor->name, code,
                         signal_name ? ", as after SIG" : "", signal_name ? signal_name : "");
     actor->pid = 0;
@@ -163,11 +190,12 @@ static int pump_to_end(Rig *rig, int signals, double timeout)
 
 int rig_run(Rig *rig, double timeout)
 {
-    sigset_t awaited, mask, broken;
+    sigset_t awaited, mask, held;
     block_signals(&awaited, &mask);
-    sigemptyset(&broken);
-    sigaddset(&broken, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &broken, NULL);
+    sigemptyset(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, STOP_SIGNAL);
+    sigprocmask(SIG_BLOCK, &held, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
     int signals = signalfd(-1, &awaited, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signals < 0) {

@@ -96,12 +96,14 @@ void write_test_outcome(const TestOutcome *test, FILE *out)
 static void write_traffic(const FlowOutcome *outcome, FILE *out)
 {
     const GPtrArray *connections = outcome->flow->connections;
-    guint exercised = 0;
+    guint counts[EXERCISED_YES + 1] = {0};
     for (guint i = 0; i < connections->len; i++)
-        exercised += outcome->traffic[i].state == EXERCISED_YES;
-    if (connections->len > 0)
-        fprintf(out, "  %u of %u connection%s exercised\n", exercised, connections->len,
-                plural(connections->len));
+        counts[outcome->traffic[i].state]++;
+    if (connections->len == 0)
+        return;
+    fprintf(out, "  %u of %u connection%s exercised", counts[EXERCISED_YES], connections->len,
+            plural(connections->len));
+    fprintf(out, counts[EXERCISED_UNKNOWN] ? ", %u unknown\n" : "\n", counts[EXERCISED_UNKNOWN]);
     for (guint i = 0; i < connections->len; i++) {
         const Connection *connection = connections->pdata[i];
         Traffic traffic = outcome->traffic[i];
