@@ -3,6 +3,8 @@
  * Writes SEED.les for each seed. A structure grows by one event at a time, at the end of a random
  * run of what there is so far. A cut-off joins two such runs with the same messages on their way.
  * Every fifth seed gives many machines with short branches, and so many maximal configurations.
+ * The seed after it gives one or two that mostly exchange messages, and cut-offs that several
+ * cross.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +31,7 @@ typedef struct {
 typedef struct {
     uint64_t dice;
     FILE *out;
+    int is_talkative;
     int machines, count;
     Event events[MOST_EVENTS];
 } Structure;
@@ -126,14 +129,15 @@ static void try_input(Structure *s, Event *event, const Run *run)
 
 static void write_action(Structure *s, Event *event, const Run *run)
 {
-    if (below(s, 2))
+    if (below(s, 5) < 2)
         try_input(s, event, run);
-    int peer = below(s, s->machines), signal = below(s, SIGNALS);
+    int peer = below(s, s->machines),
+        signal = s->is_talkative ? 1 + below(s, SIGNALS - 1) : below(s, SIGNALS);
     if (event->takes >= 0) {
         signal = event->takes % SIGNALS;
         fprintf(s->out, "?m%d.s%d", event->takes / SIGNALS / MOST_MACHINES, signal);
         write_parameters(s, signal);
-    } else if (below(s, 4) == 0) {
+    } else if (s->is_talkative || below(s, 4) == 0) {
         event->sends = (event->machine * MOST_MACHINES + peer) * SIGNALS + signal;
         fprintf(s->out, "!m%d.s%d", peer, signal);
         write_parameters(s, signal);
@@ -173,9 +177,12 @@ static void write_state(Structure *s, const Run *run, const char *end)
 
 static void add_cutoff(Structure *s)
 {
-    for (int attempt = 0; attempt < 50; attempt++) {
-        Run point = draw_run(s, 80), target = draw_run(s, 45);
-        if (point.done != target.done &&
+    for (int attempt = 0; attempt < 200; attempt++) {
+        Run point = draw_run(s, 80), target = draw_run(s, 55);
+        int crossing = 0;
+        for (int channel = 0; channel < CHANNELS; channel++)
+            crossing += point.pending[channel];
+        if (point.done != target.done && (!s->is_talkative || crossing > 1) &&
             memcmp(point.pending, target.pending, sizeof point.pending) == 0) {
             write_state(s, &point, "} -> ");
             write_state(s, &target, "};\n");
@@ -189,7 +196,8 @@ static void generate(uint64_t seed, FILE *out)
     Structure structure = {.dice = seed * seed * UINT64_C(0x9e3779b97f4a7c15), .out = out},
               *s = &structure;
     int is_wide = seed % 5 == 0;
-    s->machines = is_wide ? MOST_MACHINES : 1 + below(s, 3);
+    s->is_talkative = seed % 5 == 1;
+    s->machines = is_wide ? MOST_MACHINES : 1 + below(s, s->is_talkative ? 2 : 3);
     for (; s->count < s->machines; s->count++) {
         int i = s->count;
         s->events[i] = (Event){i, -1, -1, -1, -1, ONLY(i), 0};
