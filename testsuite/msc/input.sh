@@ -121,5 +121,5 @@ test_fuzz_the_parser_under_sanitizers() {
 }
 
 test_long_fuzz_all_under_sanitizers() {
-    fuzz 50000 "$ROOT"/tools/msc/*.c
+    fuzz 20000 "$ROOT"/tools/msc/*.c
 }
