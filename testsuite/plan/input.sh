@@ -26,6 +26,8 @@ test_malformed_yaml() {
     refused 3:1 'a second document' <<<$'name: a\n---\nname: b'
     refused 2:1 "'name' is given twice; first at 1:1" <<<$'name: a\nname: b'
     refused 2:1 'spaces, not tabs' <<<$'graph:\n\tstart: {}'
+    refused 1:1 "starts with '\`'" <<<$'```yaml\nname: a'
+    refused 3:1 'no-break space' <<<$'name: a\ntags:\xc2\xa0b\nuse: c'
     refused 2:5 'from 1:7' <<<$'tags: [a\nname: b'
     refused 1:10 'save the file as UTF-8' <<<$'name: caf\xe9'
     refused 1:7 'zero byte' <<<'name: "a\0b"'
@@ -88,6 +90,7 @@ test_bad_formulas() {
     refused 5:26 "'hook' stands where" < <(formula 'F hook hook')
     refused 5:1020 'too long' < <(formula "$(printf '(%.0s' {1..5000})")
     refused 1:18 "'always' needs 'after'" <<<'constraints: {c: {always: passed}}'
+    refused 1:31 'put a text with a comma in quotes' <<<'constraints: {c: {never: a(1, 2)}}'
     refused 1:18 'just one of' <<<'constraints: {c: {never: passed, only: passed}}'
     formula 'F offHook(A) && <tt> "offHook"("A") -> !false' >plan.yaml
     same true "$(checked 0 .ok)"

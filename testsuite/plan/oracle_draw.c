@@ -260,7 +260,7 @@ static void print_atom(const Node *atom, FILE *out)
 /* The rows of the manual's table, from the tightest. */
 static int looseness(Operator op)
 {
-    return op < UNTIL ? 0 : op <= WEAK_UNTIL ? 1 : op - WEAK_UNTIL + 1;
+    return op < UNTIL ? 0 : op <= WEAK_UNTIL ? 1 : (int)op - WEAK_UNTIL + 1;
 }
 
 static void print_formula(const Node *node, int room, FILE *out)

@@ -161,7 +161,7 @@ test_suites_and_formats() {
     { one_step true && echo 'tags: [smoke]'; } >a.yaml
     { one_step 'printf "<oh>\033\n"; false' && echo 'tags: [smoke, slow]'; } >b.yaml
     { one_step 'touch ran' && echo 'constraints: {c: {never: it}}'; } >c.yaml
-    exits 0 blkflow plan run ./*.yaml --tag smoke --skip-tag slow --quiet
+    exits 0 blkflow plan run ./*.yaml --tag smoke --skip-tag slow --quiet <&-
     same $'passed  a\n1 test: 1 passed' "$(sed 's/ in .* s:/:/' stdout)"
     exits 1 blkflow plan run ./*.yaml --format tap
     same $'TAP version 13\n1..3\nok 1 - a\nnot ok 2 - b\nnot ok 3 - c' "$(grep -v '^#' stdout)"

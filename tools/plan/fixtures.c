@@ -1,6 +1,4 @@
 /* What runs before and after the graph: versions, set-up, services and clean-up. */
-#include <string.h>
-
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
 
@@ -76,8 +74,8 @@ static bool note_versions(Walk *walk)
         g_autofree char *output = NULL;
         if (!run_fixture(walk, "version", &version->run, &output))
             return false;
-        output[strcspn(g_strchug(output), "\r\n")] = '\0';
-        note_version(walk, version->name, output);
+        g_auto(GStrv) lines = g_strsplit_set(g_strchug(output), "\r\n", 2);
+        note_version(walk, version->name, *lines ? *lines : "");
     }
     return true;
 }

@@ -23,6 +23,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/model/text.h"
+#include "tools/model/zeroed.h"
 #include "tools/run/supervise.h"
 
 enum {
@@ -197,7 +198,7 @@ Job *job_start(const Foreman *foreman, const char *command, const char *director
     close(report[1]);
     close(output[0]);
     close(output[1]);
-    g_autoptr(Job) job = g_new(Job, 1);
+    g_autoptr(Job) job = ZEROED(Job, 1);
     *job = (Job){keeper, report[0], file, g_get_monotonic_time(), 0, -1};
     return keeper < 0 ? NULL : g_steal_pointer(&job);
 }

@@ -119,12 +119,14 @@ static GArray *attempt(Grid *grid)
         add_column(grid);
     for (guint i = 0; i < grid->cells->len; i++)
         if (g_array_index(grid->cells, guint, i) == FREE)
-            g_array_index(grid->cells, guint, i) = i / grid->count % grid->sizes[i % grid->count];
+            g_array_index(grid->cells, guint, i) =
+                g_rand_int_range(grid->random, 0, (gint32)grid->sizes[i % grid->count]);
     return grid->cells;
 }
 
 GArray *cover_pairs(const guint *sizes, guint count)
 {
+    g_assert(count > 0);
     g_autofree guint *order = ZEROED(guint, count);
     g_autofree bool **closed = ZEROED(bool *, count);
     for (guint i = 0; i < count; i++) {

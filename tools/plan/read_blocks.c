@@ -80,7 +80,7 @@ static bool read_parameters(const PlanReader *reader, PlanBlock *block, const Ya
 {
     if (list && list->kind == YAML_TEXT)
         return read_parameter(reader, block, list, NULL);
-    for (guint i = 0; i < yaml_count(list); i++)
+    for (guint i = 0; list && i < list->count; i++)
         if (!(list->kind == YAML_MAP ? read_parameter(reader, block, list->keys[i], list->items[i])
                                      : read_parameter(reader, block, list->items[i], NULL)))
             return false;

@@ -20,9 +20,12 @@ bool check_plan_name(const PlanReader *reader, const Yaml *name)
         gunichar letter = g_utf8_get_char(next);
         fits &= g_unichar_isalnum(letter) || g_unichar_ismark(letter) || strchr("_-.", *next);
     }
-    return fits || YAML_FAIL(reader->error, name->place,
-                             "'%s' cannot be a name; use letters, digits, '_', '-' and '.'%s",
-                             name->text, strchr(name->text, ':') ? ", and a space after ':'" : "");
+    return fits ||
+           YAML_FAIL(reader->error, name->place,
+                     "'%s' cannot be a name; use letters, digits, '_', '-' and '.'%s", name->text,
+                     strstr(name->text, NO_BREAK_SPACE) ? NO_BREAK_HINT
+                     : strchr(name->text, ':')          ? ", and a space after ':'"
+                                                        : "");
 }
 
 bool check_variable_name(const PlanReader *reader, const Yaml *name)

@@ -1,4 +1,5 @@
 /* Following the graph: running each step's command, and choosing its branch. */
+#include "tools/model/zeroed.h"
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
 
@@ -12,7 +13,7 @@ typedef struct {
 static char **bind_operands(const Walker *walker, const PlanStep *step, json_object *with)
 {
     const GPtrArray *parameters = step->block->parameters;
-    g_auto(GStrv) variables = g_new0(char *, parameters->len + 1);
+    g_auto(GStrv) variables = ZEROED(char *, parameters->len + 1);
     for (guint i = 0; i < parameters->len; i++) {
         const Parameter *parameter = parameters->pdata[i];
         const PlanValue *operand = &step->operands[i];

@@ -49,7 +49,7 @@ static char **bare_arguments(const Plan *plan, const PlanCase *chosen, const Run
 static int record_in_child(const PlanSuite *suite, pid_t parent, int result)
 {
     FILE *log = suite->options->log;
-    g_autofree char *number = g_strdup_printf("%d", result);
+    g_autofree char *number = g_strdup_printf("%d", fcntl(result, F_DUPFD, STDERR_FILENO + 1));
     sigprocmask(SIG_SETMASK, &suite->mask, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
@@ -123,7 +123,7 @@ static bool launch(PlanSuite *suite, const Plan *plan, const PlanCase *chosen, G
     Command *command = suite->command;
     *command =
         (Command){.test = (char *)chosen->name, .arguments = arguments, .keeps_output = true};
-    int file = memfd_create("result", 0);
+    int file = memfd_create("result", MFD_CLOEXEC);
     pid_t self = getpid();
     fflush(NULL);
     pid_t child = file < 0 ? -1 : fork();

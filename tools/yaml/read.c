@@ -7,6 +7,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "tools/model/zeroed.h"
 #include "tools/yaml/yaml.h"
 
 enum {
@@ -47,6 +48,16 @@ static YamlPlace place_of_byte(const Reader *reader, gsize offset)
     return place;
 }
 
+/* From the start of the line of one mark to the end of that of another. */
+static bool has_no_break_space(const Reader *reader, yaml_mark_t first, yaml_mark_t last)
+{
+    size_t line = 0;
+    for (const char *next = reader->bytes; *next && line <= last.line; line += *next++ == '\n')
+        if (line >= first.line && strncmp(next, NO_BREAK_SPACE, 2) == 0)
+            return true;
+    return false;
+}
+
 static bool report_syntax(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -55,13 +66,19 @@ static bool report_syntax(Reader *reader)
         return YAML_FAIL(reader->error, place_of_byte(reader, parser->problem_offset),
                          "%s; save the file as UTF-8 text", problem);
     YamlPlace place = place_of(reader, parser->problem_mark);
-    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer &&
-        *parser->buffer.pointer == '\t')
+    int next = parser->error == YAML_SCANNER_ERROR ? *parser->buffer.pointer : 0;
+    if (next == '\t')
         return YAML_FAIL(reader->error, place, "YAML is indented with spaces, not tabs");
-    if (!parser->context || parser->context_mark.index == parser->problem_mark.index)
-        return YAML_FAIL(reader->error, place, "%s", problem);
-    return YAML_FAIL(reader->error, place, "%s %s from %zu:%zu", problem, parser->context,
-                     parser->context_mark.line + 1, parser->context_mark.column + 1);
+    if (next == '`' || next == '@')
+        return YAML_FAIL(reader->error, place,
+                         "in YAML, no value starts with '%c' unless it is in quotes", next);
+    yaml_mark_t context = parser->context ? parser->context_mark : parser->problem_mark;
+    const char *hint =
+        has_no_break_space(reader, context, parser->problem_mark) ? NO_BREAK_HINT : "";
+    if (context.index == parser->problem_mark.index)
+        return YAML_FAIL(reader->error, place, "%s%s", problem, hint);
+    return YAML_FAIL(reader->error, place, "%s %s from %zu:%zu%s", problem, parser->context,
+                     context.line + 1, context.column + 1, hint);
 }
 
 static bool advance(Reader *reader)
@@ -255,7 +272,7 @@ YamlFile *yaml_read(const char *path, GError **error)
     gsize size;
     if (!g_file_get_contents(path, &bytes, &size, error))
         return NULL;
-    g_autoptr(YamlFile) file = g_new0(YamlFile, 1);
+    g_autoptr(YamlFile) file = ZEROED(YamlFile, 1);
     file->nodes = g_ptr_array_new_with_free_func(free_node);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reader reader = {.path = g_intern_string(path),

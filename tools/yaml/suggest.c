@@ -48,6 +48,8 @@ static const char *find_nearest(const char *name, const char *const *known, size
 char *suggest_name(const char *name, const char *const *known, gssize count)
 {
     size_t length = count < 0 ? g_strv_length((char **)known) : (size_t)count;
+    if (strstr(name, NO_BREAK_SPACE))
+        return g_strdup(NO_BREAK_HINT);
     for (size_t i = 0; i < length; i++) /* to YAML, {n:1} has the key "n:1" */
         if (g_str_has_prefix(name, known[i]) && name[strlen(known[i])] == ':')
             return g_strdup("; put a space after the colon");

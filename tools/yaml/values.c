@@ -66,7 +66,12 @@ bool yaml_check_keys(const Yaml *map, const char *const *known, const char *what
         const Yaml *key = map->keys[i];
         if (g_strv_contains(known, key->text))
             continue;
-        g_autofree char *hint = suggest_name(key->text, known, -1);
+        /* In {run: f(a, b)}, the comma ends the text and "b)" is a key. */
+        bool is_cut_off = i > 0 && map->items[i]->kind == YAML_EMPTY && !strchr(key->text, ':') &&
+                          map->items[i - 1]->place.line == key->place.line;
+        g_autofree char *hint =
+            is_cut_off ? g_strdup("; between braces, put a text with a comma in quotes")
+                       : suggest_name(key->text, known, -1);
         return YAML_FAIL(error, key->place, "'%s' is not a key of %s%s", key->text, what, hint);
     }
     return true;

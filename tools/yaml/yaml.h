@@ -85,6 +85,10 @@ bool yaml_flag(const Yaml *node, const char *what, bool *flag, GError **error);
 
 /* suggest.c */
 
+/* Text from a web page often has these, and they look like spaces. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NO_BREAK_HINT "; replace the no-break space (U+00A0) with a plain one"
+
 /* The end of a message about a name that is not among `known`: "; did you mean 'x'?", or
  * "; choose from a, b" if they are few, or "". A count of -1 means up to NULL. The caller frees
  * the result. */
