@@ -24,7 +24,7 @@ else
 OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
-TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 zlib
+TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lm
 
@@ -171,7 +171,7 @@ compilers: all
 peers: all
 	@$(WITH_BUILD) testsuite/mcdc/peers
 
-BENCHMARKS ?= running compiling starting boundaries reporting analyzing covering selecting
+BENCHMARKS ?= running compiling starting boundaries reporting analyzing covering selecting charting checking
 bench: all
 	@tools/install-packages clang-19 libclang-rt-19-dev gcovr lcov
 	@for name in $(BENCHMARKS); do $(WITH_BUILD) testsuite/bench/$$name || exit; done
