@@ -4,12 +4,11 @@
  * A declared component shows its ports. A derived one has too many, so all connections from one
  * component to another are one arrow, which lists them.
  */
-#include <errno.h>
-#include <unistd.h>
 
 #include "tools/flow/write.h"
 #include "tools/model/text.h"
 #include "tools/reports/output.h"
+#include "tools/reports/picture.h"
 
 enum {
     MOST_NAMES = 6,     /* on an arrow */
@@ -321,34 +320,17 @@ bool write_flows_dot(const Architecture *architecture, const GPtrArray *flows, F
     return true;
 }
 
-static bool lay_out(FILE *input, FILE *out, GError **error)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fileno(input));
-    g_autofree char *picture = NULL;
-    int status;
-    bool done = g_spawn_sync(NULL, (char *[]){"dot", "-Tsvg", path, NULL}, NULL,
-                             G_SPAWN_SEARCH_PATH, NULL, NULL, &picture, NULL, &status, error) &&
-                g_spawn_check_wait_status(status, error);
-    g_prefix_error(error, "SVG needs Graphviz's 'dot': ");
-    fputs(done ? picture : "", out);
-    return done;
-}
-
 bool write_flows_svg(const Architecture *architecture, const GPtrArray *flows, FILE *out,
                      GError **error)
 {
-    FILE *input = tmpfile();
-    if (!input)
-        return WRONG_CALL(error, "cannot write a temporary file: %s", g_strerror(errno));
-    guint arrows = print_panels(architecture, flows, input);
-    bool done = (fflush(input) == 0 ||
-                 WRONG_CALL(error, "cannot write a temporary file: %s", g_strerror(errno))) &&
-                (arrows <= MOST_ARROWS ||
-                 WRONG_CALL(error,
-                            "%u arrows are too many for one picture (the limit is %d); choose with "
-                            "--flow, or use --format dot",
-                            arrows, MOST_ARROWS)) &&
-                lay_out(input, out, error);
-    fclose(input);
-    return done;
+    g_autoptr(Sketch) sketch = sketch_open(error);
+    if (!sketch)
+        return false;
+    guint arrows = print_panels(architecture, flows, sketch);
+    if (arrows > MOST_ARROWS)
+        return WRONG_CALL(error,
+                          "%u arrows are too many for one picture (the limit is %d); choose with "
+                          "--flow, or use --format dot",
+                          arrows, MOST_ARROWS);
+    return sketch_render(sketch, SKETCH_DOT, out, error);
 }

@@ -7,17 +7,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/model/paths.h"
 #include "tools/model/text.h"
 
 enum {
-    EXCESS_KEPT = 256, /* of an output that is longer than expected */
-    OPEN_FOLDERS = 16
+    EXCESS_KEPT = 256 /* of an output that is longer than expected */
 };
 
 static bool check_data(const Architecture *architecture, const Flow *flow, const FlowTest *test,
@@ -273,16 +272,9 @@ Rig *rig_new(const Architecture *architecture, const Flow *flow, const FlowTest 
     return lay_all(rig, error) ? g_steal_pointer(&rig) : NULL;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *walk)
-{
-    (void)remove(path);
-    return 0;
-}
-
 void rig_free(Rig *rig)
 {
-    nftw(rig->directory, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    path_remove_tree(rig->directory);
     g_free(rig->directory);
     pipes_free(rig->pipes);
     g_hash_table_unref(rig->at_port);

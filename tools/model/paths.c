@@ -3,6 +3,7 @@
 #include "tools/model/paths.h"
 
 #include <fnmatch.h>
+#include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,4 +147,17 @@ bool path_starts_with(const char *path, const char *magic)
     size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
     return size >= strlen(magic) && memcmp(start, magic, strlen(magic)) == 0;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *walk)
+{
+    (void)remove(path);
+    return 0;
+}
+
+void path_remove_tree(const char *path)
+{
+    const int open_folders = 16;
+    nftw(path, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -27,4 +27,7 @@ bool path_same_file(const char *a, const char *b);
 /* Whether it is a regular file whose content starts with `magic`, of at most 8 bytes. */
 bool path_starts_with(const char *path, const char *magic);
 
+/* Removes what it can of a folder, and follows no link. */
+void path_remove_tree(const char *path);
+
 #endif

@@ -3,11 +3,10 @@
  * Each step has a row, but an input that directly follows its output shares that one. So an arrow
  * is level unless something happens while its message is on the way.
  */
-#include <errno.h>
-#include <unistd.h>
 
 #include "tools/model/text.h"
 #include "tools/msc/write.h"
+#include "tools/reports/picture.h"
 
 /* In pixels. */
 enum {
@@ -128,33 +127,10 @@ static void write_mscgen(const ChartView *view, const Chart *chart, FILE *out)
     fprintf(out, ";\n|||;\n%s|||;\n}\n", arcs->str);
 }
 
-static bool run_mscgen(int input, FILE *out, GError **error)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), input);
-    char *arguments[] = {"mscgen", "-T", "svg", "-o", "-", "-i", path, NULL};
-    g_autofree char *picture = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &picture, NULL,
-                      &status, error) ||
-        !g_spawn_check_wait_status(status, error)) {
-        g_prefix_error(error, "SVG needs 'mscgen': ");
-        return false;
-    }
-    fprintf(out, "%s\n", picture);
-    return true;
-}
-
 bool write_chart_svg(const ChartView *view, guint test, FILE *out, GError **error)
 {
-    FILE *input = tmpfile();
-    if (input)
-        write_mscgen(view, view->suite->tests->pdata[test], input);
-    bool written = input && fflush(input) == 0;
-    if (!written)
-        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno),
-                    "cannot write a temporary file: %s", g_strerror(errno));
-    bool done = written && run_mscgen(fileno(input), out, error);
-    if (input)
-        fclose(input);
-    return done;
+    g_autoptr(Sketch) sketch = sketch_open(error);
+    if (sketch)
+        write_mscgen(view, view->suite->tests->pdata[test], sketch);
+    return sketch && sketch_render(sketch, SKETCH_MSCGEN, out, error);
 }

@@ -1,13 +1,11 @@
 /* A plan in Graphviz's language. Each use of a macro is a frame around its steps. */
 #include "tools/plan/draw.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "tools/model/text.h"
 #include "tools/model/zeroed.h"
 #include "tools/reports/json_values.h"
 #include "tools/reports/output.h"
+#include "tools/reports/picture.h"
 
 /* Past this the layout takes minutes. */
 enum {
@@ -153,23 +151,9 @@ bool write_picture_svg(const Picture *picture, FILE *out, GError **error)
         return WRONG_CALL(
             error, "%u wires are too many for one picture (the limit is %d); use --format dot",
             wires, MOST_WIRES);
-    FILE *input = tmpfile();
-    bool done = (input && write_picture_dot(picture, input, error) && fflush(input) == 0) ||
-                WRONG_CALL(error, "cannot write a temporary file: %s", g_strerror(errno));
-    g_autofree char *path =
-        done ? g_strdup_printf("/proc/%d/fd/%d", getpid(), fileno(input)) : NULL;
-    g_autofree char *svg = NULL;
-    int status;
-    if (done && !(g_spawn_sync(NULL, (char *[]){"dot", "-Tsvg", path, NULL}, NULL,
-                               G_SPAWN_SEARCH_PATH, NULL, NULL, &svg, NULL, &status, error) &&
-                  g_spawn_check_wait_status(status, error))) {
-        g_prefix_error(error, "SVG needs Graphviz's 'dot': ");
-        done = false;
-    }
-    fputs(done ? svg : "", out);
-    if (input)
-        fclose(input);
-    return done;
+    g_autoptr(Sketch) sketch = sketch_open(error);
+    return sketch && write_picture_dot(picture, sketch, error) &&
+           sketch_render(sketch, SKETCH_DOT, out, error);
 }
 
 bool write_picture_json(const Picture *picture, FILE *out, G_GNUC_UNUSED GError **error)

@@ -2,17 +2,12 @@
 #include "tools/plan/walk.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tools/model/paths.h"
 #include "tools/reports/json_values.h"
 #include "tools/run/supervise.h"
-
-enum {
-    OPEN_FOLDERS = 16
-};
 
 /* -1 if nobody waits for the result. The case's commands do not learn of it. */
 static int claim_result_file(void)
@@ -23,13 +18,6 @@ static int claim_result_file(void)
                     fcntl((int)fd, F_SETFD, FD_CLOEXEC) == 0;
     g_unsetenv(RESULT_VARIABLE);
     return is_given ? (int)fd : -1;
-}
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *file,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
-{
-    remove(path);
-    return 0;
 }
 
 static void run_in_scratch(Walk *walk, GHashTable *taken, GPtrArray *order)
@@ -49,7 +37,7 @@ static void run_in_scratch(Walk *walk, GHashTable *taken, GPtrArray *order)
         walk_graph(walk, taken, order);
     clean_up_case(walk);
     end_descendants(0);
-    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    path_remove_tree(scratch);
     walk->environment = NULL;
 }
 
