@@ -62,7 +62,7 @@ test_bad_blocks() {
     block() { echo "blocks: {a: {run: x, $1}}"; }
     refused 1:40 "'ok' and 'no' are branches for the same outcome" < <(block 'branches: {ok: 0, no: [1, 0]}')
     refused 1:33 "needs a 'timeout' in its block" < <(block 'branches: {late: timeout}')
-    refused 1:37 "did you mean 'other'?" < <(block 'branches: {ok: Other}')
+    refused 1:37 "did you mean 'other'?" < <(block 'branches: {ok: othr}')
     refused 1:37 'from 0 to 255' < <(block 'branches: {ok: 256}')
     refused 1:33 'cannot name a branch' < <(block 'branches: {with: 0}')
     refused 1:35 'regular expression' < <(block "capture: {x: '('}")

@@ -128,7 +128,6 @@ static bool holds(const Node *node, const Path *path, int at)
     abort();
 }
 
-/* For some-path-passes, a path that does. */
 static bool is_sought(const char *constraint, const Path *path)
 {
     if (*constraint == 'c')
@@ -138,9 +137,22 @@ static bool is_sought(const char *constraint, const Path *path)
         passed += strcmp(path->steps[i]->block, "passed") == 0;
         failed += strcmp(path->steps[i]->block, "failed") == 0;
     }
-    return strcmp(constraint, "some-path-passes") == 0           ? passed > 0
-           : strcmp(constraint, "every-path-has-a-verdict") == 0 ? passed + failed == 0
-                                                                 : passed + failed > 1;
+    return strcmp(constraint, "every-path-has-a-verdict") == 0 ? passed + failed == 0
+                                                               : passed + failed > 1;
+}
+
+/* The shortest path that passes may be longer than any that is listed. */
+static bool can_pass(int index, bool has_passed, bool tried[][2])
+{
+    const Step *step = &sample.steps[index];
+    has_passed |= strcmp(step->block, "passed") == 0;
+    if (tried[index][has_passed])
+        return false;
+    tried[index][has_passed] = true;
+    for (int i = 0; i < step->count; i++)
+        if (can_pass(step->targets[i], has_passed, tried))
+            return true;
+    return step->count == 0 && has_passed;
 }
 
 /* Whether a path of just this length is sought. Counts the prefixes that go on beyond it. */
@@ -186,6 +198,13 @@ static bool read_path(Path *path)
 
 static const char *judge(const char *constraint, const char *result)
 {
+    bool is_broken = strcmp(result, "broken") == 0;
+    if (!is_broken && strcmp(result, "holds") != 0)
+        return "WRONG: no decision";
+    if (strcmp(constraint, "some-path-passes") == 0)
+        return can_pass(0, false, (bool[MOST_STEPS][2]){0}) == is_broken
+                   ? "WRONG: whether a path passes"
+                   : "built-in";
     Path listed = {0}, given = {0};
     int longer = 1;
     bool is_found = false;
@@ -194,11 +213,6 @@ static const char *judge(const char *constraint, const char *result)
         listed.length++;
         is_found = list_paths(constraint, &listed, 0, sample.steps, &longer);
     }
-    bool is_broken = strcmp(result, "broken") == 0;
-    if (!is_broken && strcmp(result, "holds") != 0)
-        return "WRONG: no decision";
-    if (strcmp(constraint, "some-path-passes") == 0)
-        return is_found == is_broken ? "WRONG: whether a path passes" : "built-in";
     if (!is_broken)
         return is_found             ? "WRONG: a counterexample was missed"
                : *constraint != 'c' ? "built-in"

@@ -11,7 +11,7 @@ blocks:
     params: [script]
     run: eval "$script"
     branches:
-      rest: other
+      rest: Other
       ok: 0
       few: [3, 4]
       killed: 137
@@ -26,7 +26,7 @@ graph:
       rest: passed, ok: passed, few: passed, killed: passed, tone: passed, loud: passed}
 END
     same 'ok few rest killed tone tone loud ok rest tone' "$(ran 0 '.steps[0].branch' | xargs)"
-    sed -i '/rest: other/d; s/rest: passed, //' plan.yaml
+    sed -i '/rest: Other/d; s/rest: passed, //' plan.yaml
     same "error no branch of 's' fits (status 9)" "$(ran 1 '"\(.verdict) \(.reason)"' --test '*exit 9')"
 }
 

@@ -134,10 +134,11 @@ bool read_cases(const PlanReader *reader, const Yaml *root, gint64 seed)
     const char *way = cases ? yaml_text(cases, "'cases'", reader->error) : "all";
     if (!way)
         return false;
-    if (cases && !g_strv_contains(KEYS("all", "pairwise"), way))
+    bool takes_all = g_ascii_strcasecmp(way, "all") == 0;
+    if (cases && !takes_all && g_ascii_strcasecmp(way, "pairwise") != 0)
         return YAML_FAIL(reader->error, cases->place,
                          "'cases' takes all, pairwise or {random: COUNT}, not '%s'", way);
-    return (g_str_equal(way, "all") ? add_all(reader->plan) : add_pairwise(reader->plan)) ||
+    return (takes_all ? add_all(reader->plan) : add_pairwise(reader->plan)) ||
            YAML_FAIL(reader->error, (vary ? vary : root)->place,
                      "this makes more than %d cases; choose fewer with 'cases'", MOST_CASES);
 }

@@ -106,9 +106,9 @@ static bool read_statuses(const PlanReader *reader, const Yaml *list, PlanBranch
 static bool read_rule(const PlanReader *reader, const Yaml *node, PlanBranch *branch)
 {
     if (node->kind == YAML_TEXT && g_ascii_isalpha(*node->text)) {
-        branch->rule = g_str_equal(node->text, "other") ? BY_OTHER : BY_TIMEOUT;
+        branch->rule = g_ascii_strcasecmp(node->text, "other") == 0 ? BY_OTHER : BY_TIMEOUT;
         g_autofree char *hint = suggest_name(node->text, KEYS("other", "timeout"), -1);
-        return branch->rule == BY_OTHER || g_str_equal(node->text, "timeout") ||
+        return branch->rule == BY_OTHER || g_ascii_strcasecmp(node->text, "timeout") == 0 ||
                YAML_FAIL(reader->error, node->place,
                          "'%s' is neither a status nor {output: PATTERN}%s", node->text, hint);
     }

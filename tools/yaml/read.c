@@ -48,12 +48,12 @@ static YamlPlace place_of_byte(const Reader *reader, gsize offset)
     return place;
 }
 
-/* From the start of the line of one mark to the end of that of another. */
+/* From the line before one mark, whose value may have run on, to the line of another. */
 static bool has_no_break_space(const Reader *reader, yaml_mark_t first, yaml_mark_t last)
 {
     size_t line = 0;
     for (const char *next = reader->bytes; *next && line <= last.line; line += *next++ == '\n')
-        if (line >= first.line && strncmp(next, NO_BREAK_SPACE, 2) == 0)
+        if (line + 1 >= first.line && strncmp(next, NO_BREAK_SPACE, 2) == 0)
             return true;
     return false;
 }
