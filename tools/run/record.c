@@ -163,7 +163,7 @@ bool return_to_command(const Command *command, GError **error)
     if (chdir(command->directory) != 0)
         return fail_at(command->directory, error);
     g_setenv("PWD", command->directory, TRUE);
-    for (char **variable = command->kept; *variable; variable++)
+    for (char **variable = command->kept; variable && *variable; variable++)
         putenv(*variable); /* glibc unsets a name that has no value */
     const char *path = command->input_path ? command->input_path : "/dev/null";
     int fd = open(path, O_RDONLY | O_NOCTTY);
