@@ -81,6 +81,23 @@ test_failures_and_crashes() {
     is_up_to_date
 }
 
+test_a_signal_ends_the_repeated_command_too() {
+    echo 'int main(void) { return 0; }' >original.c
+    edit ''
+    mkfifo started
+    # shellcheck disable=SC2016 # for the inner shell
+    blkflow run --db db --test slow -- sh -c './program || { echo $$ >started; exec sleep 100; }' </dev/null
+    edit 's/0/1/'
+    blkflow select db ./program --run &
+    local command status=0
+    read -r command <started
+    kill $!
+    wait $! || status=$?
+    same 143 $status
+    [[ ! -e /proc/$command ]] || fail 'the command still runs'
+    same slow "$(words blkflow select db)"
+}
+
 test_commands_keep_their_arguments_folder_input_and_limit() {
     mkdir folder
     cat >original.c <<'END'

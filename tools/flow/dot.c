@@ -33,17 +33,6 @@ typedef struct {
     guint arrows;
 } Panel;
 
-/* Graphviz gives a meaning to backslashes even in an HTML label. */
-static void print_text(const char *text, FILE *out)
-{
-    g_autofree char *line = text_to_line(text, -1);
-    g_auto(GStrv) parts = g_strsplit(line, "\\", -1);
-    for (char **part = parts; *part; part++) {
-        g_autofree char *markup = g_markup_escape_text(*part, -1);
-        fprintf(out, "%s%s", markup, part[1] ? "\\\\" : "");
-    }
-}
-
 static bool is_among(GPtrArray *list, const void *element)
 {
     return g_ptr_array_find(list, element, NULL);
@@ -89,7 +78,7 @@ static void print_port(const Panel *panel, const GPtrArray *ports, guint index)
     fprintf(panel->out, "<td port=\"%s%u\" align=\"%s\"%s><font point-size=\"10\">",
             direction_keys[port->direction], index, port->direction == PORT_IN ? "left" : "right",
             fault ? " bgcolor=\"" WARNING_FILL "\"" : "");
-    print_text(port->name, panel->out);
+    print_dot_text(port->name, panel->out);
     if (fault)
         fprintf(panel->out, " (%s)", fault);
     fputs("</font></td>", panel->out);
@@ -104,7 +93,7 @@ static void print_component(const Panel *panel, const Component *component)
     fprintf(out, "    f%uc%u [", panel->number, component->index);
     if (component->kind == COMPONENT_OUTSIDE) {
         fputs("shape=note style=dashed color=\"" FAINT_INK "\" label=<", out);
-        print_text(component->name, out);
+        print_dot_text(component->name, out);
         fputs(">];\n", out);
         return;
     }
@@ -112,7 +101,7 @@ static void print_component(const Panel *panel, const Component *component)
             "label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"%d\" "
             "color=\"%s\" bgcolor=\"%s\"><tr><td colspan=\"2\"><b>",
             component->kind == COMPONENT_DECLARED ? 4 : 14, ink, is_empty ? ERROR_FILL : "white");
-    print_text(component->name, out);
+    print_dot_text(component->name, out);
     fprintf(out, "</b>%s</td></tr>", is_empty ? "<br/>(empty)" : "");
     GPtrArray *const *ports = component->ports;
     guint rows = MAX(ports[PORT_IN]->len, ports[PORT_OUT]->len);
@@ -148,7 +137,7 @@ static void print_names(const GPtrArray *names, FILE *out)
     guint shown = names->len > MOST_NAMES ? MOST_NAMES - 1 : names->len;
     for (guint i = 0; i < shown; i++) {
         fputs(i ? "<br/>" : "", out);
-        print_text(names->pdata[i], out);
+        print_dot_text(names->pdata[i], out);
     }
     if (shown < names->len)
         fprintf(out, "<br/>and %u more", names->len - shown);
@@ -261,7 +250,7 @@ static void print_title(const Flow *flow, FILE *out)
 {
     g_autoptr(GArray) findings = flow_findings(flow);
     fputs("    color=\"#cccccc\"; fontsize=14; labeljust=l; label=<flow <b>", out);
-    print_text(flow->name, out);
+    print_dot_text(flow->name, out);
     fputs("</b><br align=\"left\"/>", out);
     for (guint i = 0; i < MIN(findings->len, MOST_NOTES); i++) {
         const FlowFinding *finding = &g_array_index(findings, FlowFinding, i);
@@ -270,7 +259,7 @@ static void print_title(const Flow *flow, FILE *out)
         if (i + 1 == MOST_NOTES && findings->len > MOST_NOTES)
             fprintf(out, "and %u more", findings->len - i);
         else
-            print_text(finding->message, out);
+            print_dot_text(finding->message, out);
         fputs("</font><br align=\"left\"/>", out);
     }
     fputs(">;\n", out);

@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
@@ -16,6 +14,7 @@
 #include "tools/flow/write.h"
 #include "tools/reports/json_values.h"
 #include "tools/reports/output.h"
+#include "tools/run/apart.h"
 #include "tools/run/record.h"
 #include "tools/run/supervise.h"
 
@@ -80,51 +79,20 @@ bool run_bare(const Architecture *architecture, const char *label, double timeou
     return true;
 }
 
-/* The command leaves no process behind, unless it is killed. */
-static void record_in_child(const Architecture *architecture, Command *command,
-                            const char *database, int result)
+typedef struct {
+    char *directory;
+    int result;
+} Surroundings;
+
+static bool enter_surroundings(const void *data)
 {
+    const Surroundings *around = data;
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = g_canonicalize_filename(database, NULL);
-    prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
-    if (return_to_command(&(Command){.directory = architecture->directory}, &error) &&
-        dup2(result, STDOUT_FILENO) >= 0)
-        record_command(command, path);
-    else
+    bool done = return_to_command(&(Command){.directory = around->directory}, &error) &&
+                dup2(around->result, STDOUT_FILENO) >= 0;
+    if (!done)
         complain("%s", error ? error->message : g_strerror(errno));
-    end_descendants(0);
-}
-
-/* Passes signals on, and returns the last of them, or 0. */
-static int await(pid_t child, const sigset_t *signals)
-{
-    int last = 0;
-    while (waitpid(child, NULL, WNOHANG) == 0) {
-        int number = sigwaitinfo(signals, NULL);
-        if (number > 0 && number != SIGCHLD)
-            kill(child, last = number);
-    }
-    return last;
-}
-
-/* `command` is shared with the child. */
-static bool record_test(const Architecture *architecture, Command *command, const char *database,
-                        int result)
-{
-    sigset_t signals, mask;
-    block_signals(&signals, &mask);
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        sigprocmask(SIG_SETMASK, &mask, NULL);
-        record_in_child(architecture, command, database, result);
-        _exit(STATUS_OK);
-    }
-    int number = child > 0 ? await(child, &signals) : 0;
-    if (number)
-        die_by_signal(number);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-    return child > 0;
+    return done;
 }
 
 static void add_result(const Command *command, json_object *result, const FlowTest *test,
@@ -162,23 +130,26 @@ bool launch_test(const Architecture *architecture, const FlowTest *test, const T
     char *arguments[] = {program, "flow", "test",          architecture->path,
                          bare,    limit,  "--format=json", NULL};
     int result = memfd_create("result", MFD_CLOEXEC);
-    Command *command =
-        mmap(NULL, sizeof *command, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (result < 0 || command == MAP_FAILED)
+    if (result < 0)
         return WRONG_CALL(error, "cannot run %s: %s", test->label, g_strerror(errno));
-    *command = (Command){.test = test->label,
-                         .arguments = arguments,
-                         .exit_status = -1,
-                         .timeout = (test->timeout > 0 ? test->timeout : options->timeout) +
-                                    SPARE_SECONDS};
-    bool has_run = record_test(architecture, command, options->database, result) ||
+    Command command = {.test = test->label,
+                       .arguments = arguments,
+                       .exit_status = -1,
+                       .timeout =
+                           (test->timeout > 0 ? test->timeout : options->timeout) + SPARE_SECONDS};
+    Apart apart = {.database = options->database,
+                   .prepare = enter_surroundings,
+                   .data = &(Surroundings){architecture->directory, result},
+                   .ends_daemons = true};
+    bool has_run = record_apart(&command, &apart) ||
                    WRONG_CALL(error, "cannot run %s: %s", test->label, g_strerror(errno));
+    if (apart.interrupt)
+        die_by_signal(apart.interrupt);
     if (has_run) {
         lseek(result, 0, SEEK_SET);
         g_autoptr(json_object) parsed = json_object_from_fd(result);
-        add_result(command, parsed, test, outcome);
+        add_result(&command, parsed, test, outcome);
     }
-    munmap(command, sizeof *command);
     close(result);
     return has_run;
 }

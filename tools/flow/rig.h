@@ -76,9 +76,6 @@ uint64_t rig_bytes(const Rig *rig, const Connection *connection);
 
 /* rig_run.c */
 
-/* Blocks SIGCHLD and those signals that would end this process, and gives them and the old mask. */
-void block_signals(sigset_t *blocked, sigset_t *old);
-
 /* Runs the test, in a process that does nothing else, and leaves no process under it. Returns the
  * signal that cut it short, or 0; such signals stay blocked. */
 int rig_run(Rig *rig, double timeout);

@@ -9,6 +9,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/flow/rig.h"
+#include "tools/run/apart.h"
 #include "tools/run/supervise.h"
 
 enum {
@@ -18,21 +19,6 @@ enum {
 };
 
 #define STOP_SIGNAL SIGUSR1
-
-/* One that is ignored, as under nohup, would be kept for us if it were blocked. */
-void block_signals(sigset_t *blocked, sigset_t *old)
-{
-    static const int ending[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    sigemptyset(blocked);
-    sigaddset(blocked, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL);
-    for (size_t i = 0; i < G_N_ELEMENTS(ending); i++) {
-        struct sigaction action;
-        if (sigaction(ending[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(blocked, ending[i]);
-    }
-    sigprocmask(SIG_BLOCK, blocked, old);
-}
 
 /* As the shell has it. */
 static int code_of(int status)

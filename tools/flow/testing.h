@@ -12,11 +12,11 @@
 #ifndef BLKFLOW_FLOW_TESTING_H
 #define BLKFLOW_FLOW_TESTING_H
 
-#include <json.h>
 #include <stdio.h>
 
 #include "tools/criteria/figures.h"
 #include "tools/flow/architecture.h"
+#include "tools/reports/json_values.h"
 
 typedef struct {
     const FlowTest *test;
@@ -99,7 +99,5 @@ bool recall_flow(const char *database, const Architecture *architecture, const F
 bool remember_flow(const char *database, const Architecture *architecture, const Flow *flow,
                    json_object *prints, GError **error);
 void forget_flows(const char *database);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "tools/graphs/graph.h"
 #include "tools/model/text.h"
+#include "tools/reports/picture.h"
 
 enum {
     MOST_LINES = 8, /* of source in a vertex */
@@ -37,23 +38,13 @@ static const struct {
     [STATE_DEAD] = {"#e8e8e8", "#808080"},
 };
 
-/* Graphviz gives a meaning to backslashes even in an HTML label. */
-static void print_text(const char *text, FILE *out)
-{
-    g_autofree char *line = text_to_line(text, -1);
-    g_autofree char *markup = g_markup_escape_text(line, -1);
-    g_autoptr(GString) escaped = g_string_new(markup);
-    g_string_replace(escaped, "\\", "\\\\", 0);
-    fputs(escaped->str, out);
-}
-
 static void print_set(const char *title, const GPtrArray *names, const char *end, FILE *out)
 {
     if (names->len == 0)
         return;
     g_autofree char *set = set_text(names);
     fprintf(out, "<font point-size=\"9\" color=\"#6a1b9a\">%s ", title);
-    print_text(set, out);
+    print_dot_text(set, out);
     fprintf(out, "</font>%s", end);
 }
 
@@ -75,7 +66,7 @@ static void print_caption(const Drawing *drawing, const Graph *graph, guint inde
         fprintf(out, "%s%u%s%s · line %u", graph->prefix, index, says_kind ? " " : "",
                 says_kind ? vertex->kind : "", place->line);
     else
-        print_text(place->file->name, out);
+        print_dot_text(place->file->name, out);
     print_count(drawing, &vertex->element, " · ", out);
     fputs("</font>", out);
 }
@@ -88,7 +79,7 @@ static void print_source(const Vertex *vertex, const char *end, FILE *out)
         if (is_left_out && i > MOST_LINES - 2)
             continue;
         fputs("<font face=\"Courier\">", out);
-        print_text(is_left_out ? "..." : vertex->text->pdata[i], out);
+        print_dot_text(is_left_out ? "..." : vertex->text->pdata[i], out);
         fprintf(out, " </font>%s", end);
     }
 }
@@ -134,7 +125,7 @@ static void print_arc(const Drawing *drawing, guint number, const Arc *arc, FILE
     print_outline(&arc->element, state, out);
     if (arc->outcome || (!graph->function && drawing->has_runs)) {
         fputs(" label=< ", out);
-        print_text(arc->outcome ? arc->outcome : "", out);
+        print_dot_text(arc->outcome ? arc->outcome : "", out);
         print_count(drawing, &arc->element, " ", out);
         fputs(" " NEW_LINE, out);
         print_set(" p-use", arc->p_uses, NEW_LINE, out);
@@ -168,7 +159,7 @@ static void print_definitions(const Drawing *drawing, guint number, FILE *out)
     for (guint i = 0; i < graph->definitions->len; i++) {
         const Definition *definition = &g_array_index(graph->definitions, Definition, i);
         fputs("<tr><td align=\"left\">", out);
-        print_text(definition->def->variable, out);
+        print_dot_text(definition->def->variable, out);
         fprintf(out, ", %u</td>", definition->def->node);
         print_reaches(drawing, graph, definition->dcu, out);
         print_reaches(drawing, graph, definition->dpu, out);
@@ -182,10 +173,10 @@ static void print_graph(const Drawing *drawing, guint number, FILE *out)
     const Graph *graph = drawing->graphs->pdata[number];
     g_autofree char *title = graph_title(graph);
     fprintf(out, "  subgraph cluster%u {\n    color=\"#cccccc\"; fontsize=14; label=<", number);
-    print_text(title, out);
+    print_dot_text(title, out);
     if (drawing->test) {
         fputs("<br/><font point-size=\"10\" color=\"" HIGHLIGHT "\">thick blue: test ", out);
-        print_text(drawing->test, out);
+        print_dot_text(drawing->test, out);
         fputs("</font>", out);
     }
     if (graph->remark)

@@ -21,16 +21,6 @@ static const char *const looks[] = {
     [ROLE_MACRO] = "shape=box style=\"rounded,dashed\"",
 };
 
-/* Graphviz gives a meaning to backslashes even in an HTML label. */
-static void print_text(const char *text, FILE *out)
-{
-    g_autofree char *line = text_to_line(text, -1);
-    g_autofree char *markup = g_markup_escape_text(line, -1);
-    g_autoptr(GString) escaped = g_string_new(markup);
-    g_string_replace(escaped, "\\", "\\\\", 0);
-    fputs(escaped->str, out);
-}
-
 static gsize count_of(const Picture *picture, const Wire *wire)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(picture->counts, wire));
@@ -68,7 +58,7 @@ static guint open_frames(const MacroUse *use, GHashTable *numbers, FILE *out)
     guint depth = open_frames(use->outer, numbers, out);
     fprintf(out, "subgraph cluster%u { color=\"#bbbbbb\"; labeljust=l; fontsize=10; label=<",
             GPOINTER_TO_UINT(g_hash_table_lookup(numbers, use)));
-    print_text(use->name, out);
+    print_dot_text(use->name, out);
     fputs(">; ", out);
     return depth + 1;
 }
@@ -80,10 +70,10 @@ static void print_step(const Picture *picture, guint index, bool is_marked, FILE
     fprintf(out, "s%u [%s label=<", index, looks[step->block->role]);
     if (!g_str_equal(label, step->name) && step->block->role != ROLE_MACRO) {
         fputs("<font point-size=\"9\" color=\"#444444\">", out);
-        print_text(step->name, out);
+        print_dot_text(step->name, out);
         fputs("</font><br/>", out);
     }
-    print_text(label, out);
+    print_dot_text(label, out);
     fputc('>', out);
     print_mark(picture, is_marked, out);
 }
@@ -101,7 +91,7 @@ static void print_wire(const Picture *picture, guint from, guint index, FILE *ou
     else
         fprintf(out, "  s%u -> s%u [", from, wire->to);
     fputs(" label=< ", out);
-    print_text(step->block->role >= ROLE_COMMAND ? wire->branch : "", out);
+    print_dot_text(step->block->role >= ROLE_COMMAND ? wire->branch : "", out);
     if (count > 1)
         fprintf(out, " %zu×", count);
     fputs(" >", out);
@@ -121,10 +111,10 @@ bool write_picture_dot(const Picture *picture, FILE *out, G_GNUC_UNUSED GError *
           "  edge [fontname=Helvetica fontsize=10 arrowsize=0.7];\n"
           "  label=<",
           out);
-    print_text(plan->name, out);
+    print_dot_text(plan->name, out);
     if (picture->caption) {
         fprintf(out, "<br/><font point-size=\"10\" color=\"%s\">thick: ", colour_of(picture));
-        print_text(picture->caption, out);
+        print_dot_text(picture->caption, out);
         fputs("</font>", out);
     }
     fputs(">;\n", out);

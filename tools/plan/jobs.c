@@ -24,6 +24,7 @@
 #include "tools/cli/commands.h"
 #include "tools/model/text.h"
 #include "tools/model/zeroed.h"
+#include "tools/run/apart.h"
 #include "tools/run/supervise.h"
 
 enum {
@@ -37,18 +38,6 @@ typedef struct {
     int pipe, output, report;
     gsize kept;
 } Keeper;
-
-void fill_interrupts(sigset_t *signals)
-{
-    static const int optional[] = {SIGHUP, SIGINT, SIGQUIT};
-    sigemptyset(signals);
-    sigaddset(signals, SIGTERM);
-    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++) {
-        struct sigaction action;
-        if (sigaction(optional[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(signals, optional[i]);
-    }
-}
 
 static bool fail_to_start(GError **error)
 {

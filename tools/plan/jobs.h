@@ -26,10 +26,7 @@ typedef struct {
     int status;        /* as in the shell, so 128 + N after signal N; -1 if it is not known */
 } Job;
 
-/* Those that ask a run to stop: SIGTERM, and the terminal's unless they are ignored. */
-void fill_interrupts(sigset_t *signals);
-
-/* Blocks them, and SIGPIPE, for good. */
+/* Blocks the interrupts, and SIGPIPE, for good. */
 bool foreman_begin(Foreman *foreman, GError **error);
 /* Waits so many microseconds for an interrupt. False if there has been one. */
 bool foreman_pause(Foreman *foreman, gint64 time);

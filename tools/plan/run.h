@@ -10,11 +10,8 @@
 #ifndef BLKFLOW_PLAN_RUN_H
 #define BLKFLOW_PLAN_RUN_H
 
-#include <json.h>
-
 #include "tools/plan/check.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+#include "tools/reports/json_values.h"
 
 /* The descriptor that a bare run writes its result to, if it is set. */
 #define RESULT_VARIABLE "BLKFLOW_PLAN_RESULT"

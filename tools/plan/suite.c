@@ -3,28 +3,24 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
 #include "tools/database/write.h"
 #include "tools/plan/files.h"
-#include "tools/plan/jobs.h"
 #include "tools/plan/run.h"
 #include "tools/reports/json_values.h"
 #include "tools/reports/output.h"
-#include "tools/run/record.h"
-#include "tools/run/supervise.h"
+#include "tools/run/apart.h"
 
 typedef struct {
     const RunOptions *options;
     json_object *tests;
-    Command *command;       /* shared with the process that records it */
     GPtrArray *ids;         /* of the commands that ran */
     GHashTable *programs;   /* from each of those to its test's list of programs */
     sigset_t awaited, mask; /* the interrupts and SIGCHLD; what was blocked before */
     int interrupt;
+    int result; /* the file that the running case writes it to */
 } PlanSuite;
 
 static char **bare_arguments(const Plan *plan, const PlanCase *chosen, const RunOptions *options)
@@ -45,31 +41,17 @@ static char **bare_arguments(const Plan *plan, const PlanCase *chosen, const Run
     return (char **)g_ptr_array_free(words, false);
 }
 
-/* It ends whatever a bare run that was killed has left behind. */
-static int record_in_child(const PlanSuite *suite, pid_t parent, int result)
+static bool enter_case(const void *data)
 {
+    const PlanSuite *suite = data;
     FILE *log = suite->options->log;
-    g_autofree char *number = g_strdup_printf("%d", fcntl(result, F_DUPFD, STDERR_FILENO + 1));
-    sigprocmask(SIG_SETMASK, &suite->mask, NULL);
-    prctl(PR_SET_CHILD_SUBREAPER, 1L);
-    prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (getppid() != parent || dup2(nothing, STDIN_FILENO) < 0 ||
-        dup2(log ? fileno(log) : nothing, STDOUT_FILENO) < 0)
-        return STATUS_BAD_INPUT;
+    g_autofree char *number =
+        g_strdup_printf("%d", fcntl(suite->result, F_DUPFD, STDERR_FILENO + 1));
     g_setenv(RESULT_VARIABLE, number, true);
-    int status = record_command(suite->command, suite->options->database);
-    end_descendants(0);
-    return status;
-}
-
-static void await_recorder(PlanSuite *suite, pid_t child)
-{
-    while (waitpid(child, NULL, WNOHANG) == 0) {
-        int number = sigwaitinfo(&suite->awaited, NULL);
-        if (number > 0 && number != SIGCHLD)
-            kill(child, suite->interrupt = number);
-    }
+    sigprocmask(SIG_SETMASK, &suite->mask, NULL);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return dup2(nothing, STDIN_FILENO) >= 0 &&
+           dup2(log ? fileno(log) : nothing, STDOUT_FILENO) >= 0;
 }
 
 /* `result` is that of a bare run, or has at least a verdict and a reason. */
@@ -120,27 +102,25 @@ static bool launch(PlanSuite *suite, const Plan *plan, const PlanCase *chosen, G
     if (!database_prepare(suite->options->database, error))
         return false;
     g_auto(GStrv) arguments = bare_arguments(plan, chosen, suite->options);
-    Command *command = suite->command;
-    *command =
-        (Command){.test = (char *)chosen->name, .arguments = arguments, .keeps_output = true};
-    int file = memfd_create("result", MFD_CLOEXEC);
-    pid_t self = getpid();
-    fflush(NULL);
-    pid_t child = file < 0 ? -1 : fork();
-    if (child == 0)
-        _exit(record_in_child(suite, self, file));
-    if (child > 0) {
-        await_recorder(suite, child);
-        g_autoptr(json_object) result = read_outcome(file, command);
+    Command command = {.test = (char *)chosen->name, .arguments = arguments, .keeps_output = true};
+    /* A bare run that is killed leaves its processes behind. */
+    Apart apart = {.database = suite->options->database,
+                   .prepare = enter_case,
+                   .data = suite,
+                   .ends_daemons = true};
+    suite->result = memfd_create("result", MFD_CLOEXEC);
+    bool done = (suite->result >= 0 && record_apart(&command, &apart)) ||
+                WRONG_CALL(error, "cannot run %s: %s", chosen->name, g_strerror(errno));
+    if (done) {
+        suite->interrupt = apart.interrupt;
+        g_autoptr(json_object) result = read_outcome(suite->result, &command);
         json_object *test =
-            add_test(suite, plan, chosen, result, (double)command->duration_ns / 1e9);
-        void *id = g_memdup2(command->id, sizeof command->id);
+            add_test(suite, plan, chosen, result, (double)command.duration_ns / 1e9);
+        void *id = g_memdup2(command.id, sizeof command.id);
         g_ptr_array_add(suite->ids, id);
         g_hash_table_insert(suite->programs, id, json_object_object_get(test, "programs"));
     }
-    bool done =
-        child > 0 || WRONG_CALL(error, "cannot run %s: %s", chosen->name, g_strerror(errno));
-    close(file);
+    close(suite->result);
     return done;
 }
 
@@ -214,16 +194,7 @@ json_object *run_suite(const GPtrArray *checks, const RunOptions *options, int *
     g_autoptr(GHashTable) programs = key_table_new(NULL);
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     PlanSuite suite = {.options = options, .tests = tests, .programs = programs, .ids = ids};
-    suite.command =
-        mmap(NULL, sizeof(Command), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (suite.command == MAP_FAILED) {
-        (void)WRONG_CALL(error, "cannot run the tests: %s", g_strerror(errno));
-        return NULL;
-    }
-    fill_interrupts(&suite.awaited);
-    sigaddset(&suite.awaited, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &suite.awaited, &suite.mask);
+    block_signals(&suite.awaited, &suite.mask);
     bool done = true;
     for (guint i = 0; done && i < checks->len; i++)
         done = run_plan(&suite, checks->pdata[i], error);
@@ -232,6 +203,5 @@ json_object *run_suite(const GPtrArray *checks, const RunOptions *options, int *
     if (!is_interrupted(&suite))
         sigprocmask(SIG_SETMASK, &suite.mask, NULL);
     *interrupt = suite.interrupt;
-    munmap(suite.command, sizeof(Command));
     return done ? g_steal_pointer(&tests) : NULL;
 }

@@ -7,6 +7,8 @@
 
 #include "tools/criteria/figures.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
 /* Returns `value`. */
 json_object *put(json_object *object, const char *key, json_object *value);
 void put_number(json_object *object, const char *key, uint64_t number);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "tools/model/text.h"
 #include "tools/reports/output.h"
 
 Sketch *sketch_open(GError **error)
@@ -31,4 +32,14 @@ bool sketch_render(Sketch *sketch, SketchLanguage language, FILE *out, GError **
     }
     fprintf(out, "%s\n", g_strchomp(picture));
     return true;
+}
+
+/* Graphviz gives a meaning to backslashes even in an HTML label. */
+void print_dot_text(const char *text, FILE *out)
+{
+    g_autofree char *line = text_to_line(text, -1);
+    g_autofree char *markup = g_markup_escape_text(line, -1);
+    g_autoptr(GString) escaped = g_string_new(markup);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    fputs(escaped->str, out);
 }

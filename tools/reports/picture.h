@@ -20,4 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sketch, fclose)
 /* Writes it as SVG. */
 bool sketch_render(Sketch *sketch, SketchLanguage language, FILE *out, GError **error);
 
+/* Any bytes, as one line of text in one of Graphviz's HTML labels. */
+void print_dot_text(const char *text, FILE *out);
+
 #endif

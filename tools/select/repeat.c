@@ -1,14 +1,13 @@
 /* Recorded commands, run again as argument lists, each from a process of its own. */
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
-#include "tools/model/paths.h"
 #include "tools/regression/suite.h"
+#include "tools/run/apart.h"
 #include "tools/run/record.h"
+#include "tools/run/supervise.h"
 #include "tools/select/update.h"
 
 typedef struct {
@@ -137,19 +136,24 @@ static void set_filter(const History *history, const GArray *tests)
         g_setenv("GTEST_FILTER", g_strchomp(filter), true);
 }
 
-/* `again` is shared with the parent. */
-static int run_in_child(const History *history, const Repeat *repeat, Command *again,
-                        const char *database)
+typedef struct {
+    const History *history;
+    const Repeat *repeat;
+} Turn;
+
+static bool enter_turn(const void *data)
 {
+    const Turn *turn = data;
+    const Repeat *repeat = turn->repeat;
     g_autoptr(GError) error = NULL;
     if (!return_to_command(repeat->command, &error)) {
         complain("cannot repeat %s: %s", repeat->command->arguments[0], error->message);
-        return STATUS_BAD_INPUT;
+        return false;
     }
     if (repeat->tests)
-        set_filter(history, repeat->tests);
+        set_filter(turn->history, repeat->tests);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    return record_command(again, database);
+    return true;
 }
 
 static const char *name_of(const Command *command)
@@ -157,36 +161,26 @@ static const char *name_of(const Command *command)
     return command->test ? command->test : command->arguments[0];
 }
 
-static void run_repeat(const History *history, Repeat *repeat, Command *again, const char *database)
+static void run_repeat(const History *history, Repeat *repeat, const char *database)
 {
-    *again = *repeat->command;
-    complain("%s", phrase(history, "repeating %s", name_of(again)));
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0)
-        _exit(run_in_child(history, repeat, again, database));
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
-        complain("cannot repeat %s: %s", again->arguments[0], g_strerror(errno));
+    Command again = *repeat->command;
+    complain("%s", phrase(history, "repeating %s", name_of(&again)));
+    Apart apart = {.database = database, .prepare = enter_turn, .data = &(Turn){history, repeat}};
+    if (!record_apart(&again, &apart)) {
+        complain("cannot repeat %s: %s", again.arguments[0], g_strerror(errno));
         return;
     }
-    memcpy(repeat->id, again->id, sizeof repeat->id);
-    repeat->has_run = memcmp(again->id, repeat->command->id, sizeof again->id) != 0;
-    repeat->has_failed = status != 0;
+    if (apart.interrupt)
+        die_by_signal(apart.interrupt);
+    memcpy(repeat->id, again.id, sizeof repeat->id);
+    repeat->has_run = memcmp(again.id, repeat->command->id, sizeof again.id) != 0;
+    repeat->has_failed = apart.has_failed;
 }
 
 void run_repeats(const History *history, GArray *repeats, const char *database)
 {
-    g_autofree char *path = path_resolve(database);
-    Command *again =
-        mmap(NULL, sizeof *again, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (again == MAP_FAILED) {
-        complain("cannot repeat the tests: %s", g_strerror(errno));
-        return;
-    }
     for (guint i = 0; i < repeats->len; i++)
-        run_repeat(history, &g_array_index(repeats, Repeat, i), again, path);
-    munmap(again, sizeof *again);
+        run_repeat(history, &g_array_index(repeats, Repeat, i), database);
 }
 
 void list_failures(const History *history, const GArray *repeats, const Database *after,
