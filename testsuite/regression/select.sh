@@ -61,7 +61,7 @@ test_changes_that_no_test_reaches_are_named() {
     contains stderr 'no test reaches the change at program.c:34 in pick'
     selects '' 's/\{4, 5\}/{4, 6}/'
     contains stderr "no test reaches the change at 'spare' of program.c"
-    selects '' '$s/$/ int fresh(void) { return 1; }/' --format json -o result
+    selects '' '$ s/$/ int fresh(void) { return 1; }/' --format json -o result
     same '["program.c:51 in fresh"]' "$(jq -c .unreached result)"
     selects negative 's/result = -1/result = -2/'
     same 'blkflow: 1 of 12 tests' "$(cat stderr)"
@@ -155,9 +155,9 @@ test_fewest_tests_for_the_segments() {
 
 test_what_can_affect_any_run() {
     record_original
-    selects "$everything" '$s/$/ __attribute__((constructor)) static void early(void) {}/'
-    selects "$everything" '$s/$/ void free(void *unused) {}/' --method exact
-    selects "$everything" '$s/$/ int atoi(const char *text) { return *text - 48; }/'
+    selects "$everything" '$ s/$/ __attribute__((constructor)) static void early(void) {}/'
+    selects "$everything" '$ s/$/ void free(void *unused) {}/' --method exact
+    selects "$everything" '$ s/$/ int atoi(const char *text) { return *text - 48; }/'
     flags=(-O1)
     selects "$everything" ''
 }
@@ -171,7 +171,7 @@ test_libraries_and_other_folders() {
     echo 'int main(void) { return 0; }' >old/idle.c
     cp old/*.c new
     build_in() (
-        cd "$1"
+        cd "$1" || exit
         instrument -shared -fPIC lib.c -o libx.so
         instrument use.c -L. -lx -Wl,-rpath,"$PWD" -o use
         instrument idle.c -o idle

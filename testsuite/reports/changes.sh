@@ -53,18 +53,18 @@ test_a_file_that_git_does_not_know_is_new() {
 test_a_changed_condition_brings_its_whole_decision() {
     sed '6s/ && /\n        \&\& /' "$HERE/sample.c" >sample.c
     record_sample
-    sed 's/limit > 0/limit/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
-    same '1/1 2/2 2/2 3/4 1/2' "$(figures --diff patch) $(total conditions --diff patch) $(total mcdc --diff patch)"
-    same 2 "$(blkflow-analyze --diff patch --format sonar | xmllint --xpath 'string(//*[@lineNumber=6]/@branchesToCover)' -)"
+    sed 's/limit > 0/limit/' sample.c | diff -u --label sample.c --label sample.c - sample.c >edit.patch || true
+    same '1/1 2/2 2/2 3/4 1/2' "$(figures --diff edit.patch) $(total conditions --diff edit.patch) $(total mcdc --diff edit.patch)"
+    same 2 "$(blkflow-analyze --diff edit.patch --format sonar | xmllint --xpath 'string(//*[@lineNumber=6]/@branchesToCover)' -)"
 }
 
 test_a_later_line_of_a_statement_brings_its_first() {
     sed '13s/1/1 +\n        2;\n    \/\/ done\n    /' "$HERE/sample.c" >sample.c
     record_sample
-    sed '14s/2/3/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
-    same 0/1 "$(total lines --diff patch)"
-    sed '15s/done/to do/' sample.c | diff -u --label sample.c --label sample.c - sample.c >patch || true
-    same 0/0 "$(total lines --diff patch)"
+    sed '14s/2/3/' sample.c | diff -u --label sample.c --label sample.c - sample.c >edit.patch || true
+    same 0/1 "$(total lines --diff edit.patch)"
+    sed '15s/done/to do/' sample.c | diff -u --label sample.c --label sample.c - sample.c >edit.patch || true
+    same 0/0 "$(total lines --diff edit.patch)"
 }
 
 test_what_is_only_in_the_new_tree_is_new() {
@@ -74,8 +74,8 @@ test_what_is_only_in_the_new_tree_is_new() {
     echo 'int main(void) { return 0; }' | tee a/main.c >b/main.c
     instrument b/*.c b/lib/*.c -o t
     record ./t
-    diff -ru a b >patch || true
-    same '0/2 0/2' "$(total lines --diff patch) $(cd b && total lines --diff ../patch ..)"
+    diff -ru a b >edit.patch || true
+    same '0/2 0/2' "$(total lines --diff edit.patch) $(cd b && total lines --diff ../edit.patch ..)"
 }
 
 test_a_baseline_in_this_directory_is_not_part_of_the_present() {
