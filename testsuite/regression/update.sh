@@ -24,7 +24,7 @@ test_a_change_of_comments_carries_all_over() {
     flags=(-fplugin-arg-blkflow-{level=paths,trace})
     record_original
     cp db before
-    selects '' '$s|$| // done|' --run
+    selects '' '$ s,$, // done,' --run
     is_up_to_date
     blkflow merge -o db before db
     is_up_to_date
