@@ -73,6 +73,20 @@ test_the_memory_has_a_version() {
     repeats 'front: it has not passed yet, back: it has not passed yet'
 }
 
+test_a_quoted_name_beside_an_operator() {
+    write_chain
+    local run
+    for run in 'sh "m n.sh"|cat' "sh 'm n.sh';true" '(sh m\ n.sh)' $'# it\'s\nsh "m n.sh"&&sh \'b.sh\''; do
+        echo cat >'m n.sh'
+        RUN=$(jq -n --arg text "$run" '$text') \
+            awk '/^  b:/ { $0 = "  b: {in: i, out: o, run: " ENVIRON["RUN"] "}" } 1' flows.yaml >new.yaml
+        mv new.yaml flows.yaml
+        exits 0 blkflow flow test flows.yaml
+        echo '# A remark' >>'m n.sh'
+        repeats 'front: m n.sh has changed, back: m n.sh has changed'
+    done
+}
+
 test_a_program_behind_a_script() {
     write_chain
     echo 'int main(void) { return 0; }' >tool.c

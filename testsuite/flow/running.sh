@@ -142,6 +142,21 @@ test_a_service_is_stopped_when_the_command_ends() {
     same 'stage exited with status 4' "$(tested 1 "$PROBLEMS")"
 }
 
+test_a_service_that_fails_while_it_stops() {
+    "$CC" "$SUITE/plan/stopping.c" -o stopping
+    local start test="'head -n 1 \$OUT'"
+    for start in 'exec ./stopping' ./stopping; do
+        one_stage "service: true, run: $start 0" "$test"
+        same passed "$(tested 0 '.flows[].verdict')"
+        one_stage "service: true, run: $start 3" "$test"
+        same 'stage exited with status 3' "$(tested 1 "$PROBLEMS")"
+        one_stage "service: true, run: $start abort" "$test"
+        same 'stage exited with status 134, as after SIGABRT' "$(tested 1 "$PROBLEMS")"
+    done
+    one_stage "run: './stopping abort >log & until grep -s up log; do :; done'" "$test"
+    same 'a process in the background was ended by SIGABRT' "$(tested 1 "$PROBLEMS")"
+}
+
 test_the_time_limit() {
     one_stage 'run: cat' "{run: 'cat \$OUT', timeout: 0.3}"
     same "timed out after 0.3 s, waiting for stage, the test's command

@@ -36,6 +36,13 @@ test_messages_keep_their_order_across_a_cut_off() {
     same '[[1,1,null]]' "$(msc_query '[.tests[] | [.legs[].cutoff]]' s.les --criterion all-uses)"
 }
 
+test_a_reset_of_a_timer_that_is_never_set() {
+    chain ':reset(timer)' ':set(constant,timer)' ':reset(timr)'
+    exits 0 blkflow msc s.les --criterion all-uses
+    contains stderr "s.les:4:7: 'timr' is no timer that 'm' sets"
+    same 1 "$(grep -c warning stderr)"
+}
+
 test_warnings() {
     chain ':set(constant,timer)' '?m.timr' '!env.get(x)' '?m.nil'
     exits 0 blkflow msc s.les --criterion all-uses

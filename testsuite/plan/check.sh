@@ -31,6 +31,19 @@ plan: not ok; 5 steps, 1 case; constraints: 3 kept, 1 broken" "$(<stdout)"
     same true "$(checked 0 .ok)"
 }
 
+test_a_number_in_a_range_has_one_spelling() {
+    local number
+    for number in 01 +1; do
+        cat >plan.yaml <<END
+blocks: {a: {params: {n: {range: [1, 8]}}, run: x}}
+graph:
+  start: {next: s}
+  s: {block: a, with: {n: $number}, ok: passed, error: failed}
+END
+        same "4:27 error 'n' takes a plain number; write '1', not '$number'" "$(problems 1)"
+    done
+}
+
 test_local_constraints() {
     cat >plan.yaml <<'END'
 blocks:

@@ -130,6 +130,17 @@ END
     same 'error base-up:lib:plans: up down base-down' "$(outcome 1)"
 }
 
+test_a_service_that_crashes_while_it_stops() {
+    "$CC" "$HERE/stopping.c" -o stopping
+    local run
+    for run in 'exec ./stopping abort' './stopping abort' 'cd . && ./stopping abort | cat' './stopping abort &'; do
+        { one_step true && echo "services: {s: {run: '$run', ready: {output: up}}}"; } >plan.yaml
+        same "the service 's' crashed (status 134)" "$(ran 1 .reason)" "$run"
+        sed -i 's/abort/3/' plan.yaml
+        same passed "$(ran 0 .verdict)" "$run"
+    done
+}
+
 test_services_that_fail() {
     with_service() { { one_step "${2:-touch ran}" && echo "services: {s: $1}"; } >plan.yaml; }
     with_service '{run: echo no port; exit 3, ready: "false"}'

@@ -10,6 +10,9 @@
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
 
+/* A comment, which may hold a lone quote, or a word up to a space or an operator. */
+#define SHELL_WORD "#[^\n]*|(?:'[^']*'|\"(?:\\\\.|[^\"\\\\])*+\"|\\\\.|[^ \t\n;|&<>()`'\"\\\\])++"
+
 typedef struct {
     const Architecture *architecture;
     const Flow *flow;
@@ -89,10 +92,14 @@ static void add_word(const Printer *printer, const char *word)
 static void add_command(const Printer *printer, const char *command, GString *text)
 {
     g_string_append_printf(text, "run %zu %s\n", strlen(command), command);
-    g_auto(GStrv) quoted = NULL;
-    g_shell_parse_argv(command, NULL, &quoted, NULL);
-    for (char **word = quoted; word && *word; word++)
-        add_word(printer, *word);
+    g_autoptr(GRegex) words = g_regex_new(SHELL_WORD, G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(words, command, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *quoted = g_match_info_fetch(match, 0);
+        g_autofree char *word = g_shell_unquote(quoted, NULL);
+        add_word(printer, word ? word : quoted);
+    }
     g_auto(GStrv) plain = g_strsplit_set(command, " \t\n;|&<>()=`'\"", -1);
     for (char **word = plain; *word; word++)
         add_word(printer, *word);

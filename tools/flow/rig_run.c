@@ -41,11 +41,21 @@ static void guard_service(void)
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, STOP_SIGNAL);
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0)
-        if (sigwaitinfo(&awaited, NULL) == STOP_SIGNAL)
-            _exit(code_of(end_descendants(child)));
-    _exit(code_of(status));
+    Aftermath after = {0};
+    int crash = 0;
+    for (bool has_ended = false; !has_ended;) {
+        int status;
+        pid_t pid = waitpid(-1, &status, WNOHANG);
+        has_ended = pid == child || (pid <= 0 && sigwaitinfo(&awaited, NULL) == STOP_SIGNAL);
+        if (pid == child)
+            after.status = status;
+        else if (has_ended)
+            after = end_descendants(child);
+        else if (pid > 0 && crash_of(status))
+            crash = crash_of(status);
+    }
+    crash = after.crash ? after.crash : crash;
+    _exit(crash ? SIGNAL_BASE + crash : code_of(after.status));
 }
 
 /* Standard output is for results, so what a command prints goes to standard error. */
@@ -109,6 +119,24 @@ static void finish_actor(Rig *rig, Actor *actor, int status)
         finish_test(rig);
 }
 
+static void note_crash(Rig *rig, int number)
+{
+    if (number)
+        rig_add_problem(rig, "a process in the background was ended by SIG%s",
+                        sigabbrev_np(number));
+}
+
+static void finish_process(Rig *rig, pid_t pid, int status)
+{
+    for (guint i = 0; i < rig->actors->len; i++) {
+        if (((const Actor *)rig->actors->pdata[i])->pid == pid) {
+            finish_actor(rig, rig->actors->pdata[i], status);
+            return;
+        }
+    }
+    note_crash(rig, crash_of(status));
+}
+
 /* Returns a signal other than SIGCHLD, or 0. */
 static int take_signals(Rig *rig, int signals)
 {
@@ -118,9 +146,7 @@ static int take_signals(Rig *rig, int signals)
             return (int)info.ssi_signo;
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
-        for (guint i = 0; i < rig->actors->len; i++)
-            if (((const Actor *)rig->actors->pdata[i])->pid == pid)
-                finish_actor(rig, rig->actors->pdata[i], status);
+        finish_process(rig, pid, status);
     return 0;
 }
 
@@ -192,7 +218,7 @@ int rig_run(Rig *rig, double timeout)
     for (guint i = 0; has_started && i < rig->actors->len; i++)
         has_started = start(rig, rig->actors->pdata[i], &mask);
     int number = has_started ? pump_to_end(rig, signals, timeout) : 0;
-    end_descendants(0);
+    note_crash(rig, end_descendants(0).crash);
     close(signals);
     return number;
 }

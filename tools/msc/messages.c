@@ -46,6 +46,14 @@ static void classify_own_input(Les *les, Event *event, Channel *channel)
              event->subject, machine->name);
 }
 
+/* It need not be running, but a timer that nothing sets is misspelt. */
+static void check_reset(Les *les, const Event *event, const Channel *channel)
+{
+    if (!channel->is_timer)
+        les_warn(les, event->at, "'%s' is no timer that '%s' sets", event->subject,
+                 INSTANCE_AT(les, event->machine)->name);
+}
+
 static bool match(Les *les, guint index, Channel *channel, GError **error)
 {
     Event *event = EVENT_AT(les, index);
@@ -87,6 +95,9 @@ bool les_match_messages(Les *les, GError **error)
     }
     for (guint rank = 0; rank < les->order->len; rank++) {
         Event *event = EVENT_AT(les, NUMBER_AT(les->order, rank));
+        if (event->action == ACTION_RESET)
+            check_reset(les, event,
+                        find_channel(channels, event->machine, event->machine, event->subject));
         if (event->action != ACTION_INPUT || event_is_visible(les, event))
             continue;
         Channel *channel = find_channel(channels, event->peer, event->machine, event->subject);

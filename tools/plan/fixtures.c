@@ -1,6 +1,7 @@
 /* What runs before and after the graph: versions, set-up, services and clean-up. */
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
+#include "tools/run/supervise.h"
 
 enum {
     PROBE_PAUSE = 20 * 1000, /* microseconds */
@@ -137,13 +138,6 @@ bool set_up_case(Walk *walk)
     return done;
 }
 
-static bool is_fault(int status)
-{
-    int number = status - FIRST_SIGNAL_STATUS;
-    return number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGFPE ||
-           number == SIGILL;
-}
-
 /* Its own clean-up may end it in any way but a crash. */
 static void stop_service(Walk *walk, const Service *service, Job *job)
 {
@@ -157,8 +151,9 @@ static void stop_service(Walk *walk, const Service *service, Job *job)
     g_autofree char *output = job_output(job, &is_cut);
     walk_log(walk, "  service %s: stopped", service->name);
     g_free(walk_log_output(walk, output));
-    if (!has_failed && is_fault(job->status))
-        walk_error(walk, "the service '%s' crashed (status %d)", service->name, job->status);
+    int status = job->crash ? FIRST_SIGNAL_STATUS + job->crash : job->status;
+    if (!has_failed && is_crash(status - FIRST_SIGNAL_STATUS))
+        walk_error(walk, "the service '%s' crashed (status %d)", service->name, status);
 }
 
 void clean_up_case(Walk *walk)

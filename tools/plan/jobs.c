@@ -37,6 +37,7 @@ typedef struct {
     pid_t child; /* 0 once it has been reported */
     int pipe, output, report;
     gsize kept;
+    int crash; /* of a process other than the child */
 } Keeper;
 
 static bool fail_to_start(GError **error)
@@ -126,13 +127,19 @@ static _Noreturn void keep(Keeper *keeper, const sigset_t *awaited)
             poll(waits, 2, -1);
         if (waits[1].revents)
             copy_output(keeper);
-        if (signals < 0 || (waits[0].revents && read_signal(signals) == SIGTERM))
-            report_end(keeper, end_descendants(keeper->child));
+        if (signals < 0 || (waits[0].revents && read_signal(signals) == SIGTERM)) {
+            Aftermath after = end_descendants(keeper->child);
+            report_end(keeper, after.status);
+            keeper->crash = after.crash ? after.crash : keeper->crash;
+        }
         while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
             if (pid == keeper->child)
                 report_end(keeper, status);
+            else if (crash_of(status))
+                keeper->crash = crash_of(status);
     }
-    _exit(0);
+    guint8 crash = keeper->crash;
+    _exit(write(keeper->report, &crash, 1) == 1 ? 0 : CANNOT_RUN);
 }
 
 static _Noreturn void run_shell(const Foreman *foreman, const char *command, const char *directory,
@@ -180,7 +187,7 @@ Job *job_start(const Foreman *foreman, const char *command, const char *director
         if (child == 0)
             run_shell(foreman, command, directory, environment, output[1]);
         close(output[1]);
-        keep(&(Keeper){child, output[0], file, report[1], 0}, &awaited);
+        keep(&(Keeper){child, output[0], file, report[1], 0, 0}, &awaited);
     }
     if (keeper < 0)
         fail_to_start(error);
@@ -188,18 +195,21 @@ Job *job_start(const Foreman *foreman, const char *command, const char *director
     close(output[0]);
     close(output[1]);
     g_autoptr(Job) job = ZEROED(Job, 1);
-    *job = (Job){keeper, report[0], file, g_get_monotonic_time(), 0, -1};
+    *job = (Job){keeper, report[0], file, g_get_monotonic_time(), 0, -1, 0};
     return keeper < 0 ? NULL : g_steal_pointer(&job);
 }
 
-/* False once the keeper has gone. If it never reported, the status stays -1. */
+/* The keeper reports the status, and at its own end the crash. False once it has gone. */
 static bool read_report(Job *job)
 {
-    guint8 status;
-    bool has_status = read(job->report, &status, 1) == 1;
-    job->status = has_status ? status : job->status;
+    guint8 byte;
+    bool has_byte = read(job->report, &byte, 1) == 1;
+    if (has_byte && job->status < 0)
+        job->status = byte;
+    else if (has_byte)
+        job->crash = byte;
     job->end = job->end ? job->end : g_get_monotonic_time();
-    return has_status;
+    return has_byte;
 }
 
 bool job_wait(Foreman *foreman, Job *job, gint64 deadline)

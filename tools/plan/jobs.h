@@ -24,6 +24,7 @@ typedef struct {
     int report, output;
     gint64 start, end; /* monotonic; the end is 0 while the command runs */
     int status;        /* as in the shell, so 128 + N after signal N; -1 if it is not known */
+    int crash; /* after job_stop: the signal by which a process in the background crashed, or 0 */
 } Job;
 
 /* Blocks the interrupts, and SIGPIPE, for good. */

@@ -94,11 +94,18 @@ char *parameter_objection(const Parameter *parameter, const char *value)
             suggest_name(value, (const char *const *)choices->pdata, choices->len);
         return g_strdup_printf("'%s' is not a value of '%s'%s", value, parameter->name, hint);
     }
+    gint64 number = 0;
     if (parameter->has_range &&
-        !g_ascii_string_to_signed(value, 10, parameter->least, parameter->most, NULL, NULL))
+        !g_ascii_string_to_signed(value, 10, parameter->least, parameter->most, &number, NULL))
         return g_strdup_printf("'%s' takes a whole number from %" G_GINT64_FORMAT
                                " to %" G_GINT64_FORMAT ", not '%s'",
                                parameter->name, parameter->least, parameter->most, value);
+    /* Constraints compare texts, so a number has one spelling. */
+    g_autofree char *plain =
+        parameter->has_range ? g_strdup_printf("%" G_GINT64_FORMAT, number) : NULL;
+    if (plain && !g_str_equal(plain, value))
+        return g_strdup_printf("'%s' takes a plain number; write '%s', not '%s'", parameter->name,
+                               plain, value);
     if (parameter->whole && !g_regex_match(parameter->whole, value, 0, NULL))
         return g_strdup_printf("'%s' takes a text of the pattern '%s', not '%s'", parameter->name,
                                parameter->pattern->text, value);

@@ -26,6 +26,7 @@ enum {
 #define SECOND INT64_C(1000000000)
 #define GRACE (2 * SECOND) /* from SIGTERM to SIGKILL */
 #define POLL (SECOND / 100)
+#define REACTION (SECOND / 2) /* for all processes together; see let_react */
 #define NEVER INT64_MAX
 
 static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -33,12 +34,15 @@ static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1
 typedef struct {
     pid_t child; /* 0 once it has been reaped */
     int status;
+    guint orphans; /* that were reaped */
+    int orphan_status, crash;
     sigset_t signals;
     GArray *bystanders; /* pid_t: children that a shell left us, such as the reader of a pipe */
 } Family;
 
 typedef struct {
     pid_t pid, parent;
+    bool is_running;
 } Process;
 
 static int64_t now(void)
@@ -56,7 +60,8 @@ static bool read_process(const char *name, Process *process)
     const char *rest = strrchr(text, ')');
     if (!rest || strlen(rest) < strlen(") S 1") || rest[2] == 'Z')
         return false;
-    *process = (Process){(pid_t)strtol(name, NULL, 10), (pid_t)strtol(rest + 3, NULL, 10)};
+    *process =
+        (Process){(pid_t)strtol(name, NULL, 10), (pid_t)strtol(rest + 3, NULL, 10), rest[2] == 'R'};
     return true;
 }
 
@@ -90,6 +95,17 @@ static GArray *descendants(const GArray *spared)
     return found;
 }
 
+bool is_crash(int number)
+{
+    return number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGFPE ||
+           number == SIGILL;
+}
+
+int crash_of(int status)
+{
+    return WIFSIGNALED(status) && is_crash(WTERMSIG(status)) ? WTERMSIG(status) : 0;
+}
+
 static void reap(Family *family)
 {
     int status;
@@ -97,6 +113,10 @@ static void reap(Family *family)
         if (pid == family->child) {
             family->child = 0;
             family->status = status;
+        } else {
+            family->orphans++;
+            family->orphan_status = status;
+            family->crash = family->crash ? family->crash : crash_of(status);
         }
     }
 }
@@ -115,7 +135,15 @@ static void wait_until(Family *family, int64_t deadline)
     }
 }
 
-/* Returns whether anyone was there to take the signal. */
+/* A shell must be gone before its child ends, or it takes the child's status to its grave. */
+static void let_react(pid_t pid, int64_t deadline)
+{
+    g_autofree char *name = g_strdup_printf("%d", pid);
+    for (Process process; now() < deadline && read_process(name, &process) && process.is_running;)
+        sys_sleep_ns(POLL / 100);
+}
+
+/* Parents come first. Returns whether anyone was there to take the signal. */
 static bool signal_family(Family *family, int number)
 {
     reap(family);
@@ -123,8 +151,12 @@ static bool signal_family(Family *family, int number)
     if (family->child && !is_among(members, family->child))
         g_array_append_val(members, family->child);
     bool any = false;
-    for (guint i = 0; i < members->len; i++)
+    int64_t deadline = now() + REACTION;
+    for (guint i = 0; i < members->len; i++) {
         any |= kill(g_array_index(members, pid_t, i), number) == 0;
+        if (number == SIGTERM && i + 1 < members->len)
+            let_react(g_array_index(members, pid_t, i), deadline);
+    }
     return any;
 }
 
@@ -185,15 +217,17 @@ void supervise(Command *command, char **environment)
     command->signal = WIFSIGNALED(family.status) ? WTERMSIG(family.status) : 0;
 }
 
-int end_descendants(pid_t child)
+Aftermath end_descendants(pid_t child)
 {
     Family family = {.child = child};
     siginfo_t info;
     reap(&family);
+    family.orphans = 0;
     if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0)
         end_family(&family);
     reap(&family);
-    return family.status;
+    bool has_heir = family.status == W_EXITCODE(0, SIGTERM) && family.orphans == 1;
+    return (Aftermath){has_heir ? family.orphan_status : family.status, family.crash};
 }
 
 void die_by_signal(int number)

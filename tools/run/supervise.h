@@ -14,9 +14,21 @@
  * it passes on to the command blocked, so that the verdict can be recorded in peace. */
 void supervise(Command *command, char **environment);
 
+typedef struct {
+    /* The child's wait status. A shell that waits for one program dies of the SIGTERM itself, and
+     * then it is that program's. */
+    int status;
+    int crash; /* the signal by which another process crashed, or 0 */
+} Aftermath;
+
 /* Ends every process under this one as at a time limit, and reaps them. Daemons are among them if
- * this is a subreaper. Returns the wait status of `child`, which may be 0 for none. */
-int end_descendants(pid_t child);
+ * this is a subreaper. `child` may be 0 for none. */
+Aftermath end_descendants(pid_t child);
+
+/* Whether a signal tells of a fault in the program. */
+bool is_crash(int number);
+/* The signal in a wait status, if it is one of those, or else 0. */
+int crash_of(int status);
 
 /* Ends this process by the signal that ended the command, without a core file of its own. */
 void die_by_signal(int number);
