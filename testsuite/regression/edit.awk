@@ -1,5 +1,5 @@
-# Makes `edits` random edits to a random program, by `seed`. Loops keep their bounds and variables
-# their initializers, so the result ends and its behaviour is defined.
+# Makes `edits` random edits to a random program, by `seed`. Loops and recursions keep their bounds,
+# so the result ends. Its behaviour is defined, unless it now reads a variable that has no value.
 
 function pick(count) {
     seed = (seed * 1103 + 12345) % 2147483647
@@ -22,7 +22,7 @@ function is_plain(at) {
 
 function edit(at,    kind, text) {
     text = line[at]
-    if (text !~ /^ / || text ~ /[ (][ijk][0-9]+(\+\+| = )|n - |goto|for \(/)
+    if (text !~ /^ / || text ~ /[ (][ijk][0-9]+(\+\+| = )|n - |goto|for \(|if \(n > [0-9]\)/)
         return 0
     kind = pick(10)
     if (kind == 0 && is_plain(at) && text !~ /return/)

@@ -31,17 +31,35 @@ figures() {
             (.. | objects | (.count, .calls, .["true", "false"]) | numbers) |= (. > 0) else . end)'
 }
 
+# An edit can lead a test to a variable that has no value yet. Memcheck tells, on a plain build.
+reads_garbage() {
+    local call
+    "$ROOT/tools/install-packages" valgrind
+    "$CC" -w -fwrapv "program.${SUFFIX:-c}" ../runner.o ../support.o -o plain
+    while read -ra call; do
+        valgrind -q ./plain "${call[@]}" </dev/null || true
+    done < <(paste - - - - <arguments) &>memcheck
+    grep -q 'uninitialised value' memcheck
+}
+
 # check_edit MODE: takes the database from the last build to the one just made. Adds to `spared`
 # the tests that are carried over.
 check_edit() {
-    local missed
+    local missed expected actual
     mv full.out before.out
     record_suite full
     blkflow select kept ./program >selected 2>stderr
     missed=$(sort before.out full.out | uniq -u | cut -d' ' -f1 | sort -u | grep -vxFf selected || true)
-    same '' "$missed" "the tests missed with $1"
     blkflow select kept ./program --run >repeated 2>stderr
-    same "$(figures full)" "$(figures kept)" "the report with $1"
+    expected=$(figures full)
+    actual=$(figures kept)
+    if [[ $missed || $expected != "$actual" ]] && reads_garbage; then
+        echo "$1 has undefined behaviour"
+        cp full kept
+        return
+    fi
+    same '' "$missed" "the tests missed with $1"
+    same "$expected" "$actual" "the report with $1"
     spared=$((spared + $(wc -l <full.out) - $(wc -l <repeated)))
     needless=$((needless + $(wc -l <repeated) - $(wc -l <selected)))
 }
@@ -77,8 +95,16 @@ test_no_test_is_missed_and_the_report_equals_a_full_run() {
     check_edits 1 12
 }
 
-test_long_300_programs() {
-    check_edits 13 "${LAST:-312}"
+test_long_seeds_13_to_112() {
+    check_edits 13 112
+}
+
+test_long_seeds_113_to_212() {
+    check_edits 113 212
+}
+
+test_long_seeds_213_to_312() {
+    check_edits 213 312
 }
 
 test_long_as_cxx() {
