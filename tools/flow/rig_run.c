@@ -13,17 +13,27 @@
 #include "tools/run/supervise.h"
 
 enum {
-    CANNOT_RUN = 126,
-    SIGNAL_BASE = 128,
     LONGEST_WAIT = 60000
 };
 
 #define STOP_SIGNAL SIGUSR1
 
-/* As the shell has it. */
-static int code_of(int status)
+static Aftermath await_service(pid_t child)
 {
-    return WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, STOP_SIGNAL);
+    int status, crash = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) != child;) {
+        if (pid > 0 && crash_of(status))
+            crash = crash_of(status);
+        if (pid <= 0 && sigwaitinfo(&awaited, NULL) == STOP_SIGNAL) {
+            Aftermath after = end_descendants(child);
+            return (Aftermath){after.status, after.crash ? after.crash : crash};
+        }
+    }
+    return (Aftermath){status, crash};
 }
 
 /* Returns in a child. This process stays above it, to end all that it has started when told to.
@@ -37,25 +47,8 @@ static void guard_service(void)
     if (child < 0)
         _exit(CANNOT_RUN);
     closefrom(STDERR_FILENO + 1);
-    sigset_t awaited;
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGCHLD);
-    sigaddset(&awaited, STOP_SIGNAL);
-    Aftermath after = {0};
-    int crash = 0;
-    for (bool has_ended = false; !has_ended;) {
-        int status;
-        pid_t pid = waitpid(-1, &status, WNOHANG);
-        has_ended = pid == child || (pid <= 0 && sigwaitinfo(&awaited, NULL) == STOP_SIGNAL);
-        if (pid == child)
-            after.status = status;
-        else if (has_ended)
-            after = end_descendants(child);
-        else if (pid > 0 && crash_of(status))
-            crash = crash_of(status);
-    }
-    crash = after.crash ? after.crash : crash;
-    _exit(crash ? SIGNAL_BASE + crash : code_of(after.status));
+    Aftermath after = await_service(child);
+    _exit(after.crash ? FIRST_SIGNAL_STATUS + after.crash : shell_status(after.status));
 }
 
 /* Standard output is for results, so what a command prints goes to standard error. */
@@ -103,7 +96,7 @@ static void finish_test(Rig *rig)
 
 static void finish_actor(Rig *rig, Actor *actor, int status)
 {
-    int code = code_of(status), number = code - SIGNAL_BASE;
+    int code = shell_status(status), number = code - FIRST_SIGNAL_STATUS;
     const char *signal_name = sigabbrev_np(number);
     bool is_fine = code == 0 || (actor->was_stopped && (number == SIGTERM || number == SIGKILL));
     if (!is_fine && WIFSIGNALED(status) && signal_name)

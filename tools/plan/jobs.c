@@ -28,7 +28,6 @@
 #include "tools/run/supervise.h"
 
 enum {
-    CANNOT_RUN = 126,
     CHUNK = 1 << 16,
     LONGEST_POLL = 1000 * 1000 /* milliseconds */
 };
@@ -111,8 +110,7 @@ static void report_end(Keeper *keeper, int wait_status)
     ioctl(keeper->pipe, FIONREAD, &waiting);
     while (waiting > 0 && keeper->pipe >= 0)
         waiting -= copy_output(keeper);
-    guint8 status = WIFSIGNALED(wait_status) ? FIRST_SIGNAL_STATUS + WTERMSIG(wait_status)
-                                             : WEXITSTATUS(wait_status);
+    guint8 status = shell_status(wait_status);
     if (keeper->child && write(keeper->report, &status, 1) != 1)
         end_descendants(0); /* the foreman has died */
     keeper->child = 0;

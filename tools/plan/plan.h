@@ -11,7 +11,6 @@
 #define NO_STEP G_MAXUINT
 
 enum {
-    FIRST_SIGNAL_STATUS = 128, /* as in the shell */
     STATUS_COUNT = 256,
     MOST_CASES = 10000
 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/plan/read.h"
+#include "tools/run/supervise.h"
 
 enum {
     MOST_NESTING = 100

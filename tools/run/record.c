@@ -17,9 +17,8 @@
 #include "tools/run/supervise.h"
 
 enum {
-    STATUS_TIMED_OUT = 124,
-    STATUS_SIGNAL_BASE = 128
-}; /* as timeout(1) and the shell have it */
+    STATUS_TIMED_OUT = 124 /* as timeout(1) has it */
+};
 
 #define RUNTIME_NAME "librtblk.so"
 
@@ -125,7 +124,7 @@ static int status_of(const Command *command)
         complain("%s was ended at its time limit of %g s", command->arguments[0], command->timeout);
         return STATUS_TIMED_OUT;
     }
-    return command->signal ? STATUS_SIGNAL_BASE + command->signal : command->exit_status;
+    return command->signal ? FIRST_SIGNAL_STATUS + command->signal : command->exit_status;
 }
 
 int record_command(Command *command, const char *database)

@@ -18,11 +18,6 @@
 #include "rt/system.h"
 #include "tools/cli/commands.h"
 
-enum {
-    CANNOT_RUN = 126,
-    NOT_FOUND = 127
-};
-
 #define SECOND INT64_C(1000000000)
 #define GRACE (2 * SECOND) /* from SIGTERM to SIGKILL */
 #define POLL (SECOND / 100)
@@ -93,6 +88,11 @@ static GArray *descendants(const GArray *spared)
         }
     }
     return found;
+}
+
+int shell_status(int status)
+{
+    return WIFSIGNALED(status) ? FIRST_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 bool is_crash(int number)

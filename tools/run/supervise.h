@@ -6,6 +6,16 @@
 
 #include "tools/database/database.h"
 
+/* Exit statuses as the shell has them. */
+enum {
+    CANNOT_RUN = 126,
+    NOT_FOUND = 127,
+    FIRST_SIGNAL_STATUS = 128
+};
+
+/* What the shell makes of a wait status. */
+int shell_status(int status);
+
 /* Runs command->arguments with this process's descriptors, and fills in the command's times and
  * verdict. After its timeout, unless that is 0, it and every process under it are ended.
  * A command that cannot be started has the status that a shell would give it, 126 or 127.

@@ -43,8 +43,9 @@ static const char *obstacle_of(const Command *command, const Run *run)
 /* `run` may be NULL. Gives the obstacle. */
 static const char *ask_for(Planner *planner, const Command *command, guint test, const Run *run)
 {
-    if (obstacle_of(command, run))
-        return obstacle_of(command, run);
+    const char *obstacle = obstacle_of(command, run);
+    if (obstacle)
+        return obstacle;
     if (!find_repeat(planner, command)) {
         Repeat fresh = {command, .tests = g_array_new(false, false, sizeof(guint))};
         g_array_append_val(planner->repeats, fresh);
