@@ -182,6 +182,7 @@ typedef enum {
     OPTION_KEEPS_OUTPUT = 2,
     OPTION_IS_PREPARED = 4, /* its harness runs something else first */
     OPTION_IS_JUDGED = 8,   /* its harness gives the verdict, and not by the exit status alone */
+    OPTION_ADDS = 16,       /* to the earlier runs of its test, instead of replacing them */
 } CommandOption;
 
 typedef struct {

@@ -62,12 +62,13 @@ int command_run(int argc, char **argv)
     g_autofree char *limit = NULL;
     g_autofree char *meson = NULL;
     g_auto(GStrv) lists = NULL;
-    gboolean names_tests = false, looks_here = false, keeps_output = false;
+    gboolean names_tests = false, looks_here = false, keeps_output = false, adds = false;
     const GOptionEntry entries[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &database,
          "The database (default: $BLKFLOW_DB, else blkflow.blkdb)", "FILE"},
         {"test", 0, 0, G_OPTION_ARG_FILENAME, &test,
          "The test that the runs belong to (default: $BLKFLOW_TEST)", "NAME"},
+        OPTION_FLAG("add", &adds, "Add to the test's earlier runs instead of replacing them"),
         {"name-tests", 0, 0, G_OPTION_ARG_NONE, &names_tests,
          "Name each run that belongs to no test by its command", NULL},
         {"meson", 0, 0, G_OPTION_ARG_FILENAME, &meson,
@@ -114,6 +115,7 @@ int command_run(int argc, char **argv)
                        .arguments = argv + 1,
                        .timeout = timeout,
                        .keeps_output = keeps_output,
+                       .adds = adds,
                        .kept = kept,
                        .is_prepared = g_strcmp0(harness, "prepares") == 0,
                        .is_judged = found.is_judged || g_strcmp0(harness, "judges") == 0,

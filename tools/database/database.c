@@ -361,6 +361,7 @@ static void describe_setting(const Reader *reader, Command *command, const Comma
     command->names_tests = header->options & OPTION_NAMES_TESTS;
     command->keeps_output = header->options & OPTION_KEEPS_OUTPUT;
     command->is_prepared = header->options & OPTION_IS_PREPARED;
+    command->adds = header->options & OPTION_ADDS;
     command->is_judged = header->options & OPTION_IS_JUDGED;
     command->kept = take_strings((Span){output.bytes - header->kept_size, header->kept_size});
     command->input = MIN(header->input, INPUT_STREAM);
@@ -446,7 +447,8 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                            .modules = g_ptr_array_new_with_free_func(free_module),
                                            .runs = g_ptr_array_new_with_free_func(free_run),
                                            .commands = g_ptr_array_new_with_free_func(free_command),
-                                           .warnings = g_ptr_array_new_with_free_func(g_free)},
+                                           .warnings = g_ptr_array_new_with_free_func(g_free),
+                                           .losses = g_ptr_array_new()},
                                 .records = g_array_new(FALSE, FALSE, sizeof(Record)),
                                 .boundaries = g_array_new(FALSE, FALSE, sizeof(Record)),
                                 .memory = g_ptr_array_new_with_free_func(g_free)};
@@ -486,6 +488,7 @@ void database_free(Database *database)
     g_ptr_array_unref(database->modules);
     g_ptr_array_unref(database->units);
     g_ptr_array_unref(database->warnings);
+    g_ptr_array_unref(database->losses);
     g_ptr_array_unref(entry->memory);
     for (guint i = 0; i < KEPT_BASELINES; i++)
         g_free(entry->decoded.words[i]);

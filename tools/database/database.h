@@ -73,6 +73,9 @@ typedef struct {
     bool keeps_output;
     bool is_prepared; /* its harness runs something else first */
     bool is_judged;   /* its harness gives the verdict, and not by the exit status alone */
+    bool adds;        /* as with --add */
+    bool is_running;  /* so it has no verdict or duration yet */
+    const char *loss; /* why not all of its runs are there; NULL if they are */
     char **kept;      /* variables: NAME=VALUE, or NAME for one that was not set; may be NULL */
     InputKind input;  /* what its standard input was */
     char *input_path; /* absolute; NULL but for INPUT_FILE */
@@ -87,6 +90,7 @@ typedef struct {
     GPtrArray *runs;     /* Run */
     GPtrArray *commands; /* Command */
     GPtrArray *warnings; /* char *, one for each damaged part that was skipped; names the file */
+    GPtrArray *losses; /* const char *: why runs that belong to none of the commands are missing */
 } Database;
 
 /* Reads `path` without changing it, also while programs write to it. Fails, with a message that

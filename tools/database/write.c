@@ -30,23 +30,23 @@ static Problem append_command(Store *store, const Command *command)
     g_autoptr(GByteArray) strings = g_byte_array_new();
     for (char **variable = command->kept; variable && *variable; variable++)
         append_string(strings, *variable);
-    CommandHeader header = {.header_size =
-                                sizeof header + strings->len + output_size + strlen(input),
-                            .exit_status = command->exit_status,
-                            .signal = command->signal,
-                            .timed_out = command->timed_out,
-                            .start_ns = command->start_ns,
-                            .duration_ns = command->duration_ns,
-                            .timeout_ns = (int64_t)(command->timeout * 1e9 + 0.5),
-                            .input_offset = command->input_offset,
-                            .input = command->input,
-                            .input_size = strlen(input),
-                            .output_size = output_size,
-                            .kept_size = strings->len,
-                            .options = (command->names_tests ? OPTION_NAMES_TESTS : 0) |
-                                       (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0) |
-                                       (command->is_prepared ? OPTION_IS_PREPARED : 0) |
-                                       (command->is_judged ? OPTION_IS_JUDGED : 0)};
+    CommandHeader header = {
+        .header_size = sizeof header + strings->len + output_size + strlen(input),
+        .exit_status = command->exit_status,
+        .signal = command->signal,
+        .timed_out = command->timed_out,
+        .start_ns = command->start_ns,
+        .duration_ns = command->duration_ns,
+        .timeout_ns = (int64_t)(command->timeout * 1e9 + 0.5),
+        .input_offset = command->input_offset,
+        .input = command->input,
+        .input_size = strlen(input),
+        .output_size = output_size,
+        .kept_size = strings->len,
+        .options = (command->names_tests ? OPTION_NAMES_TESTS : 0) |
+                   (command->keeps_output ? OPTION_KEEPS_OUTPUT : 0) |
+                   (command->is_prepared ? OPTION_IS_PREPARED : 0) |
+                   (command->is_judged ? OPTION_IS_JUDGED : 0) | (command->adds ? OPTION_ADDS : 0)};
     g_byte_array_append(strings, output, output_size);
     g_byte_array_append(strings, (const guint8 *)input, header.input_size);
     append_string(strings, command->test ? command->test : "");
