@@ -74,6 +74,17 @@ static char *failure_of_files(const Gate *gate, const GPtrArray *rows)
                                  gate_percent(gate), count, plural(count), files->str);
 }
 
+char *gate_doubt(const Coverage *coverage)
+{
+    const GPtrArray *doubts = coverage->doubts;
+    if (coverage->damaged)
+        return g_strdup("part of the input is damaged");
+    if (doubts->len > 1)
+        return g_strdup_printf("%s (and %u more among the warnings)",
+                               (const char *)doubts->pdata[0], doubts->len - 1);
+    return doubts->len ? g_strdup(doubts->pdata[0]) : NULL;
+}
+
 char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures)
 {
     const char *name = gate->criterion->name;
@@ -86,10 +97,11 @@ char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *fi
     if (tally->unmeasured > 0)
         return g_strdup_printf("%s was not measured in %u function%s; see --missing %s", name,
                                tally->unmeasured, plural(tally->unmeasured), name);
+    g_autofree char *doubt = gate_doubt(coverage);
+    if (doubt)
+        return g_strdup_printf("%s cannot be judged, since %s", name, doubt);
     if (coverage->runs->len == 0)
         return g_strdup_printf("%s has no run to be judged by", name);
-    if (coverage->damaged)
-        return g_strdup_printf("%s cannot be judged, since part of the input is damaged", name);
     if (gate->per_file)
         return failure_of_files(gate, figures->rows[BY_FILE]);
     g_autofree char *figure = shortfall(gate, figures->totals);

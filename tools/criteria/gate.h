@@ -18,6 +18,10 @@ double gate_percent(const Gate *gate);
 /* Such as "lines is at least 80% in each file". The caller frees it. */
 char *gate_text(const Gate *gate);
 
+/* Why no gate can pass on this coverage, to follow "since"; NULL if its evidence is complete. The
+ * caller frees it. */
+char *gate_doubt(const Coverage *coverage);
+
 /* Why the gate fails, which the caller frees; NULL if it passes. */
 char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures);
 

@@ -30,6 +30,16 @@ void coverage_warn(Coverage *coverage, const char *format, ...)
     g_ptr_array_add(coverage->warnings, text_to_line(message, -1));
 }
 
+void coverage_doubt(Coverage *coverage, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    coverage_warn(coverage, "%s", message);
+    g_ptr_array_add(coverage->doubts, coverage->warnings->pdata[coverage->warnings->len - 1]);
+}
+
 static void take_database_warnings(Coverage *coverage, const GPtrArray *databases)
 {
     for (guint i = 0; i < databases->len; i++) {
@@ -37,6 +47,10 @@ static void take_database_warnings(Coverage *coverage, const GPtrArray *database
         for (guint j = 0; j < warnings->len; j++)
             coverage_warn(coverage, "%s", (const char *)warnings->pdata[j]);
         coverage->damaged |= warnings->len > 0;
+        const Database *database = databases->pdata[i];
+        for (guint j = 0; j < database->losses->len; j++)
+            coverage_doubt(coverage, "%s is incomplete: %s", database->path,
+                           (const char *)database->losses->pdata[j]);
     }
 }
 
@@ -352,6 +366,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->test_sets = test_sets_new();
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
+    coverage->doubts = g_ptr_array_new();
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
@@ -414,6 +429,7 @@ void coverage_free(Coverage *coverage)
     test_sets_free(coverage->test_sets);
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
+    g_ptr_array_unref(coverage->doubts);
     g_hash_table_unref(coverage->stops);
     sources_free(coverage->sources);
     g_string_chunk_free(coverage->texts);

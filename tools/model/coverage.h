@@ -32,6 +32,7 @@ typedef struct {
     TestSets *test_sets;     /* of indexes into those */
     GPtrArray *stale;        /* Run */
     GPtrArray *warnings;     /* char * */
+    GPtrArray *doubts;       /* char *: those of the warnings that fail every gate */
     bool damaged;            /* a part of the input could not be read */
     bool lower_bounds;       /* in any function */
     GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
@@ -52,5 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function));
 
 void coverage_warn(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a warning that says why the evidence is incomplete. Every gate fails with it. */
+void coverage_doubt(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

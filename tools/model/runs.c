@@ -250,6 +250,17 @@ static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **t
         coverage_warn(coverage, "%s", *notice);
 }
 
+static void doubt_incomplete_commands(Coverage *coverage, const GPtrArray *commands)
+{
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
+        if (command->loss)
+            coverage_doubt(coverage, "the %s '%s' is incomplete: %s",
+                           command->test ? "test" : "command",
+                           command->test ? command->test : command->arguments[0], command->loss);
+    }
+}
+
 GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
 {
     g_autoptr(GHashTable) known = unit_table_new(NULL);
@@ -263,6 +274,7 @@ GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
     mark_replaced_runs(set, replaced);
     add_modules(&sums, set);
     add_runs(&sums, coverage, set, tests);
+    doubt_incomplete_commands(coverage, set->commands);
     return sums.units;
 }
 

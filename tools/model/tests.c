@@ -64,7 +64,13 @@ static bool had_signal(const Test *test)
 
 bool command_has_failed(const Command *command)
 {
-    return command->timed_out || (command->exit_status != 0 && !command->is_judged);
+    return !command->is_running &&
+           (command->timed_out || (command->exit_status != 0 && !command->is_judged));
+}
+
+bool test_is_incomplete(const Test *test)
+{
+    return (test->command && test->command->loss) || (test->under && test->under->loss);
 }
 
 const char *test_verdict(const Test *test)
@@ -75,7 +81,9 @@ const char *test_verdict(const Test *test)
     const Command *command = command_beside(test, deciding);
     if (command && command_has_failed(command))
         return "failed";
-    if (deciding || (command && !command->is_judged))
+    if (test_is_incomplete(test) && !(deciding && deciding->verdict == VERDICT_FAILED))
+        return "incomplete";
+    if (deciding || (command && !command->is_judged && !command->is_running))
         return names[deciding ? deciding->verdict : VERDICT_PASSED];
     return test->name && had_signal(test) ? "failed" : NULL;
 }
@@ -99,6 +107,7 @@ double test_seconds(const Test *test)
 {
     const Run *deciding = deciding_run(test);
     const Command *command = command_beside(test, deciding);
+    command = command && command->is_running ? NULL : command;
     if (command || deciding)
         return (double)(command ? command->duration_ns : deciding->duration_ns) / 1e9;
     return duration_of_runs(test) / 1e9;

@@ -16,8 +16,12 @@ typedef struct {
 /* As far as its exit status tells. */
 bool command_has_failed(const Command *command);
 
+/* Whether its command lost runs. */
+bool test_is_incomplete(const Test *test);
+
 /* "passed", "failed" or "skipped" as an inner test ended, or else by its command. With neither,
- * "failed" if a signal ended a run, or else NULL. */
+ * "failed" if a signal ended a run, or else NULL. One that lost runs and is not known to have
+ * failed is "incomplete". */
 const char *test_verdict(const Test *test);
 
 /* Of its command, or else of its latest time as an inner test, or else the sum over its runs;

@@ -82,6 +82,8 @@ static void select_doubtful(const History *history, Selection *selection)
         const Command *under = verdict ? NULL : test->under;
         if (g_strcmp0(verdict, "failed") == 0)
             selection->reasons[i] = "failed";
+        else if (test_is_incomplete(test))
+            selection->reasons[i] = "has an incomplete record";
         else if (under && under->is_judged)
             selection->reasons[i] = "may have failed; only its harness knows";
         else if (under && command_has_failed(under) && !was_stopped(under))

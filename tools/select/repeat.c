@@ -33,6 +33,8 @@ static const char *obstacle_of(const Command *command, const Run *run)
 {
     if (!command)
         return "it has a run that no 'blkflow run' started";
+    if (command->is_running)
+        return "its command still runs";
     if (was_stopped(command) || (run && run->is_driven))
         return "its process was driven or stopped from outside";
     if (command->is_judged || command->is_prepared)
