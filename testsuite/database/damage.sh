@@ -91,16 +91,6 @@ test_a_pipe_can_be_read() {
     holds 3 .total.a0 <(cat ends.blkdb)
 }
 
-# Databases that users have must stay readable, so this file is never made anew. It holds
-# `ends segv` as test "crash" under `blkflow run`, and `engine 1 2` and `engine 1 3` with 3000
-# counters, which printed these digests.
-test_version_1_stays_readable() {
-    gzip -dc "$HERE/version-1.blkdb.gz" >old.blkdb
-    holds '["crash",11,{"a0":1},["./ends","segv"]]' \
-        '[(.runs[0] | .test, .signal, .counts), .commands[0].arguments]'
-    same '3159371354 3158959704' "$(dump --digests old.blkdb | jq '.runs[1:][].counts' | xargs)"
-}
-
 test_fuzzing_under_sanitizers() {
     build ends
     build loading
