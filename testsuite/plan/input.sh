@@ -34,7 +34,7 @@ test_malformed_yaml() {
     refused 1:18 "starts with '!' in quotes" <<<'constraints: {a: !passed W start}'
     refused 1:11 "has the anchor 'self'" <<<'a: &self [*self]'
     refused 1:68 'nested more than 64 deep' <<<"a: $(printf '[%.0s' {1..5000})"
-    refused 7:5 'more than 10000000 values' < <(
+    refused 7:5 'more than 2000000 values' < <(
         echo 'a0: &a0 [x,x,x,x,x,x,x,x,x,x]'
         for i in {1..9}; do echo "a$i: &a$i [$(printf "*a$((i - 1)),%.0s" {1..10})]"; done
     )

@@ -8,6 +8,7 @@
 
 #include "tools/changes/patch.h"
 #include "tools/criteria/scope.h"
+#include "tools/model/bounded.h"
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
 #include "tools/reports/listing.h"
@@ -171,9 +172,11 @@ static GPtrArray *read_patch(const Coverage *coverage, const char *change, GErro
 {
     bool is_input = g_str_equal(change, "-");
     if (is_input || (access(change, F_OK) == 0 && !g_file_test(change, G_FILE_TEST_IS_DIR))) {
-        g_autofree char *text = NULL;
         gsize size;
-        if (!g_file_get_contents(is_input ? "/dev/stdin" : change, &text, &size, error))
+        g_autofree char *text =
+            is_input ? bounded_read_fd(STDIN_FILENO, "standard input", LIMIT_PATCH, &size, error)
+                     : bounded_read(change, LIMIT_PATCH, &size, error);
+        if (!text)
             return NULL;
         return patch_parse(is_input ? "standard input" : change, text, size, error);
     }

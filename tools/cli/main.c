@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/cli/commands.h"
+#include "tools/model/out_of_memory.h"
 
 typedef struct {
     const char *name;
@@ -103,6 +104,7 @@ int main(int argc, char **argv)
 {
     /* Only the character set follows the locale: figures look the same everywhere. */
     setlocale(LC_CTYPE, "");
+    out_of_memory_exits_with(STATUS_BAD_INPUT);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("cannot write to standard output: %s", g_strerror(errno));

@@ -3,6 +3,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
+#include "tools/model/bounded.h"
 #include "tools/model/text.h"
 #include "tools/msc/files.h"
 
@@ -78,11 +79,9 @@ static Les *load(char **operands, GError **error)
         (void)WRONG_CALL(error, "name one .les file; see 'blkflow msc --help'");
         return NULL;
     }
-    g_autofree char *bytes = NULL;
     gsize size;
-    return g_file_get_contents(*operands, &bytes, &size, error)
-               ? les_parse(*operands, bytes, size, error)
-               : NULL;
+    g_autofree char *bytes = bounded_read(*operands, LIMIT_LES, &size, error);
+    return bytes ? les_parse(*operands, bytes, size, error) : NULL;
 }
 
 static char *name_after(const char *path)

@@ -6,13 +6,20 @@
 
 #include "tools/cli/reporting.h"
 #include "tools/criteria/gate.h"
+#include "tools/model/bounded.h"
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
+
+/* Each glob is tried on each source. */
+enum {
+    MOST_VALUES = 10000
+};
 
 typedef struct {
     Settings *settings;
     CoverageOptions *options;
     const char *directory;
+    guint value_count;
 } Target;
 
 typedef bool Setter(const Target *target, const char *value, GError **error);
@@ -152,12 +159,12 @@ static char *take_value(const char **rest, ValueKind kind, GError **error)
     return *error ? NULL : g_steal_pointer(&value);
 }
 
-static bool read_line(const Target *target, const char *typed, GError **error)
+static bool read_line(Target *target, const char *typed, GError **error)
 {
     /* Text that is pasted from a web page has no-break spaces. */
-    g_autoptr(GString) plain = g_string_new(typed);
-    g_string_replace(plain, "\u00a0", " ", 0);
-    char *line = plain->str + strspn(plain->str, " \t");
+    g_auto(GStrv) parts = g_strsplit(typed, "\u00a0", -1);
+    g_autofree char *plain = g_strjoinv(" ", parts);
+    char *line = plain + strspn(plain, " \t");
     if (strchr("#;", *line))
         return true;
     line += strspn(line, "-");
@@ -175,6 +182,8 @@ static bool read_line(const Target *target, const char *typed, GError **error)
         return keys[key].kind == TAKES_FLAG ? keys[key].set(target, "yes", error)
                                             : WRONG_CALL(error, "%s has no value", keys[key].name);
     while (!strchr("#", *rest)) {
+        if (++target->value_count > MOST_VALUES)
+            return WRONG_CALL(error, "a settings file can have %d values", MOST_VALUES);
         g_autofree char *value = take_value(&rest, keys[key].kind, error);
         if (!value || !keys[key].set(target, value, error))
             return false;
@@ -185,18 +194,18 @@ static bool read_line(const Target *target, const char *typed, GError **error)
 static bool read_file(const char *path, Settings *settings, CoverageOptions *options,
                       GError **error)
 {
-    g_autofree char *text = NULL;
     gsize size;
-    g_auto(GStrv) lines =
-        g_file_get_contents(path, &text, &size, error) ? text_lines(path, text, size, error) : NULL;
+    g_autofree char *text = bounded_read(path, LIMIT_SETTINGS, &size, error);
+    g_auto(GStrv) lines = text ? text_lines(path, text, size, error) : NULL;
     g_autofree char *directory = g_path_get_dirname(path);
     options->sources.settled.directory = path_resolve(directory);
     settings->root = path_resolve(directory);
+    Target target = {settings, options, options->sources.settled.directory, 0};
     for (guint i = 0; lines && lines[i]; i++)
-        if (!read_line(&(Target){settings, options, options->sources.settled.directory}, lines[i],
-                       error)) {
-            g_prefix_error(error, "%s:%u: ", path, i + 1);
-            return false;
+        if (!read_line(&target, lines[i], error)) {
+            g_autofree char *cause = text_to_short_line((*error)->message);
+            g_clear_error(error);
+            return WRONG_CALL(error, "%s:%u: %s", path, i + 1, cause);
         }
     return lines != NULL;
 }

@@ -30,7 +30,8 @@ static Shape shape_of(const char *path)
         size_t size;
         const char *bytes = elf_rawfile(elf, &size);
         shape = (Shape){header.e_type != ET_REL, header.e_entry != 0,
-                        memmem(bytes, size, RUNTIME_TEXT, sizeof RUNTIME_TEXT), header.e_machine};
+                        bytes && memmem(bytes, size, RUNTIME_TEXT, sizeof RUNTIME_TEXT),
+                        header.e_machine};
         GElf_Phdr segment;
         for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
             shape.is_static &= segment.p_type != PT_INTERP;

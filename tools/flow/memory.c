@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tools/flow/testing.h"
+#include "tools/model/bounded.h"
 #include "tools/reports/output.h"
 
 enum {
@@ -31,13 +32,13 @@ static json_object *map_at(json_object *map, const char *key)
 
 static json_object *read_memory(const char *path, GError **error)
 {
-    g_autofree char *text = NULL;
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         json_object *memory = json_object_new_object();
         json_object_object_add(memory, "version", json_object_new_int(MEMORY_VERSION));
         return memory;
     }
-    if (!g_file_get_contents(path, &text, NULL, error))
+    g_autofree char *text = bounded_read(path, LIMIT_JSON, NULL, error);
+    if (!text)
         return NULL;
     g_autoptr(json_object) memory = json_tokener_parse(text);
     int version = json_object_get_int(json_object_object_get(memory, "version"));

@@ -19,14 +19,18 @@ typedef struct {
     json_object *prints;
 } Printer;
 
+/* In pieces, since it may be larger than the memory. */
 static char *digest_file(const char *path)
 {
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
     if (!file)
         return g_strdup("");
-    g_autoptr(GBytes) content = g_mapped_file_get_bytes(file);
-    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    guchar piece[BUFSIZ];
+    while (!feof(file) && !ferror(file))
+        g_checksum_update(sum, piece, (gssize)fread(piece, 1, sizeof piece, file));
+    fclose(file);
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 /* The code of those is compared component by component. */

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/model/bounded.h"
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
 
@@ -193,9 +194,9 @@ static bool lay_input(Rig *rig, const Port *port, GError **error)
 static bool expect(Rig *rig, const Port *port, const Yaml *name, GError **error)
 {
     g_autofree char *path = architecture_path(rig->architecture, name->text);
-    g_autofree char *content = NULL;
     gsize size;
-    if (!g_file_get_contents(path, &content, &size, error))
+    g_autofree char *content = bounded_read(path, LIMIT_EXPECTED, &size, error);
+    if (!content)
         return false;
     PipeSink *sink = pipes_add_sink(rig->pipes, -1);
     sink->keeps = size + EXCESS_KEPT;

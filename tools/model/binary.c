@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/model/bounded.h"
+#include "tools/model/out_of_memory.h"
 #include "tools/model/paths.h"
 
 static bool refuse(GError **error, const char *cause)
@@ -32,6 +34,9 @@ static bool add_unit(Binary *binary, const char *descriptor, size_t size, GError
     if (header.version == 0 || header.header_size < sizeof header ||
         (uint64_t)header.header_size + header.packed_size > size)
         return refuse(error, "a blkflow note in it is damaged");
+    if (!limit_allows(LIMIT_TABLE, "a table in it", header.table_size, error))
+        return false;
+    out_of_memory_note_input(binary->path, header.table_size);
     StoredUnit *unit = g_new(StoredUnit, 1);
     *unit = (StoredUnit){.header = header, .note = g_bytes_new(descriptor, size)};
     g_ptr_array_add(binary->units, unit);
@@ -73,11 +78,16 @@ static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours
 static bool read_range(Binary *binary, Elf *elf, uint64_t offset, uint64_t size, bool ours,
                        GError **error)
 {
-    size_t file_size;
-    const char *file = elf_rawfile(elf, &file_size);
-    if (!file || offset > file_size || size > file_size - offset)
-        return refuse(error, "it is cut short");
-    return read_notes(binary, file + offset, size, ours, error);
+    if (!limit_allows(LIMIT_NOTES, "a section of it", size, error))
+        return false;
+    out_of_memory_note_input(binary->path, size);
+    /* Unlike elf_rawfile, this works on a file that is too large to be mapped. */
+    errno = 0;
+    Elf_Data *data = size ? elf_getdata_rawchunk(elf, (int64_t)offset, size, ELF_T_BYTE) : NULL;
+    if (size && !data)
+        return refuse(error,
+                      errno == ENOMEM ? "its notes do not fit in memory" : "it is cut short");
+    return !data || read_notes(binary, data->d_buf, size, ours, error);
 }
 
 static bool read_sections(Binary *binary, Elf *elf, GError **error)
@@ -126,12 +136,13 @@ static bool read_elf(Binary *binary, Elf *elf, GError **error)
 }
 
 /* Where the member's header says that it ends. elf_getarhdr would shorten it to fit the file. */
-static uint64_t declared_end(Elf *archive, Elf *member)
+static uint64_t declared_end(int descriptor, Elf *member)
 {
-    const char *file = elf_rawfile(archive, NULL);
-    const struct ar_hdr *header = (const struct ar_hdr *)(file + elf_getaroff(member));
-    g_autofree char *size = g_strndup(header->ar_size, sizeof header->ar_size);
-    return elf_getaroff(member) + sizeof *header + g_ascii_strtoull(size, NULL, 10);
+    struct ar_hdr header;
+    if (pread(descriptor, &header, sizeof header, elf_getaroff(member)) != sizeof header)
+        return 0;
+    g_autofree char *size = g_strndup(header.ar_size, sizeof header.ar_size);
+    return elf_getaroff(member) + sizeof header + g_ascii_strtoull(size, NULL, 10);
 }
 
 /* Only the index shows that an archive was cut between two members. */
@@ -150,7 +161,7 @@ static bool read_archive(Binary *binary, int descriptor, Elf *archive, GError **
     uint64_t end = SARMAG;
     Elf_Cmd command = ELF_C_READ_MMAP;
     for (Elf *member; (member = elf_begin(descriptor, command, archive));) {
-        end = declared_end(archive, member);
+        end = declared_end(descriptor, member);
         bool intact = elf_kind(member) != ELF_K_ELF || read_elf(binary, member, error);
         command = elf_next(member);
         elf_end(member);

@@ -285,6 +285,11 @@ static void check_sources(Coverage *coverage)
                           "%s has changed since it was compiled; figures and line numbers are "
                           "those of the build",
                           file->name);
+        else if (state == SOURCE_TOO_LARGE)
+            coverage_doubt(coverage,
+                           "%s is larger than the limit for a source file, so it may not be what "
+                           "was compiled; leave it out with --exclude",
+                           file->name);
         else if (state == SOURCE_MISSING && missing++ < MAX_MISSING_FILES_NAMED)
             coverage_warn(coverage, "%s is missing; if it has moved, use --path-map OLD=NEW",
                           file->name);

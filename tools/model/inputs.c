@@ -4,9 +4,11 @@
 #include <ar.h>
 #include <elf.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "rt/format.h"
 #include "tools/model/binary.h"
+#include "tools/model/out_of_memory.h"
 #include "tools/model/paths.h"
 
 bool is_binary(const char *path)
@@ -23,6 +25,9 @@ bool is_database(const char *path)
 static bool add_file(Inputs *inputs, const char *path, GError **error)
 {
     bool binary = is_binary(path);
+    struct stat status;
+    if (!binary && stat(path, &status) == 0)
+        out_of_memory_note_input(path, status.st_size);
     void *input = binary ? (void *)binary_read(path, error) : (void *)database_read(path, error);
     if (input)
         g_ptr_array_add(binary ? inputs->binaries : inputs->databases, input);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugin/core/digest.h"
+#include "tools/model/bounded.h"
 #include "tools/model/function.h"
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
@@ -158,12 +159,15 @@ int source_compare(const SourceFile *a, const SourceFile *b)
 
 SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
 {
-    g_autofree char *content = NULL;
+    g_autoptr(GError) error = NULL;
     gsize size;
     /* A #line can name anything, also a pipe that would never end. */
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &content, &size, NULL))
-        return SOURCE_MISSING;
+    g_autofree char *content = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                   ? bounded_read(path, LIMIT_SOURCE, &size, &error)
+                                   : NULL;
+    if (!content)
+        return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC) ? SOURCE_TOO_LARGE
+                                                                        : SOURCE_MISSING;
     if (file->digest == 0)
         return SOURCE_UNKNOWN;
     if (file->digest != source_digest(content, size))

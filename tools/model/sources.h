@@ -75,6 +75,7 @@ typedef enum {
     SOURCE_CHANGED,
     SOURCE_MISSING,
     SOURCE_UNKNOWN, /* it is there, but the compiler took no digest */
+    SOURCE_TOO_LARGE,
 } SourceState;
 
 /* Compares what is at `path` with what was compiled. If that is current and `text` is not NULL,

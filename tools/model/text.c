@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    REPLACEMENT_CHARACTER = 0xfffd
+    REPLACEMENT_CHARACTER = 0xfffd,
+    CHARACTERS_KEPT = 400 /* at each end of a message */
 };
 
 char *text_to_utf8(const char *bytes, gssize size)
@@ -41,6 +42,17 @@ char *text_to_line(const char *bytes, gssize size)
                                     (character | 1) == 0xffff ? REPLACEMENT_CHARACTER : character);
     }
     return g_string_free(line, false);
+}
+
+char *text_to_short_line(const char *message)
+{
+    g_autofree char *line = text_to_line(message, -1);
+    glong length = g_utf8_strlen(line, -1);
+    if (length <= 3L * CHARACTERS_KEPT)
+        return g_steal_pointer(&line);
+    const char *tail = g_utf8_offset_to_pointer(line, length - CHARACTERS_KEPT);
+    *g_utf8_offset_to_pointer(line, CHARACTERS_KEPT) = '\0';
+    return g_strconcat(line, " ... ", tail, NULL);
 }
 
 const char *skip_byte_order_mark(const char *text)

@@ -11,6 +11,9 @@ char *text_to_utf8(const char *bytes, gssize size);
 /* The same for one line on a terminal: control characters other than tab are spelled as \xNN. */
 char *text_to_line(const char *bytes, gssize size);
 
+/* The same for a message that quotes input: the middle of a very long one is left out. */
+char *text_to_short_line(const char *message);
+
 /* The text behind a byte-order mark, if it has one. */
 const char *skip_byte_order_mark(const char *text);
 

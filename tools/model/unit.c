@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "tools/model/bounded.h"
 #include "tools/model/reader.h"
 
 /* No zlib stream inflates to more than this many times its size. */
@@ -17,12 +18,12 @@ GBytes *unit_inflate(const StoredUnit *unit)
     gsize size;
     const uint8_t *note = g_bytes_get_data(unit->note, &size);
     if ((uint64_t)header->header_size + header->packed_size > size ||
-        header->table_size > (uint64_t)header->packed_size * MAX_INFLATION)
+        header->table_size > (uint64_t)header->packed_size * MAX_INFLATION ||
+        !limit_allows(LIMIT_TABLE, "", header->table_size, NULL))
         return NULL;
     uLongf table_size = header->table_size;
-    uint8_t *table = g_try_malloc(table_size + 1);
-    if (table &&
-        uncompress(table, &table_size, note + header->header_size, header->packed_size) == Z_OK &&
+    uint8_t *table = g_malloc(table_size + 1);
+    if (uncompress(table, &table_size, note + header->header_size, header->packed_size) == Z_OK &&
         table_size == header->table_size)
         return g_bytes_new_take(table, table_size);
     g_free(table);

@@ -2,6 +2,11 @@
  * grammar. */
 #include "tools/msc/scanner.h"
 
+/* They are searched one by one. */
+enum {
+    MOST_VARIABLES = 1000
+};
+
 static void add_once(GPtrArray *names, const char *name)
 {
     if (name && !g_ptr_array_find(names, name, NULL))
@@ -25,6 +30,11 @@ static bool parse_instance(Scanner *scanner, guint *index)
 
 static const char *parse_variable(Scanner *scanner, const Event *event)
 {
+    if (++scanner->variable_count > MOST_VARIABLES) {
+        les_set_error(scanner->les, scanner->token.at, scanner->error,
+                      "an action can name %d variables", MOST_VARIABLES);
+        return NULL;
+    }
     if (!g_ascii_isdigit(*scanner->token.at) && !les_token_is(scanner->token, "constant"))
         return scanner_name(scanner, "a variable", INSTANCE_AT(scanner->les, event->machine)->name);
     scanner_miss(scanner, g_ascii_isdigit(*scanner->token.at) ? "a variable or the word 'constant'"
@@ -182,6 +192,7 @@ static bool parse_message(Scanner *scanner, Event *event)
 
 bool parse_action(Scanner *scanner, Event *event)
 {
+    scanner->variable_count = 0;
     if (!parse_instance(scanner, &event->machine))
         return false;
     Instance *machine = INSTANCE_AT(scanner->les, event->machine);

@@ -31,8 +31,9 @@ static G_GNUC_PRINTF(3, 0) GString *locate(const Les *les, const char *at, const
     GString *message = g_string_new(NULL);
     g_string_printf(message, "%s:%u:%ld: ", les->path, les_line(les, at),
                     g_utf8_strlen(start, at - start) + 1);
-    g_string_append_vprintf(message, format, arguments);
-    return message;
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    g_autofree char *line = text_to_short_line(cause);
+    return g_string_append(message, line);
 }
 
 static void show_place(GString *message, const char *start, const char *at)

@@ -16,6 +16,7 @@ typedef struct {
     LesToken last, token, next;
     GHashTable *spellings; /* by kind and name in lower case: its first use, as an `at` */
     GHashTable *instances; /* by name: the index, plus 1 */
+    guint variable_count;  /* in the action so far */
 } Scanner;
 
 Scanner scanner_new(Les *les, GError **error);

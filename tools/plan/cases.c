@@ -10,6 +10,8 @@
 
 static bool read_factor(const PlanReader *reader, const Yaml *name, const Yaml *node)
 {
+    if (!check_room(reader, name, reader->plan->factors->len, "names in 'vary'"))
+        return false;
     Factor *factor = PLAN_NEW(reader->plan, Factor, 1);
     *factor = (Factor){.name = name->text, .stride = 1};
     g_ptr_array_add(reader->plan->factors, factor);

@@ -1,4 +1,5 @@
 /* What runs before and after the graph: versions, set-up, services and clean-up. */
+#include "tools/model/bounded.h"
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
 #include "tools/run/supervise.h"
@@ -60,10 +61,10 @@ static bool note_versions(Walk *walk)
     const Plan *plan = walk->plan;
     note_version(walk, "blkflow", BLKFLOW_VERSION);
     for (guint i = 0; i < plan->files->len; i++) {
-        g_autofree char *bytes = NULL;
         gsize size;
         g_autoptr(GError) error = NULL;
-        if (!g_file_get_contents(plan->files->pdata[i], &bytes, &size, &error))
+        g_autofree char *bytes = bounded_read(plan->files->pdata[i], LIMIT_YAML, &size, &error);
+        if (!bytes)
             return walk_error(walk, "%s", error->message);
         g_autofree char *sum =
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes, size);

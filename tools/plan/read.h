@@ -24,6 +24,8 @@ bool check_plan_name(const PlanReader *reader, const Yaml *name);
 /* For a name that becomes an environment variable. */
 bool check_variable_name(const PlanReader *reader, const Yaml *name);
 bool refuse_second_definition(const PlanReader *reader, const Yaml *name, YamlPlace first);
+/* For the next of `count` things, such as "parameters in a block", that are searched one by one. */
+bool check_room(const PlanReader *reader, const Yaml *name, guint count, const char *what);
 /* char *; each text is there once. */
 GPtrArray *read_distinct(const PlanReader *reader, const Yaml *list, const char *what);
 GPtrArray *read_tags(const PlanReader *reader, const Yaml *map);

@@ -62,7 +62,9 @@ static bool read_limits(const PlanReader *reader, const Yaml *map, Parameter *pa
 static bool read_parameter(const PlanReader *reader, PlanBlock *block, const Yaml *name,
                            const Yaml *limits)
 {
-    if (!yaml_text(name, "a parameter's name", reader->error) || !check_variable_name(reader, name))
+    if (!yaml_text(name, "a parameter's name", reader->error) ||
+        !check_variable_name(reader, name) ||
+        !check_room(reader, name, block->parameters->len, "parameters in a block"))
         return false;
     if (parameter_index(block, name->text) >= 0)
         return YAML_FAIL(reader->error, name->place, "'%s' is twice in 'params'", name->text);
@@ -153,7 +155,8 @@ static bool check_rule(const PlanReader *reader, const PlanBlock *block, const P
 
 static PlanBranch *name_branch(const PlanReader *reader, PlanBlock *block, const Yaml *name)
 {
-    if (!check_plan_name(reader, name))
+    if (!check_plan_name(reader, name) ||
+        !check_room(reader, name, block->branches->len, "branches in a block"))
         return NULL;
     if (g_strv_contains(KEYS("block", "with", "as"), name->text)) {
         yaml_set_error(reader->error, name->place,

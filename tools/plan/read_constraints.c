@@ -163,6 +163,8 @@ bool read_constraint(const PlanReader *reader, const Yaml *name, const Yaml *nod
             return refuse_second_definition(reader, name,
                                             first->is_built_in ? (YamlPlace){0} : first->place);
     }
+    if (!check_room(reader, name, plan->constraints->len, "constraints, with the built-in ones"))
+        return false;
     Constraint *constraint = add_constraint(plan, name->text, name->place);
     g_autoptr(GString) text = g_string_new(NULL);
     if (node->kind != YAML_MAP)

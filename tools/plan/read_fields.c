@@ -3,6 +3,10 @@
 
 #include "tools/plan/read.h"
 
+enum {
+    MOST_OF_A_KIND = 1000
+};
+
 bool read_entries(const PlanReader *reader, const Yaml *map, const char *what, EntryReader *read)
 {
     if (!yaml_expect(map, YAML_MAP, what, reader->error))
@@ -48,6 +52,12 @@ bool refuse_second_definition(const PlanReader *reader, const Yaml *name, YamlPl
                          name->text);
     return YAML_FAIL(reader->error, name->place, "'%s' is defined twice; first at %s:%u:%u",
                      name->text, first.file, first.line, first.column);
+}
+
+bool check_room(const PlanReader *reader, const Yaml *name, guint count, const char *what)
+{
+    return count < MOST_OF_A_KIND ||
+           YAML_FAIL(reader->error, name->place, "there can be %d %s", MOST_OF_A_KIND, what);
 }
 
 GPtrArray *read_distinct(const PlanReader *reader, const Yaml *list, const char *what)

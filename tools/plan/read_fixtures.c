@@ -38,7 +38,8 @@ static bool read_version(const PlanReader *reader, const Yaml *name, const Yaml 
     Version *version = PLAN_NEW(reader->plan, Version, 1);
     version->name = name->text;
     g_ptr_array_add(versions, version);
-    return check_plan_name(reader, name) && read_command(reader, command, &version->run);
+    return check_room(reader, name, versions->len - 1, "versions") &&
+           check_plan_name(reader, name) && read_command(reader, command, &version->run);
 }
 
 static bool read_readiness(const PlanReader *reader, const Yaml *ready, Service *service)
@@ -63,7 +64,8 @@ static bool read_service(const PlanReader *reader, const Yaml *name, const Yaml 
     Service *service = PLAN_NEW(plan, Service, 1);
     *service = (Service){.name = name->text, .setup = plan_list(plan), .cleanup = plan_list(plan)};
     g_ptr_array_add(plan->services, service);
-    bool done = check_plan_name(reader, name) &&
+    bool done = check_room(reader, name, plan->services->len - 1, "services") &&
+                check_plan_name(reader, name) &&
                 (node->kind == YAML_TEXT ||
                  yaml_check_keys(node, KEYS("run", "ready", "timeout", "setup", "cleanup"),
                                  "a service", reader->error)) &&

@@ -73,6 +73,7 @@ static GBytes *read_content(const SourceFile *file, const char *typed, GError **
         [SOURCE_CHANGED] = "it has changed since it was compiled; rebuild and run again",
         [SOURCE_MISSING] = "it cannot be read; if it has moved, use --path-map OLD=NEW",
         [SOURCE_UNKNOWN] = "the compiler could not read it, so its lines cannot be vouched for",
+        [SOURCE_TOO_LARGE] = "it is larger than the limit for a source file",
     };
     GBytes *content = NULL;
     const char *path = g_file_test(typed, G_FILE_TEST_EXISTS) ? typed : file->path;

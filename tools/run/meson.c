@@ -2,6 +2,7 @@
 
 #include <json.h>
 
+#include "tools/model/bounded.h"
 #include "tools/model/paths.h"
 
 /* `meson test --test-args` adds words. -1 if the test's are not the first ones. */
@@ -52,8 +53,12 @@ static void describe(json_object *test, MesonTest *found)
 void meson_find_test(const char *directory, char *const *command, MesonTest *found, GError **error)
 {
     g_autofree char *path = g_build_filename(directory, "meson-info", "intro-tests.json", NULL);
-    json_object *tests = json_object_from_file(path);
-    if (!json_object_is_type(tests, json_type_array))
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *text = bounded_read(path, LIMIT_JSON, NULL, &failure);
+    json_object *tests = text ? json_tokener_parse(text) : NULL;
+    if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOSPC))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    else if (!json_object_is_type(tests, json_type_array))
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
                     "cannot read %s; --meson takes the absolute path of the build's directory",
                     path);

@@ -7,18 +7,20 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "tools/model/bounded.h"
 #include "tools/model/zeroed.h"
 #include "tools/yaml/yaml.h"
 
 enum {
     MOST_DEPTH = 64,
-    MOST_NODES = 10 * 1000 * 1000
+    MOST_NODES = 2 * 1000 * 1000
 };
 
 typedef struct {
     Yaml node;
     guint height; /* the levels below it */
-    guint64 size; /* the nodes below it */
+    guint size;   /* the nodes below it */
+    guint bytes;  /* of its texts */
 } Subtree;
 
 typedef struct {
@@ -96,10 +98,12 @@ static void free_node(void *data)
     g_free(node);
 }
 
-static bool read_scalar(Reader *reader, Yaml *node)
+static bool read_scalar(Reader *reader, Subtree *tree)
 {
     static const char *const empty[] = {"", "~", "null", "Null", "NULL", NULL};
     const yaml_event_t *event = &reader->event;
+    Yaml *node = &tree->node;
+    tree->bytes = event->data.scalar.length;
     node->text = g_strdup((const char *)event->data.scalar.value);
     if (strlen(node->text) != event->data.scalar.length)
         return YAML_FAIL(reader->error, node->place, "a text cannot hold a zero byte");
@@ -167,6 +171,16 @@ static bool make_map(Reader *reader, Yaml *map, const GPtrArray *children)
     return true;
 }
 
+static bool check_size(Reader *reader, const Subtree *tree)
+{
+    if (MAX(tree->size, reader->nodes->len) > MOST_NODES)
+        return YAML_FAIL(reader->error, tree->node.place,
+                         "this has more than %d values, with those of its aliases", MOST_NODES);
+    g_autoptr(GError) excess = NULL;
+    return limit_allows(LIMIT_YAML, "with its aliases written out, this", tree->bytes, &excess) ||
+           YAML_FAIL(reader->error, tree->node.place, "%s", excess->message);
+}
+
 static Subtree *read_node(Reader *reader, guint depth);
 
 static bool read_children(Reader *reader, Subtree *tree, guint depth)
@@ -186,9 +200,9 @@ static bool read_children(Reader *reader, Subtree *tree, guint depth)
         g_ptr_array_add(children, child);
         tree->height = MAX(tree->height, child->height + 1);
         tree->size += child->size + 1;
-        if (tree->size > MOST_NODES)
-            return YAML_FAIL(reader->error, node->place,
-                             "this has more than %d values, with those of its aliases", MOST_NODES);
+        tree->bytes += child->bytes;
+        if (!check_size(reader, tree))
+            return false;
     }
     if (node->kind == YAML_MAP)
         return make_map(reader, node, children);
@@ -234,7 +248,7 @@ static Subtree *read_node(Reader *reader, guint depth)
         return NULL;
     }
     if (!check_depth(reader, depth) ||
-        !(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, &tree->node)
+        !(event->type == YAML_SCALAR_EVENT ? read_scalar(reader, tree)
                                            : read_children(reader, tree, depth)))
         return NULL;
     if (anchor)
@@ -266,11 +280,20 @@ static bool read_documents(Reader *reader, const Yaml **root)
     return yaml_expect(*root, YAML_MAP, "the file", reader->error);
 }
 
+/* libyaml would compare each with all others. */
+static bool check_directives(Reader *reader)
+{
+    const char *directive = strstr(reader->bytes, "\n%TAG");
+    return !directive ||
+           YAML_FAIL(reader->error, place_of_byte(reader, directive + 1 - reader->bytes),
+                     "YAML's tags have no meaning here; remove this line");
+}
+
 YamlFile *yaml_read(const char *path, GError **error)
 {
-    g_autofree char *bytes = NULL;
     gsize size;
-    if (!g_file_get_contents(path, &bytes, &size, error))
+    g_autofree char *bytes = bounded_read(path, LIMIT_YAML, &size, error);
+    if (!bytes)
         return NULL;
     g_autoptr(YamlFile) file = ZEROED(YamlFile, 1);
     file->nodes = g_ptr_array_new_with_free_func(free_node);
@@ -283,7 +306,7 @@ YamlFile *yaml_read(const char *path, GError **error)
                      .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, size);
-    bool done = read_documents(&reader, &file->root);
+    bool done = check_directives(&reader) && read_documents(&reader, &file->root);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return done ? g_steal_pointer(&file) : NULL;
