@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/cli/on_tests.h"
+#include "tools/database/redaction.h"
 #include "tools/model/text.h"
 #include "tools/regression/suite.h"
 #include "tools/reports/listing.h"
@@ -114,8 +115,9 @@ static void print_output(const Test *test, GHashTable *printed, FILE *out)
         return;
     }
     g_hash_table_insert(printed, output, g_steal_pointer(&label));
+    g_autoptr(GBytes) shown = shown_output(test->under);
     gsize size;
-    const char *bytes = g_bytes_get_data(output, &size);
+    const char *bytes = g_bytes_get_data(shown, &size);
     if (size > 0 && fwrite(bytes, 1, size, out) == size && bytes[size - 1] != '\n')
         fputc('\n', out);
 }
@@ -128,15 +130,17 @@ static void print_outputs(const Coverage *coverage, const GArray *tests, FILE *o
 }
 
 /* Tests that share an output share one string. */
-static void put_output(json_object *object, GBytes *output, GHashTable *strings)
+static void put_output(json_object *object, const Test *test, GHashTable *strings)
 {
+    GBytes *output = output_of(test);
     json_object *string = g_hash_table_lookup(strings, output);
     if (string || !output) {
         put(object, "output", json_object_get(string));
         return;
     }
+    g_autoptr(GBytes) shown = shown_output(test->under);
     gsize size;
-    const char *bytes = g_bytes_get_data(output, &size);
+    const char *bytes = g_bytes_get_data(shown, &size);
     g_autofree char *text = text_to_utf8(size ? bytes : "", (gssize)size);
     g_hash_table_insert(strings, output, put(object, "output", json_object_new_string(text)));
 }
@@ -149,7 +153,7 @@ static void print_as_json(const Coverage *coverage, const GArray *tests, bool wi
     g_autoptr(GHashTable) strings = g_hash_table_new(NULL, NULL);
     for (guint i = 0; with_output && i < tests->len; i++)
         put_output(json_object_array_get_idx(list, i),
-                   output_of(TEST_AT(coverage, g_array_index(tests, guint, i))), strings);
+                   TEST_AT(coverage, g_array_index(tests, guint, i)), strings);
     print_result(result, out);
 }
 

@@ -12,6 +12,7 @@
 
 #include "tools/database/contents.h"
 #include "tools/database/inner.h"
+#include "tools/database/redaction.h"
 #include "tools/database/spans.h"
 
 #define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
@@ -457,6 +458,7 @@ Database *database_read_fd(const char *path, int fd, GError **error)
         return NULL;
     }
     read_records(database);
+    redact_test_names(&database->public);
     return &database->public;
 }
 

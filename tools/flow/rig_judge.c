@@ -3,6 +3,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "tools/database/secrets.h"
 #include "tools/flow/rig.h"
 
 enum {
@@ -58,22 +59,47 @@ static char *quote_line(const GString *text, gsize start)
     return g_string_free(quoted, false);
 }
 
+/* Where two texts first differ, or else the end of the shorter. */
+typedef struct {
+    gsize at, line, line_start;
+} Difference;
+
+static Difference find_difference(const GString *expected, const GString *actual)
+{
+    Difference found = {.line = 1};
+    for (; found.at < MIN(expected->len, actual->len) &&
+           expected->str[found.at] == actual->str[found.at];
+         found.at++) {
+        if (expected->str[found.at] == '\n') {
+            found.line_start = found.at + 1;
+            found.line++;
+        }
+    }
+    return found;
+}
+
+/* The line from `start` without its secrets. A quotation from its middle would lack their names. */
+static GString *shown_line(const GString *text, gsize start)
+{
+    const char *line = text->str + start, *end = memchr(line, '\n', text->len - start);
+    g_autoptr(GPtrArray) known = secrets_new();
+    return redact_bytes(line, end ? (gsize)(end + 1 - line) : text->len - start, known);
+}
+
 static void judge_output(Rig *rig, const Expectation *expectation)
 {
     const GString *expected = expectation->content, *actual = expectation->sink->queue;
-    gsize at = 0, start = 0, line = 1;
-    for (; at < MIN(expected->len, actual->len) && expected->str[at] == actual->str[at]; at++) {
-        if (expected->str[at] == '\n') {
-            start = at + 1;
-            line++;
-        }
-    }
-    if (at == expected->len && at == actual->len)
+    if (g_string_equal(expected, actual))
         return;
-    start = at - start > QUOTED_BYTES / 2 ? at - QUOTED_BYTES / 2 : start;
-    g_autofree char *wanted = quote_line(expected, start), *got = quote_line(actual, start);
+    Difference difference = find_difference(expected, actual);
+    g_autoptr(GString) wanted_line = shown_line(expected, difference.line_start);
+    g_autoptr(GString) got_line = shown_line(actual, difference.line_start);
+    gsize at =
+        g_string_equal(wanted_line, got_line) ? 0 : find_difference(wanted_line, got_line).at;
+    gsize start = at > QUOTED_BYTES / 2 ? at - QUOTED_BYTES / 2 : 0;
+    g_autofree char *wanted = quote_line(wanted_line, start), *got = quote_line(got_line, start);
     rig_add_problem(rig, "%s differs from %s:%zu: expected %s, got %s", expectation->port->label,
-                    expectation->name, line, wanted, got);
+                    expectation->name, difference.line, wanted, got);
 }
 
 void rig_judge_outputs(Rig *rig)

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "tools/database/redaction.h"
 #include "tools/model/runs.h"
 
 #define RUN_AT(test, index) ((const Run *)(test)->runs->pdata[index])
@@ -120,8 +121,10 @@ const char *test_label(const Test *test)
 
 bool test_matches(const char *name, char *const *globs)
 {
+    const char *real = real_test_name(name);
     for (; *globs; globs++)
-        if (g_str_equal(*globs, name) || fnmatch(*globs, name, 0) == 0)
+        if (g_str_equal(*globs, name) || fnmatch(*globs, name, 0) == 0 ||
+            g_str_equal(*globs, real) || fnmatch(*globs, real, 0) == 0)
             return true;
     return false;
 }

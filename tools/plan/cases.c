@@ -2,6 +2,7 @@
  *
  * A range is never listed, so random cases can be drawn from a very large one.
  */
+#include "tools/database/redaction.h"
 #include "tools/model/text.h"
 #include "tools/model/zeroed.h"
 #include "tools/plan/read.h"
@@ -48,7 +49,8 @@ static void add_case(Plan *plan, const guint64 *indices)
                                            factor->least + (gint64)indices[i] * factor->stride);
         g_string_append_printf(name, "%c%s=%s", i ? ',' : '/', factor->name, added->values[i]);
     }
-    added->name = plan_keep(plan, text_to_line(name->str, -1), g_free);
+    g_autofree char *real = text_to_line(name->str, -1);
+    added->name = shown_test_name(real, NULL);
     g_ptr_array_add(plan->cases, added);
 }
 

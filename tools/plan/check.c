@@ -5,6 +5,7 @@
  */
 #include "tools/plan/check.h"
 
+#include "tools/database/secrets.h"
 #include "tools/model/text.h"
 #include "tools/plan/ground.h"
 
@@ -106,7 +107,9 @@ static bool rule_on_case(const Plan *plan, const PlanCase *chosen, PathFinder *f
         g_clear_pointer(&hunt.path, g_array_unref);
     ruling->chosen = ruling->kind != RULING_HOLDS && grounding->is_varied ? chosen : NULL;
     ruling->path = hunt.path;
-    ruling->values = hunt.values;
+    g_autofree char *values = hunt.values;
+    g_autoptr(GPtrArray) secrets = values ? plan_secrets(plan, chosen) : NULL;
+    ruling->values = values ? redact(values, secrets) : NULL;
     return grounding->is_varied;
 }
 

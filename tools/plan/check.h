@@ -2,6 +2,7 @@
 #ifndef BLKFLOW_PLAN_CHECK_H
 #define BLKFLOW_PLAN_CHECK_H
 
+#include <json.h>
 #include <stdio.h>
 
 #include "tools/plan/search.h"
@@ -44,5 +45,8 @@ void write_check_faults(const PlanCheck *check, FILE *out);
 /* For an array of PlanCheck. */
 void write_checks_text(const GPtrArray *checks, FILE *out);
 void write_checks_json(const GPtrArray *checks, FILE *out);
+
+/* Adds "values": those of the case by their factors' names, with secrets hidden. */
+void put_case_values(json_object *object, const Plan *plan, const PlanCase *chosen);
 
 #endif

@@ -1,6 +1,7 @@
 /* Running one command of a case, and the case's log. */
 #include <string.h>
 
+#include "tools/database/secrets.h"
 #include "tools/model/text.h"
 #include "tools/plan/walk.h"
 
@@ -20,7 +21,8 @@ void walk_log(Walk *walk, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *line = text_to_line(text, -1);
+    g_autofree char *shown = redact(text, walk->secrets);
+    g_autofree char *line = text_to_line(shown, -1);
     g_string_append_printf(walk->log, "%s\n", line);
     puts(line);
     fflush(stdout);
@@ -39,7 +41,8 @@ static char *shorten(const char *output)
 
 char *walk_log_output(Walk *walk, const char *output)
 {
-    char *part = shorten(output);
+    g_autofree char *shown = redact(output, walk->secrets);
+    char *part = shorten(shown);
     g_auto(GStrv) lines = text_lines("", part, strlen(part), NULL);
     for (char **line = lines; *line && (**line || line[1]); line++)
         walk_log(walk, "    | %s", *line);
@@ -50,8 +53,9 @@ bool walk_error(Walk *walk, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *real = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_autofree char *text = redact(real, walk->secrets);
     walk_log(walk, "  error: %s", text);
     g_autofree char *earlier = walk->reason;
     g_autofree char *all = earlier ? g_strconcat(earlier, "; ", text, NULL) : NULL;

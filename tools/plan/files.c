@@ -1,5 +1,7 @@
 #include "tools/plan/files.h"
 
+#include "tools/database/redaction.h"
+#include "tools/database/secrets.h"
 #include "tools/model/paths.h"
 #include "tools/model/tests.h"
 #include "tools/reports/output.h"
@@ -104,7 +106,8 @@ static bool refuse_test(const GPtrArray *plans, const char *name, GError **error
             g_hash_table_add(known,
                              (void *)((const PlanCase *)PLAN_AT(plans, i)->cases->pdata[j])->name);
     g_autofree char *hint = suggest_key(name, known);
-    return WRONG_CALL(error, "there is no test '%s'%s", name, hint);
+    g_autofree char *shown = redact(name, NULL);
+    return WRONG_CALL(error, "there is no test '%s'%s", shown, hint);
 }
 
 bool choose_by_cases(GPtrArray *plans, char **globs, GError **error)
@@ -127,9 +130,11 @@ const PlanCase *find_case(const GPtrArray *plans, const char *name, const Plan *
 {
     for (guint i = 0; i < plans->len; i++) {
         *plan = PLAN_AT(plans, i);
-        for (guint j = 0; j < (*plan)->cases->len; j++)
-            if (g_str_equal(((const PlanCase *)(*plan)->cases->pdata[j])->name, name))
-                return (*plan)->cases->pdata[j];
+        for (guint j = 0; j < (*plan)->cases->len; j++) {
+            const PlanCase *each = (*plan)->cases->pdata[j];
+            if (g_str_equal(each->name, name) || g_str_equal(real_test_name(each->name), name))
+                return each;
+        }
     }
     refuse_test(plans, name, error);
     return NULL;

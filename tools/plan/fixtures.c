@@ -1,4 +1,5 @@
 /* What runs before and after the graph: versions, set-up, services and clean-up. */
+#include "tools/database/secrets.h"
 #include "tools/model/bounded.h"
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
@@ -52,7 +53,8 @@ static void note_version(Walk *walk, const char *name, const char *version)
 {
     json_object *item = append_object(walk->versions);
     put_bytes(item, "name", name);
-    put_text(item, "version", version);
+    g_autofree char *shown = redact(version, walk->secrets);
+    put_text(item, "version", shown);
     walk_log(walk, "  version of %s: %s", name, version);
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "tools/database/secrets.h"
 #include "tools/model/text.h"
 #include "tools/model/zeroed.h"
 
@@ -86,30 +87,38 @@ int parameter_index(const PlanBlock *block, const char *name)
     return -1;
 }
 
-char *parameter_objection(const Parameter *parameter, const char *value)
+static char *find_objection(const Parameter *parameter, const char *value, const char *shown)
 {
     const GPtrArray *choices = parameter->choices;
     if (choices && !texts_hold(choices, value)) {
-        g_autofree char *hint =
-            suggest_name(value, (const char *const *)choices->pdata, choices->len);
-        return g_strdup_printf("'%s' is not a value of '%s'%s", value, parameter->name, hint);
+        g_autofree char *hint = suggest_name(value, (const char *const *)choices->pdata,
+                                             g_str_equal(shown, value) ? choices->len : 0);
+        return g_strdup_printf("'%s' is not a value of '%s'%s", shown, parameter->name, hint);
     }
     gint64 number = 0;
     if (parameter->has_range &&
         !g_ascii_string_to_signed(value, 10, parameter->least, parameter->most, &number, NULL))
         return g_strdup_printf("'%s' takes a whole number from %" G_GINT64_FORMAT
                                " to %" G_GINT64_FORMAT ", not '%s'",
-                               parameter->name, parameter->least, parameter->most, value);
+                               parameter->name, parameter->least, parameter->most, shown);
     /* Constraints compare texts, so a number has one spelling. */
     g_autofree char *plain =
         parameter->has_range ? g_strdup_printf("%" G_GINT64_FORMAT, number) : NULL;
     if (plain && !g_str_equal(plain, value))
         return g_strdup_printf("'%s' takes a plain number; write '%s', not '%s'", parameter->name,
-                               plain, value);
+                               g_str_equal(shown, value) ? plain : shown, shown);
     if (parameter->whole && !g_regex_match(parameter->whole, value, 0, NULL))
         return g_strdup_printf("'%s' takes a text of the pattern '%s', not '%s'", parameter->name,
-                               parameter->pattern->text, value);
+                               parameter->pattern->text, shown);
     return NULL;
+}
+
+/* Nearly all values are allowed, and are not searched for secrets. */
+char *parameter_objection(const Parameter *parameter, const char *value)
+{
+    g_autofree char *objection = find_objection(parameter, value, value);
+    g_autofree char *shown = objection ? redact_value(parameter->name, value, NULL) : NULL;
+    return objection ? find_objection(parameter, value, shown) : NULL;
 }
 
 const char *operand_value(const PlanValue *operand, const PlanCase *chosen)
@@ -119,6 +128,24 @@ const char *operand_value(const PlanValue *operand, const PlanCase *chosen)
     return operand->origin == ORIGIN_TEXT ? operand->text : NULL;
 }
 
+GPtrArray *plan_secrets(const Plan *plan, const PlanCase *chosen)
+{
+    GPtrArray *known = secrets_new();
+    for (guint i = 0; chosen && i < plan->factors->len; i++)
+        secrets_add_value(known, ((const Factor *)plan->factors->pdata[i])->name,
+                          chosen->values[i]);
+    for (guint i = 0; i < plan->steps->len; i++) {
+        const PlanStep *step = STEP_AT(plan, i);
+        for (guint j = 0; j < step->block->parameters->len; j++) {
+            const Parameter *parameter = step->block->parameters->pdata[j];
+            const char *value = operand_value(&step->operands[j], chosen);
+            if (value)
+                secrets_add_value(known, parameter->name, value);
+        }
+    }
+    return known;
+}
+
 char *step_label(const PlanStep *step, const PlanCase *chosen)
 {
     const GPtrArray *parameters = step->block->parameters;
@@ -126,11 +153,12 @@ char *step_label(const PlanStep *step, const PlanCase *chosen)
     for (guint i = 0; i < parameters->len; i++) {
         const PlanValue *operand = &step->operands[i];
         const char *value = operand_value(operand, chosen);
-        g_string_append_printf(label, "%s%s", i ? ", " : "(",
-                               ((const Parameter *)parameters->pdata[i])->name);
+        const char *name = ((const Parameter *)parameters->pdata[i])->name;
+        g_autofree char *shown = value ? redact_value(name, value, NULL) : NULL;
+        g_string_append_printf(label, "%s%s", i ? ", " : "(", name);
         if (operand->origin != ORIGIN_MISSING)
             g_string_append_printf(label, value ? "=%s" : " from %s",
-                                   value ? value : operand->text);
+                                   value ? shown : operand->text);
     }
     g_string_append(label, parameters->len ? ")" : "");
     return text_to_line(label->str, -1);

@@ -125,7 +125,7 @@ typedef struct {
 } Factor;
 
 typedef struct {
-    const char *name;    /* of the test */
+    const char *name;    /* of the test, as it is shown */
     const char **values; /* for each factor */
 } PlanCase;
 
@@ -201,6 +201,9 @@ char *parameter_objection(const Parameter *parameter, const char *value);
 
 /* The operand's value in a case; NULL if it is captured or missing. */
 const char *operand_value(const PlanValue *operand, const PlanCase *chosen);
+
+/* The secrets among the values in a case, which may be NULL, as secrets_new gives them. */
+GPtrArray *plan_secrets(const Plan *plan, const PlanCase *chosen);
 
 /* "offHook(n=1)", on one line, for the caller to free. A value that `chosen`, which may be NULL,
  * does not fix is shown by its name. */

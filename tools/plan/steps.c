@@ -1,4 +1,5 @@
 /* Following the graph: running each step's command, and choosing its branch. */
+#include "tools/database/secrets.h"
 #include "tools/model/zeroed.h"
 #include "tools/plan/walk.h"
 #include "tools/reports/json_values.h"
@@ -28,23 +29,31 @@ static char **bind_operands(const Walker *walker, const PlanStep *step, json_obj
             return NULL;
         }
         variables[i] = g_strconcat(parameter->name, "=", value, NULL);
-        put_text(with, parameter->name, value);
+        secrets_add_value(walker->walk->secrets, parameter->name, value);
+        g_autofree char *shown = redact_value(parameter->name, value, walker->walk->secrets);
+        put_text(with, parameter->name, shown);
     }
     return g_steal_pointer(&variables);
 }
 
-/* Sets `found` to the first group or the whole match, or to NULL. False after an error. */
-static bool search_output(Walk *walk, const GRegex *pattern, const Ending *ending, char **found)
+/* The first group or the whole match, for the caller to free; NULL if there is none. */
+static char *find_in_output(const GRegex *pattern, const Ending *ending, GError **error)
 {
     g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match_full(pattern, ending->output, -1, 0, 0, &match, error))
+        return NULL;
+    char *found = g_match_info_fetch(match, g_regex_get_capture_count(pattern) > 0);
+    return found ? found : g_strdup("");
+}
+
+/* Sets `found` to that. False after an error. */
+static bool search_output(Walk *walk, const GRegex *pattern, const Ending *ending, char **found)
+{
     g_autoptr(GError) error = NULL;
     *found = NULL;
     if (ending->is_cut)
         return walk_error(walk, "more than %d MiB of output cannot be searched", MOST_OUTPUT >> 20);
-    if (g_regex_match_full(pattern, ending->output, -1, 0, 0, &match, &error)) {
-        *found = g_match_info_fetch(match, g_regex_get_capture_count(pattern) > 0);
-        *found = *found ? *found : g_strdup("");
-    }
+    *found = find_in_output(pattern, ending, &error);
     return !error || walk_error(walk, "%s", error->message);
 }
 
@@ -76,6 +85,19 @@ static bool choose_wire(Walk *walk, const PlanStep *step, const Ending *ending, 
     return true;
 }
 
+/* The output is logged before its values are captured, and also if they never are. */
+static void learn_secrets(Walk *walk, const PlanStep *step, const Ending *ending)
+{
+    for (guint i = 0; i < step->block->captures->len; i++) {
+        const Capture *capture = step->block->captures->pdata[i];
+        g_autofree char *value = find_in_output(capture->pattern, ending, NULL);
+        if (value) {
+            secrets_add_value(walk->secrets, capture->name, value);
+            secrets_add_value(walk->secrets, step->captures[i], value);
+        }
+    }
+}
+
 static bool capture_values(const Walker *walker, const PlanStep *step, const Ending *ending,
                            json_object *values)
 {
@@ -85,19 +107,27 @@ static bool capture_values(const Walker *walker, const PlanStep *step, const End
         if (!search_output(walker->walk, capture->pattern, ending, &value))
             return false;
         g_hash_table_insert(walker->captured, (void *)step->captures[i], value);
+        g_autofree char *shown =
+            value ? redact_value(capture->name, value, walker->walk->secrets) : NULL;
         json_object_object_add(values, step->captures[i],
-                               value ? json_object_new_string(value) : NULL);
+                               value ? json_object_new_string(shown) : NULL);
         if (value)
-            walk_log(walker->walk, "    captured %s=%s", step->captures[i], value);
+            walk_log(walker->walk, "    captured %s=%s", step->captures[i], shown);
     }
     return true;
 }
 
-static void log_command(Walker *walker, const PlanStep *step, char **variables,
+static void log_command(Walker *walker, const PlanStep *step, json_object *with,
                         const Ending *ending, const Wire *wire)
 {
     g_autofree char *how = ending_text(ending);
-    g_autofree char *list = g_strjoinv(", ", variables);
+    g_autoptr(GString) values = g_string_new(NULL);
+    json_object_object_foreach(with, name, value)
+    {
+        g_string_append_printf(values, "%s%s=%s", values->len ? ", " : "", name,
+                               json_object_get_string(value));
+    }
+    const char *list = values->str;
     walk_log(walker->walk, "  %s: %s%s%s%s -> %s (%s, %.2f s)", step->name, step->block->name,
              *list ? "(" : "", list, *list ? ")" : "", wire ? wire->branch : "?", how,
              ending->seconds);
@@ -114,15 +144,16 @@ static const Wire *run_step(Walker *walker, const PlanStep *step)
     g_autoptr(json_object) item = json_object_new_object();
     put_text(item, "step", step->name);
     put_text(item, "block", step->block->name);
-    g_auto(GStrv) variables =
-        bind_operands(walker, step, put(item, "with", json_object_new_object()));
+    json_object *with = put(item, "with", json_object_new_object());
+    g_auto(GStrv) variables = bind_operands(walker, step, with);
     g_auto(Ending) ending = {0};
     const Wire *wire = NULL;
     bool done = variables && walk_execute(walk, &step->block->run, variables, &ending) &&
                 choose_wire(walk, step, &ending, &wire);
     if (!variables || !ending.output)
         return NULL;
-    log_command(walker, step, variables, &ending, wire);
+    learn_secrets(walk, step, &ending);
+    log_command(walker, step, with, &ending, wire);
     g_autofree char *output = walk_log_output(walk, ending.output);
     json_object_array_add(walk->steps, json_object_get(item));
     put_text(item, "branch", wire ? wire->branch : NULL);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
+#include "tools/database/redaction.h"
 #include "tools/database/write.h"
 #include "tools/plan/files.h"
 #include "tools/plan/run.h"
@@ -29,7 +30,7 @@ static char **bare_arguments(const Plan *plan, const PlanCase *chosen, const Run
     g_ptr_array_add(words, g_file_read_link("/proc/self/exe", NULL));
     g_ptr_array_add(words, g_strdup("plan"));
     g_ptr_array_add(words, g_strdup("run"));
-    g_ptr_array_add(words, g_strconcat("--bare=", chosen->name, NULL));
+    g_ptr_array_add(words, g_strconcat("--bare=", real_test_name(chosen->name), NULL));
     g_ptr_array_add(words, g_strdup_printf("--max-steps=%" G_GUINT64_FORMAT, options->most_steps));
     if (options->timeout > 0)
         g_ptr_array_add(words, g_strdup_printf("--timeout=%.9g", options->timeout));
@@ -64,9 +65,7 @@ static json_object *add_test(PlanSuite *suite, const Plan *plan, const PlanCase 
     put_text(test, "name", chosen->name);
     put_text(test, "plan", plan->name);
     put_bytes(test, "file", plan->path);
-    json_object *values = put(test, "values", json_object_new_object());
-    for (guint i = 0; i < plan->factors->len; i++)
-        put_text(values, ((const Factor *)plan->factors->pdata[i])->name, chosen->values[i]);
+    put_case_values(test, plan, chosen);
     put_real(test, "seconds", seconds);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         put(test, texts[i], json_object_get(json_object_object_get(result, texts[i])));
@@ -102,7 +101,8 @@ static bool launch(PlanSuite *suite, const Plan *plan, const PlanCase *chosen, G
     if (!database_prepare(suite->options->database, error))
         return false;
     g_auto(GStrv) arguments = bare_arguments(plan, chosen, suite->options);
-    Command command = {.test = (char *)chosen->name, .arguments = arguments, .keeps_output = true};
+    Command command = {
+        .test = (char *)real_test_name(chosen->name), .arguments = arguments, .keeps_output = true};
     /* A bare run that is killed leaves its processes behind. */
     Apart apart = {.database = suite->options->database,
                    .prepare = enter_case,

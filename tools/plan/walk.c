@@ -61,10 +61,12 @@ bool run_case(const Plan *plan, const PlanCase *chosen, const RunOptions *option
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) order = g_ptr_array_new();
+    g_autoptr(GPtrArray) secrets = plan_secrets(plan, chosen);
     Walk walk = {.plan = plan,
                  .chosen = chosen,
                  .options = options,
                  .services = services,
+                 .secrets = secrets,
                  .log = log,
                  .versions = put(result, "versions", json_object_new_array()),
                  .steps = put(result, "steps", json_object_new_array())};

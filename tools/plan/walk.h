@@ -15,6 +15,7 @@ typedef struct {
     bool is_cleaning;
     const char *verdict; /* NULL until there is one */
     char *reason;        /* why it has not passed */
+    GPtrArray *secrets;  /* those that are known so far */
     GString *log;
     json_object *versions, *steps;
 } Walk;
@@ -33,7 +34,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ending, ending_clear)
 
 /* commands.c */
 
-/* Prints a line of the log. */
+/* Prints a line of the log. These three hide secrets. */
 void walk_log(Walk *walk, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Logs the start and the end of what a command printed, and returns that for the caller to free. */
 char *walk_log_output(Walk *walk, const char *output);

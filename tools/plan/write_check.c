@@ -1,5 +1,6 @@
 /* The result of `blkflow plan check`. Each line of a counterexample starts as a compiler's message
  * does, so that an editor can step through it. */
+#include "tools/database/secrets.h"
 #include "tools/model/text.h"
 #include "tools/plan/check.h"
 #include "tools/reports/json_values.h"
@@ -114,8 +115,9 @@ static void put_hop(json_object *object, const PlanStep *step, const Wire *wire,
     for (guint i = 0; i < step->block->parameters->len; i++) {
         const char *name = ((const Parameter *)step->block->parameters->pdata[i])->name;
         const char *value = operand_value(&step->operands[i], chosen);
+        g_autofree char *shown = value ? redact_value(name, value, NULL) : NULL;
         if (value)
-            put_text(with, name, value);
+            put_text(with, name, shown);
         else
             put_text(put(with, name, json_object_new_object()), "from", step->operands[i].text);
     }
@@ -141,6 +143,16 @@ static void put_ruling(json_object *object, const Plan *plan, const Ruling *ruli
     }
 }
 
+void put_case_values(json_object *object, const Plan *plan, const PlanCase *chosen)
+{
+    json_object *values = put(object, "values", json_object_new_object());
+    for (guint i = 0; i < plan->factors->len; i++) {
+        const char *name = ((const Factor *)plan->factors->pdata[i])->name;
+        g_autofree char *value = redact_value(name, chosen->values[i], NULL);
+        put_text(values, name, value);
+    }
+}
+
 static void put_check(json_object *object, const PlanCheck *check)
 {
     const Plan *plan = check->plan;
@@ -154,9 +166,7 @@ static void put_check(json_object *object, const PlanCheck *check)
         const PlanCase *each = plan->cases->pdata[i];
         json_object *item = append_object(cases);
         put_text(item, "name", each->name);
-        json_object *values = put(item, "values", json_object_new_object());
-        for (guint j = 0; j < plan->factors->len; j++)
-            put_text(values, ((const Factor *)plan->factors->pdata[j])->name, each->values[j]);
+        put_case_values(item, plan, each);
     }
     json_object *problems = put(object, "problems", json_object_new_array());
     for (guint i = 0; i < plan->flaws->len; i++) {

@@ -1,6 +1,8 @@
-/* A list of tests as the programs that run them take it. These get the names' own bytes. */
+/* A list of tests as the programs that run them take it. These get the names' own bytes; only the
+ * lines, which people and logs read too, have secrets hidden in names that a harness gave. */
 #include <string.h>
 
+#include "tools/database/redaction.h"
 #include "tools/model/tests.h"
 #include "tools/model/text.h"
 #include "tools/regression/suite.h"
@@ -60,7 +62,8 @@ void print_names(const Coverage *coverage, const GArray *tests, NamesForm form, 
     bool is_pattern = form == NAMES_CTEST || form == NAMES_GTEST;
     g_autoptr(GPtrArray) names = find_names(coverage, tests, form);
     for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+        const char *name =
+            form == NAMES_LINES ? names->pdata[i] : harness_test_name(names->pdata[i]);
         if (i > 0 && is_pattern)
             fputc(form == NAMES_CTEST ? '|' : ':', out);
         g_autofree char *line = strpbrk(name, "\n\033") ? text_to_line(name, -1) : NULL;

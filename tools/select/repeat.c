@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/cli/commands.h"
+#include "tools/database/redaction.h"
 #include "tools/regression/suite.h"
 #include "tools/run/apart.h"
 #include "tools/run/record.h"
@@ -168,6 +169,7 @@ static void run_repeat(const History *history, Repeat *repeat, const char *datab
 {
     Command again = *repeat->command;
     complain("%s", phrase(history, "repeating %s", name_of(&again)));
+    again.test = (char *)real_test_name(again.test);
     Apart apart = {.database = database, .prepare = enter_turn, .data = &(Turn){history, repeat}};
     if (!record_apart(&again, &apart)) {
         complain("cannot repeat %s: %s", again.arguments[0], g_strerror(errno));
