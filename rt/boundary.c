@@ -7,7 +7,8 @@
  *
  *     append the record ---> clear flags and hits ---> store its offset in the run's header
  *
- * The last step is one instruction. After a kill ahead of it, the reader finds a record that the
+ * The last step is one instruction. After a kill before it, or if another boundary has come
+ * first, the reader finds a record that the
  * header does not lead to, gives its flags and hits back, and so undoes the boundary.
  */
 #include "rt/boundary.h"
@@ -19,18 +20,25 @@ enum {
     WORD = sizeof(uint64_t)
 };
 
+typedef struct {
+    RecordHeader record;
+    BoundaryHeader header;
+} Head;
+
+static Problem read_head(const Store *store, uint64_t offset, Head *head)
+{
+    Problem problem = sys_read_at(store->fd, head, sizeof *head, offset);
+    bool is_intact = !problem && head->record.check == record_header_check(&head->record, offset) &&
+                     head->header.test_size <= LONGEST_INNER_NAME;
+    return problem || is_intact ? problem : PROBLEM_DAMAGED;
+}
+
 static Problem read_test(const Store *store, uint64_t offset, Scratch *test)
 {
-    struct {
-        RecordHeader record;
-        BoundaryHeader header;
-    } head;
-    Problem problem = sys_read_at(store->fd, &head, sizeof head, offset);
+    Head head;
+    Problem problem = read_head(store, offset, &head);
     if (problem)
         return problem;
-    if (head.record.check != record_header_check(&head.record, offset) ||
-        head.header.test_size > LONGEST_INNER_NAME)
-        return PROBLEM_DAMAGED;
     if (!scratch_reserve(test, head.header.test_size))
         return ENOMEM;
     test->size = head.header.test_size;
@@ -38,20 +46,30 @@ static Problem read_test(const Store *store, uint64_t offset, Scratch *test)
                        offset + sizeof head.record + head.header.header_size);
 }
 
-Problem boundary_test(const Store *store, const RunHeader *header, Scratch *test)
+Problem boundary_test(const Store *store, const RunHeader *header, uint64_t offset, Scratch *test)
 {
     test->size = 0;
-    if (header->last_boundary)
-        return read_test(store, header->last_boundary, test);
+    if (offset)
+        return read_test(store, offset, test);
     const uint8_t *name = (const uint8_t *)header + header->header_size + header->program_size;
     return scratch_add(test, name, header->marks & MARK_INNER ? header->test_size : 0) ? 0 : ENOMEM;
 }
 
-bool boundary_is_needed(const Crossing *crossing)
+bool boundary_is_marked(const Store *store, uint64_t offset)
 {
+    Head head;
+    return read_head(store, offset, &head) == 0 && head.header.traits & BOUNDARY_MARKED;
+}
+
+bool boundary_is_needed(Crossing *crossing)
+{
+    crossing->previous = LOAD(crossing->header->last_boundary);
+    crossing->part_count = LOAD(crossing->header->part_count);
     Scratch open = {0};
-    bool is_needed = crossing->test.size > 0 ||
-                     boundary_test(crossing->store, crossing->header, &open) != 0 || open.size > 0;
+    bool is_needed =
+        crossing->test.size > 0 ||
+        boundary_test(crossing->store, crossing->header, crossing->previous, &open) != 0 ||
+        open.size > 0;
     scratch_free(&open);
     return is_needed;
 }
@@ -62,8 +80,8 @@ bool boundary_start(Scratch *record, const Crossing *crossing, uint32_t traits, 
                              .test_size = crossing->test.size,
                              .verdict = crossing->verdict,
                              .traits = traits,
-                             .part_count = crossing->header->part_count,
-                             .previous = crossing->header->last_boundary,
+                             .part_count = crossing->part_count,
+                             .previous = crossing->previous,
                              .time_ns = time_ns};
     record->size = 0;
     return scratch_add(record, &(RecordHeader){0}, sizeof(RecordHeader)) &&
@@ -86,8 +104,7 @@ bool boundary_add_piece(Scratch *record, uint32_t part, const uint64_t *words, u
 
 Problem boundary_append(const Crossing *crossing, Scratch *record, uint64_t *offset)
 {
-    *offset = crossing->store->header.end;
-    return store_append_whole(crossing->store, RECORD_BOUNDARY, crossing->run, record);
+    return store_append_whole(crossing->store, RECORD_BOUNDARY, crossing->run, record, offset);
 }
 
 /* A flag that was set after the piece was taken stays. The rest of a word that the range only
@@ -111,7 +128,7 @@ void boundary_clear(uint64_t *words, uint64_t *known, const NoteHeader *unit,
         clear_range(words, known, place->counters, (uint64_t)unit->counter_count * WORD);
 }
 
-void boundary_commit(const Crossing *crossing, uint64_t offset)
+bool boundary_commit(const Crossing *crossing, uint64_t offset)
 {
-    __atomic_store_n(&crossing->header->last_boundary, offset, __ATOMIC_SEQ_CST);
+    return swap_if(&crossing->header->last_boundary, crossing->previous, offset);
 }

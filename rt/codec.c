@@ -11,8 +11,6 @@
 #include "rt/codec.h"
 
 #include <sys/random.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -60,13 +58,18 @@ Key key_of(const void *bytes, size_t size)
 Key key_unique(void)
 {
     uint64_t seed[5] = {sys_time_ns(CLOCK_REALTIME), sys_pid(), (uintptr_t)&seed};
-    syscall(SYS_getrandom, &seed[3], 2 * sizeof *seed, GRND_NONBLOCK);
+    sys_call(SYS_getrandom, &seed[3], 2 * sizeof *seed, GRND_NONBLOCK);
     return key_of(seed, sizeof seed);
 }
 
-uint64_t file_header_check(const FileHeader *header)
+uint64_t seat_check(const Seat *seat)
 {
-    return checksum(0, header, offsetof(FileHeader, check));
+    return checksum(seat->size, &seat->run, sizeof seat->run) | 1;
+}
+
+Link link_to(uint64_t offset)
+{
+    return offset | (checksum(0, &offset, sizeof offset) | 1) << LINK_BITS;
 }
 
 uint64_t record_header_check(const RecordHeader *header, uint64_t offset)

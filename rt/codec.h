@@ -15,9 +15,23 @@ Key key_of(const void *bytes, size_t size);
 Key key_unique(void);
 
 /* What the `check` field of each header must hold. */
-uint64_t file_header_check(const FileHeader *header);
 uint64_t record_header_check(const RecordHeader *header, uint64_t offset);
 uint64_t slot_header_check(const SlotHeader *header);
+
+/* What the state of a seat is while it holds a run. */
+uint64_t seat_check(const Seat *seat);
+
+Link link_to(uint64_t offset);
+
+static inline uint64_t link_offset(Link link)
+{
+    return link % (UINT64_C(1) << LINK_BITS);
+}
+
+static inline bool link_is_intact(Link link)
+{
+    return link == link_to(link_offset(link));
+}
 
 /* Whether an intact slot header describes pages within its record. */
 bool slot_header_valid(const SlotHeader *slot, const RecordHeader *record, uint64_t offset);

@@ -5,7 +5,6 @@
  * signal again with the same details and returns, so the process dies in the context of the
  * fault, and a core file or a debugger shows what it would have shown anyway.
  */
-#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -23,8 +22,12 @@ enum {
 };
 
 /* libc's own, rather than the wrapper in preload.c, a sanitizer's or a mock. */
-int libc_sigaction(int signal, const struct sigaction *action,
-                   struct sigaction *old) __asm__("__sigaction");
+static int libc_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
+{
+    return sys_allows(SYS_rt_sigaction, signal, action, old, sizeof(uint64_t))
+               ? flavour_sigaction(signal, action, old)
+               : -1;
+}
 
 /* 0 unless an instruction caused the signal and did not complete. */
 static uintptr_t faulting_instruction(const siginfo_t *info, const ucontext_t *context)
@@ -52,9 +55,9 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     KEEP_ERRNO;
     run_dies(signal, faulting_instruction(info, context));
     set_default(signal);
-    long process = sys_pid(), thread = syscall(SYS_gettid);
-    if (syscall(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
-        syscall(SYS_tgkill, process, thread, signal);
+    long process = sys_pid(), thread = sys_call(SYS_gettid);
+    if (sys_call(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
+        sys_call(SYS_tgkill, process, thread, signal);
 }
 
 static const struct sigaction catching = {.sa_sigaction = on_fault,
@@ -74,14 +77,17 @@ static bool is_armed(int signal)
 /* A handler of the program's own might jump out, so only with ours in place is death certain. */
 void fault_aborts_at(uintptr_t call)
 {
-    if (is_armed(SIGABRT))
+    if (run_is_recorded() && is_armed(SIGABRT))
         run_dies(SIGABRT, call);
 }
 
+/* Under a filter that would keep the handler from passing the signal on, there is none. */
 static void arm(int signal)
 {
     struct sigaction old;
-    if (libc_sigaction(signal, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+    if (sys_allows(SYS_rt_sigreturn) && sys_allows(SYS_getpid) && sys_allows(SYS_gettid) &&
+        sys_allows(SYS_tgkill, 0, 0, signal) && libc_sigaction(signal, NULL, &old) == 0 &&
+        old.sa_handler == SIG_DFL)
         libc_sigaction(signal, &catching, NULL);
 }
 
@@ -89,11 +95,11 @@ static void arm(int signal)
 static void provide_stack(void)
 {
     stack_t stack;
-    if (syscall(SYS_sigaltstack, NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+    if (sys_call(SYS_sigaltstack, NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
         return;
     stack = (stack_t){.ss_sp = sys_map(NULL, STACK_SIZE, -1, 0), .ss_size = STACK_SIZE};
     if (stack.ss_sp)
-        syscall(SYS_sigaltstack, &stack, NULL);
+        sys_call(SYS_sigaltstack, &stack, NULL);
 }
 
 void faults_arm(void)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The layout of a database. doc/database.md explains it and the order of the writes.
  *
- *     | FileHeader | record | record | slot ......... | record | ... | unfinished write
- *                                                                    ^ FileHeader.end
+ *     | FileHeader | record | record | seat | slot ..... | gap | record | reserved
+ *                                    ^ solid                            ^ written  ^ end
  *
- * Numbers are little-endian. Records start at multiples of 8 and, except for slots, never change.
+ * Numbers are little-endian. Records start at multiples of 8 and, except for seats and slots, never
+ * change. A gap is room that a writer reserved and has not filled, perhaps because it was killed.
  */
 #ifndef BLKFLOW_FORMAT_H
 #define BLKFLOW_FORMAT_H
@@ -18,9 +19,13 @@
 
 #define DATABASE_MAGIC "\211BLKDB\r\n"
 
+#define LARGEST_DATABASE (UINT64_C(16) << 30)
+
 enum {
-    DATABASE_VERSION = 1,
-    BUCKET_COUNT = 123,
+    DATABASE_VERSION = 2,
+    BUCKET_COUNT = 97,
+    RECENT_SEATS = 4,
+    LOSS_COUNT = 16,
     RECORD_MARK = 0x6b6c42f5,
     RECORD_ALIGNMENT = 8,
     SLOT_HEADER_ALIGNMENT = 128, /* so that it lies in one page, and one write replaces it */
@@ -30,16 +35,46 @@ typedef struct {
     uint64_t half[2];
 } Key;
 
+/* An offset in its low LINK_BITS, and a check of it in the others (codec.h). One word, so that one
+ * instruction changes both. No link is 0. */
+typedef uint64_t Link;
+
+enum {
+    LINK_BITS = 40
+};
+
+/* Writers map this, and change each word by an atomic instruction. */
 typedef struct {
     char magic[8];
     uint32_t version; /* magic and version keep their places in every version */
     uint32_t reserved;
-    uint64_t end;
-    /* Chains of records, newest first, which spare writers a scan. Readers do not use them. */
-    uint64_t slots;
-    uint64_t buckets[BUCKET_COUNT]; /* units, modules and baselines, by key */
-    uint64_t check;
+    Link end;     /* of the room that has been reserved; 0 until all other links are set */
+    Link written; /* the file is at least this long */
+    Link solid;   /* there is no gap before this */
+    /* Chains of records, newest first. Each finished record after `solid` is in one, or in that of
+     * a seat. */
+    Link seats, commands, runs;
+    Link buckets[BUCKET_COUNT]; /* the other kinds, by key */
+    /* Seats at which the search for a free one starts. */
+    Link clock_hand, recent[RECENT_SEATS];
+    uint64_t activity; /* rises by ACTIVITY_STEP with each writer; may have ACTIVITY_RETIRED */
+    uint64_t losses[LOSS_COUNT]; /* see loss_word; 0 where free */
+    uint64_t last;               /* 0; it is written to give a new file its length */
 } FileHeader;
+
+enum {
+    ACTIVITY_RETIRED = 1, /* another file is taking this one's name */
+    ACTIVITY_STEP = 2
+};
+
+/* The header of version 1, whose records are those of today's. It had no gaps and no seats. */
+typedef struct {
+    char magic[8];
+    uint32_t version, reserved;
+    uint64_t end;
+    uint64_t chains[124];
+    uint64_t check;
+} FileHeader1;
 
 typedef enum {
     RECORD_NONE,
@@ -51,6 +86,8 @@ typedef enum {
     RECORD_COMMAND,  /* CommandHeader, then test, directory and arguments, each ended by a NUL */
     RECORD_SLOT,     /* padding, SlotHeader, padding, pages */
     RECORD_BOUNDARY, /* BoundaryHeader, test, pieces; the key is the run's */
+    RECORD_SEAT,     /* padding, then pages that start with a Seat */
+    RECORD_LOSS,     /* one of FileHeader.losses that belongs to no command in the file */
 } RecordKind;
 
 typedef struct {
@@ -59,7 +96,7 @@ typedef struct {
     uint64_t size; /* of the payload, which follows */
     uint64_t next; /* in its chain, or 0 */
     Key key;
-    uint64_t payload_check; /* 0 for a slot */
+    uint64_t payload_check; /* 0 for a seat or slot */
     uint64_t check;         /* of the fields above and the record's offset */
 } RecordHeader;
 
@@ -101,7 +138,7 @@ typedef struct {
     uint32_t header_size;
     uint32_t program_size;
     uint32_t test_size; /* 0 if no test was named */
-    uint32_t pid;       /* 0 if the fork that it was made for never came about */
+    uint32_t pid;       /* 0 if it has not begun */
     uint32_t marks;     /* RunMark bits */
     uint32_t part_count;
     uint32_t signal;
@@ -183,6 +220,7 @@ typedef enum {
     OPTION_IS_PREPARED = 4, /* its harness runs something else first */
     OPTION_IS_JUDGED = 8,   /* its harness gives the verdict, and not by the exit status alone */
     OPTION_ADDS = 16,       /* to the earlier runs of its test, instead of replacing them */
+    OPTION_IS_OPEN = 32,    /* it has only begun; a second record follows at its end */
 } CommandOption;
 
 typedef struct {
@@ -200,7 +238,9 @@ typedef struct {
     uint32_t options;     /* CommandOption bits */
     uint32_t output_size; /* of the kept output, which stands ahead of that path */
     uint32_t kept_size;   /* of the kept variables ahead of that: strings, NAME or NAME=VALUE */
-    uint32_t reserved;
+    int32_t loss;         /* the Problem by which one of its runs was lost, or 0 */
+    /* This is there only with OPTION_IS_OPEN. */
+    uint64_t lifeline; /* of the process that waits for its end */
 } CommandHeader;
 
 #define SHORTEST_COMMAND_HEADER offsetof(CommandHeader, timeout_ns)
@@ -208,9 +248,36 @@ typedef struct {
 /* The variable in which `blkflow run` passes the key of its command: its bytes, in hexadecimal. */
 #define COMMAND_VARIABLE "BLKFLOW_COMMAND"
 
+/* A loss: the Problem in the low 16 bits, and the rest from the key of the command, if any. */
+static inline uint64_t loss_word(Key command, int problem)
+{
+    return (command.half[0] & ~(uint64_t)UINT16_MAX) | (uint16_t)problem;
+}
+
+static inline int loss_problem(uint64_t word)
+{
+    return (int16_t)word;
+}
+
+#define SEAT_EMPTY UINT64_C(0x7974706d65746100)
+
+/* The place of one process at a time. The payload of its run's record follows. */
+typedef struct {
+    uint64_t owner;  /* the Lifeline of whoever may write here and to the slots; 0 if nobody */
+    uint64_t state;  /* SEAT_EMPTY, or else seat_check of the run that it holds */
+    Link slots;      /* their chain */
+    uint64_t tenant; /* the Lifeline of the run's process */
+    Key run;
+    uint32_t size;     /* of the payload */
+    uint32_t visitors; /* how many others have it mapped to set a boundary */
+    uint64_t reserved;
+    uint32_t obituary[16]; /* a robust mutex that the tenant holds; the first word is its futex */
+} Seat;
+
 /* Pages that a process has mapped, or that wait for one. */
 typedef struct {
-    uint32_t holds; /* the record that they will become: RECORD_RUN, RECORD_PART or RECORD_NONE */
+    uint32_t holds; /* the record that they will become: RECORD_PART or RECORD_NONE; in version 1,
+                       also RECORD_RUN */
     uint32_t reserved;
     uint64_t pages; /* their offset in the file; they reach to the end of the record */
     uint64_t size;  /* how many bytes are in use */
@@ -220,6 +287,7 @@ typedef struct {
 } SlotHeader;
 
 _Static_assert(sizeof(FileHeader) == 1024, "the file header has no padding");
+_Static_assert(sizeof(FileHeader1) == sizeof(FileHeader), "one write upgrades the header");
 _Static_assert(sizeof(SlotHeader) <= SLOT_HEADER_ALIGNMENT, "a slot header lies in one page");
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit)
@@ -230,6 +298,17 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
 static inline uint64_t slot_header_offset(uint64_t record)
 {
     return round_up(record + sizeof(RecordHeader), SLOT_HEADER_ALIGNMENT);
+}
+
+/* Its pages end its record, and their size is a power of two above half of the record's. */
+static inline uint64_t seat_size(const RecordHeader *record)
+{
+    return record->size ? UINT64_C(1) << (63 - __builtin_clzll(record->size)) : 0;
+}
+
+static inline uint64_t seat_offset(uint64_t offset, const RecordHeader *record)
+{
+    return offset + sizeof *record + record->size - seat_size(record);
 }
 
 static inline int same_key(Key a, Key b)

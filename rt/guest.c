@@ -12,7 +12,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -36,10 +35,10 @@ static bool try_lock(void)
 static bool enter(uint64_t tries)
 {
     SignalSet all = ~(SignalSet)0, mask = 0;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
     while (!try_lock()) {
         if (--tries == 0) {
-            syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+            sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
             return false;
         }
         sys_sleep_ns(PAUSE_NS);
@@ -65,26 +64,29 @@ void guest_leave(void)
         return;
     SignalSet mask = saved_mask;
     holder = 0;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
 static SignalSet pending_signals(void)
 {
     SignalSet pending = 0;
-    syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    sys_call(SYS_rt_sigpending, &pending, sizeof pending);
     return pending;
 }
 
 /* Standard error may be a broken pipe or a file at its size limit. The signal for that is ours. */
 static void write_quietly(const struct iovec *pieces, size_t count)
 {
+    SignalSet all = ~(SignalSet)0, mask = 0;
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
     SignalSet before = pending_signals();
-    if (syscall(SYS_writev, STDERR_FILENO, pieces, count) >= 0 ||
-        (errno != EPIPE && errno != EFBIG))
-        return;
-    SignalSet ours = (SignalSet)1 << ((errno == EPIPE ? SIGPIPE : SIGXFSZ) - 1);
-    if (!(before & ours))
-        syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
+    if (sys_call(SYS_writev, STDERR_FILENO, pieces, count) < 0 &&
+        (errno == EPIPE || errno == EFBIG)) {
+        SignalSet ours = (SignalSet)1 << ((errno == EPIPE ? SIGPIPE : SIGXFSZ) - 1);
+        if (!(before & ours))
+            sys_call(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
+    }
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
 static struct iovec piece(const char *text)
@@ -100,10 +102,6 @@ void guest_say(const char *text)
 
 void guest_complain(const char *what, const char *name, Problem problem)
 {
-    static bool complained;
-    if (complained)
-        return;
-    complained = true;
     const char *texts[] = {"blkflow: cannot record ", what, name, ": ",
                            problem_text(problem),     "\n"};
     struct iovec pieces[sizeof texts / sizeof *texts];

@@ -26,7 +26,7 @@ bool guest_enter_within(int64_t patience_ns);
 /* Prints "blkflow: TEXT". */
 void guest_say(const char *text);
 
-/* Prints "blkflow: cannot record WHAT NAME: CAUSE", the first time only. */
+/* Prints "blkflow: cannot record WHAT NAME: CAUSE". */
 void guest_complain(const char *what, const char *name, Problem problem);
 
 #endif

@@ -12,14 +12,10 @@
 #include <unistd.h>
 
 #include "rt/modules.h"
-#include "rt/paths.h"
-
-#define ENTRY_START INNER_VARIABLE "="
+#include "rt/settings.h"
 
 enum {
-    KEY_PLACE = sizeof ENTRY_START - 1,
-    NAME_PLACE = KEY_PLACE + 2 * sizeof(Key),
-    ENTRY_SIZE = NAME_PLACE + LONGEST_INNER_NAME + 1
+    ENTRY_SIZE = sizeof INNER_VARIABLE + 2 * sizeof(Key) + LONGEST_INNER_NAME + 1
 };
 
 typedef struct {
@@ -50,7 +46,7 @@ static Problem set_boundary(const Crossing *crossing, const Scratch *modules)
 {
     static Scratch record; /* kept, since fresh pages would cost more than all the rest */
     static uint64_t own_last;
-    bool is_relative = own_last && own_last == crossing->header->last_boundary;
+    bool is_relative = own_last && own_last == crossing->previous;
     own_last = 0;
     if (!boundary_start(&record, crossing, is_relative ? BOUNDARY_RELATIVE : 0,
                         sys_time_ns(CLOCK_REALTIME)))
@@ -65,7 +61,8 @@ static Problem set_boundary(const Crossing *crossing, const Scratch *modules)
     FOR_EACH_MODULE (module, *modules)
         if (module->part != NO_PART)
             module_clear_hits(module);
-    boundary_commit(crossing, offset);
+    if (!boundary_commit(crossing, offset))
+        return EAGAIN;
     own_last = offset;
     return 0;
 }
@@ -83,11 +80,14 @@ static int with_loader_held(struct dl_phdr_info *info, size_t size, void *data)
     return 1;
 }
 
-Problem inner_cross(const Crossing *crossing, Scratch *modules)
+Problem inner_cross(Crossing *crossing, Scratch *modules)
 {
-    Job job = {crossing, modules, 0};
-    if (boundary_is_needed(crossing))
-        dl_iterate_phdr(with_loader_held, &job);
+    Job job = {crossing, modules, EAGAIN};
+    while (job.problem == EAGAIN) {
+        job.problem = 0;
+        if (boundary_is_needed(crossing))
+            dl_iterate_phdr(with_loader_held, &job);
+    }
     return job.problem;
 }
 
@@ -108,13 +108,10 @@ static void add_entry(char *entry)
 
 static void write_entry(char *entry, Key process, Span test)
 {
-    memcpy(entry, ENTRY_START, KEY_PLACE);
-    for (size_t i = 0; i < 2 * sizeof process; i++)
-        entry[KEY_PLACE + i] =
-            "0123456789abcdef"[((const uint8_t *)&process)[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    char *name = write_key_entry(entry, SETTING_INNER, process);
     if (test.size > 0)
-        memcpy(entry + NAME_PLACE, test.bytes, test.size);
-    entry[NAME_PLACE + test.size] = '\0';
+        memcpy(name, test.bytes, test.size);
+    name[test.size] = '\0';
 }
 
 /* Two entries take turns, so that a thread that is starting a program reads a whole one. They are
@@ -127,8 +124,9 @@ void inner_publish(Key process, Span test)
         entries = sys_map(NULL, 2 * sizeof *entries, -1, 0);
     if (!entries)
         return;
-    char *entry = entries[turn++ % 2], **place = setting_entry(INNER_VARIABLE);
+    char *entry = entries[turn++ % 2], **place = setting_place(environ, SETTING_INNER);
     write_entry(entry, process, test);
+    setting_replace(SETTING_INNER, entry);
     if (place)
         __atomic_store_n(place, entry, __ATOMIC_RELEASE);
     else

@@ -10,7 +10,7 @@ Span inner_name(const char *name);
 
 /* Sets a boundary, if one is needed, through `modules` (LoadedModule). Drops those that are gone.
  */
-Problem inner_cross(const Crossing *crossing, Scratch *modules);
+Problem inner_cross(Crossing *crossing, Scratch *modules);
 
 /* Sets INNER_VARIABLE. */
 void inner_publish(Key process, Span test);

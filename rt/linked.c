@@ -1,18 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* What only librtblk.a has. It wraps no function of libc, so it can go into a static program. */
+/* What only librtblk.a has. It needs no other definition of a function of libc, so it can go into a
+ * static program. */
 #include <link.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 
+#include "rt/note.h"
 #include "rt/runtime.h"
 
 #pragma weak pthread_create
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
-void flavour_start(void)
+__attribute__((section(".note.blkflow-runtime"), used, aligned(4))) static const struct {
+    ElfW(Nhdr) header;
+    char owner[sizeof NOTE_OWNER];
+} note = {{sizeof NOTE_OWNER, 0, RUNTIME_NOTE_TYPE}, NOTE_OWNER};
+
+/* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
+extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));
+
+long flavour_syscall(long number, const long arguments[SYS_ARGUMENTS])
 {
+    return (blkflow_preloaded_syscall ? blkflow_preloaded_syscall : sys_raw)(number, arguments);
+}
+
+long flavour_prctl(long number, const long arguments[SYS_ARGUMENTS])
+{
+    return flavour_syscall(number, arguments);
+}
+
+int flavour_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
+{
+    __typeof__(sigaction) libc_sigaction __asm__("__sigaction");
+    return libc_sigaction(signal, action, old);
+}
+
+bool flavour_can_record(void)
+{
+    return true;
 }
 
 /* A static program that lacks the function has no way to start a thread. */
@@ -29,20 +55,12 @@ const Runtime *flavour_other(void)
     return other && other->is_recorded() ? other : NULL;
 }
 
-static void finish(int status, void *data)
+/* This is the last of its module's. A library may be on its way out through dlclose. */
+__attribute__((destructor(101))) static void finish(void)
 {
-    (void)status, (void)data;
-    run_exits(true);
-}
-
-/* All destructors run from one exit handler, and a handler that is added meanwhile runs next.
- * A library cannot do that: it may be on its way out through dlclose. */
-__attribute__((destructor)) static void finish_after_destructors(void)
-{
-    bool in_executable = (uintptr_t)&own_header + own_header.e_phoff == getauxval(AT_PHDR);
-    if (in_executable && on_exit(finish, NULL) == 0)
+    run_exits();
+    if ((uintptr_t)&own_header + own_header.e_phoff == getauxval(AT_PHDR))
         return;
-    run_exits(false);
     run_unloads();
     faults_disarm();
 }

@@ -210,14 +210,60 @@ static bool meet(LoadedModule *module, const NoteCursor *first, const Scan *scan
     return true;
 }
 
+static LoadedModule module_of(const struct dl_phdr_info *info)
+{
+    return (LoadedModule){.name = info->dlpi_name ? info->dlpi_name : "",
+                          .segments = info->dlpi_phdr,
+                          .segment_count = info->dlpi_phnum,
+                          .bias = info->dlpi_addr};
+}
+
+static int has_units(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size, (void)data;
+    LoadedModule module = module_of(info);
+    NoteCursor first = units_of(&module);
+    return next_note(&first);
+}
+
+bool modules_exist(void)
+{
+    return dl_iterate_phdr(has_units, NULL);
+}
+
+/* From version 2 on, the loader's list for debuggers leads to those of the other namespaces. A
+ * library that has brought a runtime along has the first byte of its tail set. */
+const char *module_of_other_namespace(void)
+{
+    typedef struct Namespace {
+        struct r_debug base;
+        const struct Namespace *next;
+    } Namespace;
+    extern const Namespace first __asm__("_r_debug") __attribute__((weak));
+    for (const Namespace *space = &first && first.base.r_version >= 2 ? first.next : NULL; space;
+         space = space->next)
+        for (const struct link_map *map = space->base.r_map; map; map = map->l_next) {
+            const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)map->l_addr;
+            uint32_t magic;
+            memcpy(&magic, ELFMAG, sizeof magic);
+            if (!sys_word_is(header, magic))
+                continue;
+            LoadedModule module = {.segments = (const ElfW(Phdr) *)(map->l_addr + header->e_phoff),
+                                   .segment_count = header->e_phnum,
+                                   .bias = map->l_addr};
+            NoteCursor unit = units_of(&module);
+            if (next_note(&unit) && is_readable_unit(&unit) &&
+                !*(const uint8_t *)address_of(&unit, unit_at(&unit)->tail))
+                return map->l_name;
+        }
+    return NULL;
+}
+
 static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
     Scan *scan = data;
-    LoadedModule module = {.name = info->dlpi_name ? info->dlpi_name : "",
-                           .segments = info->dlpi_phdr,
-                           .segment_count = info->dlpi_phnum,
-                           .bias = info->dlpi_addr};
+    LoadedModule module = module_of(info);
     NoteCursor first = units_of(&module);
     if (next_note(&first) && meet(&module, &first, scan) && scan->fresh)
         scratch_add(scan->fresh, &module, sizeof module);

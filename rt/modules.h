@@ -30,12 +30,17 @@ typedef struct {
 
     Key key; /* set by module_store */
     int64_t loaded_ns;
-    uint32_t part;   /* its index in the run, or NO_PART */
-    uint64_t *known; /* its words as the last boundary left them; NULL ahead of the first */
-    bool seen;       /* by the current scan */
-    bool inherited;  /* during a fork: the child has a slot for it, at child_pages */
-    uint64_t child_pages;
+    uint32_t part;        /* its index in the run, or NO_PART */
+    uint64_t *known;      /* its words as the last boundary left them; NULL ahead of the first */
+    bool seen;            /* by the current scan */
+    uint64_t child_pages; /* during a fork: the child's slot for it, or 0 */
 } LoadedModule;
+
+/* Whether any module has probes. These two make no system call unless they find one. */
+bool modules_exist(void);
+
+/* The name of one that dlmopen has loaded, where no runtime hears of it; NULL if there is none. */
+const char *module_of_other_namespace(void);
 
 /* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those
  * that are gone out of `known`. Both hold LoadedModule. If `fresh` is NULL, new modules are left
@@ -43,7 +48,7 @@ typedef struct {
 void modules_scan(Scratch *known, Scratch *fresh);
 
 /* Asks neither the loader, whose lock a fork or a signal may have left taken, nor memory that may
- * be gone. */
+ * be gone. If it is not, errno is as after sys_word_is. */
 bool module_is_loaded(const LoadedModule *module);
 
 /* Adds the module and its units to the database unless they are there. */

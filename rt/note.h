@@ -23,6 +23,9 @@
 #define NOTE_TYPE 1
 #define NOTE_VERSION 1
 
+/* A program that has librtblk.a says so by an empty note of this type, in another section. */
+#define RUNTIME_NOTE_TYPE 2
+
 #define COUNTER_SECTION "blkflow_counters"
 #define COUNTER_END_SECTION "blkflow_counters_end"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Paths and settings, found without realpath (which allocates) and getenv (which tests mock). */
+/* Paths, found without realpath, which allocates. */
 #include "rt/paths.h"
 
 #include <errno.h>
@@ -7,34 +7,9 @@
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-/* What follows `prefix` in `text`, or NULL if it does not start so. */
-static const char *after(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
-char **setting_entry(const char *name)
-{
-    for (char **entry = environ; entry && *entry; entry++) {
-        const char *rest = after(*entry, name);
-        if (rest && *rest == '=')
-            return entry;
-    }
-    return NULL;
-}
-
-const char *setting(const char *name)
-{
-    char **entry = setting_entry(name);
-    const char *value = entry ? *entry + strlen(name) + 1 : "";
-    return *value ? value : NULL;
-}
+#include "rt/settings.h"
 
 static bool append(Path *path, const char *text)
 {
@@ -48,7 +23,7 @@ static bool append(Path *path, const char *text)
 /* Leaves the name relative if the directory has none that fits. */
 static bool make_absolute(Path *path, const char *name)
 {
-    if (*name != '/' && syscall(SYS_getcwd, path->text, sizeof path->text) > 0 &&
+    if (*name != '/' && sys_call(SYS_getcwd, path->text, sizeof path->text) > 0 &&
         path->text[0] == '/' && (!path->text[1] || append(path, "/")) && append(path, name))
         return true;
     path->text[0] = '\0';
@@ -57,7 +32,7 @@ static bool make_absolute(Path *path, const char *name)
 
 static bool read_link(const char *link, Path *path)
 {
-    long size = syscall(SYS_readlinkat, AT_FDCWD, link, path->text, sizeof path->text - 1);
+    long size = sys_call(SYS_readlinkat, AT_FDCWD, link, path->text, sizeof path->text - 1);
     path->text[size > 0 ? size : 0] = '\0';
     return size > 0;
 }
@@ -108,19 +83,16 @@ static const char *program_name(void)
 {
     static Path executable;
     const char *name = invoked_name();
-    if (after(name, "/proc/") || after(name, "/dev/fd/")) {
+    if (text_after(name, "/proc/") || text_after(name, "/dev/fd/")) {
         module_path("", &executable);
         name = executable.text;
     }
-    for (const char *next = name; *next; next++)
-        if (*next == '/')
-            name = next + 1;
-    return name;
+    return text_last_name(name);
 }
 
 Problem database_path(Path *path)
 {
-    const char *chosen = setting("BLKFLOW_DB");
+    const char *chosen = setting(SETTING_DATABASE);
     bool fits = chosen ? make_absolute(path, chosen)
                        : make_absolute(path, program_name()) && append(path, ".blkdb");
     return fits ? 0 : ENAMETOOLONG;
@@ -130,7 +102,7 @@ bool add_command_line(Scratch *out)
 {
     static Path words;
     int fd = sys_open("/proc/self/cmdline", O_RDONLY);
-    long size = fd < 0 ? 0 : syscall(SYS_read, fd, words.text, sizeof words.text - 1);
+    long size = fd < 0 ? 0 : sys_call(SYS_read, fd, words.text, sizeof words.text - 1);
     if (fd >= 0)
         sys_close(fd);
     const char *name = program_name();
@@ -140,18 +112,4 @@ bool add_command_line(Scratch *out)
         words.text[i] = (char)(words.text[i] ? words.text[i] : ' ');
     return scratch_add(out, name, strlen(name)) &&
            scratch_add(out, words.text + first, end - first);
-}
-
-const char *key_setting(const char *name, Key *key)
-{
-    const char *text = setting(name);
-    Key found = *key = (Key){0};
-    for (size_t i = 0; text && i < 2 * sizeof found; i++, text++) {
-        int digit = *text <= '9' ? *text - '0' : *text - 'a' + 10;
-        if (digit < 0 || digit > 15)
-            return NULL;
-        ((uint8_t *)&found)[i / 2] |= i % 2 ? digit : digit << 4;
-    }
-    *key = found;
-    return text;
 }

@@ -12,12 +12,6 @@ typedef struct {
     char text[PATH_MAX];
 } Path;
 
-/* The value of an environment variable; NULL if it is unset or empty. */
-const char *setting(const char *name);
-
-/* Its place in `environ`; NULL if it is unset. */
-char **setting_entry(const char *name);
-
 /* BLKFLOW_DB, else PROGRAM.blkdb, made absolute with the current directory. */
 Problem database_path(Path *path);
 
@@ -28,9 +22,5 @@ void module_path(const char *name, Path *path);
 /* Appends the program's name and its arguments, with spaces between them. False for want of memory.
  */
 bool add_command_line(Scratch *out);
-
-/* Reads a variable that starts with a key in hexadecimal, and returns what follows that. If there
- * is no such variable, the key is zero and the result NULL. */
-const char *key_setting(const char *name, Key *key);
 
 #endif

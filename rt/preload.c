@@ -3,91 +3,88 @@
  * events that have no hook.
  *
  *     pthread_create, thrd_create   plain counters may lose increments from here on
- *     _Fork                         a fork that skips the atfork handlers
+ *     _Fork, clone                  children that skip the atfork handlers
  *     setuid and its kin, chroot    the database may soon be out of reach by its name
  *     abort, assert's failure       the signal will come from libc; the place of the call is news
  *     sigaction, signal             the program sees the default action where our handler is
+ *
+ * It must be possible to load this into a program of musl's, so it refers only weakly to what that
+ * lacks.
  */
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdlib.h>
-#include <threads.h>
-#include <unistd.h>
+#include <gnu/libc-version.h>
+#include <stdarg.h>
 
 #include "rt/guest.h"
+#include "rt/preload_launch.h"
+#include "rt/preload_next.h"
 #include "rt/runtime.h"
+#include "rt/settings.h"
 
-/* What `signal` means in a strict ISO C mode. */
-sighandler_t iso_signal(int number, sighandler_t handler) __asm__("__sysv_signal");
+#pragma weak gnu_get_libc_version
 
-void assertion_fails(const char *text, const char *file, unsigned line,
-                     const char *function) __asm__("__assert_fail");
+Next next;
 
-static struct {
-    void (*abort)(void);
-    __typeof__(assertion_fails) *assertion_fails;
-    __typeof__(pthread_create) *pthread_create;
-    __typeof__(thrd_create) *thrd_create;
-    __typeof__(fork) *fork;
-    __typeof__(setuid) *setuid, *seteuid;
-    __typeof__(setreuid) *setreuid;
-    __typeof__(setresuid) *setresuid;
-    __typeof__(chroot) *chroot;
-    __typeof__(sigaction) *sigaction;
-    __typeof__(signal) *signal, *iso_signal;
-} next;
-
-/* Also called from the wrappers, since another library's constructor may come before ours. */
-static void find_next(void)
+void find_next(void)
 {
     static bool found;
     if (__atomic_load_n(&found, __ATOMIC_ACQUIRE))
         return;
     KEEP_ERRNO;
-    next.abort = dlsym(RTLD_NEXT, "abort");
+#define FIND(name) next.name = dlsym(RTLD_NEXT, #name);
+    WRAPPED(FIND)
     next.assertion_fails = dlsym(RTLD_NEXT, "__assert_fail");
-    next.pthread_create = dlsym(RTLD_NEXT, "pthread_create");
-    next.thrd_create = dlsym(RTLD_NEXT, "thrd_create");
-    next.fork = dlsym(RTLD_NEXT, "_Fork");
-    next.setuid = dlsym(RTLD_NEXT, "setuid");
-    next.seteuid = dlsym(RTLD_NEXT, "seteuid");
-    next.setreuid = dlsym(RTLD_NEXT, "setreuid");
-    next.setresuid = dlsym(RTLD_NEXT, "setresuid");
-    next.chroot = dlsym(RTLD_NEXT, "chroot");
-    next.sigaction = dlsym(RTLD_NEXT, "sigaction");
-    next.signal = dlsym(RTLD_NEXT, "signal");
     next.iso_signal = dlsym(RTLD_NEXT, "__sysv_signal");
+    if (!flavour_can_record())
+        dlerror();
     __atomic_store_n(&found, true, __ATOMIC_RELEASE);
 }
 
 __attribute__((constructor)) static void start(void)
 {
     find_next();
+    run_starts();
+    launch_prepare();
+    settings_hide();
     run_announce();
 }
 
-static bool destructors_began, came_early;
-
-static void finish(int status, void *data)
+__attribute__((destructor)) static void finish(void)
 {
-    (void)status, (void)data;
-    came_early = !destructors_began;
-    run_exits(destructors_began);
+    run_exits();
 }
 
-/* Handlers run last to first, and the one that runs all destructors is added after this. */
-void flavour_start(void)
+bool flavour_can_record(void)
 {
-    on_exit(finish, NULL);
+    return gnu_get_libc_version;
 }
 
-/* That is not so if we came through dlopen, as what a library needs. */
-__attribute__((destructor)) static void note_destructors(void)
+int flavour_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
-    destructors_began = true;
-    if (came_early)
-        on_exit(finish, NULL);
+    __typeof__(sigaction) libc_sigaction __asm__("__sigaction") __attribute__((weak));
+    return libc_sigaction(signal, action, old);
 }
+
+/* An allocator may come here before all else, and dlsym may allocate. */
+long flavour_syscall(long number, const long arguments[SYS_ARGUMENTS])
+{
+    const long *a = arguments;
+    return next.syscall ? next.syscall(number, a[0], a[1], a[2], a[3], a[4], a[5])
+                        : sys_raw(number, a);
+}
+
+long flavour_prctl(long number, const long arguments[SYS_ARGUMENTS])
+{
+    const long *a = arguments;
+    return next.prctl ? next.prctl((int)a[0], a[1], a[2], a[3], a[4]) : sys_raw(number, a);
+}
+
+#ifdef SYS_IS_DIRECT
+EXPORT long blkflow_preloaded_syscall(long number, const long arguments[SYS_ARGUMENTS])
+{
+    return watch_call(number == SYS_prctl ? flavour_prctl : flavour_syscall, number, arguments);
+}
+#endif
 
 bool flavour_misses_threads(void)
 {
@@ -119,13 +116,28 @@ EXPORT int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
 EXPORT pid_t _Fork(void)
 {
     find_next();
+    if (!run_is_recorded())
+        return next._Fork();
     run_before_fork();
-    pid_t child = next.fork();
+    pid_t child = next._Fork();
     if (child == 0)
         run_after_fork_in_child();
     else
         run_after_fork_in_parent();
     return child;
+}
+
+EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
+{
+    va_list list;
+    va_start(list, argument);
+    pid_t *parent_id = va_arg(list, pid_t *);
+    void *storage = va_arg(list, void *);
+    pid_t *child_id = va_arg(list, pid_t *);
+    va_end(list);
+    find_next();
+    run_clones(flags);
+    return next.clone(function, stack, flags, argument, parent_id, storage, child_id);
 }
 
 static void before_privileges_change(void)

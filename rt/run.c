@@ -1,142 +1,85 @@
 /* SPDX-License-Identifier: MIT */
-/* The run of this process: one slot with its RunHeader, one over the counters of each module, and
+/* The run of this process: a seat with its RunHeader, a slot over the counters of each module, and
  * one for the steps of each traced thread (trace.c).
  *
- * A process without instrumented modules has no run and touches no file, unless it begins a test
- * (inner.c). Once the slots are mapped, no later step is needed for the counts to survive; the one
- * at exit only makes them compact and gives them a checksum.
+ * A process without instrumented modules has no run and makes no system call here, unless it begins
+ * a test (inner.c). Once the slots are mapped, no later step is needed for the counts to survive,
+ * and they go on to the last instruction of the process.
  *
- * The parent takes a child's slots before the fork. So a child that is stopped or killed at birth
- * holds no lock, and the parent knows when the child has to share its slots.
+ * A child takes its own seat just after the fork, when it has no other thread. Until then it has
+ * its parent's lifeline, so the pages that it still shares stay with that run even if the parent
+ * ends.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <stdio.h>
+#include <linux/sched.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/single_threaded.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "rt/boundary.h"
+#include "rt/access.h"
 #include "rt/guest.h"
 #include "rt/inner.h"
 #include "rt/modules.h"
+#include "rt/obituary.h"
 #include "rt/paths.h"
 #include "rt/runtime.h"
+#include "rt/seats.h"
+#include "rt/seccomp.h"
+#include "rt/settings.h"
 #include "rt/trace.h"
 
 enum {
-    EXIT_PATIENCE_NS = 200000000,
-    KEPT_FD_FLOOR = 512, /* clear of the numbers that a program expects to get */
-    /* Slots that are taken through the kept descriptor stay held until the whole family ends. */
-    KEPT_FD_USES = 256,
+    DEATH_PATIENCE_NS = 200000000,
+    BEGIN_TRIES = 100
 };
 
-/* A run whose slot has been taken. */
+/* What a process has for itself, and a child gets anew. */
 typedef struct {
+    OwnLifeline lifeline;
+    OwnSeat seat;
     Key id;
-    uint64_t pages;
-    size_t size;
-} RunSlot;
+    RunHeader *header; /* in the seat */
+    size_t size;       /* with the names that follow it */
+    int64_t start_ns;  /* by the monotonic clock */
+} Tenancy;
 
 static struct {
-    bool started;
-    bool has_tried; /* to begin its run */
-    Path path;
-    Problem path_problem;
+    bool has_tried;   /* to begin its run */
     Scratch test;     /* of the whole process */
-    Scratch inner;    /* the inner test in which it was started, or in which it last forked */
+    Scratch inner;    /* the inner test in which it was started or forked */
     bool among_tests; /* it, or an ancestor, had inner tests by then */
     Key command;
-    Key process;      /* zero if it has no recorded ancestor */
-    struct stat file; /* the database that the run is in */
-    int kept_fd;      /* 0 if none */
-    int kept_fd_uses;
+    Key process; /* zero if it has no recorded ancestor */
 
-    RunHeader *header; /* mapped; NULL while nothing is recorded */
-    RunSlot slot;
-    int64_t start_ns; /* by the monotonic clock */
-    Scratch modules;  /* LoadedModule */
-
-    int child_fd; /* during a fork: holds the child's slots; -1 if it gets none */
-    RunSlot child;
+    Tenancy own;       /* its header is NULL while nothing is recorded */
+    bool is_inherited; /* that is an ancestor's */
+    Scratch modules;   /* LoadedModule */
+    uint64_t boundary_at_fork;
 } run;
 
 static void set_mark(RunMark mark)
 {
-    __atomic_fetch_or(&run.header->marks, mark, __ATOMIC_SEQ_CST);
+    __atomic_fetch_or(&run.own.header->marks, mark, __ATOMIC_SEQ_CST);
 }
 
+/* A filter may forbid asking. */
 bool run_is_own(void)
 {
-    return run.header && run.header->pid == sys_pid();
+    if (!run.own.header || run.is_inherited)
+        return false;
+    uint32_t pid = sys_pid();
+    return run.own.header->pid == pid || pid == UINT32_MAX;
 }
 
-static bool is_the_database(int fd)
+bool run_is_recorded(void)
 {
-    struct stat status;
-    return syscall(SYS_fstat, fd, &status) == 0 && status.st_dev == run.file.st_dev &&
-           status.st_ino == run.file.st_ino;
-}
-
-static int use_kept_fd(void)
-{
-    if (!run.kept_fd || run.kept_fd_uses >= KEPT_FD_USES || !is_the_database(run.kept_fd))
-        return -1;
-    run.kept_fd_uses++;
-    return (int)syscall(SYS_fcntl, run.kept_fd, F_DUPFD_CLOEXEC, 0);
-}
-
-/* Opens the file that the run is in, and never another that has taken its name. */
-static Problem reopen(int *fd)
-{
-    *fd = sys_open(run.path.text, O_RDWR | O_NONBLOCK);
-    Problem problem = *fd < 0 ? errno : is_the_database(*fd) ? 0 : PROBLEM_REPLACED;
-    if (!problem)
-        return 0;
-    if (*fd >= 0)
-        sys_close(*fd);
-    *fd = use_kept_fd();
-    return *fd < 0 ? problem : 0;
-}
-
-static Problem reopen_store(Store *store, int64_t patience_ns)
-{
-    int fd;
-    Problem problem = reopen(&fd);
-    if (problem)
-        return problem;
-    problem = store_begin(store, fd, patience_ns);
-    if (problem)
-        sys_close(fd);
-    return problem;
-}
-
-static Problem claim_part(Store *store, Key id, uint32_t index, const LoadedModule *module,
-                          Span counts, uint64_t *pages)
-{
-    SlotHeader slot = {.holds = RECORD_PART,
-                       .size = module->size,
-                       .run = id,
-                       .part = {.header_size = sizeof slot.part,
-                                .kind = PART_COUNTS,
-                                .index = index,
-                                .first_stop = module->first_stop,
-                                .module = module->key,
-                                .loaded_ns = module->loaded_ns}};
-    Problem problem = slots_claim(store, &slot, counts);
-    *pages = slot.pages;
-    return problem;
+    return run.own.header;
 }
 
 static Key first_ancestor(void)
 {
-    return same_key(run.process, (Key){0}) ? run.slot.id : run.process;
+    return same_key(run.process, (Key){0}) ? run.own.id : run.process;
 }
 
-static bool describe_run(Scratch *out, Span program, uint32_t part_count)
+static bool describe_run(Scratch *out, Span program)
 {
     Span test = span_of(run.inner.size ? &run.inner : &run.test);
     RunMark place = run.inner.size ? MARK_INNER : run.among_tests ? MARK_OUTSIDE : 0;
@@ -144,8 +87,9 @@ static bool describe_run(Scratch *out, Span program, uint32_t part_count)
                         .program_size = program.size,
                         .test_size = test.size,
                         .outer_size = run.inner.size ? run.test.size : 0,
+                        .pid = sys_pid(),
                         .marks = place | (flavour_misses_threads() ? MARK_UNWATCHED : 0),
-                        .part_count = part_count,
+                        .start_ns = sys_time_ns(CLOCK_REALTIME),
                         .duration_ns = -1,
                         .command = run.command,
                         .process = first_ancestor()};
@@ -155,43 +99,102 @@ static bool describe_run(Scratch *out, Span program, uint32_t part_count)
            scratch_add(out, run.test.bytes, header.outer_size);
 }
 
-static Problem claim_run(Store *store, Span program, uint32_t part_count, RunSlot *claimed)
+static void give_up(Tenancy *tenancy)
 {
-    Scratch content = {0};
-    Problem problem = describe_run(&content, program, part_count) ? 0 : ENOMEM;
-    SlotHeader slot = {.holds = RECORD_RUN, .size = content.size, .run = key_unique()};
+    if (tenancy->seat.seat)
+        seat_leave(&tenancy->seat);
+    lifeline_drop(&tenancy->lifeline);
+}
+
+/* Takes a seat and fills it. Readers pass it over until `publish`. */
+static Problem take_seat(Store *store, Span program, Tenancy *new)
+{
+    *new = (Tenancy){.lifeline = lifeline_new(run.own.lifeline.line),
+                     .id = key_unique(),
+                     .start_ns = sys_time_ns(CLOCK_MONOTONIC)};
+    Scratch payload = {0};
+    Problem problem = describe_run(&payload, program) ? 0 : ENOMEM;
     if (!problem)
-        problem = slots_claim(store, &slot, span_of(&content));
-    scratch_free(&content);
-    *claimed = (RunSlot){slot.run, slot.pages, slot.size};
+        problem = seat_take(store, new->lifeline.line, payload.size, &new->seat);
+    if (!problem)
+        problem = store_confirm(store);
+    if (problem) {
+        give_up(new);
+    } else {
+        new->size = payload.size;
+        new->header = memcpy(new->seat.seat + 1, payload.bytes, payload.size);
+    }
+    scratch_free(&payload);
     return problem;
 }
 
-/* Makes the run this process's. Until it has a pid, readers pass it over. */
-static Problem enter_run(int fd, RunSlot slot)
+static void publish(Tenancy *new)
 {
-    RunHeader *header = sys_map(NULL, slot.size, fd, slot.pages);
-    if (!header)
-        return errno;
-    if (run.header)
-        sys_unmap(run.header, run.slot.size);
-    run.header = header;
-    run.slot = slot;
-    run.start_ns = sys_time_ns(CLOCK_MONOTONIC);
-    header->start_ns = sys_time_ns(CLOCK_REALTIME);
-    __atomic_store_n(&header->pid, sys_pid(), __ATOMIC_SEQ_CST);
-    return 0;
+    obituary_order(new->seat.seat);
+    seat_publish(&new->seat, new->id, new->size);
 }
 
-static Problem begin_run(Store *store)
+static Problem add_part(Store *store, Tenancy *tenancy, PartHeader part, Span content,
+                        uint64_t *pages)
+{
+    part.header_size = sizeof part;
+    part.index = tenancy->header->part_count;
+    SlotHeader slot = {
+        .holds = RECORD_PART, .size = content.size, .run = tenancy->id, .part = part};
+    Problem problem =
+        seat_add_part(store, &tenancy->seat, &slot, content.bytes ? content : (Span){0});
+    *pages = slot.pages;
+    if (!problem)
+        STORE(tenancy->header->part_count, part.index + 1);
+    return problem;
+}
+
+static PartHeader part_for(const LoadedModule *module)
+{
+    return (PartHeader){.kind = PART_COUNTS,
+                        .first_stop = module->first_stop,
+                        .module = module->key,
+                        .loaded_ns = module->loaded_ns};
+}
+
+static Problem read_names(void)
+{
+    const char *test = setting(SETTING_TEST);
+    const char *inner = key_setting(SETTING_INNER, &run.process);
+    run.among_tests = inner;
+    key_setting(SETTING_COMMAND, &run.command);
+    trace_read_settings();
+    run.test.size = run.inner.size = 0;
+    bool has_memory = test ? scratch_add(&run.test, test, strlen(test))
+                           : inner || !setting(SETTING_NAME_TESTS) || add_command_line(&run.test);
+    return has_memory && scratch_add(&run.inner, inner, inner_name(inner).size) ? 0 : ENOMEM;
+}
+
+/* After success the store is open. A merge may replace the file until the seat is taken. */
+static Problem begin_run(Store **store)
 {
     static Path program;
+    run.has_tried = true;
+    Problem problem = flavour_can_record() ? read_names() : PROBLEM_FOREIGN;
+    if (problem)
+        return problem;
     module_path("", &program);
-    RunSlot slot;
-    Problem problem =
-        claim_run(store, (Span){(const uint8_t *)program.text, strlen(program.text)}, 0, &slot);
-    run.file = store->status;
-    return problem ? problem : enter_run(store->fd, slot);
+    Tenancy new;
+    for (int tries = 0; (problem = access_open(store)) == 0; tries++) {
+        problem =
+            take_seat(*store, (Span){(const uint8_t *)program.text, strlen(program.text)}, &new);
+        if (problem)
+            access_close();
+        if (problem != PROBLEM_REPLACED || tries == BEGIN_TRIES)
+            break;
+        access_forget();
+    }
+    if (problem)
+        return problem;
+    publish(&new);
+    run.own = new;
+    faults_arm();
+    return 0;
 }
 
 /* The pages are copied first, since ifunc resolvers count before any constructor runs. */
@@ -201,193 +204,158 @@ static Problem attach(Store *store, LoadedModule *module)
     Problem problem = scratch_reserve(&run.modules, sizeof *module) ? 0 : ENOMEM;
     if (!problem)
         problem = module_store(module, store);
-    if (!problem)
-        trace_number_stops(module);
-    if (!problem)
-        problem = claim_part(store, run.slot.id, run.header->part_count, module,
-                             (Span){module->pages, module->size}, &pages);
     if (problem)
         return problem;
-    module->part = run.header->part_count++;
-    if (!sys_map(module->pages, module->size, store->fd, pages))
-        return errno;
+    trace_number_stops(module);
+    module->part = run.own.header->part_count;
+    problem =
+        add_part(store, &run.own, part_for(module), (Span){module->pages, module->size}, &pages);
+    if (problem || !sys_map(module->pages, module->size, store->fd, pages))
+        return problem ? problem : errno;
     scratch_add(&run.modules, module, sizeof *module);
     return 0;
 }
 
+static bool is_mapped(uint32_t part)
+{
+    FOR_EACH_MODULE (module, run.modules)
+        if (module->part == part)
+            return true;
+    return false;
+}
+
 static Problem attach_all(const Scratch *fresh)
 {
-    static Store store;
-    run.has_tried = true;
-    Problem problem = run.path_problem;
-    if (!problem)
-        problem = run.header ? reopen_store(&store, STORE_PATIENCE_NS)
-                             : store_open(&store, run.path.text);
+    Store *store;
+    Problem problem = !run.own.header ? begin_run(&store)
+                      : run_is_own()  ? access_open(&store)
+                                      : PROBLEM_SHARED_RUN;
     if (problem)
         return problem;
-    slots_settle(&store);
-    if (!run.header)
-        problem = begin_run(&store);
+    seat_settle_parts(store, &run.own.seat, is_mapped);
     FOR_EACH_MODULE (module, *fresh)
         if (!problem && !module->problem)
-            problem = attach(&store, module);
-    store_close(&store);
+            problem = attach(store, module);
+    access_close();
     return problem;
 }
 
 static void record_modules(const Scratch *fresh)
 {
     bool any = false;
-    FOR_EACH_MODULE (module, *fresh) {
-        if (module->problem)
-            guest_complain("", *module->name ? module->name : program_invocation_name,
-                           module->problem);
+    FOR_EACH_MODULE (module, *fresh)
         any |= !module->problem;
-    }
     size_t known = run.modules.size;
     Problem problem = any ? attach_all(fresh) : 0;
     if (problem)
-        guest_complain("in ", run.path.text, problem);
+        access_report_loss("in ", access_path(), problem);
+    FOR_EACH_MODULE (module, *fresh)
+        if (module->problem)
+            access_report_loss("", *module->name ? module->name : program_invocation_name,
+                               module->problem);
     if (run.modules.size > known)
         trace_connect((LoadedModule *)(run.modules.bytes + known),
                       (run.modules.size - known) / sizeof(LoadedModule));
 }
 
-static Problem map_ring(Store *store, size_t bytes, Ring **ring)
-{
-    SlotHeader slot = {.holds = RECORD_PART,
-                       .size = bytes,
-                       .run = run.slot.id,
-                       .part = {.header_size = sizeof slot.part,
-                                .kind = PART_RING,
-                                .index = run.header->part_count}};
-    slots_settle(store);
-    Problem problem = slots_claim(store, &slot, (Span){0});
-    if (problem)
-        return problem;
-    run.header->part_count++;
-    *ring = sys_map(NULL, bytes, store->fd, slot.pages);
-    return *ring ? 0 : errno;
-}
-
 Ring *run_add_ring(size_t bytes)
 {
-    static Store store;
+    Store *store;
+    uint64_t pages;
     Ring *ring = NULL;
-    Problem problem = reopen_store(&store, STORE_PATIENCE_NS);
+    Problem problem = access_open(&store);
     if (!problem) {
-        problem = map_ring(&store, bytes, &ring);
-        store_close(&store);
+        problem =
+            add_part(store, &run.own, (PartHeader){.kind = PART_RING}, (Span){NULL, bytes}, &pages);
+        if (!problem && !(ring = sys_map(NULL, bytes, store->fd, pages)))
+            problem = errno;
+        access_close();
     }
     if (problem)
-        guest_complain("a trace in ", run.path.text, problem);
+        access_report_loss("a trace in ", access_path(), problem);
     return ring;
 }
 
 uint32_t run_count_thread(void)
 {
-    return __atomic_add_fetch(&run.header->thread_count, 1, __ATOMIC_SEQ_CST);
-}
-
-static void read_settings(void)
-{
-    run.path_problem = database_path(&run.path);
-    /* Or else whoever starts the program could create files with its owner's rights. */
-    if (getauxval(AT_SECURE))
-        run.path_problem = PROBLEM_SET_ID;
-    const char *test = setting("BLKFLOW_TEST");
-    const char *inner = key_setting(INNER_VARIABLE, &run.process);
-    if (test ? !scratch_add(&run.test, test, strlen(test))
-             : !inner && setting("BLKFLOW_NAME_TESTS") && !add_command_line(&run.test))
-        run.path_problem = ENOMEM;
-    if (inner && !scratch_add(&run.inner, inner, inner_name(inner).size))
-        run.path_problem = ENOMEM;
-    run.among_tests = inner;
-    key_setting(COMMAND_VARIABLE, &run.command);
-    trace_read_settings();
+    return __atomic_add_fetch(&run.own.header->thread_count, 1, __ATOMIC_SEQ_CST);
 }
 
 static void look_for_threads(void)
 {
-    if (run.header && !__libc_single_threaded)
+    if (run.own.header && sys_had_threads())
         set_mark(MARK_THREADED);
+}
+
+void run_starts(void)
+{
+    KEEP_ERRNO;
+    settings_capture();
+    seccomp_inherit();
+    access_locate();
+}
+
+/* This takes a lock of libc's, which a thread that waits for ours may hold. pthread_atfork itself
+ * would keep musl from loading us. */
+static void watch_forks(void)
+{
+    extern void *own_handle __asm__("__dso_handle") __attribute__((visibility("hidden")));
+    int register_atfork(void (*)(void), void (*)(void), void (*)(void),
+                        void *) __asm__("__register_atfork") __attribute__((weak));
+    static bool done;
+    if (!__atomic_test_and_set(&done, __ATOMIC_SEQ_CST) && register_atfork)
+        register_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child,
+                        own_handle);
 }
 
 void run_announce(void)
 {
     KEEP_ERRNO;
+    run_starts();
+    if (!modules_exist())
+        return;
+    watch_forks();
     guest_enter();
-    bool first = !run.started, was_recorded = run.header;
-    if (first)
-        read_settings();
-    run.started = true;
     Scratch fresh = {0};
     modules_scan(&run.modules, &fresh);
     record_modules(&fresh);
     scratch_free(&fresh);
     look_for_threads();
-    if (run.header && !was_recorded)
-        faults_arm();
     guest_leave();
-
-    /* These take libc's locks, which a thread that waits for ours may hold. */
-    if (first) {
-        pthread_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child);
-        flavour_start();
-    }
-}
-
-bool run_is_recorded(void)
-{
-    return run.header;
-}
-
-/* A harness that is not instrumented has verdicts for what it loads or starts. */
-static void begin_without_modules(void)
-{
-    Problem problem = attach_all(&(Scratch){0});
-    if (problem)
-        guest_complain("in ", run.path.text, problem);
-    else
-        faults_arm();
-}
-
-/* The limit on the kept descriptor is for those who take slots through it. */
-static Problem reopen_to_append(Store *store)
-{
-    int uses = run.kept_fd_uses;
-    run.kept_fd_uses = 0;
-    Problem problem = reopen_store(store, STORE_PATIENCE_NS);
-    run.kept_fd_uses = uses;
-    return problem;
 }
 
 /* After a lost boundary the verdict may be that of a later test than the one that is open. */
 static void cross(Span test, TestVerdict verdict)
 {
-    static Store store;
     static Problem problem;
-    Crossing crossing = {&store, run.slot.id, run.header, test, problem ? VERDICT_NONE : verdict};
-    problem = reopen_to_append(&store);
+    Crossing crossing = {.run = run.own.id,
+                         .header = run.own.header,
+                         .test = test,
+                         .verdict = problem ? VERDICT_NONE : verdict};
+    problem = access_open(&crossing.store);
     if (!problem) {
         problem = inner_cross(&crossing, &run.modules);
-        store_close(&store);
+        access_close();
     }
     if (problem)
-        guest_complain("a test boundary in ", run.path.text, problem);
-    if (test.size || run.header->last_boundary)
+        access_report_loss("a test boundary in ", access_path(), problem);
+    if (test.size || run.own.header->last_boundary)
         inner_publish(first_ancestor(), test);
 }
 
+/* A harness that is not instrumented has verdicts for what it loads or starts. */
 void run_cross(const char *name, TestVerdict verdict)
 {
     KEEP_ERRNO;
     Span test = inner_name(name);
-    if (test.size && !run.started)
+    if (test.size && !run.has_tried) {
         run_announce();
+        watch_forks();
+    }
     guest_enter();
-    if (test.size && !run.has_tried)
-        begin_without_modules();
+    Problem problem = test.size && !run.has_tried ? attach_all(&(Scratch){0}) : 0;
+    if (problem)
+        access_report_loss("in ", access_path(), problem);
     if (run_is_own())
         cross(test, verdict);
     guest_leave();
@@ -395,199 +363,169 @@ void run_cross(const char *name, TestVerdict verdict)
 
 void run_thread_starts(void)
 {
-    KEEP_ERRNO;
-    guest_enter();
-    if (run.header)
+    if (run.own.header)
         set_mark(MARK_THREADED);
-    guest_leave();
 }
 
+void run_clones(long flags)
+{
+    if (run.own.header && !(flags & CLONE_VFORK))
+        set_mark(flags & CLONE_THREAD ? MARK_THREADED : MARK_SHARED);
+}
+
+/* A child of vfork would leave its note of the descriptor in its parent's memory. */
 void run_privileges_change(void)
 {
     KEEP_ERRNO;
-    if (!run_is_own())
-        return;
+    run_starts();
     guest_enter();
-    int fd;
-    if (!(run.kept_fd && is_the_database(run.kept_fd)) && reopen(&fd) == 0) {
-        long kept = syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, KEPT_FD_FLOOR);
-        run.kept_fd = kept < 0 ? 0 : (int)kept;
-        sys_close(fd);
-    }
+    if (!run.own.header || run.is_inherited || run_is_own())
+        access_keep();
     guest_leave();
-}
-
-static Problem claim_for_child(Store *store)
-{
-    uint32_t part_count = 0;
-    FOR_EACH_MODULE (module, run.modules) {
-        module->inherited = module_is_loaded(module);
-        part_count += module->inherited;
-    }
-    run.among_tests |= run.header->last_boundary != 0;
-    Problem problem = boundary_test(store, run.header, &run.inner);
-    Span program = {(const uint8_t *)(run.header + 1), run.header->program_size};
-    if (!problem)
-        problem = claim_run(store, program, part_count, &run.child);
-
-    uint32_t index = 0;
-    FOR_EACH_MODULE (module, run.modules)
-        if (!problem && module->inherited)
-            problem =
-                claim_part(store, run.child.id, index++, module, (Span){0}, &module->child_pages);
-    return problem;
 }
 
 void run_before_fork(void)
 {
-    static Store store;
     KEEP_ERRNO;
     guest_enter();
-    run.child_fd = -1;
-    if (!run.header)
-        return;
-    if (reopen_store(&store, STORE_PATIENCE_NS) == 0) {
-        slots_settle(&store);
-        Problem problem = claim_for_child(&store);
-        store_end(&store);
-        if (problem)
-            sys_close(store.fd);
-        else
-            run.child_fd = store.fd;
-    }
-    if (run.child_fd < 0)
-        set_mark(MARK_SHARED);
+    if (run.own.header)
+        run.boundary_at_fork = LOAD(run.own.header->last_boundary);
 }
 
 void run_after_fork_in_parent(void)
 {
     KEEP_ERRNO;
-    if (run.child_fd >= 0)
-        sys_close(run.child_fd);
     guest_leave();
 }
 
-static void move_module(LoadedModule *module, uint32_t part)
+/* The parent has gone on meanwhile. Its own later boundaries are not the child's, but one from
+ * `blkflow mark` was meant for all. */
+static Problem inherit_test(const Store *store)
 {
-    if (!module_is_loaded(module))
-        return;
-    if (sys_map(module->pages, module->size, run.child_fd, module->child_pages))
-        module->part = part;
-    else
-        guest_complain("in ", run.path.text, errno);
+    uint64_t latest = LOAD(run.own.header->last_boundary);
+    uint64_t boundary = latest != run.boundary_at_fork && boundary_is_marked(store, latest)
+                            ? latest
+                            : run.boundary_at_fork;
+    run.among_tests |= boundary != 0;
+    return boundary_test(store, run.own.header, boundary, &run.inner);
 }
 
-static void move_to_child_slots(void)
+static Problem add_parts_for_child(Store *store, Tenancy *child)
 {
-    run.process = first_ancestor();
-    if (enter_run(run.child_fd, run.child) != 0) {
-        set_mark(MARK_SHARED);
-        return;
-    }
-    uint32_t index = 0;
+    Problem problem = 0;
     FOR_EACH_MODULE (module, run.modules) {
-        module->part = NO_PART;
-        if (module->inherited)
-            move_module(module, index++);
+        module->child_pages = 0;
+        if (!problem && module_is_loaded(module))
+            problem = add_part(store, child, part_for(module), (Span){NULL, module->size},
+                               &module->child_pages);
+        else if (!problem && errno != EAGAIN && errno != EFAULT)
+            problem = errno;
     }
+    return problem;
+}
+
+/* A module that cannot be moved goes on counting in the parent's run. */
+static void move_in(const Store *store, Tenancy *child)
+{
+    uint32_t index = 0;
+    bool shares = false;
+    publish(child);
+    FOR_EACH_MODULE (module, run.modules) {
+        bool has_moved = module->child_pages &&
+                         sys_map(module->pages, module->size, store->fd, module->child_pages);
+        module->part = has_moved ? index : NO_PART;
+        index += module->child_pages != 0;
+        shares |= module->child_pages && !has_moved;
+    }
+    if (shares)
+        set_mark(MARK_SHARED);
+    else
+        lifeline_drop(&run.own.lifeline);
+    run.process = first_ancestor();
+    seat_forget(&run.own.seat);
+    run.own = *child;
     if (run.among_tests)
         inner_publish(run.process, span_of(&run.inner));
+}
+
+static Problem begin_run_of_child(void)
+{
+    Store *store;
+    Problem problem = access_open(&store);
+    if (problem)
+        return problem;
+    Tenancy child;
+    const RunHeader *parent = run.own.header;
+    problem = inherit_test(store);
+    if (!problem)
+        problem =
+            take_seat(store, (Span){(const uint8_t *)(parent + 1), parent->program_size}, &child);
+    if (!problem && (problem = add_parts_for_child(store, &child)))
+        give_up(&child);
+    if (!problem)
+        move_in(store, &child);
+    access_close();
+    return problem;
 }
 
 void run_after_fork_in_child(void)
 {
     KEEP_ERRNO;
-    if (run.child_fd >= 0) {
-        move_to_child_slots();
-        sys_close(run.child_fd);
-    }
+    run.is_inherited = run.own.header && begin_run_of_child() != 0;
+    if (run.is_inherited)
+        set_mark(MARK_SHARED);
     trace_after_fork(run_is_own());
     guest_leave();
 }
 
 static void note_end(void)
 {
-    run.header->duration_ns = sys_time_ns(CLOCK_MONOTONIC) - run.start_ns;
+    int64_t now = sys_time_ns(CLOCK_MONOTONIC);
+    run.own.header->duration_ns = now ? now - run.own.start_ns : -1;
     look_for_threads();
-    __atomic_fetch_and(&run.header->marks, ~MARK_UNWATCHED, __ATOMIC_SEQ_CST);
+    __atomic_fetch_and(&run.own.header->marks, ~MARK_UNWATCHED, __ATOMIC_SEQ_CST);
 }
 
 void run_dies(int signal, uintptr_t instruction)
 {
     KEEP_ERRNO;
-    if (!guest_enter_within(EXIT_PATIENCE_NS))
+    if (!guest_enter_within(DEATH_PATIENCE_NS))
         return;
-    if (run_is_own() && !run.header->signal) {
+    RunHeader *header = run.own.header;
+    if (run_is_own() && !header->signal) {
         note_end();
         FOR_EACH_MODULE (module, run.modules) {
             if (instruction >= module->code_start && instruction < module->code_end &&
                 module_is_loaded(module)) {
-                run.header->fault_address = instruction - module->bias;
-                run.header->fault_module = module->key;
+                header->fault_address = instruction - module->bias;
+                header->fault_module = module->key;
             }
         }
         trace_note_signal(signal);
-        run.header->signal = signal;
+        header->signal = signal;
     }
     guest_leave();
 }
 
-/* The task folder has a link for each thread, beside the two that every folder has. */
-static bool is_only_thread(void)
-{
-    struct stat tasks;
-    return __libc_single_threaded ||
-           (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
-            tasks.st_nlink == 3);
-}
-
-/* exit flushes streams after the last handler, and one from fopencookie runs the program's code. */
-static bool has_custom_stream(void)
-{
-    extern FILE *all_streams __asm__("_IO_list_all");
-    for (FILE *stream = all_streams; stream; stream = stream->_chain)
-        if (stream->_fileno < 0)
-            return true;
-    return false;
-}
-
-/* Gives up the slots and settles them like anyone else's. Whatever goes wrong here, or whoever
- * still shares them, they keep their counts. */
-static void leave_run(void)
-{
-    static Store store;
-    if (reopen_store(&store, EXIT_PATIENCE_NS) != 0)
-        return;
-    trace_end(&run.modules, true);
-    FOR_EACH_MODULE (module, run.modules)
-        if (module_is_loaded(module))
-            sys_map(module->pages, module->size, -1, 0);
-    run.modules.size = 0;
-    sys_unmap(run.header, run.slot.size);
-    run.header = NULL;
-    slots_settle(&store);
-    store_close(&store);
-}
-
-void run_exits(bool last)
+void run_exits(void)
 {
     KEEP_ERRNO;
-    guest_enter();
+    const char *unseen = module_of_other_namespace();
+    if (unseen)
+        access_report_loss("", unseen, PROBLEM_NAMESPACE);
     if (run_is_own()) {
         note_end();
         set_mark(MARK_FINISHED);
-        if (last && is_only_thread() && !has_custom_stream())
-            leave_run();
-    } else if (run.header) {
+    } else if (run.own.header) {
         set_mark(MARK_SHARED);
     }
-    guest_leave();
 }
 
 void run_unloads(void)
 {
     KEEP_ERRNO;
     guest_enter();
-    trace_end(&run.modules, is_only_thread());
+    trace_end(&run.modules);
+    obituary_unload();
     guest_leave();
 }

@@ -9,17 +9,22 @@
 #include <stdint.h>
 
 #include "rt/format.h"
+#include "rt/system.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
 /* run.c. None of these changes errno. */
 
+/* Reads the settings, unless that has been done. */
+void run_starts(void);
 /* Starts to record the modules that have been loaded since the last call. */
 void run_announce(void);
 bool run_is_recorded(void);
 /* Ends the inner test, if there is one, and begins the one named, unless that is NULL or empty. */
 void run_cross(const char *test, TestVerdict verdict);
 void run_thread_starts(void);
+/* A child is about to be made with these flags of clone, and without the handlers of a fork. */
+void run_clones(long flags);
 /* The process may be about to lose the right, or the way, to open the database. */
 void run_privileges_change(void);
 void run_before_fork(void);
@@ -27,8 +32,7 @@ void run_after_fork_in_parent(void);
 void run_after_fork_in_child(void);
 /* `instruction` is 0 if it is not known. */
 void run_dies(int signal, uintptr_t instruction);
-/* With `last`, no exit handler or destructor is still to come. */
-void run_exits(bool last);
+void run_exits(void);
 /* The runtime's own code may be about to go, with the library that it is linked into. */
 void run_unloads(void);
 
@@ -43,10 +47,21 @@ void faults_rearm(int signal);
 void fault_aborts_at(uintptr_t call);
 bool is_fault_handler(void (*handler)(int));
 
+/* watch.c */
+
+typedef long SystemCall(long number, const long arguments[SYS_ARGUMENTS]);
+
+/* Makes a system call of the program's by `call`, and takes note of what it means for the run. */
+long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENTS]);
+
 /* preload.c or linked.c */
 
-/* Called once, at the first announcement. */
-void flavour_start(void);
+/* What the wrappers of these names call. */
+SystemCall flavour_syscall, flavour_prctl;
+/* glibc's sigaction, and no other definition of it. */
+int flavour_sigaction(int signal, const struct sigaction *action, struct sigaction *old);
+/* False in a program of musl's, which the preloaded runtime only passes through. */
+bool flavour_can_record(void);
 /* Whether a thread can start without a call of run_thread_starts. */
 bool flavour_misses_threads(void);
 

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Opening, locking and appending to a database.
+/* Appending records to a database, and finding them.
  *
- * A record is written behind the end, and then one write of the file header takes it in. That
- * write lies in one page, so a kill comes before it or after it.
+ *     move `end` on ---> write the record ---> raise `written` ---> put it first in its chain
+ *
+ * All but the write are atomic instructions on the mapped header. A writer that is killed or
+ * stopped on the way leaves a gap, or a record that no chain leads to; so a reader can tell that
+ * from damage.
  *
  * Runs of one program count much the same, so a large part is stored as its XOR with a baseline:
  * the counts of an earlier run, in a record of their own.
@@ -10,222 +13,175 @@
 #include "rt/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
-    FIRST_PAUSE_NS = 20000,
-    LONGEST_PAUSE_NS = 5000000,
     SMALLEST_BASELINE = 512, /* below this, a part gains little and had better stand alone */
     BASELINES_TRIED = 4,
     CLOSE_FIT = 8,     /* a difference of an eighth of the plain size ends the search */
     RENEWAL_ODDS = 16, /* of the parts that no baseline fits closely, one in so many starts one */
 };
 
-static long lock_call(int fd, int command, struct flock *lock, int type)
+static Link *chain_of(const Store *store, RecordKind kind, Key key)
 {
-    *lock = (struct flock){.l_type = (short)type, .l_whence = SEEK_SET, .l_len = 1};
-    return syscall(SYS_fcntl, fd, command, lock);
+    switch (kind) {
+    case RECORD_COMMAND:
+        return &store->header->commands;
+    case RECORD_RUN:
+    case RECORD_PART:
+    case RECORD_BOUNDARY:
+        return &store->header->runs;
+    default:
+        return &store->header->buckets[key.half[0] % BUCKET_COUNT];
+    }
 }
 
-/* The kernel's own wait has no time limit, so this polls. */
-Problem store_lock(int fd, int type, int64_t patience_ns)
+typedef struct {
+    uint64_t start, end;
+} Room;
+
+/* Takes `lead` bytes, padding up to a multiple of `alignment`, and `size` bytes. */
+static Problem reserve(Store *store, uint64_t lead, uint64_t alignment, uint64_t size, Room *room)
 {
-    struct flock lock;
-    pid_t holder = 0;
-    int64_t pause = FIRST_PAUSE_NS, waited = 0;
-    while (lock_call(fd, F_SETLK, &lock, type) != 0) {
-        if (errno != EAGAIN && errno != EACCES && errno != EINTR)
-            return errno;
-        if (lock_call(fd, F_GETLK, &lock, type) == 0 && lock.l_pid != holder) {
-            holder = lock.l_pid;
-            waited = 0;
-        }
-        if (waited >= patience_ns)
-            return PROBLEM_LOCKED;
-        sys_sleep_ns(pause);
-        waited += pause;
-        if (pause < LONGEST_PAUSE_NS)
-            pause *= 2;
-    }
+    Link old;
+    do {
+        old = LOAD(store->header->end);
+        room->start = link_offset(old);
+        room->end = round_up(room->start + lead, alignment) + size;
+        if (!link_is_intact(old) || room->end > LARGEST_DATABASE)
+            return link_is_intact(old) ? PROBLEM_TOO_LARGE : PROBLEM_DAMAGED;
+    } while (!swap_if(&store->header->end, old, link_to(room->end)));
     return 0;
 }
 
-Problem store_identify(const FileHeader *header, size_t size)
+/* Room that could not be written is given back, unless more has been reserved after it. */
+static Problem conclude(Store *store, Room room, Problem problem)
 {
-    if (size < sizeof header->magic ||
-        memcmp(header->magic, DATABASE_MAGIC, sizeof header->magic) != 0)
-        return PROBLEM_NOT_A_DATABASE;
-    if (size >= offsetof(FileHeader, reserved) && header->version != DATABASE_VERSION)
-        return PROBLEM_VERSION;
-    return size < sizeof *header || header->check != file_header_check(header) ? PROBLEM_DAMAGED
-                                                                               : 0;
-}
-
-static Problem write_header(Store *store, FileHeader *header)
-{
-    header->check = file_header_check(header);
-    Problem problem = sys_write_at(store->fd, header, sizeof *header, 0);
-    if (!problem)
-        store->header = *header;
-    return problem;
-}
-
-static Problem load_header(Store *store)
-{
-    if (syscall(SYS_fstat, store->fd, &store->status) != 0)
-        return errno;
-    if (!S_ISREG(store->status.st_mode))
-        return PROBLEM_NOT_A_FILE;
-    if (store->status.st_nlink == 0)
-        return PROBLEM_REPLACED;
-
-    FileHeader *header = &store->header;
-    uint64_t size = store->status.st_size;
-    if (size == 0) {
-        FileHeader fresh = {.version = DATABASE_VERSION, .end = sizeof fresh};
-        memcpy(fresh.magic, DATABASE_MAGIC, sizeof fresh.magic);
-        return write_header(store, &fresh);
-    }
-    Problem problem =
-        sys_read_at(store->fd, header, size < sizeof *header ? size : sizeof *header, 0);
-    if (!problem)
-        problem = store_identify(header, size);
-    /* Writing behind a cut would fill it with zeros, which a cut slot would pass off as counts. */
-    if (!problem && (header->end > size || header->end < sizeof *header))
-        problem = PROBLEM_DAMAGED;
-    return problem;
-}
-
-Problem store_begin(Store *store, int fd, int64_t patience_ns)
-{
-    *store = (Store){.fd = fd};
-    sys_read_limit();
-    Problem problem = store_lock(fd, F_WRLCK, patience_ns);
+    FileHeader *header = store->header;
     if (problem)
-        return problem;
-    problem = load_header(store);
-    if (problem)
-        store_end(store);
+        swap_if(&header->end, link_to(room.end), link_to(room.start));
+    for (Link old; !problem && link_offset(old = LOAD(header->written)) < room.end;)
+        swap_if(&header->written, old, link_to(room.end));
     return problem;
 }
 
-void store_end(Store *store)
+static Problem write_record(const Store *store, Link next, uint64_t offset, RecordHeader *record,
+                            size_t size)
 {
-    struct flock lock;
-    lock_call(store->fd, F_SETLK, &lock, F_UNLCK);
-    scratch_free(&store->free_slots);
-}
-
-/* A merge may put another file in this one's place while we wait for the lock. */
-Problem store_open(Store *store, const char *path)
-{
-    Problem problem = PROBLEM_REPLACED;
-    for (int tries = 0; problem == PROBLEM_REPLACED && tries < STORE_OPEN_TRIES; tries++) {
-        int fd = sys_open(path, O_RDWR | O_CREAT | O_NONBLOCK);
-        if (fd < 0)
-            return errno;
-        problem = store_begin(store, fd, STORE_PATIENCE_NS);
-        if (problem)
-            sys_close(fd);
-    }
-    return problem;
-}
-
-void store_close(Store *store)
-{
-    store_end(store);
-    sys_close(store->fd);
-}
-
-static size_t bucket_of(Key key)
-{
-    return key.half[0] % BUCKET_COUNT;
-}
-
-static uint64_t *chain_of(FileHeader *header, const RecordHeader *record)
-{
-    switch (record->kind) {
-    case RECORD_SLOT:
-        return &header->slots;
-    case RECORD_UNIT:
-    case RECORD_MODULE:
-    case RECORD_BASELINE:
-        return &header->buckets[bucket_of(record->key)];
-    default:
-        return NULL;
-    }
-}
-
-/* Completes the header of a record that is to stand at the end, and writes both headers. */
-static Problem commit(Store *store, RecordHeader *record, size_t size)
-{
-    FileHeader header = store->header;
-    uint64_t offset = header.end, *chain = chain_of(&header, record);
-    if (chain) {
-        record->next = *chain;
-        *chain = offset;
-    }
     record->mark = RECORD_MARK;
+    record->next = link_offset(next);
     record->check = record_header_check(record, offset);
-    header.end = round_up(offset + sizeof *record + record->size, RECORD_ALIGNMENT);
-    Problem problem = sys_write_at(store->fd, record, size, store->header.end);
-    return problem ? problem : write_header(store, &header);
+    return sys_write_at(store->fd, record, size, offset);
 }
 
-Problem store_commit(Store *store, RecordHeader *record)
+Problem store_commit(Store *store, Link *chain, uint64_t offset, RecordHeader *record)
 {
-    return commit(store, record, sizeof *record);
+    Link next;
+    Problem problem;
+    do {
+        next = LOAD(*chain);
+        problem = write_record(store, next, offset, record, sizeof *record);
+    } while (!problem && !swap_if(chain, next, link_to(offset)));
+    return problem;
 }
 
-Problem store_append_whole(Store *store, RecordKind kind, Key key, Scratch *whole)
+Problem store_append_whole(Store *store, RecordKind kind, Key key, Scratch *whole, uint64_t *offset)
 {
     static const uint8_t padding[RECORD_ALIGNMENT];
     uint64_t size = whole->size - sizeof(RecordHeader);
-    if (!scratch_add(whole, padding, -size % RECORD_ALIGNMENT))
-        return ENOMEM;
+    Room room;
+    Problem problem = scratch_add(whole, padding, -size % RECORD_ALIGNMENT)
+                          ? reserve(store, 0, RECORD_ALIGNMENT, whole->size, &room)
+                          : ENOMEM;
+    if (problem)
+        return problem;
     RecordHeader *record = (RecordHeader *)whole->bytes;
     *record = (RecordHeader){
         .kind = kind, .size = size, .key = key, .payload_check = checksum(0, record + 1, size)};
-    return commit(store, record, whole->size);
+    *offset = room.start;
+    Link *chain = chain_of(store, kind, key), next = LOAD(*chain);
+    problem = conclude(store, room, write_record(store, next, room.start, record, whole->size));
+    return problem || swap_if(chain, next, link_to(room.start))
+               ? problem
+               : store_commit(store, chain, room.start, record);
 }
 
 Problem store_append(Store *store, RecordKind kind, Key key, Span head, Span rest)
 {
     Scratch whole = {0};
+    uint64_t offset;
     Problem problem = ENOMEM;
     if (scratch_add(&whole, &(RecordHeader){0}, sizeof(RecordHeader)) &&
         scratch_add(&whole, head.bytes, head.size) && scratch_add(&whole, rest.bytes, rest.size))
-        problem = store_append_whole(store, kind, key, &whole);
+        problem = store_append_whole(store, kind, key, &whole, &offset);
     scratch_free(&whole);
     return problem;
 }
 
-/* A chain leads only backwards, so following it always ends. */
+Problem store_fill(const Store *store, uint64_t offset, Span content, uint64_t size)
+{
+    static uint8_t zeros[1 << 16];
+    Problem problem = sys_write_at(store->fd, content.bytes, content.size, offset);
+    for (uint64_t done = content.size; !problem && done < size; done += sizeof zeros) {
+        uint64_t left = size - done;
+        problem = sys_write_at(store->fd, zeros, left < sizeof zeros ? left : sizeof zeros,
+                               offset + done);
+    }
+    return problem;
+}
+
+Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, RecordHeader *record,
+                            uint64_t *offset)
+{
+    Room room;
+    Problem problem = reserve(store, sizeof *record + lead, sys_page_size(), size, &room);
+    if (problem)
+        return problem;
+    *offset = room.start;
+    record->size = room.end - room.start - sizeof *record;
+    return conclude(store, room, store_fill(store, room.start, (Span){0}, room.end - room.start));
+}
+
 bool store_read_header(const Store *store, uint64_t offset, RecordHeader *record)
 {
-    uint64_t end = store->header.end;
-    return offset >= sizeof(FileHeader) && offset <= end - sizeof *record &&
+    uint64_t end = link_offset(LOAD(store->header->written));
+    return offset >= sizeof(FileHeader) && offset < end && sizeof *record <= end - offset &&
            sys_read_at(store->fd, record, sizeof *record, offset) == 0 &&
-           record->check == record_header_check(record, offset) && record->next < offset &&
+           record->check == record_header_check(record, offset) &&
            record->size <= end - offset - sizeof *record;
 }
 
-/* The offset of the first such record in the chain from `offset` on, or 0. */
-static uint64_t find(const Store *store, uint64_t offset, RecordKind kind, Key key,
-                     RecordHeader *record)
+Chain chain_from(const Store *store, Link link)
 {
-    for (; store_read_header(store, offset, record); offset = record->next)
-        if (record->kind == kind && same_key(record->key, key))
-            return offset;
-    return 0;
+    return (Chain){.store = store, .record.next = link_is_intact(link) ? link_offset(link) : 1};
+}
+
+/* A chain need not lead backwards. Brent's method finds a cycle, which only forgery can make. */
+bool chain_next(Chain *chain)
+{
+    chain->offset = chain->record.next;
+    if (chain->offset == chain->landmark ||
+        !store_read_header(chain->store, chain->offset, &chain->record))
+        return false;
+    chain->steps++;
+    if ((chain->steps & (chain->steps - 1)) == 0)
+        chain->landmark = chain->offset;
+    return true;
+}
+
+static bool find(Chain *chain, RecordKind kind, Key key)
+{
+    while (chain_next(chain))
+        if (chain->record.kind == kind && same_key(chain->record.key, key))
+            return true;
+    return false;
 }
 
 uint64_t store_find(const Store *store, RecordKind kind, Key key, RecordHeader *record)
 {
-    return find(store, store->header.buckets[bucket_of(key)], kind, key, record);
+    Chain at = chain_from(store, LOAD(*chain_of(store, kind, key)));
+    bool found = find(&at, kind, key);
+    *record = at.record;
+    return found ? at.offset : 0;
 }
 
 bool store_has(const Store *store, RecordKind kind, Key key)
@@ -250,21 +206,20 @@ bool store_read_payload(const Store *store, uint64_t offset, const RecordHeader 
 static uint64_t closest_baseline(const Store *store, Key module, Span words, Scratch *best)
 {
     Scratch baseline = {0}, trial = {0};
-    RecordHeader record = {.next = store->header.buckets[bucket_of(module)]};
+    Chain at = chain_from(store, LOAD(*chain_of(store, RECORD_BASELINE, module)));
     uint64_t found = 0;
     size_t shortest = words.size;
     for (int i = 0; i < BASELINES_TRIED && shortest > words.size / CLOSE_FIT; i++) {
-        uint64_t offset = find(store, record.next, RECORD_BASELINE, module, &record);
-        if (!offset)
+        if (!find(&at, RECORD_BASELINE, module))
             break;
         trial.size = 0;
-        if (store_read_payload(store, offset, &record, &baseline) &&
+        if (store_read_payload(store, at.offset, &at.record, &baseline) &&
             sparse_xor(&trial, words, span_of(&baseline)) && trial.size < shortest) {
             Scratch spare = *best;
             *best = trial;
             trial = spare;
             shortest = best->size;
-            found = record.payload_check;
+            found = at.record.payload_check;
         }
     }
     scratch_free(&baseline);
@@ -293,4 +248,15 @@ Problem store_add_part(Store *store, Key run, PartHeader part, Span words)
         problem = store_append(store, RECORD_PART, run, head, span_of(&difference));
     scratch_free(&difference);
     return problem;
+}
+
+/* The last word is for those that find no other, and belongs to no command. */
+void store_note_loss(Store *store, Key command, Problem problem)
+{
+    uint64_t *losses = store->header->losses, word = loss_word(command, problem);
+    for (int i = 0; i < LOSS_COUNT - 1; i++)
+        if (swap_if(&losses[i], 0, word) ||
+            LOAD(losses[i]) == loss_word(command, loss_problem(LOAD(losses[i]))))
+            return;
+    STORE(losses[LOSS_COUNT - 1], loss_word((Key){0}, problem));
 }

@@ -9,12 +9,14 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 enum {
     NS_PER_SECOND = 1000000000,
     SMALLEST_SCRATCH = 1 << 16,
+    LARGEST_ERRNO = 4095,
+    OPEN_TRIES = 100,
     POCKETS = 8,
     POCKET_SIZE = 1024
 };
@@ -25,6 +27,8 @@ static bool pocket_taken[POCKETS];
 
 static uint64_t file_size_limit = UINT64_MAX;
 
+bool (*sys_filter)(long number, const long arguments[SYS_ARGUMENTS]);
+
 const char *problem_text(Problem problem)
 {
     static const char *const texts[] = {
@@ -32,31 +36,142 @@ const char *problem_text(Problem problem)
         [-PROBLEM_NOT_A_DATABASE] = "not a blkflow database",
         [-PROBLEM_VERSION] = "written by another version of blkflow",
         [-PROBLEM_DAMAGED] = "cut short or damaged; 'blkflow merge' can save its intact runs",
-        [-PROBLEM_LOCKED] = "another process keeps it locked",
+        [-PROBLEM_LOCKED] = "another process is rewriting it",
         [-PROBLEM_REPLACED] = "it was replaced while the program ran",
         [-PROBLEM_NOTE_VERSION] = "compiled by another version of blkflow",
         [-PROBLEM_LAYOUT] = "the linker did not give its counters whole pages",
-        [-PROBLEM_SET_ID] = "the program is set-user-ID or set-group-ID",
+        [-PROBLEM_SET_ID] = "a program with probes is set-user-ID or set-group-ID",
+        [-PROBLEM_FILE_SYSTEM] = "its file system is not known to keep shared counts exact; record "
+                                 "on a local disk or in /dev/shm, and merge to here",
+        [-PROBLEM_SECCOMP] = "a seccomp filter forbids a system call that recording needs",
+        [-PROBLEM_STATIC] = "a program with probes is linked statically, without this version's "
+                            "librtblk.a",
+        [-PROBLEM_FOREIGN] = "a program with probes is for another machine or C library",
+        [-PROBLEM_NO_RUNTIME] =
+            "a program with probes was started where it cannot read librtblk.so",
+        [-PROBLEM_SHARED_RUN] = "a child that shares its parent's run loaded a library with probes",
+        [-PROBLEM_DELETED] = "the database was deleted or overwritten while the command ran",
+        [-PROBLEM_KILLED] = "'blkflow run' did not record its end",
+        [-PROBLEM_TOO_LARGE] = "larger than the limit of 16 GiB for a database",
+        [-PROBLEM_NAMESPACE] = "a library with probes was loaded by dlmopen",
     };
-    /* Unlike strerror, this neither translates nor allocates. */
-    const char *text = problem < 0 ? texts[-problem] : strerrordesc_np(problem);
+    /* Unlike strerror, this neither translates nor allocates. musl lacks it. */
+#pragma weak strerrordesc_np
+    const char *text = problem >= 0 ? (strerrordesc_np ? strerrordesc_np(problem) : NULL)
+                       : problem > -(int)(sizeof texts / sizeof *texts) ? texts[-problem]
+                                                                        : NULL;
     return text ? text : "unknown error";
+}
+
+#ifdef SYS_IS_DIRECT
+long sys_raw(long number, const long arguments[SYS_ARGUMENTS])
+{
+    const long *a = arguments;
+#ifdef __x86_64__
+    register long r10 __asm__("r10") = a[3], r8 __asm__("r8") = a[4], r9 __asm__("r9") = a[5];
+    long result = number;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(a[0]), "S"(a[1]), "d"(a[2]), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+#else
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a[0], x1 __asm__("x1") = a[1];
+    register long x2 __asm__("x2") = a[2], x3 __asm__("x3") = a[3], x4 __asm__("x4") = a[4];
+    register long x5 __asm__("x5") = a[5];
+    __asm__ volatile("svc 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    long result = x0;
+#endif
+    if (result >= 0 || result < -LARGEST_ERRNO)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+#else
+long sys_raw(long number, const long arguments[SYS_ARGUMENTS])
+{
+    const long *a = arguments;
+    return syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+#endif
+
+bool sys_permits(long number, const long arguments[SYS_ARGUMENTS])
+{
+    return !sys_filter || sys_filter(number, arguments);
+}
+
+long sys_filtered(long number, const long arguments[SYS_ARGUMENTS])
+{
+    if (sys_permits(number, arguments))
+        return sys_raw(number, arguments);
+    errno = PROBLEM_SECCOMP;
+    return -1;
 }
 
 int sys_open(const char *path, int flags)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+    return (int)sys_call(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY,
+                         S_IRUSR | S_IWUSR);
 }
 
 void sys_close(int fd)
 {
-    syscall(SYS_close, fd);
+    sys_call(SYS_close, fd);
+}
+
+unsigned sys_plug(void)
+{
+    unsigned plugged = 0;
+    int fd;
+    while ((fd = sys_open("/", O_PATH)) >= 0 && fd <= STDERR_FILENO)
+        plugged |= 1U << fd;
+    if (fd >= 0)
+        sys_close(fd);
+    return plugged;
+}
+
+/* Another thread may have put a file of its own there meanwhile. */
+void sys_unplug(unsigned plugged)
+{
+    int kept = errno;
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (plugged & 1U << fd && sys_call(SYS_fcntl, fd, F_GETFL) & O_PATH)
+            sys_close(fd);
+    errno = kept;
+}
+
+/* Another thread may close one of the three between the plugging and the opening. What it then
+ * writes goes to the end of the file, where it harms no record. */
+int sys_open_to_write(const char *path, int flags)
+{
+    bool has_threads = sys_had_threads();
+    flags |= O_RDWR | O_NONBLOCK;
+    for (int tries = 0; tries < OPEN_TRIES; tries++) {
+        unsigned plugged = sys_plug();
+        int fd = sys_open(path, flags | (has_threads ? O_APPEND : 0));
+        sys_unplug(plugged);
+        if (fd < 0)
+            return fd;
+        if (fd > STDERR_FILENO && (!has_threads || sys_call(SYS_fcntl, fd, F_SETFL, flags) == 0))
+            return fd;
+        Problem problem = fd > STDERR_FILENO ? errno : EBADF;
+        sys_close(fd);
+        errno = problem;
+    }
+    return -1;
+}
+
+Problem sys_stat(int fd, const char *path, struct stat *status)
+{
+    return sys_call(SYS_newfstatat, fd, path, status, *path ? 0 : AT_EMPTY_PATH) == 0 ? 0 : errno;
 }
 
 static Problem transfer(long call, int fd, const uint8_t *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
-        long count = syscall(call, fd, bytes + done, size - done, offset + done);
+        long count = sys_call(call, fd, bytes + done, size - done, offset + done);
         if (count == 0)
             return PROBLEM_DAMAGED;
         if (count > 0)
@@ -75,7 +190,7 @@ Problem sys_read_at(int fd, void *bytes, size_t size, uint64_t offset)
 void sys_read_limit(void)
 {
     struct rlimit limit;
-    if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0)
+    if (sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0)
         file_size_limit = limit.rlim_cur;
 }
 
@@ -95,19 +210,26 @@ void *sys_map(void *place, size_t size, int fd, uint64_t offset)
 {
     long flags = (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (place ? MAP_FIXED : 0);
     return as_mapping(
-        syscall(SYS_mmap, place, size, (long)(PROT_READ | PROT_WRITE), flags, (long)fd, offset));
+        sys_call(SYS_mmap, place, size, (long)(PROT_READ | PROT_WRITE), flags, (long)fd, offset));
 }
 
 void sys_unmap(void *place, size_t size)
 {
-    syscall(SYS_munmap, place, size);
+    sys_call(SYS_munmap, place, size);
 }
 
 /* Moving no waiter of a futex does nothing but compare its word. */
 bool sys_word_is(const void *place, uint32_t value)
 {
     uint32_t other = 0;
-    return syscall(SYS_futex, place, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, &other, value) == 0;
+    return sys_call(SYS_futex, place, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, &other, value) == 0;
+}
+
+/* musl lacks this, and so does a static program that cannot start a thread. */
+bool sys_had_threads(void)
+{
+#pragma weak __libc_single_threaded
+    return &__libc_single_threaded && !__libc_single_threaded;
 }
 
 size_t sys_page_size(void)
@@ -117,20 +239,20 @@ size_t sys_page_size(void)
 
 uint32_t sys_pid(void)
 {
-    return (uint32_t)syscall(SYS_getpid);
+    return (uint32_t)sys_call(SYS_getpid);
 }
 
 int64_t sys_time_ns(clockid_t clock)
 {
     struct timespec now = {0};
-    syscall(SYS_clock_gettime, clock, &now);
+    sys_call(SYS_clock_gettime, clock, &now);
     return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 void sys_sleep_ns(int64_t duration)
 {
     struct timespec time = {duration / NS_PER_SECOND, duration % NS_PER_SECOND};
-    syscall(SYS_nanosleep, &time, NULL);
+    sys_call(SYS_nanosleep, &time, NULL);
 }
 
 static bool take_pocket(Scratch *scratch)
@@ -154,8 +276,8 @@ bool scratch_reserve(Scratch *scratch, size_t more)
     while (larger.capacity < scratch->size + more)
         larger.capacity *= 2;
     bool is_mapped = scratch->capacity > POCKET_SIZE;
-    larger.bytes = is_mapped ? as_mapping(syscall(SYS_mremap, scratch->bytes, scratch->capacity,
-                                                  larger.capacity, (long)MREMAP_MAYMOVE))
+    larger.bytes = is_mapped ? as_mapping(sys_call(SYS_mremap, scratch->bytes, scratch->capacity,
+                                                   larger.capacity, (long)MREMAP_MAYMOVE))
                              : sys_map(NULL, larger.capacity, -1, 0);
     if (!larger.bytes)
         return false;

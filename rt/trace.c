@@ -11,17 +11,19 @@
 #include "rt/trace.h"
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "rt/access.h"
 #include "rt/guest.h"
-#include "rt/paths.h"
+#include "rt/settings.h"
 
 enum {
     MOST_RINGS = 64,
     /* Signal handlers may enter join_trace again; so would, without end, a traced `syscall`. */
     MOST_NESTED_JOINS = 4,
 };
+
+#define JOIN_PATIENCE_NS INT64_C(40000000000)
 
 #define TEXT_OF(token) #token
 #define DIGITS_OF(number) TEXT_OF(number)
@@ -73,7 +75,7 @@ static inline void put_step(volatile Ring *ring, uint32_t step)
 
 static bool has_ended(const Ring *ring)
 {
-    return syscall(SYS_tgkill, trace.pid, ring->tid, 0) != 0 && errno == ESRCH;
+    return sys_call(SYS_tgkill, trace.pid, ring->tid, 0) != 0 && errno == ESRCH;
 }
 
 static Ring *oldest_left_ring(void)
@@ -104,7 +106,7 @@ static void hand_over(Ring *ring, uint32_t thread)
 {
     publish(&ring->thread, 0);
     publish(&ring->entries[trace.size], thread);
-    ring->tid = syscall(SYS_gettid);
+    ring->tid = sys_call(SYS_gettid);
     ring->first = ++ring->next;
     publish(&ring->thread, thread);
 }
@@ -128,7 +130,7 @@ static __attribute__((noinline)) void join_trace(void)
     if (self.nested_joins == MOST_NESTED_JOINS)
         return;
     self.nested_joins++;
-    if (guest_enter_within(2 * STORE_PATIENCE_NS)) {
+    if (guest_enter_within(JOIN_PATIENCE_NS)) {
         take_ring();
         guest_leave();
     } else {
@@ -156,7 +158,7 @@ static void record(const TraceLink *link, uint32_t stop)
 
 void trace_read_settings(void)
 {
-    const char *text = setting(STEPS_VARIABLE);
+    const char *text = setting(SETTING_TRACE_STEPS);
     uint64_t size = text ? 0 : USUAL_STEPS;
     for (; text && *text >= '0' && *text <= '9' && size <= MOST_STEPS; text++)
         size = size * 10 + (uint64_t)(*text - '0');
@@ -168,10 +170,10 @@ static bool start_tracing(void)
 {
     bool *page = sys_map(NULL, sys_page_size(), -1, 0);
     if (!page) {
-        guest_complain("a trace", "", errno);
+        access_report_loss("a trace", "", errno);
         return false;
     }
-    syscall(SYS_madvise, page, sys_page_size(), MADV_WIPEONFORK);
+    sys_call(SYS_madvise, page, sys_page_size(), MADV_WIPEONFORK);
     *page = true;
     trace.recording = page;
     trace.pid = sys_pid();
@@ -187,7 +189,7 @@ void trace_number_stops(LoadedModule *module)
     if (module->stop_count == 0 || !run_is_own() || (!trace.recording && !start_tracing()))
         return;
     if (module->stop_count > STEP_STOP - trace.stop_count) {
-        guest_complain("the trace of ", module->name, EOVERFLOW);
+        access_report_loss("the trace of ", module->name, EOVERFLOW);
         return;
     }
     module->first_stop = trace.stop_count + 1;
@@ -254,7 +256,7 @@ void trace_note_signal(int signal)
         self.ring->signal = signal;
 }
 
-void trace_end(const Scratch *modules, bool only_thread)
+void trace_end(const Scratch *modules)
 {
     if (!trace.recording)
         return;
@@ -262,6 +264,4 @@ void trace_end(const Scratch *modules, bool only_thread)
     FOR_EACH_MODULE (module, *modules)
         if (module->first_stop && module_is_loaded(module))
             module_link_units(module, NULL);
-    if (only_thread)
-        leave_rings();
 }

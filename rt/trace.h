@@ -17,8 +17,8 @@ void trace_connect(LoadedModule *modules, size_t count);
 void trace_after_fork(bool own_run);
 /* The process dies of a signal that this thread received. */
 void trace_note_signal(int signal);
-/* Stops recording, and gives up the rings if no other thread can be writing to them. */
-void trace_end(const Scratch *modules, bool only_thread);
+/* Stops recording. */
+void trace_end(const Scratch *modules);
 
 /* run.c, for trace.c */
 

@@ -3,12 +3,14 @@
 # shellcheck source=testsuite/runtime/common.sh
 . "$SUITE/runtime/common.sh"
 
+# The command at the end turns the last run into records too.
 three_runs() {
     build ends
     local name
     for name in first second third; do
         BLKFLOW_TEST=$name-test record ./ends
     done
+    blkflow run --db ends.blkdb -- true
 }
 
 # overwrite FILE OFFSET BYTES
@@ -16,7 +18,7 @@ overwrite() {
     printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# Where the record of a run has its test's name. A free slot, further ahead, may have it too.
+# Where the record of a run has its test's name. An empty seat, further ahead, may have it too.
 offset_of() {
     grep -abo "$1" ends.blkdb | tail -n 1 | cut -d: -f1
 }
@@ -51,7 +53,7 @@ test_a_later_version_is_refused_with_both_numbers() {
     three_runs
     overwrite ends.blkdb 8 '\7'
     exits 2 dump ends.blkdb
-    grep -q '^ends.blkdb: database format version 7, but blkflow .* reads version 1;' stderr
+    grep -q '^ends.blkdb: database format version 7, but blkflow .* reads versions 1 to 2;' stderr
     exits 2 blkflow run --db ends.blkdb -- true
     contains stderr 'format version 7'
 }

@@ -65,7 +65,7 @@ static GHashTable *describe_all(Database *database)
 static GArray *list_records(const uint8_t *bytes)
 {
     GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (uint64_t at = sizeof(FileHeader); at < ((const FileHeader *)bytes)->end;) {
+    for (uint64_t at = sizeof(FileHeader); at < link_offset(((const FileHeader *)bytes)->end);) {
         g_array_append_val(offsets, at);
         at += sizeof(RecordHeader) + round_up(((const RecordHeader *)(bytes + at))->size, 8);
     }
@@ -98,20 +98,28 @@ static void reseal(uint8_t *bytes, size_t room, const GArray *offsets)
         if (record->kind == RECORD_SLOT && slot_header_offset(at) + sizeof(SlotHeader) <= room) {
             SlotHeader *slot = (SlotHeader *)(bytes + slot_header_offset(at));
             slot->check = slot_header_check(slot);
+        } else if (record->kind == RECORD_SEAT && record->size <= room - at - sizeof *record &&
+                   seat_size(record) > sizeof(Seat) &&
+                   seat_offset(at, record) % RECORD_ALIGNMENT == 0) {
+            Seat *seat = (Seat *)(bytes + seat_offset(at, record));
+            seat->state = seat->state == SEAT_EMPTY ? SEAT_EMPTY : seat_check(seat);
         } else if (record->size <= room - at - sizeof *record) {
             record->payload_check = checksum(0, record + 1, record->size);
         }
         record->check = record_header_check(record, at);
     }
-    ((FileHeader *)bytes)->check = file_header_check((FileHeader *)bytes);
+    for (Link *link = &((FileHeader *)bytes)->end; link < &((FileHeader *)bytes)->activity; link++)
+        *link = link_to(link_offset(*link));
 }
 
 static void write_to_it(void)
 {
     g_autoptr(GPtrArray) messages = g_ptr_array_new_with_free_func(g_free);
     database_merge("merged.db", (char *[]){COPY, NULL}, roll(&dice, 2), messages, NULL);
-    database_add_command(COPY, &(Command){.arguments = (char *[]){"x", NULL}, .directory = "/"},
-                         NULL);
+    Command command = {.id = {1}, .arguments = (char *[]){"x", NULL}, .directory = "/"};
+    Recording *recording = recording_begin(COPY, &command, NULL);
+    if (recording)
+        recording_end(recording, &command, NULL);
 }
 
 /* Returns how many runs were read. `intact` is NULL if they need not be right. */

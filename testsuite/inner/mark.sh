@@ -71,19 +71,20 @@ test_marks_mix_with_the_programs_own_boundaries() {
     runs_are '* a1=2' 'a failed a.0 a1=2' 'b passed a.0 a1' 'c passed a1=3' 'd passed a1'
 }
 
-# It writes the record, takes it in, clears a word of flags, and commits.
+# It counts itself as a visitor; reserves, writes, vouches for and links the record; clears a word of
+# flags; and commits.
 test_a_mark_that_is_killed_is_as_if_it_had_never_been() {
     local changes
     build_script
     link_with_glib stepper -O2 "$HERE/stepper.c"
-    for changes in 1 2 3 4; do
+    for changes in {1..7}; do
         rm -f script.blkdb
         start_daemon
         ask +a 1 .0
         exits 3 ./stepper script.blkdb "$changes" blkflow mark script.blkdb --test b
         ask 1 .1 +c 1 =0
         stop_daemon
-        if ((changes < 4)); then
+        if ((changes < 7)); then
             runs_are '*' 'a a.0 a.1 a1=2' 'c passed a1'
         else
             runs_are '*' 'a a.0 a1' 'b a.1 a1' 'c passed a1'

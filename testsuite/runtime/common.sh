@@ -21,7 +21,7 @@ link_with_glib() {
 # link_tool OUTPUT FLAG...: a program that uses the database code as it was built.
 link_tool() {
     link_with_glib "$@" "$BUILD"/obj/tools/database/*.o \
-        "$BUILD"/obj/rt/{boundary,codec,ring,slots,store,system}.o
+        "$BUILD"/obj/rt/{attach,boundary,codec,lifeline,ring,seats,store,system}.o
 }
 
 # Runs testsuite/database/dump.c, which is built once for all tests.
@@ -40,7 +40,7 @@ dump() {
 # fuzz DB: reads damaged copies of it under sanitizers.
 fuzz() {
     link_with_glib fuzz -g -fsanitize=address,undefined -fno-sanitize-recover=all "$SUITE/database/fuzz.c" \
-        "$ROOT"/tools/database/*.c "$ROOT"/rt/{boundary,codec,ring,slots,store,system}.c
+        "$ROOT"/tools/database/*.c "$ROOT"/rt/{attach,boundary,codec,lifeline,ring,seats,store,system}.c
     G_SLICE=always-malloc ./fuzz "$1" "${FUZZ_ROUNDS:-4000}"
 }
 

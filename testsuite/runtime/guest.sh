@@ -56,7 +56,7 @@ test_a_later_or_cut_database_is_left_alone() {
     exits 5 record ./guest
     head -c -1 guest.blkdb >cut.db
     cp guest.blkdb later.db
-    printf '\2' | dd of=later.db bs=1 seek=8 conv=notrunc status=none
+    printf '\3' | dd of=later.db bs=1 seek=8 conv=notrunc status=none
     cat cut.db later.db >before
     refused later.db 'written by another version of blkflow'
     refused cut.db "cut short or damaged; 'blkflow merge' can save its intact runs"
@@ -122,7 +122,7 @@ test_the_message_raises_no_signal() {
 }
 
 test_the_libraries_export_and_need_little() {
-    same "$(echo blkflow_announce blkflow_runtime_{recording,test_begin,test_end})" \
+    same "$(echo blkflow_announce blkflow_runtime_{recording,test_begin,test_end} prctl syscall)" \
         "$(nm -g --defined-only -j "$BUILD/lib/librtblk.a" | xargs)"
     same libc.so.6 "$(objdump -p "$BUILD/lib/librtblk.so" | awk '$1 == "NEEDED" { print $2 }')"
 }

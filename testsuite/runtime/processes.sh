@@ -86,10 +86,10 @@ test_a_child_without_a_slot_shares_and_says_so() {
     holds '[true,{"a0":1,"a1":1000000,"a2":1}]' '.runs[] | [.shared, .counts]'
 }
 
-test_the_kept_descriptor_serves_256_children() {
+test_the_kept_descriptor_serves_any_number_of_children() {
     build processes
     record ./processes drop-turns
-    holds '[257,true,{"a0":1,"a1":400}]' '[(.runs | length), .runs[0].shared, .total]'
+    holds '[401,false,{"a0":1,"a1":400}]' '[(.runs | length), .runs[0].shared, .total]'
 }
 
 test_threads_are_counted_and_marked() {

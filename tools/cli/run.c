@@ -1,4 +1,5 @@
 /* `blkflow run`: runs a command with the runtime preloaded, and records its verdict and time. */
+#include <errno.h>
 #include <string.h>
 
 #include "tools/cli/commands.h"
@@ -39,7 +40,12 @@ static char **keep_variables(const GPtrArray *names, GError **error)
 
 static int record_and_exit(Command *command, const char *database)
 {
-    int status = record_command(command, database);
+    pid_t parent = split_off_supervisor();
+    if (!parent) {
+        complain("cannot run %s: %s", command->arguments[0], g_strerror(errno));
+        return CANNOT_RUN;
+    }
+    int status = record_command(command, database, parent);
     if (command->signal && !command->timed_out)
         die_by_signal(command->signal);
     return status;

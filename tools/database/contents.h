@@ -6,12 +6,13 @@
 #ifndef BLKFLOW_CONTENTS_H
 #define BLKFLOW_CONTENTS_H
 
+#include "rt/lifeline.h"
 #include "rt/store.h"
 #include "tools/database/database.h"
 
 #define DATABASE_ERROR g_quark_from_static_string("blkflow-database")
 
-/* An intact record, or what a slot in use would become. */
+/* An intact record, or what a seat or slot in use would become. */
 typedef struct {
     RecordKind kind;
     Key key;
@@ -73,29 +74,34 @@ typedef struct {
 typedef struct {
     Command public;
     const Record *record;
+    bool is_open; /* its end is not recorded */
 } CommandEntry;
 
 typedef struct {
     Database public;
     GBytes *file;
-    GArray *records;    /* Record, in the order of the file */
+    GArray *records;    /* Record, in the order of the file; then those of seats and slots */
     GArray *boundaries; /* the same for that kind, which only the reader needs */
     GPtrArray *memory; /* for the sparse form of slots, and for runs that were cut from a process */
     Decoded decoded;
+    Lifeline observer;
+    bool is_in_use; /* a process has a seat in it */
 } DatabaseEntry;
 
 /* scan.c: fills in `file`, `records` and `boundaries` from the file open as `fd`. */
 bool database_scan(DatabaseEntry *database, int fd, GError **error);
 
-/* Like database_read, from a descriptor, which the caller has locked if it can be. */
+/* losses.c: gives each RECORD_LOSS to its command, or else to the database. */
+void assign_losses(DatabaseEntry *database);
+
+/* Like database_read, from a descriptor. */
 Database *database_read_fd(const char *path, int fd, GError **error);
 
 /* Adds a warning that starts with the file's name. */
 void database_warn(DatabaseEntry *database, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* These set an error that names the file and the cause, and return false. */
+/* Sets an error that names the file and the cause, and returns false. */
 bool database_fail(GError **error, const char *path, Problem problem);
-bool database_refuse_version(GError **error, const char *path, uint32_t version);
 
 /* A sum of all counts and steps of the run, which grows for as long as the process counts. */
 typedef unsigned __int128 RunProgress;

@@ -13,9 +13,8 @@
 #include "tools/database/contents.h"
 #include "tools/database/inner.h"
 #include "tools/database/redaction.h"
+#include "tools/database/seats.h"
 #include "tools/database/spans.h"
-
-#define READ_PATIENCE_NS (STORE_PATIENCE_NS / 4)
 
 typedef struct {
     DatabaseEntry *database;
@@ -292,7 +291,7 @@ static bool read_run(Reader *reader, const Record *record)
     if (!read_run_payload(record->payload, &payload))
         return false;
     if (payload.header.pid == 0)
-        return true; /* the fork that it was made for never came about */
+        return true;
     GArray *found = g_hash_table_lookup(reader->parts, &record->key);
     g_autoptr(GArray) parts = found ? g_array_ref(found) : g_array_new(FALSE, FALSE, sizeof(Part));
     const GPtrArray *boundaries = g_hash_table_lookup(reader->boundaries, &record->key);
@@ -373,6 +372,19 @@ static void describe_setting(const Reader *reader, Command *command, const Comma
         command->output = bytes_of(reader, output);
 }
 
+/* A command without an end is incomplete, unless it can be seen to be running. */
+static void describe_end(const Reader *reader, CommandEntry *entry, const CommandHeader *header)
+{
+    Command *command = &entry->public;
+    entry->is_open = header->options & OPTION_IS_OPEN;
+    command->is_running =
+        entry->is_open && lifeline_state(header->lifeline, reader->database->observer,
+                                         header->start_ns) == LIFE_GOES_ON;
+    Problem loss =
+        !header->loss && entry->is_open && !command->is_running ? PROBLEM_KILLED : header->loss;
+    command->loss = loss ? problem_text(loss) : NULL;
+}
+
 static bool read_command(Reader *reader, const Record *record)
 {
     CommandHeader header;
@@ -396,9 +408,22 @@ static bool read_command(Reader *reader, const Record *record)
                                          .timed_out = header.timed_out},
                               .record = record};
     describe_setting(reader, &command->public, &header, record->payload);
+    describe_end(reader, command, &header);
     memcpy(command->public.id, &record->key, sizeof command->public.id);
     g_ptr_array_add(reader->database->public.commands, command);
     g_hash_table_insert(reader->commands, (gpointer)&record->key, command);
+    return true;
+}
+
+/* The record of a command's end takes the place of that of its start. One that is
+ * of no use gets its warning in the second pass. */
+static bool read_ended_command(Reader *reader, const Record *record)
+{
+    CommandHeader header;
+    Span rest = record->payload;
+    if (take_grown_header(&rest, &header, SHORTEST_COMMAND_HEADER, sizeof header) &&
+        !(header.options & OPTION_IS_OPEN))
+        read_command(reader, record);
     return true;
 }
 
@@ -434,7 +459,9 @@ static void read_records(DatabaseEntry *database)
     read_kind(&reader, RECORD_PART, NULL, read_part, "part");
     read_kind(&reader, RECORD_RUN, runs, read_run, "run");
     mark_relatives_as_outside(database);
+    read_kind(&reader, RECORD_COMMAND, commands, read_ended_command, "command");
     read_kind(&reader, RECORD_COMMAND, commands, read_command, "command");
+    assign_losses(database);
     if (reader.incomplete_runs > 0)
         database_warn(database, "left out %u %s whose counts or tables are damaged or missing",
                       reader.incomplete_runs, reader.incomplete_runs == 1 ? "run" : "runs");
@@ -452,7 +479,8 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                            .losses = g_ptr_array_new()},
                                 .records = g_array_new(FALSE, FALSE, sizeof(Record)),
                                 .boundaries = g_array_new(FALSE, FALSE, sizeof(Record)),
-                                .memory = g_ptr_array_new_with_free_func(g_free)};
+                                .memory = g_ptr_array_new_with_free_func(g_free),
+                                .observer = lifeline_observer()};
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
         return NULL;
@@ -462,8 +490,6 @@ Database *database_read_fd(const char *path, int fd, GError **error)
     return &database->public;
 }
 
-/* Without the lock the file is still whole at every moment, but a slot may change hands while it
- * is being copied. */
 Database *database_read(const char *path, GError **error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -471,12 +497,8 @@ Database *database_read(const char *path, GError **error)
         database_fail(error, path, errno);
         return NULL;
     }
-    Problem problem = store_lock(fd, F_RDLCK, READ_PATIENCE_NS);
     Database *database = database_read_fd(path, fd, error);
     close(fd);
-    if (database && problem == PROBLEM_LOCKED)
-        database_warn((DatabaseEntry *)database, "%s, so its newest runs may be missing",
-                      problem_text(problem));
     return database;
 }
 

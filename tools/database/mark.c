@@ -2,16 +2,15 @@
  * them too, and takes the steps of rt/boundary.h.
  *
  * It follows the writers' chains and reads no run, so its cost does not grow with the number of
- * tests. The lock keeps each slot with its run meanwhile, even if the process ends.
+ * tests. A seat that has a visitor stays with its run, even if the process ends meanwhile.
  */
 #include "tools/database/mark.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "rt/boundary.h"
+#include "rt/seats.h"
 #include "tools/database/contents.h"
 #include "tools/database/spans.h"
 
@@ -29,24 +28,12 @@ typedef struct {
 
 typedef struct {
     Store store;
-    GArray *slots; /* SlotHeader: those that a process holds */
+    Lifeline observer;
     Span test;
     TestVerdict verdict;
     int64_t time_ns;
     guint processes;
 } Marker;
-
-static void find_held_slots(Marker *marker)
-{
-    const Store *store = &marker->store;
-    RecordHeader record;
-    SlotHeader slot;
-    for (uint64_t offset = store->header.slots; store_read_header(store, offset, &record);
-         offset = record.next)
-        if (slot_read(store, offset, &record, &slot) && slot.holds != RECORD_NONE &&
-            slot_is_held(store->fd, offset))
-            g_array_append_val(marker->slots, slot);
-}
 
 static bool fits(uint64_t start, uint64_t size, const LivePart *part)
 {
@@ -105,15 +92,15 @@ static Problem add_part(const Store *store, const SlotHeader *slot, GArray *part
     return add_units(store, slot->part.module, &part) ? 0 : PROBLEM_DAMAGED;
 }
 
-static Problem find_parts(const Marker *marker, const Crossing *crossing, GArray *parts)
+static Problem find_parts(const Seat *seat, const Crossing *crossing, GArray *parts)
 {
     Problem problem = 0;
-    for (guint i = 0; !problem && i < marker->slots->len; i++) {
-        const SlotHeader *slot = &g_array_index(marker->slots, SlotHeader, i);
-        if (slot->holds == RECORD_PART && same_key(slot->run, crossing->run) &&
-            slot->part.kind == PART_COUNTS && slot->part.index < crossing->header->part_count)
-            problem = add_part(&marker->store, slot, parts);
-    }
+    SlotHeader slot;
+    for (Chain at = chain_from(crossing->store, LOAD(seat->slots)); !problem && chain_next(&at);)
+        if (slot_read(crossing->store, at.offset, &at.record, &slot) && slot.holds == RECORD_PART &&
+            same_key(slot.run, crossing->run) && slot.part.kind == PART_COUNTS &&
+            slot.part.index < crossing->part_count)
+            problem = add_part(crossing->store, &slot, parts);
     return problem;
 }
 
@@ -142,70 +129,78 @@ static void clear_hits(const LivePart *part)
     }
 }
 
-static Problem set_boundary(const Marker *marker, const Crossing *crossing)
+static Problem set_boundary(const Marker *marker, const Seat *seat, const Crossing *crossing)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(LivePart));
     g_array_set_clear_func(parts, clear_part);
     uint64_t offset = 0;
-    Problem problem = find_parts(marker, crossing, parts);
+    Problem problem = find_parts(seat, crossing, parts);
     if (!problem)
         problem = append(marker, crossing, parts, &offset);
     if (problem)
         return problem;
     for (guint i = 0; i < parts->len; i++)
         clear_hits(&g_array_index(parts, LivePart, i));
-    boundary_commit(crossing, offset);
-    return 0;
+    return boundary_commit(crossing, offset) ? 0 : EAGAIN;
 }
 
-/* A child whose fork is under way has no pid yet, and is marked like any other. */
-static Problem mark_run(Marker *marker, const SlotHeader *slot)
+static Problem mark_run(Marker *marker, Seat *seat)
 {
-    RunHeader *header = sys_map(NULL, slot->size, marker->store.fd, slot->pages);
-    if (!header)
-        return errno;
-    Crossing crossing = {&marker->store, slot->run, header, marker->test, marker->verdict};
+    RunHeader *header = (RunHeader *)(seat + 1);
     RunPayload payload;
-    Problem problem = 0;
-    if (!read_run_payload((Span){(const uint8_t *)header, slot->size}, &payload)) {
-        problem = PROBLEM_DAMAGED;
-    } else if (header->header_size < sizeof *header) {
-        problem = PROBLEM_VERSION;
-    } else if (!header->signal && !(header->marks & MARK_FINISHED)) {
-        marker->processes++;
-        problem = boundary_is_needed(&crossing) ? set_boundary(marker, &crossing) : 0;
-    }
-    sys_unmap(header, slot->size);
+    if (!read_run_payload((Span){(const uint8_t *)header, seat->size}, &payload) ||
+        header->header_size < sizeof *header)
+        return PROBLEM_DAMAGED;
+    if (header->signal || header->marks & MARK_FINISHED ||
+        !seat_is_live(seat, marker->observer, header->start_ns))
+        return 0;
+    marker->processes++;
+    Crossing crossing = {&marker->store, seat->run, header, marker->test,
+                         .verdict = marker->verdict};
+    Problem problem = EAGAIN;
+    while (problem == EAGAIN)
+        problem = boundary_is_needed(&crossing) ? set_boundary(marker, seat, &crossing) : 0;
     return problem;
 }
 
-static Problem mark_all(Marker *marker, int fd)
+/* A new owner that has missed the visitor is not the tenant until it has a run of its own there. */
+static Problem visit(Marker *marker, const Chain *at)
 {
-    Problem problem = store_begin(&marker->store, fd, STORE_PATIENCE_NS);
+    uint64_t size = seat_size(&at->record);
+    Seat *seat = sys_map(NULL, size, marker->store.fd, seat_offset(at->offset, &at->record));
+    if (!seat)
+        return errno;
+    __atomic_add_fetch(&seat->visitors, 1, __ATOMIC_SEQ_CST);
+    Problem problem = LOAD(seat->owner) == LOAD(seat->tenant) && seat_has_run(seat, size)
+                          ? mark_run(marker, seat)
+                          : 0;
+    __atomic_sub_fetch(&seat->visitors, 1, __ATOMIC_SEQ_CST);
+    sys_unmap(seat, size);
+    return problem;
+}
+
+static Problem mark_all(Marker *marker, const char *path)
+{
+    Store *store = &marker->store;
+    Problem problem = store_open(store, path, 0);
     if (problem)
         return problem;
     marker->time_ns = sys_time_ns(CLOCK_REALTIME);
-    find_held_slots(marker);
-    for (guint i = 0; !problem && i < marker->slots->len; i++)
-        if (g_array_index(marker->slots, SlotHeader, i).holds == RECORD_RUN)
-            problem = mark_run(marker, &g_array_index(marker->slots, SlotHeader, i));
-    store_end(&marker->store);
+    Seat seat;
+    for (Chain at = chain_from(store, LOAD(store->header->seats)); !problem && chain_next(&at);)
+        if (seat_read(store, at.offset, &at.record, &seat) && seat.state != SEAT_EMPTY &&
+            seat_is_live(&seat, marker->observer, 0))
+            problem = visit(marker, &at);
+    store_close(store);
     return problem;
 }
 
 bool database_mark(const char *path, const char *test, TestVerdict verdict, GError **error)
 {
-    int fd = sys_open(path, O_RDWR | O_NONBLOCK);
-    if (fd < 0)
-        return database_fail(error, path, errno);
-    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(SlotHeader));
-    Marker marker = {.slots = slots,
+    Marker marker = {.observer = lifeline_observer(),
                      .test = {(const uint8_t *)test, test ? strlen(test) : 0},
                      .verdict = verdict};
-    Problem problem = mark_all(&marker, fd);
-    close(fd);
-    if (problem == PROBLEM_VERSION && marker.store.header.version != DATABASE_VERSION)
-        return database_refuse_version(error, path, marker.store.header.version);
+    Problem problem = mark_all(&marker, path);
     if (problem)
         return database_fail(error, path, problem);
     if (marker.processes == 0)

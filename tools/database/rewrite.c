@@ -8,6 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Rewrites that follow one another can win the race for the lock many times in a row. */
+enum {
+    MOST_TRIES = 10000
+};
+
 void rewrite_record(Rewrite *rewrite, const Record *record)
 {
     if (!rewrite->problem)
@@ -76,14 +81,30 @@ void rewrite_unknown_records(Rewrite *rewrite, const GPtrArray *databases)
             rewrite_record(rewrite, unknown->pdata[i]);
 }
 
+/* The new file is as private or as shared as the old one. */
 static Problem complete(Rewrite *rewrite, int fd)
 {
-    store_end(&rewrite->store);
-    if (rewrite->problem)
-        return rewrite->problem;
-    if (rewrite->old_fd >= 0)
-        fchmod(fd, rewrite->status.st_mode & ACCESSPERMS);
-    return fsync(fd) == 0 ? 0 : errno;
+    rewrite->header.solid = rewrite->header.end;
+    Problem problem = rewrite->problem
+                          ? rewrite->problem
+                          : sys_write_at(fd, &rewrite->header, sizeof rewrite->header, 0);
+    if (!problem && rewrite->old_fd >= 0) {
+        const struct stat *old = &rewrite->status;
+        mode_t mode =
+            rewrite->is_outdated ? store_private_mode(old->st_mode) : old->st_mode & ACCESSPERMS;
+        if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, -1, old->st_gid) != 0)
+            mode &= ~S_IRWXG | mode << 3; /* another group gets what all others get */
+        fchmod(fd, mode);
+    }
+    return problem || fsync(fd) == 0 ? problem : errno;
+}
+
+static bool refuse_as_in_use(GError **error, const char *path)
+{
+    g_set_error(error, DATABASE_ERROR, EBUSY,
+                "%s: a running program records in it; let that end, or merge to another file",
+                path);
+    return false;
 }
 
 /* A file that has appeared there meanwhile was never checked. Not all file systems can tell. */
@@ -103,32 +124,38 @@ bool rewrite_commit(Rewrite *rewrite, void (*fill)(Rewrite *rewrite, void *data)
     const char *path = target ? target : rewrite->output;
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary = g_build_filename(folder, ".blkflow-merge-XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, DEFFILEMODE);
+    unsigned plugged = sys_plug();
+    int fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    sys_unplug(plugged);
     if (fd < 0)
         return database_fail(error, rewrite->output, errno);
-    Problem problem = store_begin(&rewrite->store, fd, STORE_PATIENCE_NS);
-    if (!problem) {
-        fill(rewrite, data);
-        problem = complete(rewrite, fd);
-    }
+    sys_read_limit();
+    store_fill_header(&rewrite->header, sizeof rewrite->header);
+    rewrite->store = (Store){.fd = fd, .header = &rewrite->header};
+    fill(rewrite, data);
+    Problem problem = complete(rewrite, fd);
     close(fd);
-    if (!problem)
+    bool is_in_use = !problem && rewrite->old_header &&
+                     !swap_if(&rewrite->old_header->activity, rewrite->activity,
+                              rewrite->activity | ACTIVITY_RETIRED);
+    if (!problem && !is_in_use)
         problem = move_into_place(rewrite, temporary, path);
-    if (problem)
+    if (problem || is_in_use)
         g_unlink(temporary);
-    return !problem || database_fail(error, rewrite->output, problem);
+    return is_in_use ? refuse_as_in_use(error, rewrite->output)
+                     : !problem || database_fail(error, rewrite->output, problem);
 }
 
 /* Another rewrite may put its result there while this one waits for the lock. */
 static Problem lock_old_output(Rewrite *rewrite)
 {
-    for (int tries = 0; tries < STORE_OPEN_TRIES; tries++) {
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
         if (rewrite->old_fd >= 0)
             close(rewrite->old_fd);
-        rewrite->old_fd = open(rewrite->output, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        rewrite->old_fd = sys_open_to_write(rewrite->output, 0);
         if (rewrite->old_fd < 0)
             return errno == ENOENT ? 0 : errno;
-        Problem problem = store_lock(rewrite->old_fd, F_WRLCK, STORE_PATIENCE_NS);
+        Problem problem = store_lock(rewrite->old_fd);
         if (problem || fstat(rewrite->old_fd, &rewrite->status) != 0)
             return problem ? problem : errno;
         if (!S_ISREG(rewrite->status.st_mode))
@@ -139,12 +166,22 @@ static Problem lock_old_output(Rewrite *rewrite)
     return PROBLEM_LOCKED;
 }
 
-static bool is_in_use(const DatabaseEntry *database)
+/* A program may be about to make an empty file a database, so that is done here. One of an earlier
+ * version is guarded by the lock, which its upgrade takes. */
+static void watch_activity(Rewrite *rewrite)
 {
-    for (guint i = 0; i < database->records->len; i++)
-        if (g_array_index(database->records, Record, i).held)
-            return true;
-    return false;
+    Store store;
+    FileHeader header;
+    if (rewrite->status.st_size <= (off_t)IDENTITY_SIZE &&
+        store_begin(&store, rewrite->old_fd) == 0)
+        store_end(&store);
+    fstat(rewrite->old_fd, &rewrite->status);
+    bool has_header = sys_read_at(rewrite->old_fd, &header, sizeof header, 0) == 0;
+    rewrite->is_outdated = !has_header || header.version != DATABASE_VERSION;
+    if (!rewrite->is_outdated && store_identify(&header, sizeof header) == 0)
+        rewrite->old_header = sys_map(NULL, sizeof header, rewrite->old_fd, 0);
+    if (rewrite->old_header)
+        rewrite->activity = LOAD(rewrite->old_header->activity);
 }
 
 /* The old output is read through the descriptor that has the lock, since closing another would end
@@ -157,18 +194,17 @@ bool rewrite_begin(Rewrite *rewrite, const char *output, GError **error)
         return database_fail(error, output, problem);
     if (rewrite->old_fd < 0)
         return true;
+    watch_activity(rewrite);
     rewrite->old = database_read_fd(output, rewrite->old_fd, error);
-    if (!rewrite->old || !is_in_use((DatabaseEntry *)rewrite->old))
-        return rewrite->old != NULL;
-    g_set_error(error, DATABASE_ERROR, EBUSY,
-                "%s: a running program records in it; let that end, or merge to another file",
-                output);
-    return false;
+    return rewrite->old &&
+           (!((DatabaseEntry *)rewrite->old)->is_in_use || refuse_as_in_use(error, output));
 }
 
 void rewrite_end(Rewrite *rewrite)
 {
     database_free(rewrite->old);
+    if (rewrite->old_header)
+        sys_unmap(rewrite->old_header, sizeof *rewrite->old_header);
     if (rewrite->old_fd >= 0)
         close(rewrite->old_fd);
 }

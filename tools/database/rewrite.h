@@ -1,7 +1,7 @@
 /* Putting a new database in the place of a file, in one step.
  *
- * It is written to a new file that is then renamed. An old one stays locked until then, and a
- * program that waits for that lock notices the change and records in the new file.
+ * It is written to a new file that is then renamed, unless a program has come to record in the old
+ * one meanwhile (rt/attach.c). The lock on that holds up only other rewrites.
  */
 #ifndef BLKFLOW_REWRITE_H
 #define BLKFLOW_REWRITE_H
@@ -12,9 +12,13 @@ typedef struct {
     const char *output;
     int old_fd; /* the output as it was, locked; -1 if there was none */
     struct stat status;
-    Database *old; /* what that holds */
+    FileHeader *old_header; /* mapped; NULL if nobody can record in that file */
+    uint64_t activity;      /* in that, before the file was read */
+    bool is_outdated;       /* its format */
+    Database *old;          /* what that holds */
     Store store;
-    Problem problem; /* the first; once it is set, nothing more is written */
+    FileHeader header; /* the store's, which is written last */
+    Problem problem;   /* the first; once it is set, nothing more is written */
 } Rewrite;
 
 /* Fails if there is a file that is no database, or that a program records in. In any case,

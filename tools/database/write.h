@@ -3,13 +3,29 @@
 #ifndef BLKFLOW_WRITE_H
 #define BLKFLOW_WRITE_H
 
+#include "rt/system.h"
 #include "tools/database/database.h"
 
 /* Creates the database if need be, and makes sure that programs can record in it. */
 bool database_prepare(const char *path, GError **error);
 
-/* Appends the command under its id, and gives the runs that have ended their compact form. */
-bool database_add_command(const char *path, const Command *command, GError **error);
+/* A command that is in a database from its start to its end. */
+typedef struct Recording Recording;
+
+/* Appends the command under its id, as running. If this process dies first, that is all there is,
+ * and the command is incomplete. `command` must outlive the result. */
+Recording *recording_begin(const char *path, const Command *command, GError **error);
+
+/* A descriptor of the database, which is made anew if it has been deleted; -1 if that fails. It is
+ * good until the next call. */
+int recording_descriptor(Recording *recording);
+
+/* A run of the command was lost. */
+void recording_note_loss(Recording *recording, Problem problem);
+
+/* Appends the command as it is now, and sets its loss. Gives the runs that have ended their compact
+ * form, and frees the recording. */
+bool recording_end(Recording *recording, Command *command, GError **error);
 
 /* Puts in the place of `output`, in one step, a database with the runs and commands of `inputs`,
  * each once; with `prune`, without the stale ones. `output` may be an input too. The result has

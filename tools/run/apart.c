@@ -35,11 +35,10 @@ void block_signals(sigset_t *blocked, sigset_t *old)
 static int record_in_child(Command *command, const Apart *apart, pid_t parent)
 {
     g_autofree char *database = path_resolve(apart->database);
-    prctl(PR_SET_CHILD_SUBREAPER, (long)apart->ends_daemons);
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
     if (getppid() != parent || !apart->prepare(apart->data))
         return STATUS_BAD_INPUT;
-    int status = record_command(command, database);
+    int status = record_command(command, database, parent);
     if (apart->ends_daemons)
         end_descendants(0);
     return status;

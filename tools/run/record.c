@@ -11,16 +11,19 @@
 #include <unistd.h>
 
 #include "rt/codec.h"
+#include "rt/program.h"
+#include "rt/settings.h"
 #include "tools/cli/commands.h"
 #include "tools/database/write.h"
+#include "tools/run/broker.h"
 #include "tools/run/relay.h"
 #include "tools/run/supervise.h"
 
 enum {
-    STATUS_TIMED_OUT = 124 /* as timeout(1) has it */
+    /* As timeout(1) has them. */
+    STATUS_TIMED_OUT = 124,
+    STATUS_INCOMPLETE = 125
 };
-
-#define RUNTIME_NAME "librtblk.so"
 
 /* Joins `entry` to a list with colons, unless it is there already. */
 static char **add_to_list(char **environment, const char *variable, const char *entry, bool first)
@@ -44,8 +47,7 @@ static char **add_runtime(char **environment, const char *runtime)
         runtime = RUNTIME_NAME;
     }
     environment = add_to_list(environment, "LD_PRELOAD", runtime, false);
-    /* AddressSanitizer would refuse to start behind another library. */
-    return add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    return add_to_list(environment, "ASAN_OPTIONS", SANITIZER_OPTION, true);
 }
 
 static bool check_runtime(const char *runtime)
@@ -65,10 +67,11 @@ static char **set_or_unset(char **environment, const char *variable, const char 
                  : g_environ_unsetenv(environment, variable);
 }
 
+/* `runtime` is NULL for a program that cannot load it. */
 static char **environment_for(const Command *command, const char *runtime, const char *database)
 {
     g_autofree char *id = id_to_text(command->id);
-    char **environment = add_runtime(g_get_environ(), runtime);
+    char **environment = runtime ? add_runtime(g_get_environ(), runtime) : g_get_environ();
     environment = set_or_unset(environment, COMMAND_VARIABLE, id);
     environment = set_or_unset(environment, INNER_VARIABLE, NULL);
     environment = set_or_unset(environment, "BLKFLOW_DB", database);
@@ -97,37 +100,66 @@ static InputKind find_input(char **path, uint64_t *offset)
     return INPUT_FILE;
 }
 
-static void run_and_store(Command *command, char **environment, const char *database)
+/* Gives the command its times, verdict and output. */
+static void run(Command *command, const char *runtime, const char *database, Recording *recording,
+                pid_t parent)
 {
-    g_autofree char *directory = g_get_current_dir();
-    g_autofree char *input_path = NULL;
-    uint64_t input_offset = 0;
-    InputKind input = find_input(&input_path, &input_offset);
+    Program program = program_named(command->arguments[0], g_getenv("PATH"));
+    g_auto(GStrv) environment =
+        environment_for(command, program.kind == PROGRAM_FOREIGN ? NULL : runtime, database);
     Relay *relay = command->keeps_output ? relay_start() : NULL;
-    supervise(command, environment);
-    g_autoptr(GBytes) output = relay ? relay_finish(relay) : NULL;
-
-    Command stored = *command;
-    stored.directory = directory;
-    stored.output = output;
-    stored.input = input;
-    stored.input_path = input_path;
-    stored.input_offset = input_offset;
-    g_autoptr(GError) error = NULL;
-    if (!database_add_command(database, &stored, &error))
-        complain("cannot record the verdict in %s", error->message);
+    Broker broker = broker_start(command, database, recording);
+    if (program_loss(program))
+        broker_note_loss(&broker, command->arguments[0], program_loss(program));
+    supervise(command, &(Supervision){environment, parent, relay ? relay_pid(relay) : 0, broker.fd,
+                                      broker_serve, &broker});
+    broker_stop(&broker);
+    command->output = relay ? relay_finish(relay) : NULL;
 }
 
-static int status_of(const Command *command)
+static int status_of(const Command *command, bool is_stored)
 {
+    if (command->loss)
+        complain("the record of %s is incomplete, and fails every gate: %s", command->arguments[0],
+                 command->loss);
     if (command->timed_out) {
         complain("%s was ended at its time limit of %g s", command->arguments[0], command->timeout);
         return STATUS_TIMED_OUT;
     }
-    return command->signal ? FIRST_SIGNAL_STATUS + command->signal : command->exit_status;
+    int status = command->signal ? FIRST_SIGNAL_STATUS + command->signal : command->exit_status;
+    return status == 0 && (command->loss || !is_stored) ? STATUS_INCOMPLETE : status;
 }
 
-int record_command(Command *command, const char *database)
+/* The stored command has what holds only for this time, and does not outlive it. */
+static Command to_be_stored(const Command *command, char *directory, char **input_path)
+{
+    Command stored = *command;
+    Key id = key_unique();
+    memcpy(stored.id, &id, sizeof stored.id);
+    stored.directory = directory;
+    stored.input_offset = 0;
+    stored.input = find_input(input_path, &stored.input_offset);
+    stored.input_path = *input_path;
+    stored.output = NULL;
+    stored.start_ns = sys_time_ns(CLOCK_REALTIME);
+    stored.duration_ns = -1;
+    stored.exit_status = 0;
+    stored.timed_out = false;
+    return stored;
+}
+
+static void take_outcome(Command *command, const Command *stored)
+{
+    memcpy(command->id, stored->id, sizeof command->id);
+    command->start_ns = stored->start_ns;
+    command->duration_ns = stored->duration_ns;
+    command->exit_status = stored->exit_status;
+    command->signal = stored->signal;
+    command->timed_out = stored->timed_out;
+    command->loss = stored->loss;
+}
+
+int record_command(Command *command, const char *database, pid_t parent)
 {
     command->signal = 0;
     g_autofree char *runtime = installed_path("lib/" RUNTIME_NAME);
@@ -137,16 +169,20 @@ int record_command(Command *command, const char *database)
     g_autofree char *path = g_path_is_absolute(database)
                                 ? g_strdup(database)
                                 : g_build_filename(directory, database, NULL);
+    g_autofree char *input_path = NULL;
+    Command stored = to_be_stored(command, directory, &input_path);
     g_autoptr(GError) error = NULL;
-    if (!database_prepare(path, &error)) {
+    Recording *recording = recording_begin(path, &stored, &error);
+    if (!recording) {
         complain("%s", error->message);
         return STATUS_BAD_INPUT;
     }
-    Key id = key_unique();
-    memcpy(command->id, &id, sizeof command->id);
-    g_auto(GStrv) environment = environment_for(command, runtime, path);
-    run_and_store(command, environment, path);
-    return status_of(command);
+    run(&stored, runtime, path, recording, parent);
+    if (!recording_end(recording, &stored, &error))
+        complain("cannot record the verdict in %s", error->message);
+    g_clear_pointer(&stored.output, g_bytes_unref);
+    take_outcome(command, &stored);
+    return status_of(command, !error);
 }
 
 static bool fail_at(const char *path, GError **error)

@@ -9,9 +9,10 @@
  * id, its times and its verdict, and appends it to the database with the directory, input and
  * output that it had. Problems go to standard error.
  *
- * Returns the status that a shell would give, 124 at the time limit, or 2 if nothing could be
- * recorded and so nothing was started. As with supervise, the process should do nothing else. */
-int record_command(Command *command, const char *database);
+ * Returns the status that a shell would give; 124 at the time limit; 125 in the place of 0 if a run
+ * was lost; or 2 if nothing could be recorded and so nothing was started. As with supervise, the
+ * process should do nothing else, and the command is killed when `parent` dies. */
+int record_command(Command *command, const char *database, pid_t parent);
 
 /* Gives this process the directory, kept variables and standard input of a stored command. Any
  * input but a file becomes /dev/null. */

@@ -30,6 +30,7 @@ enum {
 };
 
 struct Relay {
+    pid_t pid;
     int socket;
     int saved[STREAMS]; /* -1 for a stream that was closed */
 };
@@ -207,11 +208,18 @@ Relay *relay_start(void)
     if (child < 0)
         complain("cannot keep the output: %s", g_strerror(errno));
     Relay *relay = child < 0 ? NULL : divert(pairs, is_one);
+    if (relay)
+        relay->pid = child;
     for (int i = 0; i <= STREAMS; i++) {
         close(pairs[i][0]);
         close(pairs[i][1]);
     }
     return relay;
+}
+
+pid_t relay_pid(const Relay *relay)
+{
+    return relay->pid;
 }
 
 /* The answer ends with a byte of its own, so that there is one even for no output. */

@@ -7,11 +7,13 @@
 #include "tools/run/supervise.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,7 +34,9 @@ typedef struct {
     guint orphans; /* that were reaped */
     int orphan_status, crash;
     sigset_t signals;
-    GArray *bystanders; /* pid_t: children that a shell left us, such as the reader of a pipe */
+    int arrivals;       /* a signalfd of those */
+    sigset_t passed_on; /* to the child */
+    Supervision supervision;
 } Family;
 
 typedef struct {
@@ -62,20 +66,20 @@ static bool read_process(const char *name, Process *process)
 
 static bool is_among(const GArray *pids, pid_t pid)
 {
-    for (guint i = 0; pids && i < pids->len; i++)
+    for (guint i = 0; i < pids->len; i++)
         if (g_array_index(pids, pid_t, i) == pid)
             return true;
     return false;
 }
 
-/* The living processes under this one, but for `spared`, which may be NULL, and theirs. */
-static GArray *descendants(const GArray *spared)
+/* The living processes under this one, but for `spared` and its own. */
+static GArray *descendants(pid_t spared)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Process));
     g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
     Process process;
     for (const char *name; folder && (name = g_dir_read_name(folder));)
-        if (read_process(name, &process) && !is_among(spared, process.pid))
+        if (read_process(name, &process) && process.pid != spared)
             g_array_append_val(all, process);
 
     GArray *found = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -121,17 +125,36 @@ static void reap(Family *family)
     }
 }
 
+static bool is_orphaned(const Family *family)
+{
+    return family->supervision.parent && getppid() != family->supervision.parent;
+}
+
+/* Waits no longer than this for a signal or a request, and serves the request. */
+static void pause_for(const Family *family, int64_t time, bool heeds_signals)
+{
+    const Supervision *supervision = &family->supervision;
+    struct pollfd waits[] = {{supervision->serve ? supervision->fd : -1, POLLIN, 0},
+                             {heeds_signals ? family->arrivals : -1, POLLIN, 0}};
+    time = heeds_signals && family->arrivals < 0 ? MIN(time, POLL) : time;
+    if (ppoll(waits, G_N_ELEMENTS(waits), &(struct timespec){time / SECOND, time % SECOND}, NULL) >
+            0 &&
+        supervision->serve && waits[0].revents)
+        supervision->serve(supervision->data);
+}
+
 /* A signal from the terminal has reached the command already; one from a process has not. */
 static void wait_until(Family *family, int64_t deadline)
 {
-    for (int64_t left; family->child && (left = deadline - now()) > 0;) {
+    for (int64_t left; family->child && !is_orphaned(family) && (left = deadline - now()) > 0;) {
         siginfo_t info;
-        int number =
-            sigtimedwait(&family->signals, &info, &(struct timespec){left / SECOND, left % SECOND});
-        if (number == SIGCHLD)
+        int number = sigtimedwait(&family->signals, &info, &(struct timespec){0});
+        if (number < 0)
+            pause_for(family, left, true);
+        else if (number == SIGCHLD)
             reap(family);
-        else if (number > 0 && info.si_code != SI_KERNEL)
-            kill(family->child, number);
+        else if (info.si_code != SI_KERNEL && kill(family->child, number) == 0)
+            sigaddset(&family->passed_on, number);
     }
 }
 
@@ -147,7 +170,7 @@ static void let_react(pid_t pid, int64_t deadline)
 static bool signal_family(Family *family, int number)
 {
     reap(family);
-    g_autoptr(GArray) members = descendants(family->bystanders);
+    g_autoptr(GArray) members = descendants(family->supervision.bystander);
     if (family->child && !is_among(members, family->child))
         g_array_append_val(members, family->child);
     bool any = false;
@@ -160,58 +183,101 @@ static bool signal_family(Family *family, int number)
     return any;
 }
 
+static void kill_family(Family *family)
+{
+    while (signal_family(family, SIGKILL))
+        sys_sleep_ns(POLL);
+    if (family->child && waitpid(family->child, &family->status, 0) > 0)
+        family->child = 0;
+}
+
 static void end_family(Family *family)
 {
     signal_family(family, SIGTERM);
     signal_family(family, SIGCONT);
     for (int64_t deadline = now() + GRACE; now() < deadline && signal_family(family, 0);)
-        sys_sleep_ns(POLL);
-    while (signal_family(family, SIGKILL))
-        sys_sleep_ns(POLL);
-    wait_until(family, NEVER);
+        pause_for(family, POLL, false);
+    kill_family(family);
 }
 
-/* GLib's spawn would reset ignored signals, and so undo nohup. */
-static pid_t start(char **arguments, char **environment, const sigset_t *blocked)
+/* Forks. In the child the signals are as they were, ignored ones too, which GLib's spawn would
+ * reset; and it gets `at_death` when this process dies. */
+static void start_family(Family *family, int at_death)
 {
     sigset_t mask;
-    sigprocmask(SIG_BLOCK, blocked, &mask);
+    sigemptyset(&family->signals);
+    sigemptyset(&family->passed_on);
+    for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
+        sigaddset(&family->signals, awaited[i]);
+    sigprocmask(SIG_BLOCK, &family->signals, &mask);
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
-    if (child > 0)
-        return child;
-    if (child == 0) {
+    pid_t parent = getpid();
+    family->child = fork();
+    if (family->child == 0) {
+        prctl(PR_SET_PDEATHSIG, (long)at_death);
+        if (getppid() != parent)
+            raise(SIGKILL);
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        execvpe(arguments[0], arguments, environment);
+    } else if (family->child > 0) {
+        unsigned plugged = sys_plug();
+        family->arrivals = signalfd(-1, &family->signals, SFD_CLOEXEC);
+        sys_unplug(plugged);
     }
-    int error = errno;
-    complain("cannot run %s: %s", arguments[0], g_strerror(error));
-    if (child == 0)
-        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
-    return 0;
 }
 
-void supervise(Command *command, char **environment)
+pid_t split_off_supervisor(void)
+{
+    Family family = {0};
+    pid_t parent = getpid();
+    start_family(&family, SIGCHLD);
+    if (family.child <= 0)
+        return family.child == 0 ? parent : 0;
+    wait_until(&family, NEVER);
+    if (WIFSIGNALED(family.status))
+        die_by_signal(WTERMSIG(family.status));
+    _exit(shell_status(family.status));
+}
+
+static void start_command(Family *family, char **arguments)
+{
+    start_family(family, SIGKILL);
+    if (family->child > 0)
+        return;
+    if (family->child == 0)
+        execvpe(arguments[0], arguments, family->supervision.environment);
+    int error = errno;
+    complain("cannot run %s: %s", arguments[0], g_strerror(error));
+    if (family->child == 0)
+        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
+    family->child = 0;
+    family->arrivals = -1;
+}
+
+/* A shell dies of such a signal and leaves the program that it waited for. */
+static bool was_stopped_by_us(const Family *family)
+{
+    int number = WIFSIGNALED(family->status) ? WTERMSIG(family->status) : SIGUSR1;
+    return number != SIGUSR1 && number != SIGUSR2 && sigismember(&family->passed_on, number);
+}
+
+void supervise(Command *command, const Supervision *supervision)
 {
     double timeout = command->timeout;
-    Family family = {.status = W_EXITCODE(CANNOT_RUN, 0)};
-    sigemptyset(&family.signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
-        sigaddset(&family.signals, awaited[i]);
-    g_autoptr(GArray) bystanders = timeout > 0 ? descendants(NULL) : NULL;
-    family.bystanders = bystanders;
-    if (timeout > 0)
-        prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    Family family = {.status = W_EXITCODE(CANNOT_RUN, 0), .supervision = *supervision};
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
 
     command->start_ns = sys_time_ns(CLOCK_REALTIME);
     int64_t started = now();
-    family.child = start(command->arguments, environment, &family.signals);
+    start_command(&family, command->arguments);
     wait_until(&family, timeout > 0 ? started + (int64_t)(timeout * SECOND) : NEVER);
     reap(&family);
-    command->timed_out = family.child != 0;
-    if (command->timed_out)
+    command->timed_out = family.child && !is_orphaned(&family);
+    if (is_orphaned(&family))
+        kill_family(&family);
+    else if (command->timed_out || was_stopped_by_us(&family))
         end_family(&family);
+    close(family.arrivals);
     command->duration_ns = now() - started;
     command->exit_status = WIFEXITED(family.status) ? WEXITSTATUS(family.status) : -1;
     command->signal = WIFSIGNALED(family.status) ? WTERMSIG(family.status) : 0;

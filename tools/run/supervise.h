@@ -16,13 +16,29 @@ enum {
 /* What the shell makes of a wait status. */
 int shell_status(int status);
 
+/* Splits this process in two, and returns only in the child, with the parent's id. The parent
+ * passes signals on to it and ends as it does. So a SIGKILL that is meant for this process leaves
+ * one that can end the command. 0, with errno, if there is no child. */
+pid_t split_off_supervisor(void);
+
+typedef struct {
+    char **environment;
+    pid_t parent;    /* of this process; when that dies, the command is killed */
+    pid_t bystander; /* a child of this process that is none of the command's, or 0 */
+    /* While the command runs, this is called whenever `fd` is readable, unless that is -1. */
+    int fd;
+    void (*serve)(void *data);
+    void *data;
+} Supervision;
+
 /* Runs command->arguments with this process's descriptors, and fills in the command's times and
- * verdict. After its timeout, unless that is 0, it and every process under it are ended.
+ * verdict. It and every process under it are ended after its timeout, unless that is 0; when the
+ * parent dies; and when it dies of a signal to stop that was passed on to it.
  * A command that cannot be started has the status that a shell would give it, 126 or 127.
  *
  * This is for a process that does nothing else: it reaps all children, and leaves the signals that
  * it passes on to the command blocked, so that the verdict can be recorded in peace. */
-void supervise(Command *command, char **environment);
+void supervise(Command *command, const Supervision *supervision);
 
 typedef struct {
     /* The child's wait status. A shell that waits for one program dies of the SIGTERM itself, and
