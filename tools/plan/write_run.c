@@ -113,22 +113,28 @@ void write_run_json(json_object *tests, FILE *out)
     print_result(result, out);
 }
 
+/* JUnit's XML keeps to what the schemas of Jenkins's xUnit plugin allow, old and new: it refuses a
+ * file with any other attribute. */
+
 static void print_totals(json_object *tests, size_t first, size_t end, FILE *out)
 {
     Totals totals = add_up(tests, first, end);
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
-            end - first, totals.counts[FAILED], totals.counts[ERROR] + totals.counts[REFUSED],
-            totals.counts[SKIPPED], totals.seconds);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n", end - first,
+            totals.counts[FAILED], totals.counts[ERROR] + totals.counts[REFUSED], totals.seconds);
+}
+
+static void print_property(const char *name, const char *value, FILE *out)
+{
+    fputs("      <property", out);
+    put_attribute(out, "name", name);
+    put_attribute(out, "value", value);
+    fputs("/>\n", out);
 }
 
 static void print_properties(json_object *list, const char *name, const char *value, FILE *out)
 {
-    for (size_t i = 0; i < LENGTH(list); i++) {
-        fputs("      <property", out);
-        put_attribute(out, "name", text_of(ITEM(list, i), name));
-        put_attribute(out, "value", text_of(ITEM(list, i), value));
-        fputs("/>\n", out);
-    }
+    for (size_t i = 0; i < LENGTH(list); i++)
+        print_property(text_of(ITEM(list, i), name), text_of(ITEM(list, i), value), out);
 }
 
 static void print_testcase(json_object *test, FILE *out)
@@ -136,9 +142,12 @@ static void print_testcase(json_object *test, FILE *out)
     fputs("    <testcase", out);
     put_attribute(out, "name", text_of(test, "name"));
     put_attribute(out, "classname", text_of(test, "plan"));
-    put_attribute(out, "file", text_of(test, "file"));
     fprintf(out, " time=\"%.3f\">\n", json_object_get_double(MEMBER(test, "seconds")));
-    if (verdict_of(test) != PASSED) {
+    if (verdict_of(test) == SKIPPED) {
+        fputs("      <skipped>", out);
+        put_markup(out, text_of(test, "reason"), -1);
+        fputs("</skipped>\n", out);
+    } else if (verdict_of(test) != PASSED) {
         fprintf(out, "      <%s", verdicts[verdict_of(test)].element);
         put_attribute(out, "message", text_of(test, "reason"));
         fputs("/>\n", out);
@@ -164,8 +173,10 @@ void write_run_junit(json_object *tests, FILE *out)
             end++;
         fputs("  <testsuite", out);
         put_attribute(out, "name", text_of(test, "plan"));
+        fprintf(out, " skipped=\"%zu\"", add_up(tests, first, end).counts[SKIPPED]);
         print_totals(tests, first, end, out);
         fputs("    <properties>\n", out);
+        print_property("file", text_of(test, "file"), out);
         print_properties(MEMBER(test, "versions"), "name", "version", out);
         print_properties(MEMBER(test, "programs"), "path", "build_id", out);
         fputs("    </properties>\n", out);
