@@ -42,7 +42,7 @@ void write_marked_lines(const Sources *sources, int file, Bytes *table)
         const char *text = source->text + source->lines.at[line - 1];
         size_t size = strcspn(text, "\r\n");
         bool is_own = holds(text, size, "BLKFLOW_EXCUSE");
-        if (!is_own && !holds(text, size, "_EXCL_"))
+        if (!is_own && !holds(text, size, "_EXCL_") && !holds(text, size, "LCOV_UNREACHABLE_"))
             continue;
         bool stands_alone = is_own && strncmp(text + strspn(text, " \t/*"), "BLKFLOW_", 8) == 0;
         const char *code = stands_alone ? code_behind(text) : text;

@@ -33,6 +33,19 @@ test_markers_of_lcov_and_gcovr() {
     same '2/3 7/9 3/4' "$(figures --no-markers)"
 }
 
+test_unreachable_markers() {
+    marked '20s|$| // LCOV_UNREACHABLE_LINE|'
+    same '2/3 7/8 3/4' "$(figures 2>stderr)"
+    same '' "$(cat stderr)"
+    # Its STOP does not end another kind of region.
+    marked '4s|$| // LCOV_EXCL_START|; 6s|$| // LCOV_UNREACHABLE_START|; 7s|$| // LCOV_UNREACHABLE_STOP|; 8s|$| // LCOV_EXCL_STOP|'
+    same '2/3 4/6 1/2' "$(figures 2>stderr)"
+    contains stderr 'sample.c:6: LCOV_UNREACHABLE_START marks code that ran'
+    marked '10s|^|// LCOV_UNREACHABLE_START|; 18s|$| // LCOV_UNREACHABLE_STOP|; 20s|$| // LCOV_UNREACHABLE_BR_LINE|'
+    same '1/1 7/8 3/4' "$(figures 2>stderr)"
+    contains stderr 'sample.c:20: LCOV_UNREACHABLE_BR_LINE is no marker that blkflow knows'
+}
+
 test_lcov_leaves_out_the_same_lines() {
     marked '5s|$| // LCOV_EXCL_LINE|; 7s|$| // LCOV_EXCL_START|; 13s|$| // LCOV_EXCL_STOP|; 20s|$| // LCOV_EXCL_START|'
     "$CC" --coverage sample.c -o peer

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define OWN_MARKER "BLKFLOW_EXCUSE"
+#define UNREACHABLE "LCOV_UNREACHABLE_"
 
 /* The groups of the pattern. */
 enum {
@@ -12,12 +13,14 @@ enum {
 };
 
 static const char marker_pattern[] =
-    "((?:LCOV|GCOVR?)_EXCL_(?!EXCEPTION_)(BR_)?(\\w*)|" OWN_MARKER "\\b)";
+    "((?:(?:LCOV|GCOVR?)_EXCL_(?!EXCEPTION_)(BR_)?|" UNREACHABLE ")(\\w*)|" OWN_MARKER "\\b)";
 
 typedef struct {
     Coverage *coverage;
     SourceFile *file;
-    Exclusion open[2]; /* a START that has had no STOP, by its kind; or one with no marker */
+    /* A START that has had no STOP, or one with no marker: by its kind, and last for UNREACHABLE.
+     */
+    Exclusion open[3];
 } Parser;
 
 static const char *keep(const Parser *parser, const char *text)
@@ -76,8 +79,9 @@ static bool take_function(const Parser *parser, Exclusion *exclusion, uint32_t h
 
 static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
 {
-    Exclusion *open = &parser->open[exclusion->kind];
-    bool is_function = g_str_equal(form, "FUNCTION");
+    Exclusion *open =
+        &parser->open[exclusion->is_unreachable ? G_N_ELEMENTS(parser->open) - 1 : exclusion->kind];
+    bool is_function = g_str_equal(form, "FUNCTION") && !exclusion->is_unreachable;
     if (g_str_equal(form, "LINE") ||
         (is_function && take_function(parser, exclusion, exclusion->first))) {
         add(parser, exclusion);
@@ -180,6 +184,7 @@ static void read_line(Parser *parser, const GRegex *markers, const MarkedLine *l
         g_autofree char *for_branches = g_match_info_fetch(match, FOR_BRANCHES);
         g_autofree char *form = g_match_info_fetch(match, FORM);
         exclusion.kind = *for_branches ? EXCLUDES_BRANCHES : EXCLUDES_ALL;
+        exclusion.is_unreachable = g_str_has_prefix(marker, UNREACHABLE);
         exclusion.reason = reason_in(parser, line->text + end);
         read_foreign(parser, &exclusion, form);
     }

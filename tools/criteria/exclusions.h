@@ -18,7 +18,8 @@ typedef struct {
     uint32_t first, last;
     uint32_t reach; /* the largest `last` up to this element */
     ExclusionKind kind;
-    uint64_t criteria; /* a bit for each, by its index; 0 for all */
+    bool is_unreachable; /* its marker claims that the code never runs */
+    uint64_t criteria;   /* a bit for each, by its index; 0 for all */
     const char *marker;
     const char *variable, *outcome, *reason; /* each may be NULL */
 } Exclusion;

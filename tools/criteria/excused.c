@@ -58,6 +58,9 @@ static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exc
     if (exclusion->kind == EXCLUDES_CHOSEN && !file->changes && !applies)
         coverage_warn(coverage, "%s:%u: %s fits no requirement of its line", file->name,
                       exclusion->place.line, exclusion->marker);
+    if (exclusion->is_unreachable && excuse.covered > 0)
+        coverage_warn(coverage, "%s:%u: %s marks code that ran", file->name, exclusion->place.line,
+                      exclusion->marker);
     if (excuse.requirements->len > 0 || !file->changes)
         g_array_append_val(excuses, excuse);
     else
