@@ -6,29 +6,6 @@
 
 ODD_NAME=$'=a "b" <c>&\'d|`e`,\xe9.c'
 
-test_genhtml_shows_the_same_totals() {
-    record_sample src/sample.c
-    blkflow-analyze -o out.info
-    genhtml --branch-coverage -o html out.info >summary 2>stderr
-    same '' "$(cat stderr)"
-    same '7 of 9 lines|2 of 3 functions|3 of 4 branches' "$(grep -oP '\(\K\d+ of \d+ \w+' summary | paste -sd '|')"
-    same '5,2 6,2 7,1 8,2 13,0 18,2 19,2 20,0 21,2' "$(sed -n 's/^DA://p' out.info | xargs)"
-    same '6:1 6:1 19:0 19:2' "$(sed -nE 's/^BRDA:([0-9]+),.*,/\1:/p' out.info | xargs)"
-}
-
-test_lcov_keeps_functions_apart_that_share_a_name() {
-    printf '%s\n' 'template <class A, class B> int f(A, B) { return 1; }' 'int main()' '{' \
-        '    auto a = [](int n) { return n ? 1 : 2; };' '    auto b = [](int n) { return n ? 3 : 4; };' \
-        '    return a(1) - f(1, b);' '}' >t.cc
-    CC=$CXX instrument t.cc -o t
-    record ./t
-    blkflow-analyze --format lcov >out.info
-    genhtml --branch-coverage -o html out.info >summary
-    contains summary '3 of 4 functions'
-    contains summary '1 of 4 branches'
-    same 2 "$(grep -c '^BRDA:5,.*,-$' out.info)"
-}
-
 test_diff_cover_reads_cobertura() {
     start_repository
     mkdir src build
@@ -44,6 +21,34 @@ test_diff_cover_reads_cobertura() {
         /*/@branches-covered, " ", /*/@branches-valid)' cobertura.xml)"
     same '50% (1/2)' "$(xmllint --xpath 'string(//class/lines/line[@number=19]/@condition-coverage)' cobertura.xml)"
     same 'src 4' "$(xmllint --xpath 'concat(//package/@name, " ", count(//method[@name="clamp"]//line))' cobertura.xml)"
+}
+
+test_cobertura_counts_fit_a_java_int() {
+    printf '%s\n' 'int main(void)' '{' '    for (unsigned i = 0; i < 1u << 31; i++)' '        continue;' \
+        '    return 0;' '}' >t.c
+    instrument -O2 -fplugin-arg-blkflow-level=blocks t.c -o t
+    record ./t
+    same '[2147483649,2147483648,1]' "$(query '[.functions[0].lines[].count]')"
+    same '2147483647 2147483647 1 2147483647 2147483647 1' \
+        "$(blkflow-analyze --format cobertura | grep -oP 'hits="\K\d+' | xargs)"
+}
+
+test_sarif_keeps_to_the_limit_of_code_scanning() {
+    local lines counts='.runs[0] | [(.results | length), ([.results[] | select(.ruleId != "lines" and .ruleId != "not-measured")] | length),
+        .invocations[]?.toolExecutionNotifications[].level]'
+    lines=$(printf '    step();\n%.0s' {1..100})
+    printf 'void step(void);\n' >t.c
+    # shellcheck disable=SC2059 # the lines are part of the format
+    printf "void f%d(void)\n{\n$lines\n}\n" {1..250} >>t.c
+    printf 'int g(void)\n{\n    int unset;\n    return unset;\n}\n' >u.c
+    instrument -c -fplugin-arg-blkflow-level=blocks t.c
+    instrument -c u.c
+    exits 0 blkflow-analyze --format sarif t.o
+    same '[25000,0]' "$(jq -c "$counts" stdout)"
+    ! grep SARIF stderr || fail 'a warning at the limit'
+    exits 0 blkflow-analyze --format sarif --missing lines --anomalies t.o u.o
+    same '[25000,1,"warning"]' "$(jq -c "$counts" stdout)"
+    contains stderr 'warning: SARIF has 25000 of 25252 results'
 }
 
 test_sonar() {

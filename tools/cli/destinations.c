@@ -88,8 +88,13 @@ bool write_destinations(const GArray *destinations, const Report *report, GError
 {
     for (guint i = 0; i < destinations->len; i++) {
         const Destination *destination = &g_array_index(destinations, Destination, i);
-        if (!write_destination(destination, report, error))
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+        Report own = *report;
+        own.warnings = warnings;
+        if (!write_destination(destination, &own, error))
             return false;
+        for (guint j = 0; j < warnings->len; j++)
+            complain("warning: %s", (const char *)warnings->pdata[j]);
         if (destination->path && is_terminal(stderr))
             complain("wrote %s to %s", destination->format->name, destination->path);
     }

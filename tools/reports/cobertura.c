@@ -14,10 +14,11 @@ static void print_rates(const Row *row, FILE *out)
     fprintf(out, " line-rate=\"%.9g\" branch-rate=\"%.9g\" complexity=\"0\"", rates[0], rates[1]);
 }
 
+/* Jenkins reads the count as a Java int, and takes one that does not fit for 0. */
 static void print_line(const ViewLine *line, uint64_t count, FILE *out)
 {
     fprintf(out, "<line number=\"%u\" hits=\"%" PRIu64 "\" branch=\"%s\"", line->site->place.line,
-            count, line->branch_count ? "true" : "false");
+            MIN(count, INT32_MAX), line->branch_count ? "true" : "false");
     if (line->branch_count)
         fprintf(out, " condition-coverage=\"%u%% (%u/%u)\"",
                 100 * line->covered_branches / line->branch_count, line->covered_branches,

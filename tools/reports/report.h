@@ -38,6 +38,7 @@ typedef struct {
     const char *diff;             /* as it was typed; NULL without --diff */
     const char *root;             /* the project's directory */
     Colouring colouring;
+    GPtrArray *warnings; /* char *: a writer adds what its format cannot hold */
 } Report;
 
 typedef void FormatWriter(const Report *report, FILE *out);

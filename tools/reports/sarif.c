@@ -7,12 +7,18 @@
 
 #define ROOT_ID "SRCROOT"
 
+/* GitHub's code scanning refuses a run with more. */
+enum {
+    MOST_RESULTS = 25000
+};
+
 typedef struct {
     const Report *report;
     FILE *out;
     GPtrArray *rules;       /* char *: those that results have named */
     const SourceFile *file; /* of the last result, and its listing if it has one */
     Listing *listing;
+    guint printed, left_out;
 } Writer;
 
 static json_object *put_object(json_object *object, const char *key)
@@ -70,13 +76,17 @@ static void put_location(Writer *writer, json_object *location, const Gap *gap)
     put_text(logical, "kind", "function");
 }
 
-static void print_results(Writer *writer, const GArray *gaps)
+static void print_results(Writer *writer, const GArray *gaps, guint limit)
 {
     for (guint i = 0; gaps && i < gaps->len; i++) {
         const Gap *gap = &g_array_index(gaps, Gap, i);
         if (gap->place.file->age > 0)
             continue;
-        fputs(writer->rules->len ? ",\n" : "\n", writer->out);
+        if (writer->printed >= limit) {
+            writer->left_out++;
+            continue;
+        }
+        fputs(writer->printed++ ? ",\n" : "\n", writer->out);
         guint rule = writer->rules->len;
         if (!g_ptr_array_find_with_equal_func(writer->rules, gap->kind, g_str_equal, &rule))
             g_ptr_array_add(writer->rules, (void *)gap->kind);
@@ -118,6 +128,23 @@ static GArray *usual_gaps(const Report *report)
                      (GapOptions){.feasible_only = report->figures->feasible_only});
 }
 
+static void tell_of_omission(const Writer *writer)
+{
+    char *text =
+        g_strdup_printf("SARIF has %u of %u results, since code scanning takes no more; choose "
+                        "fewer with --diff, --include or --missing",
+                        writer->printed, writer->printed + writer->left_out);
+    g_ptr_array_add(writer->report->warnings, text);
+    json_object *invocations = json_object_new_array(), *invocation = append_object(invocations);
+    put_flag(invocation, "executionSuccessful", true);
+    json_object *notification =
+        append_object(put(invocation, "toolExecutionNotifications", json_object_new_array()));
+    put_text(notification, "level", "warning");
+    put_message(notification, "message", text);
+    fputs(",\n\"invocations\":", writer->out);
+    print_json(invocations, writer->out);
+}
+
 void write_sarif(const Report *report, FILE *out)
 {
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
@@ -125,8 +152,9 @@ void write_sarif(const Report *report, FILE *out)
     Writer writer = {report, out, .rules = rules};
     fputs("{\"version\":\"2.1.0\",\"runs\":[{\"columnKind\":\"unicodeCodePoints\",\"results\":[",
           out);
-    print_results(&writer, usual ? usual : report->gaps);
-    print_results(&writer, report->anomalies);
+    guint anomalies = report->anomalies ? MIN(report->anomalies->len, MOST_RESULTS) : 0;
+    print_results(&writer, usual ? usual : report->gaps, MOST_RESULTS - anomalies);
+    print_results(&writer, report->anomalies, MOST_RESULTS);
     g_clear_pointer(&writer.listing, listing_free);
     fputs("],\n\"originalUriBaseIds\":", out);
     json_object *bases = json_object_new_object();
@@ -134,5 +162,7 @@ void write_sarif(const Report *report, FILE *out)
     print_json(bases, out);
     fputs(",\n\"tool\":", out);
     print_json(new_tool(rules), out);
+    if (writer.left_out > 0)
+        tell_of_omission(&writer);
     fputs("}]}\n", out);
 }
