@@ -179,7 +179,7 @@ typedef struct {
 /* Zero outside the text, also for the position before its start. */
 static char byte_at(const Search *search, gsize at)
 {
-    return at < search->size ? search->text[at] : '\0';
+    return (char)(at < search->size ? search->text[at] : '\0');
 }
 
 static bool ends_word(char byte)
