@@ -124,6 +124,7 @@ test_harnesses_and_repeats_get_the_real_thing() {
     build_client
     SERVICE_TOKEN=t$SECRET blkflow run --test "login password=$SECRET" --keep-env SERVICE_TOKEN \
         -- ./client "--password=$SECRET"
+    blkflow merge -o blkflow.blkdb blkflow.blkdb
     same 'login password=REDACTED' "$(names)"
     same "^login password=$SECRET\$" "$(blkflow tests --format ctest)"
     same "login password=$SECRET" "$(blkflow tests --format gtest)"
