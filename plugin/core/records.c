@@ -1,9 +1,11 @@
 #include "plugin/core/records.h"
 
 #include "plugin/core/digest.h"
+#include "plugin/core/fingerprint.h"
 
 typedef struct {
     Flow *flow;
+    const Sources *sources;
     IntList *files;
     Bytes body;
     Bytes fields;
@@ -130,6 +132,8 @@ static void write_code(Writer *writer, const int *block_indexes)
         number(writer, traits_of(writer, statement->span));
         number(writer, block_indexes[statement->segment]);
         position(writer, statement->last_line);
+        position(writer, statement_fingerprint(sources_text(writer->sources, statement->place),
+                                               statement->last_line - statement->place.line));
         end(writer, TAG_STATEMENT);
     }
     EACH (call, flow->calls) {
@@ -380,9 +384,9 @@ static void write_measured(Writer *writer)
 
 /* Sums are numbered behind the counters, so a first pass, whose bytes are dropped, asks for every
  * value. The second finds the counters placed, and makes again only the sums of several copies. */
-Bytes write_function(Flow *flow, IntList *files)
+Bytes write_function(Flow *flow, const Sources *sources, IntList *files)
 {
-    Writer writer = {flow, files, {.arena = flow->arena}, {.arena = flow->arena}, 0};
+    Writer writer = {flow, sources, files, {.arena = flow->arena}, {.arena = flow->arena}, 0};
     write_head(&writer);
     write_measured(&writer);
     value_other_spans(flow);

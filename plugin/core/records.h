@@ -6,6 +6,6 @@
 #include "plugin/core/flow.h"
 
 /* Places the counters that the records need. `files` gets the sources that they name. */
-Bytes write_function(Flow *flow, IntList *files);
+Bytes write_function(Flow *flow, const Sources *sources, IntList *files);
 
 #endif

@@ -50,6 +50,17 @@ int sources_add(Sources *sources, const char *path, const char *location)
     return PUSH(&sources->arena, sources->files, source);
 }
 
+void sources_add_dependency(Sources *sources, const char *path, const char *location)
+{
+    Arena scratch = {0};
+    Source source = {0};
+    read_source(&scratch, &source, location);
+    arena_free(&scratch);
+    if (source.digest)
+        PUSH(&sources->arena, sources->dependencies,
+             (Source){.path = arena_format(&sources->arena, "%s", path), .digest = source.digest});
+}
+
 const char *sources_text(const Sources *sources, Place place)
 {
     const Source *source = &sources->files.at[place.file];

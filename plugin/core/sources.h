@@ -22,10 +22,14 @@ typedef struct {
 typedef struct {
     Arena arena;
     LIST(Source) files;
+    LIST(Source) dependencies; /* without their text */
 } Sources;
 
 /* The index of the file known as `path`, which is read from `location` the first time. */
 int sources_add(Sources *sources, const char *path, const char *location);
+
+/* Notes that the compiler has read this file, unless it cannot be read again. */
+void sources_add_dependency(Sources *sources, const char *path, const char *location);
 
 /* The file's text from `place` on, or NULL if it has no such place. */
 const char *sources_text(const Sources *sources, Place place);

@@ -52,6 +52,8 @@ typedef enum {
      *     way     Way, then 2n for the piece n behind the next, or 2n + 1 for that n ahead of this
      */
     TAG_CODE = 7,
+    /* As FILE: the main source and each header that is no system header, with or without code. */
+    TAG_DEPENDENCY = 8,
 
     /* Records of a function's body. */
 
@@ -64,7 +66,8 @@ typedef enum {
     /* place, last line, value, Trait bits. Node 0 is the entry. */
     TAG_NODE = 18,
     /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment), last line
-     * (of its head, if it has a body) */
+     * (of its head, if it has a body), fingerprint: a digest of the text with which it starts,
+     * times OPENING_COUNT, plus its Opening */
     TAG_STATEMENT = 19,
     /* BlockKind, place, last line, value, Trait bits */
     TAG_BLOCK = 20,
@@ -116,6 +119,15 @@ typedef enum {
      * that gives the counters and flags their meaning. */
     TAG_ANCHORS = 37,
 } Tag;
+
+/* The first word of a statement. */
+typedef enum {
+    OPENING_UNKNOWN, /* the text could not be read */
+    OPENING_PLAIN,
+    OPENING_CONTROL, /* it has a body */
+    OPENING_JUMP,
+    OPENING_COUNT
+} Opening;
 
 typedef enum {
     SYMBOL_LOCAL = 1,

@@ -61,7 +61,7 @@ int unit_add_function(Unit *unit, Flow *flow)
             add_trace_probes(flow);
     }
     IntList files = {0};
-    Bytes body = write_function(flow, &files);
+    Bytes body = write_function(flow, &unit->sources, &files);
     settle_ops(flow);
 
     UnitFunction function = {
@@ -113,6 +113,11 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_number(&fields, file->digest);
         put_record(&table, TAG_FILE, &fields);
         write_marked_lines(&unit->sources, (int)(file - unit->sources.files.at), &table);
+    }
+    EACH (file, unit->sources.dependencies) {
+        put_text(&fields, file->path);
+        put_number(&fields, file->digest);
+        put_record(&table, TAG_DEPENDENCY, &fields);
     }
     put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);
     EACH (function, unit->functions) {

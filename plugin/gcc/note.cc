@@ -244,6 +244,7 @@ void finish_note()
     const unsigned note_alignment = 4;
     NoteHeader header;
     std::string compiler = std::string("GCC ") + version_string;
+    list_dependencies();
     Bytes table =
         unit_pack(&unit, file_identity(main_input_filename).c_str(), compiler.c_str(), &header);
     if (unit.traces)

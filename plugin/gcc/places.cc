@@ -117,6 +117,24 @@ std::string file_identity(const char *name)
     return mapped != given ? mapped : real;
 }
 
+/* A pragma can make the rest of a file a system header, so its last map decides. */
+void list_dependencies()
+{
+    std::map<std::string, bool> is_own;
+    for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table); i++) {
+        const line_map_ordinary *map = LINEMAPS_ORDINARY_MAP_AT(line_table, i);
+        if (map->to_file && (map->reason == LC_ENTER || is_own.count(map->to_file)))
+            is_own[map->to_file] = !map->sysp;
+    }
+    is_own[main_input_filename] = true;
+    std::map<std::string, std::string> by_identity;
+    for (const auto &[name, own] : is_own)
+        if (own)
+            by_identity[file_identity(name.c_str())] = name;
+    for (const auto &[identity, name] : by_identity)
+        sources_add_dependency(&unit.sources, identity.c_str(), name.c_str());
+}
+
 Place place_of(location_t location)
 {
     bool from_macro = false;

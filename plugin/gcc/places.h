@@ -7,6 +7,9 @@
 /* The one name by which the table knows the file that GCC calls `name`. */
 std::string file_identity(const char *name);
 
+/* Gives the unit the user's files that the preprocessor has read. */
+void list_dependencies();
+
 /* Where the code is written: in the argument of a macro, or else where the macro is used. */
 Place place_of(location_t location);
 

@@ -106,7 +106,8 @@ static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
     g_autoptr(Coverage) coverage = coverage_new(&inputs, &options, NULL);
     exclusions_read(coverage);
     g_autoptr(GError) misfit = NULL;
-    if (!patch || keep_changes(coverage, patch, "/", &misfit))
+    g_autoptr(Patch) change = patch ? change_read(coverage, patch, NULL) : NULL;
+    if (!patch || keep_changes(coverage, change, "/", &misfit))
         write_reports(coverage);
     g_bytes_unref(unit.note);
 }
@@ -162,9 +163,12 @@ static void fuzz_patch(const char *path, long rounds, GRand *random)
     long accepted = 0;
     for (long round = 0; round < rounds; round++) {
         g_autoptr(GBytes) bytes = damaged(intact, random);
-        g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-        g_autoptr(GPtrArray) patch = patch_parse(path, text, strlen(text), NULL);
-        accepted += patch != NULL;
+        char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        g_autoptr(Patch) patch = patch_new();
+        accepted += patch_parse(patch, path, text, g_bytes_get_size(bytes), NULL);
+        uint32_t misfit;
+        for (guint i = 0; i < patch->files->len; i++)
+            patch_fits(patch->files->pdata[i], intact, &misfit);
     }
     printf("%s: %ld of %ld accepted\n", path, accepted, rounds);
     g_assert_true(accepted > 0 && accepted < rounds);

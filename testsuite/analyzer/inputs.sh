@@ -109,6 +109,9 @@ test_fuzz_under_sanitizers() {
     sed -e '0~5s|$| // LCOV_EXCL_LINE|; 0~7s|$| // LCOV_EXCL_BR_START|; 0~9s|$| // LCOV_EXCL_BR_STOP|' \
         -e '0~4s|$| // BLKFLOW_EXCUSE all-uses true: why|' "$HERE/shapes.c" >shapes.c
     diff -u --label shapes.c --label shapes.c "$HERE/shapes.c" shapes.c >shapes.patch || true
+    printf '%s\n' 'diff --git a/a.txt "b/b c.h"' 'rename from a.txt' 'rename to "b c.h"' 'GIT binary patch' \
+        'diff --git a/s b/s' 'index 1..2 160000' 'Submodule t 1..2:' 'Binary files a/d.c and b/d.c differ' \
+        'Only in b: e.c' 'Index: f.c' 'Cannot display: binary' >>shapes.patch
     instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c shapes.c
     ar rcs shapes.a shapes.o
     G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-2000}"

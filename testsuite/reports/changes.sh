@@ -156,6 +156,7 @@ test_a_baseline_shows_what_was_lost_and_gained() {
     contains r.txt "changed 'main': lines 3/4 -> 3/4"
     contains r.md '| lines | 6/8 75.0% | 7/9 77.7% | -2.7 |'
     contains r.html '<td>-2.7</td>'
-    same '[7,6,0]' "$(query '[.baseline.before, .baseline.after, .totals | .lines.covered]' --baseline old --diff /dev/null)"
+    printf '%s\n' '--- NEWS' '+++ NEWS' '@@ -0,0 +1 @@' +news >news.patch
+    same '[7,6,0]' "$(query '[.baseline.before, .baseline.after, .totals | .lines.covered]' --baseline old --diff news.patch)"
     refused '--baseline: none.blkdb' --baseline none.blkdb
 }

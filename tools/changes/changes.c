@@ -1,194 +1,174 @@
-/* A patch that is laid on the wrong file, or on none, would pass any gate. So the lines that it
- * quotes are compared with the compiled source, and a C or C++ file that it changes and the report
- * lacks is named. */
+/* Each changed C or C++ file ends in one of four ways: its lines are laid on measured code, a
+ * filter leaves it out, the compiler has read it as it is now and found no code, or it fails the
+ * gates. */
 #include "tools/changes/changes.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/changes/patch.h"
+#include "tools/changes/locate.h"
+#include "tools/changes/revisions.h"
 #include "tools/criteria/scope.h"
 #include "tools/model/bounded.h"
+#include "tools/model/dependencies.h"
 #include "tools/model/paths.h"
-#include "tools/model/text.h"
-#include "tools/reports/listing.h"
+
+/* A build's directory that git does not ignore would otherwise bury the report. */
+enum {
+    MOST_FILES_NAMED = 20
+};
 
 typedef struct {
     Coverage *coverage;
-    const char *root;
-    GHashTable *by_path; /* from a resolved path to the newest SourceFile there */
+    const Locator *locator;
+    Dependencies *dependencies;
+    guint unmeasured_count;
 } Matcher;
 
-static bool same_but_for_spaces(const char *quoted, const ListingLine *line)
+Patch *change_read(const Coverage *coverage, const char *change, GError **error)
 {
-    for (size_t i = 0;; i++, quoted++) {
-        while (i < line->size && g_ascii_isspace(line->text[i]))
-            i++;
-        while (g_ascii_isspace(*quoted))
-            quoted++;
-        if (i == line->size || *quoted != line->text[i])
-            return i == line->size && !*quoted;
+    bool is_input = g_str_equal(change, "-");
+    const char *name = is_input ? "standard input" : change;
+    g_autoptr(Patch) patch = NULL;
+    if (is_input || (access(change, F_OK) == 0 && !g_file_test(change, G_FILE_TEST_IS_DIR))) {
+        gsize size;
+        char *text = is_input ? bounded_read_fd(STDIN_FILENO, name, LIMIT_PATCH, &size, error)
+                              : bounded_read(change, LIMIT_PATCH, &size, error);
+        patch = patch_new();
+        if (!text || !patch_parse(patch, name, text, size, error))
+            g_clear_pointer(&patch, patch_free);
+    } else if (*change) {
+        patch = patch_from_git(coverage, change, error);
+    } else {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "the name of the change is empty");
     }
+    g_prefix_error(error, "--diff: ");
+    return g_steal_pointer(&patch);
 }
 
-static bool check_fit(const PatchedFile *patched, const SourceFile *file, GError **error)
+/* Files with measured code */
+
+static bool check_fit(const PatchedFile *patched, const Location *location, GError **error)
 {
-    g_autoptr(Listing) listing = listing_of(file, file->path, error);
-    for (guint i = 0; listing && patched->lines && i < patched->lines->len; i++) {
-        const PatchLine *quoted = &g_array_index(patched->lines, PatchLine, i);
-        const ListingLine *line = listing_line(listing, quoted->number);
-        const char *text = quoted->number == 1 ? skip_byte_order_mark(quoted->text) : quoted->text;
-        if (!line || !same_but_for_spaces(text, line)) {
-            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                        "line %u of %s is not what the patch has there; the program must be built "
-                        "from the sources with the patch applied",
-                        quoted->number, file->name);
-            return false;
-        }
+    const SourceFile *file = location->file;
+    g_autoptr(GBytes) text = source_text(file, location->absolute, error);
+    uint32_t misfit;
+    if (!text || patch_fits(patched, text, &misfit))
+        return text != NULL;
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                "line %u of %s is not what the patch has there; the program must be built from the "
+                "sources with the patch applied",
+                misfit, file->name);
+    return false;
+}
+
+static bool add_changes(const PatchedFile *patched, const Location *location, GError **error)
+{
+    GArray *changes = location->file->changes;
+    if (changes->len > 0) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "the patch changes %s twice; make one diff of the whole change",
+                    location->file->name);
+        return false;
     }
-    return listing != NULL;
-}
-
-/* `other` is set, once, to a file at this path that was not compiled. The caller frees it. */
-static SourceFile *find_at(const Matcher *matcher, const char *path, char **other)
-{
-    const char *starts[] = {".", matcher->root};
-    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
-        g_autofree char *resolved = path_resolve_from(starts[i], path);
-        SourceFile *file = g_hash_table_lookup(matcher->by_path, resolved);
-        if (file)
-            return file;
-        if (!*other && g_file_test(resolved, G_FILE_TEST_EXISTS))
-            *other = g_steal_pointer(&resolved);
-    }
-    return NULL;
-}
-
-/* Of the files that end in `tail`, the one that the patch fits; or else any, to be refused. If the
- * patch names a file that exists, only a copy of that will do. */
-static SourceFile *find_by_tail(const Matcher *matcher, const PatchedFile *patched,
-                                const char *tail, const char *existing, GError **error)
-{
-    g_autofree char *suffix = g_strconcat("/", tail, NULL);
-    SourceFile *fitting = NULL, *any = NULL;
-    for (guint i = 0; i < matcher->coverage->files->len; i++) {
-        SourceFile *file = matcher->coverage->files->pdata[i];
-        if (file->age > 0 || !g_str_has_suffix(file->absolute, suffix) ||
-            (existing && source_read(file, existing, NULL) != SOURCE_CURRENT))
-            continue;
-        any = file;
-        if (!check_fit(patched, file, NULL))
-            continue;
-        if (fitting) {
-            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                        "%s can mean %s or %s; --root names the directory that it starts from",
-                        patched->path, fitting->name, file->name);
-            return NULL;
-        }
-        fitting = file;
-    }
-    return fitting ? fitting : any;
-}
-
-static const char *without_first_directory(const char *path)
-{
-    const char *slash = strchr(path, '/');
-    return slash && slash != path ? slash + 1 : path;
-}
-
-/* The path is tried as it is and without its first directory, like `patch -p0` and `-p1`. */
-static SourceFile *find_source(const Matcher *matcher, const PatchedFile *patched, GError **error)
-{
-    const char *path = patched->path, *stripped = without_first_directory(path);
-    g_autofree char *other = NULL;
-    SourceFile *file = find_at(matcher, path, &other);
-    file = file ? file : find_at(matcher, stripped, &other);
-    return file ? file : find_by_tail(matcher, patched, stripped, other, error);
-}
-
-static void add_changes(GArray *changes, const PatchedFile *patched)
-{
     LineRange whole = {1, UINT32_MAX};
-    if (!patched->lines)
+    if (patched->kind != PATCHED_LINES)
         g_array_append_val(changes, whole);
-    for (guint i = 0; patched->lines && i < patched->lines->len; i++) {
+    for (guint i = 0; patched->kind == PATCHED_LINES && i < patched->lines->len; i++) {
         const PatchLine *line = &g_array_index(patched->lines, PatchLine, i);
         LineRange range = {line->number, line->number};
         if (line->is_added)
             g_array_append_val(changes, range);
     }
+    return check_fit(patched, location, error);
 }
 
-static void name_unrecorded(const Matcher *matcher, const PatchedFile *patched)
+/* The others */
+
+static char *name_of(const PatchedFile *patched, const Location *location)
 {
-    g_autofree char *path = path_resolve_from(matcher->root, patched->path);
-    g_autofree char *stripped =
-        path_resolve_from(matcher->root, without_first_directory(patched->path));
-    bool is_prefixed = !g_file_test(path, G_FILE_TEST_EXISTS);
-    if (patched->lines &&
-        !sources_know(matcher->coverage->sources, is_prefixed ? stripped : path) &&
-        g_regex_match_simple("\\.(c|cc|cpp|cxx|c\\+\\+)$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
-        coverage_warn(matcher->coverage,
-                      "%s has changed, but no recorded program holds its code; name the program "
-                      "or library that does, and it counts as not covered",
-                      patched->path);
+    g_autofree char *here = path_resolve(".");
+    const char *below = path_below(location->absolute, here);
+    return g_strdup(!location->is_sure && !patched->top ? patched->path
+                    : below                             ? below
+                                                        : location->absolute);
 }
 
-/* `diff -r` names a new directory without its files. */
-static void add_directory(const Matcher *matcher, const PatchedFile *patched)
+/* Build systems write their trial programs there. */
+static bool is_generated_trial(const char *absolute)
 {
-    const char *paths[] = {patched->path, without_first_directory(patched->path)};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        g_autofree char *directory = path_resolve(paths[i]);
-        for (guint j = 0;
-             g_file_test(directory, G_FILE_TEST_IS_DIR) && j < matcher->coverage->files->len; j++) {
-            SourceFile *file = matcher->coverage->files->pdata[j];
-            if (file->age == 0 && file->changes->len == 0 && path_below(file->absolute, directory))
-                add_changes(file->changes, patched);
-        }
+    return strstr(absolute, "/CMakeFiles/") || strstr(absolute, "/meson-private/");
+}
+
+static bool is_accounted_for(const Matcher *matcher, const PatchedFile *patched,
+                             const Location *location)
+{
+    const Sources *sources = matcher->coverage->sources;
+    const char *absolute = location->absolute;
+    /* An --include that misses a directory, or a path that is a guess, may still take in the file.
+     */
+    if (patched->kind == PATCHED_UNSEEN || (!location->is_sure && !patched->top))
+        return sources_exclude_tree(sources, absolute);
+    return !has_source_extension(absolute) || !sources_select(sources, absolute) ||
+           is_generated_trial(absolute) ||
+           (location->is_sure && dependencies_hold_no_code(matcher->dependencies, absolute));
+}
+
+static void doubt_unmeasured(Matcher *matcher, const PatchedFile *patched, const Location *location)
+{
+    if (is_accounted_for(matcher, patched, location) ||
+        ++matcher->unmeasured_count > MOST_FILES_NAMED)
+        return;
+    g_autofree char *name = name_of(patched, location);
+    if (patched->kind == PATCHED_UNSEEN)
+        coverage_doubt(matcher->coverage,
+                       "the files of the submodule %s cannot be compared; %s, or leave it out with "
+                       "--exclude",
+                       name, patched->remedy);
+    else
+        coverage_doubt(matcher->coverage,
+                       "%s has changed, but no recorded program holds its code; compile it as it "
+                       "is now with 'blkflow cc' and name the object or program, or leave it out "
+                       "with --exclude",
+                       name);
+}
+
+static bool apply(Matcher *matcher, const PatchedFile *patched, GError **error);
+
+static bool apply_below(Matcher *matcher, const char *directory, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, error);
+    g_autoptr(Patch) inner = patch_new();
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            patch_add_file(inner, PATCHED_ONLY_IN, name)->top = g_strdup(directory);
     }
+    for (guint i = 0; i < inner->files->len; i++)
+        if (!apply(matcher, inner->files->pdata[i], error))
+            return false;
+    return listing != NULL;
 }
 
-static bool apply(const Matcher *matcher, const PatchedFile *patched, GError **error)
+static bool apply(Matcher *matcher, const PatchedFile *patched, GError **error)
 {
-    if (!patched->lines)
-        add_directory(matcher, patched);
-    SourceFile *file = find_source(matcher, patched, error);
-    if (!file) {
-        if (!*error)
-            name_unrecorded(matcher, patched);
-        return !*error;
-    }
-    if (file->changes->len > 0) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                    "the patch changes %s twice; make one diff of the whole change", file->name);
+    bool may_be_directory = patched->kind >= PATCHED_ONLY_IN;
+    if (!may_be_directory && !locator_may_know(matcher->locator, patched->path))
+        return true;
+    Location location;
+    if (!locate(matcher->locator, patched, &location, error))
         return false;
-    }
-    add_changes(file->changes, patched);
-    return check_fit(patched, file, error);
+    g_autofree char *absolute = location.absolute;
+    if (location.file && patched->kind != PATCHED_UNSEEN)
+        return add_changes(patched, &location, error);
+    if (patched->kind == PATCHED_ONLY_IN && g_file_test(absolute, G_FILE_TEST_IS_DIR))
+        return apply_below(matcher, absolute, error);
+    if (may_be_directory || has_source_extension(patched->path))
+        doubt_unmeasured(matcher, patched, &location);
+    return true;
 }
 
-static GPtrArray *read_patch(const Coverage *coverage, const char *change, GError **error)
-{
-    bool is_input = g_str_equal(change, "-");
-    if (is_input || (access(change, F_OK) == 0 && !g_file_test(change, G_FILE_TEST_IS_DIR))) {
-        gsize size;
-        g_autofree char *text =
-            is_input ? bounded_read_fd(STDIN_FILENO, "standard input", LIMIT_PATCH, &size, error)
-                     : bounded_read(change, LIMIT_PATCH, &size, error);
-        if (!text)
-            return NULL;
-        return patch_parse(is_input ? "standard input" : change, text, size, error);
-    }
-    /* A build's directory may lie outside the repository. */
-    g_autofree char *top = path_find_above(".", ".git");
-    for (guint i = 0; !top && i < coverage->files->len; i++)
-        top = path_find_above(((const SourceFile *)coverage->files->pdata[i])->absolute, ".git");
-    GPtrArray *patch = patch_from_git(top ? top : ".", change, error);
-    if (!patch)
-        g_prefix_error(error, "'%s' is neither a file nor a revision to compare with; ", change);
-    return patch;
-}
+/* Narrowing */
 
 static int compare_ranges(const void *a, const void *b)
 {
@@ -222,24 +202,57 @@ static bool is_touched(const Function *function)
     return function->site.place.file->changes && is_changed(function, &function->site);
 }
 
-bool keep_changes(Coverage *coverage, const char *change, const char *root, GError **error)
+/* No test can have run such a template, yet it is in no figure. One that is `constexpr` may be
+ * meant for the compiler alone. */
+static void doubt_templates(Coverage *coverage)
 {
-    g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < coverage->files->len; i++) {
-        SourceFile *file = coverage->files->pdata[i];
-        file->changes = g_array_new(false, false, sizeof(LineRange));
-        if (file->age == 0)
-            g_hash_table_insert(by_path, path_resolve(file->absolute), file);
+    for (guint i = 0; i < coverage->not_compiled->len; i++) {
+        const Function *function = coverage->not_compiled->pdata[i];
+        const Place *place = &function->site.place;
+        if (function->traits & FUNCTION_TEMPLATE && !(function->traits & FUNCTION_CONSTEXPR) &&
+            !function_is_excused(CRITERION_FUNCTIONS, function))
+            coverage_doubt(coverage,
+                           "%s:%u: the template '%s' has changed, but has no instance; use it in a "
+                           "test, or excuse it with a marker",
+                           place->file->name, place->line, function->name);
     }
-    g_autoptr(GPtrArray) patch = read_patch(coverage, change, error);
-    bool fits = patch != NULL;
-    for (guint i = 0; fits && i < patch->len; i++)
-        fits = apply(&(Matcher){coverage, root, by_path}, patch->pdata[i], error);
-    for (guint i = 0; fits && i < coverage->files->len; i++)
-        add_first_lines(coverage->files->pdata[i]);
-    if (fits)
-        coverage_narrow(coverage, is_touched);
-    else
-        g_prefix_error(error, "--diff: ");
-    return fits;
+}
+
+/* Those with code, compiled or not. */
+static GPtrArray *start_files(const Coverage *coverage)
+{
+    GPtrArray *files = g_ptr_array_new();
+    for (guint i = 0; i < coverage->files->len + coverage->not_compiled->len; i++) {
+        SourceFile *file =
+            i < coverage->files->len
+                ? coverage->files->pdata[i]
+                : ((Function *)coverage->not_compiled->pdata[i - coverage->files->len])
+                      ->site.place.file;
+        if (file->changes)
+            continue;
+        file->changes = g_array_new(false, false, sizeof(LineRange));
+        g_ptr_array_add(files, file);
+    }
+    return files;
+}
+
+bool keep_changes(Coverage *coverage, const Patch *patch, const char *root, GError **error)
+{
+    g_autoptr(GPtrArray) files = start_files(coverage);
+    g_autoptr(Locator) locator = locator_new(files, root);
+    g_autoptr(Dependencies) dependencies = dependencies_new(coverage);
+    Matcher matcher = {coverage, locator, dependencies, 0};
+    for (guint i = 0; i < patch->files->len; i++)
+        if (!apply(&matcher, patch->files->pdata[i], error)) {
+            g_prefix_error(error, "--diff: ");
+            return false;
+        }
+    if (matcher.unmeasured_count > MOST_FILES_NAMED)
+        coverage_doubt(coverage, "%u changed files in all are in no recorded program",
+                       matcher.unmeasured_count);
+    for (guint i = 0; i < files->len; i++)
+        add_first_lines(files->pdata[i]);
+    coverage_narrow(coverage, is_touched);
+    doubt_templates(coverage);
+    return true;
 }

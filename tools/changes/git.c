@@ -1,71 +1,125 @@
-/* Asking git for a patch. Each setting that could change its form is overruled. */
+#include "tools/changes/git.h"
+
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "tools/changes/patch.h"
+#include "tools/model/bounded.h"
+#include "tools/model/paths.h"
 
-static char *ask_git(const char *directory, const char *const *arguments, GError **error)
+/* A hook gets these, and they mislead in another directory or in a submodule. */
+static const char *const place_variables[] = {
+    "GIT_DIR",    "GIT_WORK_TREE",        "GIT_INDEX_FILE",
+    "GIT_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
+};
+
+static const char *const form_variables[] = {
+    "GIT_DIFF_OPTS",        "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+};
+
+/* With these, git takes no file for unchanged without reading it, and an index of our own leaves no
+ * trace in the repository. */
+static const char *const settings[] = {
+    "core.fsmonitor=false",      "core.ignoreStat=false",    "core.splitIndex=false",
+    "core.sparseCheckout=false", "index.sparse=false",       "core.untrackedCache=false",
+    "core.safecrlf=false",       "core.hooksPath=/dev/null",
+};
+
+/* -1 on failure. */
+static int memory_file(const GString *content)
+{
+    int fd = memfd_create("git", MFD_CLOEXEC);
+    if (fd >= 0 && content && pwrite(fd, content->str, content->len, 0) != (ssize_t)content->len) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* Traces and warnings may come before the cause, and hints after it. */
+static void report_failure(int complaints, GError **error)
+{
+    char text[4096] = "";
+    off_t start = MAX(lseek(complaints, 0, SEEK_END) - (off_t)sizeof text + 1, 0);
+    bool has_text = pread(complaints, text, sizeof text - 1, start) > 0;
+    const char *cause = strstr(text, "fatal: ");
+    cause = cause ? cause : has_text ? text : "it has none";
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "git says: %.*s",
+                (int)strcspn(cause, "\n"), cause);
+}
+
+static GString *converse(const Git *git, char **command, int input, int complaints, GError **error)
+{
+    GPid pid;
+    int output;
+    if (!g_spawn_async_with_pipes_and_fds(
+            git->top, (const char *const *)command, (const char *const *)git->environment,
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, input, -1, complaints,
+            NULL, NULL, 0, &pid, NULL, &output, NULL, error))
+        return NULL;
+    gsize size;
+    g_autofree char *text = bounded_read_fd(output, "git's answer", LIMIT_PATCH, &size, error);
+    close(output);
+    int status;
+    bool has_passed = TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid && status == 0;
+    if (text && !has_passed)
+        report_failure(complaints, error);
+    return text && has_passed ? g_string_new_len(text, (gssize)size) : NULL;
+}
+
+GString *git_ask(const Git *git, const char *const *arguments, const GString *input, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "git", "-C", directory, "-c", "core.quotePath=true", NULL);
+    g_strv_builder_add_many(builder, "git", "--no-replace-objects", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        g_strv_builder_add_many(builder, "-c", settings[i], NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint,
-                      &status, error))
-        return NULL;
-    if (status == 0)
-        return g_steal_pointer(&output);
-    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "git says: %.*s",
-                (int)strcspn(complaint, "\n"), complaint);
-    return NULL;
+    int files[] = {memory_file(input), memory_file(NULL)};
+    GString *answer = NULL;
+    if (files[0] >= 0 && files[1] >= 0)
+        answer = converse(git, command, files[0], files[1], error);
+    else
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot run git: %s",
+                    g_strerror(errno));
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    return answer;
 }
 
-/* Files that git does not know yet are new as a whole. */
-static bool add_untracked(GPtrArray *patch, const char *top, GError **error)
+char *git_ask_line(const Git *git, const char *const *arguments, GError **error)
 {
-    g_autofree char *names =
-        ask_git(top, (const char *[]){"ls-files", "--others", "--exclude-standard", NULL}, error);
-    g_auto(GStrv) lines = g_strsplit(names ? names : "", "\n", -1);
-    for (char **line = lines; *line && **line; line++) {
-        bool is_quoted = **line == '"';
-        (*line)[strlen(*line) - is_quoted] = '\0';
-        g_autofree char *name = g_strcompress(*line + is_quoted);
-        patch_add_file(patch, g_build_filename(top, name, NULL));
-    }
-    return names != NULL;
+    g_autoptr(GString) answer = git_ask(git, arguments, NULL, error);
+    return answer ? g_strndup(answer->str, answer->len - (answer->len > 0)) : NULL;
 }
 
-GPtrArray *patch_from_git(const char *directory, const char *revision, GError **error)
+Git *git_open(const char *directory, GError **error)
 {
-    g_autofree char *top =
-        ask_git(directory, (const char *[]){"rev-parse", "--show-toplevel", NULL}, error);
-    if (!top)
+    g_autoptr(Git) git = g_new(Git, 1);
+    *git = (Git){g_strdup(directory), g_get_environ()};
+    for (size_t i = 0; i < G_N_ELEMENTS(form_variables); i++)
+        git->environment = g_environ_unsetenv(git->environment, form_variables[i]);
+    for (size_t i = 0; directory && i < G_N_ELEMENTS(place_variables); i++)
+        git->environment = g_environ_unsetenv(git->environment, place_variables[i]);
+    g_autofree char *top = git_ask_line(git, GIT_ARGUMENTS("rev-parse", "--show-toplevel"), error);
+    g_autofree char *store =
+        top ? git_ask_line(git, GIT_ARGUMENTS("rev-parse", "--absolute-git-dir"), error) : NULL;
+    if (!store)
         return NULL;
-    top[strcspn(top, "\n")] = '\0';
-    bool is_range = strstr(revision, "..") || g_str_has_suffix(revision, "^!");
-    const char *arguments[] = {
-        "diff",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-prefix",
-        "--unified=0",
-        "--find-renames",
-        "--submodule=diff",
-        is_range ? "--patch" : "--merge-base",
-        "--end-of-options",
-        revision,
-        "--",
-        NULL,
-    };
-    g_autofree char *text = ask_git(top, arguments, error);
-    g_autoptr(GPtrArray) patch = text ? patch_parse("git diff", text, strlen(text), error) : NULL;
-    for (guint i = 0; patch && i < patch->len; i++) {
-        PatchedFile *file = patch->pdata[i];
-        g_autofree char *relative = file->path;
-        file->path = g_build_filename(top, relative, NULL);
-    }
-    return patch && (is_range || add_untracked(patch, top, error)) ? g_steal_pointer(&patch) : NULL;
+    g_free(git->top);
+    git->top = path_resolve(top);
+    git->environment = g_environ_setenv(git->environment, "GIT_DIR", store, true);
+    git->environment = g_environ_setenv(git->environment, "GIT_WORK_TREE", git->top, true);
+    return g_steal_pointer(&git);
+}
+
+void git_free(Git *git)
+{
+    g_free(git->top);
+    g_strfreev(git->environment);
+    g_free(git);
 }

@@ -1,159 +1,89 @@
-/* Whatever stands between the hunks is passed over, since patches come in mails and commits. */
 #include "tools/changes/patch.h"
 
 #include <string.h>
 
 #include "tools/model/text.h"
 
-/* Editors and mail drop the empty lines at the end of the last hunk. */
-enum {
-    MOST_LINES_DROPPED = 3
+const char *const source_extensions[] = {
+    ".c",  ".cc",  ".cp",  ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".h",   ".hh",
+    ".hp", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc",  ".tpp", ".txx", NULL,
 };
 
-typedef struct {
-    const char *name;
-    char **lines;
-    guint next;
-    GPtrArray *patch;
-    PatchedFile *file; /* NULL for one that was deleted */
-    bool has_header;
-} Parser;
-
-static void clear_line(void *line)
+bool has_source_extension(const char *path)
 {
-    g_free(((PatchLine *)line)->text);
+    const char *dot = strrchr(path, '.');
+    for (const char *const *extension = source_extensions; dot && *extension; extension++)
+        if (g_ascii_strcasecmp(dot, *extension) == 0)
+            return true;
+    return false;
 }
 
 static void free_file(void *data)
 {
     PatchedFile *file = data;
     g_free(file->path);
-    g_clear_pointer(&file->lines, g_array_unref);
+    g_free(file->top);
+    g_free(file->remedy);
+    g_array_unref(file->lines);
     g_free(file);
 }
 
-PatchedFile *patch_add_file(GPtrArray *patch, char *path)
+Patch *patch_new(void)
 {
-    PatchedFile *file = g_new0(PatchedFile, 1);
-    file->path = path;
-    g_ptr_array_add(patch, file);
+    Patch *patch = g_new(Patch, 1);
+    *patch =
+        (Patch){g_ptr_array_new_with_free_func(free_file), g_ptr_array_new_with_free_func(g_free)};
+    return patch;
+}
+
+void patch_free(Patch *patch)
+{
+    g_ptr_array_unref(patch->files);
+    g_ptr_array_unref(patch->texts);
+    g_free(patch);
+}
+
+PatchedFile *patch_add_file(Patch *patch, PatchedKind kind, const char *path)
+{
+    PatchedFile *file = g_new(PatchedFile, 1);
+    *file =
+        (PatchedFile){kind, g_strdup(path), .lines = g_array_new(false, false, sizeof(PatchLine))};
+    g_ptr_array_add(patch->files, file);
     return file;
 }
 
-/* About the line that was taken last. */
-static bool refuse(const Parser *parser, const char *problem, GError **error)
+static bool same_but_for_spaces(const char *a, const char *a_end, const char *b, const char *b_end)
 {
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%u: %s", parser->name, parser->next,
-                problem);
-    return false;
-}
-
-/* An odd name is quoted as in C. A time may follow, behind a tab or the spaces made of one. */
-static char *read_path(const char *text)
-{
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^\\s*(?|\"((?:\\\\.|[^\"\\\\])*)\"|(.*?)(?:\\t|\\s+\\d{4}-\\d\\d-\\d\\d |\\s*$))", text,
-        G_REGEX_RAW, 0);
-    const char *path = parts[0] && parts[1] ? parts[1] : "";
-    return text[strspn(text, " \t")] == '"' ? g_strcompress(path) : g_strdup(path);
-}
-
-static void start_file(Parser *parser, const char *text)
-{
-    g_autofree char *path = read_path(text);
-    parser->has_header = true;
-    parser->file = NULL;
-    if (g_str_equal(path, "/dev/null"))
-        return;
-    parser->file = patch_add_file(parser->patch, g_steal_pointer(&path));
-    parser->file->lines = g_array_new(false, false, sizeof(PatchLine));
-    g_array_set_clear_func(parser->file->lines, clear_line);
-}
-
-/* Without -N, `diff -r` says no more of a new file than "Only in DIRECTORY: NAME". */
-static void add_lone_file(Parser *parser, const char *text)
-{
-    g_auto(GStrv) parts = g_regex_split_simple("^Only in (.*?): (.+)", text, G_REGEX_RAW, 0);
-    if (g_strv_length(parts) > 2)
-        patch_add_file(parser->patch, g_build_filename(parts[1], parts[2], NULL));
-}
-
-static guint64 number_in(const GMatchInfo *match, int group)
-{
-    g_autofree char *digits = g_match_info_fetch(match, group);
-    return digits && *digits ? g_ascii_strtoull(digits, NULL, 10) : 1;
-}
-
-static bool read_hunk(Parser *parser, const GMatchInfo *head, GError **error)
-{
-    guint64 old = number_in(head, 1), number = number_in(head, 2), new = number_in(head, 3);
-    GArray *lines = parser->file ? parser->file->lines : NULL;
-    if (lines && lines->len &&
-        new &&g_array_index(lines, PatchLine, lines->len - 1).number >= number)
-        return refuse(parser, "this hunk starts ahead of the end of the last one", error);
-    while ((old || new) && parser->lines[parser->next]) {
-        const char *text = parser->lines[parser->next++];
-        if (*text == '\\')
-            continue;
-        bool is_old = *text != '+', is_new = *text != '-';
-        if (!strchr(" +-", *text) || (is_old && !old--) || (is_new && !new --))
-            return refuse(parser, "this line does not fit the counts in the head of its hunk",
-                          error);
-        if (lines && is_new) {
-            PatchLine line = {(uint32_t)number++, !is_old, g_strdup(text + (*text != '\0'))};
-            g_array_append_val(lines, line);
-        }
+    for (;; a++, b++) {
+        while (a < a_end && g_ascii_isspace(*a))
+            a++;
+        while (b < b_end && g_ascii_isspace(*b))
+            b++;
+        if (a >= a_end || b >= b_end || *a != *b)
+            return a >= a_end && b >= b_end;
     }
-    return (old == new &&new <= MOST_LINES_DROPPED) ||
-           refuse(parser, "the patch ends in the middle of a hunk", error);
 }
 
-static bool read_lines(Parser *parser, GError **error)
+/* To GCC, a line ends in LF, CRLF or CR. */
+bool patch_fits(const PatchedFile *patched, GBytes *source, uint32_t *misfit)
 {
-    g_autoptr(GRegex) head =
-        g_regex_new("^@@\\s+-\\d+(?:,(\\d{1,9}))?\\s+\\+(\\d{1,9})(?:,(\\d{1,9}))?\\s+@@",
-                    G_REGEX_RAW, 0, NULL);
-    for (bool follows_hunk = false; parser->lines[parser->next];) {
-        const char *text = parser->lines[parser->next++];
-        g_autoptr(GMatchInfo) match = NULL;
-        bool is_hunk = g_regex_match(head, text, 0, &match);
-        if (is_hunk && !parser->has_header)
-            return refuse(parser, "this hunk has no '+++ FILE' line ahead of it", error);
-        if (is_hunk && !read_hunk(parser, match, error))
+    gsize size;
+    const char *next = g_bytes_get_data(source, &size), *end = next + size;
+    next = size ? skip_byte_order_mark(next) : next;
+    for (guint i = 0, number = 1; i < patched->lines->len; number++) {
+        const PatchLine *quoted = &g_array_index(patched->lines, PatchLine, i);
+        *misfit = quoted->number;
+        const char *start = next;
+        while (next < end && *next != '\n' && *next != '\r')
+            next++;
+        const char *text = number == 1 ? skip_byte_order_mark(quoted->text) : quoted->text;
+        if (quoted->number == number &&
+            same_but_for_spaces(text, quoted->text + quoted->size, start, next))
+            i++;
+        else if (quoted->number <= number || next == end)
             return false;
-        if (g_str_has_prefix(text, "+++") && g_ascii_isspace(text[3]))
-            start_file(parser, text + 3);
-        else if (g_str_has_prefix(text, "Only in "))
-            add_lone_file(parser, text);
-        else if (!is_hunk && g_str_has_prefix(text, "@@"))
-            return refuse(parser, "this is not the head of a hunk of a unified diff", error);
-        else if (follows_hunk && *text == '+')
-            return refuse(parser, "the hunk has more lines than its head says", error);
-        follows_hunk = is_hunk || (follows_hunk && strchr(" \\", *text));
+        next += next < end && *next == '\r';
+        next += next < end && *next == '\n';
     }
     return true;
-}
-
-GPtrArray *patch_parse(const char *name, const char *text, gsize size, GError **error)
-{
-    g_auto(GStrv) lines = text_lines(name, text, size, error);
-    if (!lines)
-        return NULL;
-    g_autoptr(GPtrArray) patch = g_ptr_array_new_with_free_func(free_file);
-    Parser parser = {name, lines, .patch = patch};
-    if (!read_lines(&parser, error))
-        return NULL;
-    /* git needs no hunk for a change of name or mode. */
-    bool is_blank = true, is_from_git = false;
-    for (char **line = lines; *line; line++) {
-        is_blank &= !(*line)[strspn(*line, " \t")];
-        is_from_git |= g_str_has_prefix(*line, "diff --git ");
-    }
-    if (parser.has_header || patch->len > 0 || is_blank || is_from_git)
-        return g_steal_pointer(&patch);
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                "%s is not a unified diff: no line starts with '+++ FILE'; make one with 'diff -u' "
-                "or 'git diff --no-color'",
-                name);
-    return NULL;
 }

@@ -195,7 +195,8 @@ static Status report_on(Coverage *coverage, const Options *options, const Reques
                         GError **error)
 {
     guint printed = coverage->warnings->len;
-    if (options->diff && !keep_changes(coverage, options->diff, request->settings.root, error))
+    g_autoptr(Patch) patch = options->diff ? change_read(coverage, options->diff, error) : NULL;
+    if (options->diff && (!patch || !keep_changes(coverage, patch, request->settings.root, error)))
         return STATUS_BAD_INPUT;
     g_autoptr(GArray) excuses = excuses_find(coverage);
     print_warnings(coverage, printed);

@@ -220,4 +220,10 @@ void exclusions_read(Coverage *coverage)
         if (file->marked_lines->len > 0)
             read_file(&(Parser){.coverage = coverage, .file = file}, markers);
     }
+    /* A header may have nothing but templates with no instance. */
+    for (guint i = 0; i < coverage->not_compiled->len; i++) {
+        SourceFile *file = ((Function *)coverage->not_compiled->pdata[i])->site.place.file;
+        if (file->marked_lines->len > 0 && !file->exclusions)
+            read_file(&(Parser){.coverage = coverage, .file = file}, markers);
+    }
 }

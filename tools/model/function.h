@@ -38,8 +38,9 @@ typedef struct {
 typedef struct {
     Site site;
     uint32_t node;
-    uint32_t segment;   /* a block; 0, the entry, if it lies in no segment */
-    uint32_t last_line; /* of its head, if it has a body; may be 0 */
+    uint32_t segment;     /* a block; 0, the entry, if it lies in no segment */
+    uint32_t last_line;   /* of its head, if it has a body; may be 0 */
+    uint32_t fingerprint; /* of its text, as TAG_STATEMENT has it; 0 if that is unknown */
 } Statement;
 
 typedef struct {

@@ -34,6 +34,30 @@ const char *path_below(const char *path, const char *directory)
     return path[size] ? NULL : path + size;
 }
 
+const char *path_last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool ends_in_name(const char *path)
+{
+    return *path_last_name(path) && strcmp(path, ".") != 0;
+}
+
+bool path_differing_starts(const char *a, const char *b, char **a_start, char **b_start)
+{
+    if (!ends_in_name(a) || strcmp(path_last_name(a), path_last_name(b)) != 0)
+        return false;
+    g_autofree char *a_above = g_path_get_dirname(a);
+    g_autofree char *b_above = g_path_get_dirname(b);
+    if (!path_differing_starts(a_above, b_above, a_start, b_start)) {
+        *a_start = g_steal_pointer(&a_above);
+        *b_start = g_steal_pointer(&b_above);
+    }
+    return true;
+}
+
 /* Unlike g_canonicalize_filename, this leaves a relative path relative. */
 static char *tidy(const char *path)
 {

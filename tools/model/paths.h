@@ -11,6 +11,13 @@ char *path_resolve_from(const char *directory, const char *path);
 /* What follows `directory` in `path`: "" if they are equal, NULL if it does not lie there. */
 const char *path_below(const char *path, const char *directory);
 
+/* What follows its last slash, or all of it. */
+const char *path_last_name(const char *path);
+
+/* The directories that are left of two paths without the names at their ends that they share; "."
+ * for none. False, with nothing set, unless they share at least one. */
+bool path_differing_starts(const char *a, const char *b, char **a_start, char **b_start);
+
 /* A recorded path without "." and "..", after the first OLD=NEW in `maps` that fits it. */
 char *path_map(const char *recorded, char **maps);
 

@@ -71,6 +71,7 @@ static void read_statement(Reader *reader, TableCursor *in)
     statement.site.traits = table_number(in);
     statement.segment = read_index(reader, in, PART_BLOCKS);
     statement.last_line = in->left ? table_below(in, UINT32_MAX) : 0;
+    statement.fingerprint = in->left ? table_below(in, UINT32_MAX) : 0;
     add_record(reader, PART_STATEMENTS, &statement);
 }
 

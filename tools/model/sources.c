@@ -63,7 +63,7 @@ static bool passes(const Sources *sources, const SourceFilter *filter, const cha
            !matches_any(filter->excludes, absolute, directory);
 }
 
-static bool is_selected(const Sources *sources, const char *absolute)
+bool sources_select(const Sources *sources, const char *absolute)
 {
     return passes(sources, &sources->options.typed, absolute) &&
            passes(sources, &sources->options.settled, absolute);
@@ -76,7 +76,7 @@ static SourceFile *new_version(const Sources *sources, const char *path, const c
     file->absolute = g_strdup(absolute);
     const char *below = path_below(path, sources->directory);
     file->name = text_to_line(below && *below ? below : path, -1);
-    file->selected = is_selected(sources, absolute);
+    file->selected = sources_select(sources, absolute);
     file->functions = g_ptr_array_new();
     file->marked_lines = g_array_new(false, false, sizeof(MarkedLine));
     file->lines = g_array_new(false, false, sizeof(Site));
@@ -108,9 +108,12 @@ SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t dige
     return find_version(sources, first, digest);
 }
 
-bool sources_know(const Sources *sources, const char *absolute)
+bool sources_exclude_tree(const Sources *sources, const char *absolute)
 {
-    return g_hash_table_contains(sources->files, absolute) || !is_selected(sources, absolute);
+    SourceFilter typed = sources->options.typed, settled = sources->options.settled;
+    typed.includes = settled.includes = NULL;
+    g_autofree char *anything = g_build_filename(absolute, "*", NULL);
+    return !passes(sources, &typed, anything) || !passes(sources, &settled, anything);
 }
 
 static gboolean is_at(G_GNUC_UNUSED void *absolute, void *file, void *path)
@@ -175,4 +178,20 @@ SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
     if (text)
         *text = g_bytes_new_take(g_steal_pointer(&content), size);
     return SOURCE_CURRENT;
+}
+
+GBytes *source_text(const SourceFile *file, const char *path, GError **error)
+{
+    static const char *const causes[] = {
+        [SOURCE_CHANGED] = "it has changed since it was compiled; rebuild and run again",
+        [SOURCE_MISSING] = "it cannot be read; if it has moved, use --path-map OLD=NEW",
+        [SOURCE_UNKNOWN] = "the compiler could not read it, so its lines cannot be vouched for",
+        [SOURCE_TOO_LARGE] = "it is larger than the limit for a source file",
+    };
+    GBytes *content = NULL;
+    SourceState state = source_read(file, path, &content);
+    if (state != SOURCE_CURRENT)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot use the text of %s: %s",
+                    file->name, causes[state]);
+    return content;
 }

@@ -54,8 +54,11 @@ void sources_free(Sources *sources);
 /* The file that a compiler recorded under this path. A digest of 0 fits any version. */
 SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t digest);
 
-/* Whether the file was compiled, or the filters leave it out in any case. */
-bool sources_know(const Sources *sources, const char *absolute);
+/* Whether a file at this path passes the filters. */
+bool sources_select(const Sources *sources, const char *absolute);
+
+/* Whether an exclusion names the path or, if it is a directory, all that is in it. */
+bool sources_exclude_tree(const Sources *sources, const char *absolute);
 
 /* Whether one of the files, selected or not, is at `path`. */
 bool sources_hold(const Sources *sources, const char *path);
@@ -81,5 +84,8 @@ typedef enum {
 /* Compares what is at `path` with what was compiled. If that is current and `text` is not NULL,
  * it gets the content, for the caller to free. */
 SourceState source_read(const SourceFile *file, const char *path, GBytes **text);
+
+/* The same, but any other state than SOURCE_CURRENT is an error. */
+GBytes *source_text(const SourceFile *file, const char *path, GError **error);
 
 #endif

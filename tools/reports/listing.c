@@ -67,23 +67,6 @@ const SourceFile *find_source_file(const Coverage *coverage, const char *path, G
     return found;
 }
 
-static GBytes *read_content(const SourceFile *file, const char *typed, GError **error)
-{
-    static const char *const causes[] = {
-        [SOURCE_CHANGED] = "it has changed since it was compiled; rebuild and run again",
-        [SOURCE_MISSING] = "it cannot be read; if it has moved, use --path-map OLD=NEW",
-        [SOURCE_UNKNOWN] = "the compiler could not read it, so its lines cannot be vouched for",
-        [SOURCE_TOO_LARGE] = "it is larger than the limit for a source file",
-    };
-    GBytes *content = NULL;
-    const char *path = g_file_test(typed, G_FILE_TEST_EXISTS) ? typed : file->path;
-    SourceState state = source_read(file, path, &content);
-    if (state != SOURCE_CURRENT)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot use the text of %s: %s",
-                    file->name, causes[state]);
-    return content;
-}
-
 /* A line ends in LF, CRLF or CR. */
 static void split_lines(Listing *listing)
 {
@@ -161,7 +144,8 @@ static void mark_lines(Listing *listing)
 
 Listing *listing_of(const SourceFile *file, const char *path, GError **error)
 {
-    GBytes *content = read_content(file, path, error);
+    GBytes *content =
+        source_text(file, g_file_test(path, G_FILE_TEST_EXISTS) ? path : file->path, error);
     if (!content)
         return NULL;
     Listing *listing = g_new(Listing, 1);
