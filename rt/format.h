@@ -88,6 +88,10 @@ typedef enum {
     RECORD_BOUNDARY, /* BoundaryHeader, test, pieces; the key is the run's */
     RECORD_SEAT,     /* padding, then pages that start with a Seat */
     RECORD_LOSS,     /* one of FileHeader.losses that belongs to no command in the file */
+    /* tools/database/context.h has these. */
+    RECORD_CONTEXT = 16, /* ContextHeader; the key is the command's */
+    RECORD_COMPILED,     /* CompiledHeader, a key and a byte for each unit, path, problem */
+    RECORD_SEARCHED,     /* empty; the key stands for a search that need not be made again */
 } RecordKind;
 
 typedef struct {

@@ -25,6 +25,7 @@ static Link *chain_of(const Store *store, RecordKind kind, Key key)
 {
     switch (kind) {
     case RECORD_COMMAND:
+    case RECORD_CONTEXT:
         return &store->header->commands;
     case RECORD_RUN:
     case RECORD_PART:

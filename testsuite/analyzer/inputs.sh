@@ -17,10 +17,10 @@ test_code_that_never_ran() {
     echo 'int one(void); int main(void) { return one() - 1; }' >main.c
     instrument main.c lib.a -o prog
     record ./prog
-    same "2/2" "$(total functions)"
+    same "2/3 2/2" "$(total functions) $(total functions --only-run)"
     local file
     for file in lib.a lib.so a_name*.o; do
-        same "2/3 1 0" "$(total functions . "$file") $(of one .calls . "$file") $(of two .calls . "$file")"
+        same "2/3 1 0" "$(total functions . "$file" --only-run) $(of one .calls . "$file") $(of two .calls . "$file")"
     done
     same "0/2" "$(total lines prog)"
 }
@@ -68,7 +68,7 @@ test_database_from_a_later_version() {
     record_gcd
     patch_byte gcd.blkdb 8 9
     refused "gcd.blkdb: database format version 9"
-    contains stderr "reads version 1"
+    contains stderr "reads versions 1 to 2"
 }
 
 test_damaged_table_fails_the_gate() {

@@ -25,7 +25,7 @@ test_encodings_and_line_ends() {
     for name in bom crlf cr latin; do
         instrument "$name.c" -o "$name"
         record "./$name" 4 6 >/dev/null
-        same "$expected" "$(query .totals "$name.blkdb")" "$name"
+        same "$expected" "$(query .totals "$name.blkdb" --only-run)" "$name"
         blkflow-analyze "$name.blkdb" --annotate "$name.c" >"$name.txt"
     done
     for name in bom crlf cr; do
@@ -122,11 +122,11 @@ test_prefix_map() {
     for name in mapped relative plain; do
         record "./$name" 4 6 >/dev/null
     done
-    same /build/pkg/src/gcd.c "$(of gcd .file mapped.blkdb)"
+    same /build/pkg/src/gcd.c "$(of gcd .file mapped.blkdb --only-run)"
     same "$PWD/src/gcd.c 3" \
         "$(of gcd '"\(.file) \(.calls)"' --path-map /build/pkg/=. --path-map ".=$PWD")"
     same 2 "$(of gcd .calls relative.blkdb plain.blkdb)"
-    same /build/pkg/src/gcd.c "$(of gcd .file mapped.blkdb --path-map /build/pk=.)"
+    same /build/pkg/src/gcd.c "$(of gcd .file mapped.blkdb --only-run --path-map /build/pk=.)"
     refused "--path-map takes OLD=NEW" --path-map /build
 }
 

@@ -70,7 +70,7 @@ test_compiler_wrappers() {
     printf '#include <blkflow.h>\nchar *text = TEXT; int main(void) { return STATUS; }\n' >'a b.c'
     BLKFLOW_CC="env $CC -DSTATUS=7" blkflow cc '-DTEXT="x y"' 'a b.c' -o prog
     exits 7 blkflow run -- ./prog
-    blkflow-analyze --fail-under lines=100
+    blkflow-analyze --fail-under lines=100 --count-failed
     exits 1 blkflow cc 'a b.c'
     contains stderr TEXT
     BLKFLOW_CC=no-such-compiler exits 2 blkflow cc 'a b.c'

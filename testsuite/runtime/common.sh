@@ -14,8 +14,9 @@ library() {
 # link_with_glib OUTPUT FLAG...
 link_with_glib() {
     local packages
-    read -ra packages < <(pkg-config --cflags --libs glib-2.0 json-c)
-    "$CC" -std=c11 -D_GNU_SOURCE -DBLKFLOW_VERSION='"test"' -I"$ROOT" -o "$@" "${packages[@]}"
+    read -ra packages < <(pkg-config --cflags --libs glib-2.0 json-c zlib)
+    "$CC" -std=c11 -D_GNU_SOURCE -DBLKFLOW_VERSION='"test"' -I"$ROOT" -o "$@" "$ROOT/tools/model/cursor.c" \
+        "${packages[@]}"
 }
 
 # link_tool OUTPUT FLAG...: a program that uses the database code as it was built.

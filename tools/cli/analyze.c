@@ -35,8 +35,8 @@ static const Usage usage = {
     .operands = "[DB...] [ELF...]",
     .summary =
         "Merges the runs in the databases and reports what they covered. With no operand it\n"
-        "reads $BLKFLOW_DB, or else the .blkdb files in this directory. An executable,\n"
-        "library, object or archive adds the code that never ran.\n\n"
+        "reads $BLKFLOW_DB, or else the .blkdb files in this directory. Code that was\n"
+        "compiled with probes and never ran counts too, as does that of a named ELF file.\n\n"
         "Formats: text, json, html, markdown, csv, lcov, cobertura, sonar, sarif, sqlite.",
     .epilogue = "Examples:\n"
                 "  blkflow-analyze prog.blkdb --by function\n"
@@ -68,9 +68,11 @@ static bool read_options(Options *options, int *argc, char ***argv)
                     "Exit with 1 if the total is lower"),
         OPTION_MANY("fail-under-file", &options->file_gates, "CRITERION=PERCENT",
                     "The same for each file"),
+        OPTION_FLAG("count-failed", &coverage->count_failed, "Let failed tests count for gates"),
         OPTION_ONE("diff", 0, &options->diff, "REV|PATCH", "Count only what this change touched"),
         OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
+        BUILD_OPTIONS(coverage),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options->root, "DIR", "Where paths for other tools start from"),
         OPTION_MANY("debug-dir", &coverage->debug_directories, "DIR",
@@ -231,6 +233,7 @@ static Coverage *load_baseline(const Options *options, Coverage *coverage, Input
 {
     CoverageOptions same = options->coverage;
     same.wants_tests = false;
+    same.is_baseline = true;
     *inputs = inputs_read(same.baselines, NULL, error);
     g_autoptr(Coverage) baseline = *inputs ? coverage_new(*inputs, &same, error) : NULL;
     if (!baseline || *error) {
@@ -251,6 +254,8 @@ static Status analyze(Options *options, char **paths, GError **error)
     g_auto(Request) request = {.missing = g_ptr_array_new()};
     if (!understand(options, &request, error))
         return STATUS_BAD_INPUT;
+    options->coverage.adds_unloaded = true;
+    options->coverage.is_judged = request.settings.gates->len > 0;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(Inputs) old_inputs = NULL;

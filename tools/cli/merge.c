@@ -17,7 +17,7 @@ int command_merge(int argc, char **argv)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "The database to write; it may be one of the inputs", "OUT"},
         {"prune", 0, 0, G_OPTION_ARG_NONE, &prune,
-         "Leave out the runs of programs that have since changed", NULL},
+         "Leave out replaced runs, and those of sources that have since changed", NULL},
         {0},
     };
     if (!parse_options(&usage, entries, &argc, &argv))

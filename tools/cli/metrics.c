@@ -42,6 +42,7 @@ static bool read_options(Options *options, int *argc, char ***argv)
         OPTION_ONE("format", 0, &options->format, "FORMAT", "text or json"),
         OPTION_ONE("output", 'o', &options->output, "PATH", "Write the list to this file"),
         OPTION_MANY("test", &options->coverage.tests, "GLOB", "Count only the runs of these tests"),
+        BUILD_OPTIONS(&options->coverage),
         SOURCE_OPTIONS(&options->coverage.sources),
         SETTINGS_OPTIONS(&options->settings),
         G_OPTION_ENTRY_NULL,
@@ -78,7 +79,7 @@ static bool rank(Options *options, char **paths, GError **error)
 
 int command_metrics(int argc, char **argv)
 {
-    Options options = {0};
+    Options options = {.coverage.adds_unloaded = true};
     g_autoptr(GError) error = NULL;
     bool done = read_options(&options, &argc, &argv) && rank(&options, argv + 1, &error);
     if (error)

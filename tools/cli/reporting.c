@@ -10,6 +10,7 @@ void coverage_options_clear(CoverageOptions *options)
 {
     g_strfreev(options->tests);
     g_strfreev(options->baselines);
+    g_strfreev(options->build_directories);
     g_strfreev(options->debug_directories);
     SourceFilter *filters[] = {&options->sources.typed, &options->sources.settled};
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
@@ -118,6 +119,14 @@ static bool check_path_maps(char **maps, GError **error)
     return true;
 }
 
+static bool check_directories(char **directories, GError **error)
+{
+    for (; directories && *directories; directories++)
+        if (!g_file_test(*directories, G_FILE_TEST_IS_DIR))
+            return WRONG_CALL(error, "--build-dir: %s is not a directory", *directories);
+    return true;
+}
+
 void print_warnings(const Coverage *coverage, guint first)
 {
     for (guint i = first; i < coverage->warnings->len; i++)
@@ -127,7 +136,8 @@ void print_warnings(const Coverage *coverage, guint first)
 Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
                         GError **error)
 {
-    if (!check_path_maps(options->sources.path_maps, error))
+    if (!check_path_maps(options->sources.path_maps, error) ||
+        !check_directories(options->build_directories, error))
         return NULL;
     *inputs = inputs_read(paths, options->baselines, error);
     if (!*inputs)

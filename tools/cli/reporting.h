@@ -24,6 +24,11 @@
         OPTION_MANY("exclude", &(sources)->typed.excludes, "GLOB", "Leave these sources out"),     \
         OPTION_MANY("path-map", &(sources)->path_maps, "OLD=NEW", "Where the sources are now")
 
+/* Those that say which code counts that no run loaded, in a CoverageOptions. */
+#define BUILD_OPTIONS(coverage)                                                                    \
+    OPTION_FLAG("only-run", &(coverage)->only_run, "Leave out code that no run loaded"),           \
+        OPTION_MANY("build-dir", &(coverage)->build_directories, "DIR", "Look for such code here")
+
 void coverage_options_clear(CoverageOptions *options);
 
 /* The index of `text` among `names`, whatever its letter case and the spaces around it. Otherwise

@@ -1,10 +1,12 @@
 /* `blkflow run`: runs a command with the runtime preloaded, and records its verdict and time. */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
 #include "tools/model/zeroed.h"
+#include "tools/run/harness.h"
 #include "tools/run/meson.h"
 #include "tools/run/record.h"
 #include "tools/run/supervise.h"
@@ -40,15 +42,18 @@ static char **keep_variables(const GPtrArray *names, GError **error)
 
 static int record_and_exit(Command *command, const char *database)
 {
+    command->starter = getppid();
     pid_t parent = split_off_supervisor();
     if (!parent) {
         complain("cannot run %s: %s", command->arguments[0], g_strerror(errno));
-        return CANNOT_RUN;
+        return harness_fail(command->harness, CANNOT_RUN);
     }
     int status = record_command(command, database, parent);
     if (command->signal && !command->timed_out)
         die_by_signal(command->signal);
-    return status;
+    bool is_own_failure = !command->start_ns || command->never_began || command->timed_out ||
+                          command->loss || (!command->signal && status != command->exit_status);
+    return is_own_failure ? harness_fail(command->harness, status) : status;
 }
 
 int command_run(int argc, char **argv)
@@ -91,7 +96,7 @@ int command_run(int argc, char **argv)
     };
     double timeout = 0;
     if (!parse_options(&usage, entries, &argc, &argv))
-        return STATUS_BAD_INPUT;
+        return harness_fail(harness_of_parent(), STATUS_BAD_INPUT);
     if (argc < 2) {
         complain("run needs a command; see 'blkflow run --help'");
         return STATUS_BAD_INPUT;
@@ -110,7 +115,7 @@ int command_run(int argc, char **argv)
     const char *harness = g_getenv("BLKFLOW_HARNESS");
     if (error) {
         complain("%s", error->message);
-        return STATUS_BAD_INPUT;
+        return harness_fail(harness_of_parent(), STATUS_BAD_INPUT);
     }
     g_autofree char *local = g_strconcat("./", argv[1], NULL);
     if (looks_here && !strchr(argv[1], '/') && g_file_test(local, G_FILE_TEST_IS_REGULAR))
@@ -126,5 +131,8 @@ int command_run(int argc, char **argv)
                        .is_prepared = g_strcmp0(harness, "prepares") == 0,
                        .is_judged = found.is_judged || g_strcmp0(harness, "judges") == 0,
                        .names_tests = names_tests || meson || choose(NULL, "BLKFLOW_NAME_TESTS")};
+    command.harness = meson                             ? HARNESS_MESON
+                      : looks_here && command.is_judged ? HARNESS_CTEST
+                                                        : harness_of_parent();
     return record_and_exit(&command, name ? name : usual);
 }

@@ -58,6 +58,11 @@ static bool set_debug_dir(const Target *target, const char *value, G_GNUC_UNUSED
     return append(&target->options->debug_directories, path_resolve_from(target->directory, value));
 }
 
+static bool set_build_dir(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return append(&target->options->build_directories, path_resolve_from(target->directory, value));
+}
+
 static bool set_root(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
 {
     g_free(target->settings->root);
@@ -101,6 +106,25 @@ static bool set_no_markers(const Target *target, const char *value, GError **err
     return is_set;
 }
 
+/* The command line can turn it on too. */
+static bool set_switch(gboolean *option, const char *value, GError **error)
+{
+    bool flag;
+    bool is_set = set_flag(&flag, value, error);
+    *option |= flag;
+    return is_set;
+}
+
+static bool set_only_run(const Target *target, const char *value, GError **error)
+{
+    return set_switch(&target->options->only_run, value, error);
+}
+
+static bool set_count_failed(const Target *target, const char *value, GError **error)
+{
+    return set_switch(&target->options->count_failed, value, error);
+}
+
 typedef enum {
     TAKES_GLOBS, /* in which a space or a semicolon may be meant to separate two */
     TAKES_PATHS,
@@ -117,12 +141,15 @@ static const struct {
     {"exclude", set_exclude, TAKES_GLOBS},
     {"path-map", set_path_map, TAKES_PATHS},
     {"debug-dir", set_debug_dir, TAKES_PATHS},
+    {"build-dir", set_build_dir, TAKES_PATHS},
     {"root", set_root, TAKES_PATHS},
     {"criteria", set_criterion, TAKES_NAMES},
     {"fail-under", set_gate, TAKES_NAMES},
     {"fail-under-file", set_file_gate, TAKES_NAMES},
     {"feasible-only", set_feasible_only, TAKES_FLAG},
     {"no-markers", set_no_markers, TAKES_FLAG},
+    {"only-run", set_only_run, TAKES_FLAG},
+    {"count-failed", set_count_failed, TAKES_FLAG},
 };
 
 static int find_key(char *name, GError **error)

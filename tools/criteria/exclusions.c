@@ -214,6 +214,8 @@ static void read_file(Parser *parser, const GRegex *markers)
 
 void exclusions_read(Coverage *coverage)
 {
+    if (coverage->evidence)
+        exclusions_read(coverage->evidence);
     g_autoptr(GRegex) markers = g_regex_new(marker_pattern, 0, 0, NULL);
     for (guint i = 0; i < coverage->files->len; i++) {
         SourceFile *file = coverage->files->pdata[i];

@@ -196,6 +196,7 @@ Figures *figures_new(const Coverage *coverage, bool feasible_only)
     add_function_rows(figures, coverage);
     sum_files(figures, coverage);
     sum_classes(figures);
+    figures->evidence = coverage->evidence ? figures_new(coverage->evidence, feasible_only) : NULL;
     return figures;
 }
 
@@ -204,6 +205,7 @@ void figures_free(Figures *figures)
     row_free(figures->totals);
     for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
         g_ptr_array_unref(figures->rows[grouping]);
+    g_clear_pointer(&figures->evidence, figures_free);
     g_free(figures);
 }
 

@@ -37,10 +37,11 @@ typedef enum {
 
 extern const char *const grouping_names[GROUPING_COUNT];
 
-typedef struct {
+typedef struct Figures {
     Row *totals;
     GPtrArray *rows[GROUPING_COUNT]; /* Row, in the order of their places */
     bool feasible_only;
+    struct Figures *evidence; /* those of the coverage's `evidence`, or NULL */
 } Figures;
 
 Figures *figures_new(const Coverage *coverage, bool feasible_only);

@@ -1,4 +1,5 @@
-/* A gate passes only on proof: runs, intact inputs, and a figure for every function. */
+/* A gate passes only on proof: runs that passed, whole and current inputs, and a figure for every
+ * function. */
 #include "tools/criteria/gate.h"
 
 #include <inttypes.h>
@@ -42,10 +43,22 @@ double gate_percent(const Gate *gate)
     return (double)gate->millionths / ONE_PERCENT;
 }
 
-char *gate_text(const Gate *gate)
+char *gate_add_proviso(char *text, const Coverage *coverage)
 {
-    return g_strdup_printf("%s is at least %.9g%%%s", gate->criterion->name, gate_percent(gate),
-                           gate->per_file ? " in each file" : "");
+    const GPtrArray *uncounted = coverage->uncounted;
+    if (!text || uncounted->len == 0)
+        return text;
+    g_autofree char *bare = text;
+    g_autofree char *names = names_in_short(uncounted);
+    return g_strdup_printf("%s, without %s, which did not pass", bare, names);
+}
+
+char *gate_text(const Gate *gate, const Coverage *coverage)
+{
+    return gate_add_proviso(g_strdup_printf("%s is at least %.9g%%%s", gate->criterion->name,
+                                            gate_percent(gate),
+                                            gate->per_file ? " in each file" : ""),
+                            coverage);
 }
 
 /* The row's figure if it is too low, or else NULL. */
@@ -74,6 +87,18 @@ static char *failure_of_files(const Gate *gate, const GPtrArray *rows)
                                  gate_percent(gate), count, plural(count), files->str);
 }
 
+static char *failure_of_figures(const Gate *gate, const Coverage *coverage, const Figures *figures)
+{
+    const char *name = gate->criterion->name;
+    if (coverage->runs->len == 0)
+        return g_strdup_printf("%s has no run to be judged by", name);
+    if (gate->per_file)
+        return failure_of_files(gate, figures->rows[BY_FILE]);
+    g_autofree char *figure = shortfall(gate, figures->totals);
+    return figure ? g_strdup_printf("%s is %s, under %.9g%%", name, figure, gate_percent(gate))
+                  : NULL;
+}
+
 char *gate_doubt(const Coverage *coverage)
 {
     const GPtrArray *doubts = coverage->doubts;
@@ -100,11 +125,7 @@ char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *fi
     g_autofree char *doubt = gate_doubt(coverage);
     if (doubt)
         return g_strdup_printf("%s cannot be judged, since %s", name, doubt);
-    if (coverage->runs->len == 0)
-        return g_strdup_printf("%s has no run to be judged by", name);
-    if (gate->per_file)
-        return failure_of_files(gate, figures->rows[BY_FILE]);
-    g_autofree char *figure = shortfall(gate, figures->totals);
-    return figure ? g_strdup_printf("%s is %s, under %.9g%%", name, figure, gate_percent(gate))
-                  : NULL;
+    return gate_add_proviso(failure_of_figures(gate, coverage_evidence(coverage),
+                                               figures->evidence ? figures->evidence : figures),
+                            coverage);
 }

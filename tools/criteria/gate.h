@@ -16,7 +16,10 @@ bool gates_add(GArray *gates, const char *text, bool per_file, GError **error);
 double gate_percent(const Gate *gate);
 
 /* Such as "lines is at least 80% in each file". The caller frees it. */
-char *gate_text(const Gate *gate);
+char *gate_text(const Gate *gate, const Coverage *coverage);
+
+/* Adds to a gate's verdict, which it takes over, the tests that did not count. NULL stays NULL. */
+char *gate_add_proviso(char *text, const Coverage *coverage);
 
 /* Why no gate can pass on this coverage, to follow "since"; NULL if its evidence is complete. The
  * caller frees it. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "tools/database/contents.h"
+#include "tools/database/context.h"
 #include "tools/database/inner.h"
 #include "tools/database/redaction.h"
 #include "tools/database/seats.h"
@@ -462,6 +463,7 @@ static void read_records(DatabaseEntry *database)
     read_kind(&reader, RECORD_COMMAND, commands, read_ended_command, "command");
     read_kind(&reader, RECORD_COMMAND, commands, read_command, "command");
     assign_losses(database);
+    read_contexts(&database->public, units);
     if (reader.incomplete_runs > 0)
         database_warn(database, "left out %u %s whose counts or tables are damaged or missing",
                       reader.incomplete_runs, reader.incomplete_runs == 1 ? "run" : "runs");
@@ -481,6 +483,8 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                 .boundaries = g_array_new(FALSE, FALSE, sizeof(Record)),
                                 .memory = g_ptr_array_new_with_free_func(g_free),
                                 .observer = lifeline_observer()};
+    database->public.contexts = g_ptr_array_new_with_free_func(g_free);
+    database->public.compiled = g_ptr_array_new_with_free_func(compiled_file_free);
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
         return NULL;
@@ -507,6 +511,8 @@ void database_free(Database *database)
     if (!database)
         return;
     DatabaseEntry *entry = (DatabaseEntry *)database;
+    g_ptr_array_unref(database->contexts);
+    g_ptr_array_unref(database->compiled);
     g_ptr_array_unref(database->runs);
     g_ptr_array_unref(database->commands);
     g_ptr_array_unref(database->modules);

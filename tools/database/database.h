@@ -57,6 +57,12 @@ typedef struct {
     bool is_driven;      /* its test was marked from outside, so its command cannot repeat it */
 } Run;
 
+typedef enum {
+    HARNESS_OTHER,
+    HARNESS_CTEST,
+    HARNESS_MESON,
+} Harness;
+
 /* One call of `blkflow run`. */
 typedef struct {
     uint8_t id[16];
@@ -81,6 +87,10 @@ typedef struct {
     char *input_path; /* absolute; NULL but for INPUT_FILE */
     uint64_t input_offset;
     GBytes *output; /* what it wrote to standard output and error; NULL unless that was kept */
+    /* These are not stored. */
+    Harness harness;
+    int starter;      /* the process that started `blkflow run`; 0 for this one's parent */
+    bool never_began; /* its program could not be executed */
 } Command;
 
 typedef struct {
@@ -91,6 +101,8 @@ typedef struct {
     GPtrArray *commands; /* Command */
     GPtrArray *warnings; /* char *, one for each damaged part that was skipped; names the file */
     GPtrArray *losses; /* const char *: why runs that belong to none of the commands are missing */
+    GPtrArray *contexts; /* Context (context.h) */
+    GPtrArray *compiled; /* CompiledFile (likewise) */
 } Database;
 
 /* Reads `path` without changing it, also while programs write to it. Fails, with a message that

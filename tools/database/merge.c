@@ -19,39 +19,79 @@ static void put_runs(Rewrite *rewrite, const GPtrArray *runs)
         rewrite_run(rewrite, runs->pdata[i]);
 }
 
-/* Whether one of `runs`, which are sorted by start time, began under the command. */
-static bool has_run_among(const Command *command, const GPtrArray *runs)
+static GHashTable *commands_of(const GPtrArray *runs)
 {
-    guint low = 0, high = runs->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (((const Run *)runs->pdata[middle])->start_ns < command->start_ns)
-            low = middle + 1;
-        else
-            high = middle;
+    GHashTable *ids = key_table_new(NULL);
+    for (guint i = 0; i < runs->len; i++)
+        g_hash_table_add(ids, ((Run *)runs->pdata[i])->command);
+    return ids;
+}
+
+static void put_command(Rewrite *rewrite, const RunSet *set, const Command *command)
+{
+    rewrite_record(rewrite, ((const CommandEntry *)command)->record);
+    rewrite_context(rewrite, g_hash_table_lookup(set->contexts, command->id));
+}
+
+static void put_all(Rewrite *rewrite, const RunSet *set)
+{
+    put_runs(rewrite, set->replaced);
+    put_runs(rewrite, set->stale);
+    put_runs(rewrite, set->current);
+    const GPtrArray *lists[] = {set->replaced_commands, set->commands};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            put_command(rewrite, set, lists[list]->pdata[i]);
+    rewrite_compiled(rewrite, set->outdated_compiled);
+}
+
+/* A program that loses its last run, but is not outdated, has been compiled all the same. */
+static void keep_code(Rewrite *rewrite, const RunSet *set)
+{
+    g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    run_set_add_loads(set, set->replaced, loads);
+    run_set_add_loads(set, set->stale, loads);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(compiled_file_free);
+    for (guint i = 0; i < loads->len; i++) {
+        const Sighting *load = &g_array_index(loads, Sighting, i);
+        Key key = ((const ModuleEntry *)load->owner)->record->key;
+        if (g_hash_table_contains(set->outdated, load->owner) ||
+            store_has(&rewrite->store, RECORD_MODULE, key))
+            continue;
+        CompiledFile *file = compiled_file_new(load->path);
+        file->key = key;
+        file->seen_ns = load->seen_ns;
+        file->origin = load->origin;
+        g_ptr_array_extend(file->units, (GPtrArray *)load->units, NULL, NULL);
+        for (guint j = 0; j < load->units->len; j++)
+            g_byte_array_append(file->was_current, &(guint8){true}, 1);
+        g_ptr_array_add(files, file);
     }
-    for (; low < runs->len; low++) {
-        const Run *run = runs->pdata[low];
-        if ((uint64_t)run->start_ns - (uint64_t)command->start_ns > (uint64_t)command->duration_ns)
-            break;
-        if (!command->test || g_strcmp0(run->test, command->test) == 0)
-            return true;
+    rewrite_compiled(rewrite, files);
+}
+
+/* A command that lost runs may have run more than its stale ones tell. */
+static void put_current(Rewrite *rewrite, const RunSet *set)
+{
+    put_runs(rewrite, set->current);
+    g_autoptr(GHashTable) current = commands_of(set->current);
+    g_autoptr(GHashTable) stale = commands_of(set->stale);
+    g_autoptr(GHashTable) replaced = commands_of(set->replaced);
+    for (guint i = 0; i < set->commands->len; i++) {
+        const Command *command = set->commands->pdata[i];
+        bool had_runs = g_hash_table_contains(stale, command->id) ||
+                        g_hash_table_contains(replaced, command->id);
+        if (!had_runs || command->loss || g_hash_table_contains(current, command->id))
+            put_command(rewrite, set, command);
     }
-    return false;
+    keep_code(rewrite, set);
 }
 
 static void fill(Rewrite *rewrite, void *data)
 {
     const Merge *merge = data;
-    if (!merge->prune)
-        put_runs(rewrite, merge->set->stale);
-    put_runs(rewrite, merge->set->current);
-    for (guint i = 0; i < merge->set->commands->len; i++) {
-        const CommandEntry *command = merge->set->commands->pdata[i];
-        if (!merge->prune || !has_run_among(&command->public, merge->set->stale) ||
-            has_run_among(&command->public, merge->set->current))
-            rewrite_record(rewrite, command->record);
-    }
+    (merge->prune ? put_current : put_all)(rewrite, merge->set);
+    rewrite_compiled(rewrite, merge->set->compiled);
     rewrite_unknown_records(rewrite, merge->databases);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/database/rewrite.h"
+#include "tools/database/stale.h"
 
 enum {
     WORD = sizeof(uint64_t)
@@ -25,22 +26,6 @@ static Placement place_next(const StoredUnit *unit, uint64_t *size)
     return placement;
 }
 
-/* In the form that the runtime gives it. */
-static Key put_unit(Rewrite *rewrite, const StoredUnit *unit)
-{
-    gsize size = g_bytes_get_size(unit->note);
-    g_autofree NoteHeader *header = g_memdup2(g_bytes_get_data(unit->note, NULL), size);
-    header->counters = header->flags = header->head = header->tail = 0;
-    NoteTrace *trace = (NoteTrace *)(header + 1);
-    if (MIN(header->header_size, size) >= sizeof *header + sizeof *trace)
-        trace->link = trace->early = 0;
-    Record record = {RECORD_UNIT, key_of(header, sizeof *header),
-                     .payload = {(const uint8_t *)header, size}};
-    if (!store_has(&rewrite->store, RECORD_UNIT, record.key))
-        rewrite_record(rewrite, &record);
-    return record.key;
-}
-
 static Key put_module(Rewrite *rewrite, const Module *module)
 {
     ModuleHeader header = {sizeof header, module->units->len, g_bytes_get_size(module->build_id),
@@ -48,7 +33,9 @@ static Key put_module(Rewrite *rewrite, const Module *module)
     g_autoptr(GByteArray) bytes = g_byte_array_set_size(g_byte_array_new(), sizeof header);
     for (guint i = 0; i < module->units->len; i++) {
         Placement placement = place_next(module->units->pdata[i], &header.size);
-        placement.unit = put_unit(rewrite, module->units->pdata[i]);
+        if (!rewrite->problem)
+            rewrite->problem =
+                store_put_unit(&rewrite->store, module->units->pdata[i], &placement.unit);
         g_byte_array_append(bytes, (const guint8 *)&placement, sizeof placement);
     }
     if (header.build_id_size > 0)
@@ -180,8 +167,15 @@ static void fill(Rewrite *rewrite, void *data)
         if (!g_hash_table_contains(revision->dropped, command->public.id))
             rewrite_record(rewrite, command->record);
     }
+    for (guint i = 0; i < rewrite->old->contexts->len; i++) {
+        const Context *context = rewrite->old->contexts->pdata[i];
+        if (!g_hash_table_contains(revision->dropped, context->command))
+            rewrite_context(rewrite, context);
+    }
     g_autoptr(GPtrArray) databases = g_ptr_array_new();
     g_ptr_array_add(databases, rewrite->old);
+    g_autoptr(RunSet) set = run_set_new(databases);
+    rewrite_compiled(rewrite, set->compiled);
     rewrite_unknown_records(rewrite, databases);
 }
 

@@ -66,13 +66,30 @@ static int compare_records(gconstpointer a, gconstpointer b)
     return memcmp(first, second, sizeof first);
 }
 
+static bool is_unknown(unsigned kind)
+{
+    return kind > RECORD_SLOT && (kind < RECORD_CONTEXT || kind > RECORD_SEARCHED);
+}
+
+void rewrite_context(Rewrite *rewrite, const Context *context)
+{
+    if (context && !rewrite->problem)
+        rewrite->problem = store_put_context(&rewrite->store, context);
+}
+
+void rewrite_compiled(Rewrite *rewrite, const GPtrArray *files)
+{
+    for (guint i = 0; i < files->len && !rewrite->problem; i++)
+        rewrite->problem = store_put_compiled(&rewrite->store, files->pdata[i]);
+}
+
 void rewrite_unknown_records(Rewrite *rewrite, const GPtrArray *databases)
 {
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
     for (guint i = 0; i < databases->len; i++) {
         GArray *records = ((DatabaseEntry *)databases->pdata[i])->records;
         for (guint j = 0; j < records->len; j++)
-            if (g_array_index(records, Record, j).kind > RECORD_SLOT)
+            if (is_unknown(g_array_index(records, Record, j).kind))
                 g_ptr_array_add(unknown, &g_array_index(records, Record, j));
     }
     g_ptr_array_sort(unknown, compare_records);

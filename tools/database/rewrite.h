@@ -7,6 +7,7 @@
 #define BLKFLOW_REWRITE_H
 
 #include "tools/database/contents.h"
+#include "tools/database/context.h"
 
 typedef struct {
     const char *output;
@@ -34,6 +35,8 @@ bool rewrite_commit(Rewrite *rewrite, void (*fill)(Rewrite *rewrite, void *data)
 void rewrite_record(Rewrite *rewrite, const Record *record);
 void rewrite_part(Rewrite *rewrite, Key run, const Part *part);
 void rewrite_run(Rewrite *rewrite, const RunEntry *run);
+void rewrite_context(Rewrite *rewrite, const Context *context);  /* which may be NULL */
+void rewrite_compiled(Rewrite *rewrite, const GPtrArray *files); /* CompiledFile */
 
 /* The records that a later blkflow has added within this version of the format. */
 void rewrite_unknown_records(Rewrite *rewrite, const GPtrArray *databases);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tools/database/contents.h"
+#include "tools/database/replaced.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -59,7 +60,31 @@ static GPtrArray *sorted_values(GHashTable *table, GCompareFunc compare)
     return values;
 }
 
-static void collect(const Database *database, GHashTable *runs, GHashTable *commands)
+static int compare_compiled(gconstpointer a, gconstpointer b)
+{
+    const CompiledFile *left = *(CompiledFile *const *)a, *right = *(CompiledFile *const *)b;
+    int order = COMPARE(left->seen_ns, right->seen_ns);
+    return order ? order : memcmp(&left->key, &right->key, sizeof left->key);
+}
+
+/* A copy of a database may have been made while the command still ran. */
+static void collect_commands(RunSet *set, const Database *database)
+{
+    for (guint i = 0; i < database->commands->len; i++) {
+        Command *command = database->commands->pdata[i];
+        const Command *other = g_hash_table_lookup(set->by_id, command->id);
+        if (!other || command->duration_ns >= other->duration_ns)
+            g_hash_table_insert(set->by_id, command->id, command);
+    }
+    for (guint i = 0; i < database->contexts->len; i++) {
+        Context *context = database->contexts->pdata[i];
+        const ContextHeader *other = run_set_context(set, context->command);
+        if (!other || context->header.verdict > other->verdict)
+            g_hash_table_insert(set->contexts, context->command, context);
+    }
+}
+
+static void collect(const Database *database, GHashTable *runs, GHashTable *compiled)
 {
     for (guint i = 0; i < database->runs->len; i++) {
         RunEntry *run = database->runs->pdata[i];
@@ -67,99 +92,138 @@ static void collect(const Database *database, GHashTable *runs, GHashTable *comm
         if (!other || compare_progress(&run->public, other) > 0)
             g_hash_table_insert(runs, (gpointer)&run->record->key, run);
     }
-    for (guint i = 0; i < database->commands->len; i++) {
-        CommandEntry *command = database->commands->pdata[i];
-        g_hash_table_insert(commands, (gpointer)&command->record->key, command);
+    for (guint i = 0; i < database->compiled->len; i++) {
+        CompiledFile *file = database->compiled->pdata[i];
+        const CompiledFile *other = g_hash_table_lookup(compiled, &file->key);
+        if (!other || file->seen_ns > other->seen_ns)
+            g_hash_table_insert(compiled, &file->key, file);
     }
 }
 
-/* From each path to the Part that loaded it last. */
-static GHashTable *latest_loads(const GPtrArray *runs)
+const ContextHeader *run_set_context(const RunSet *set, const uint8_t command[16])
 {
-    GHashTable *latest = g_hash_table_new(g_str_hash, g_str_equal);
+    const Context *context = g_hash_table_lookup(set->contexts, command);
+    return context ? &context->header : NULL;
+}
+
+void run_set_add_loads(const RunSet *set, const GPtrArray *runs, GArray *sightings)
+{
+    g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL); /* 1 + the index for each module */
     for (guint i = 0; i < runs->len; i++) {
-        GArray *parts = ((RunEntry *)runs->pdata[i])->parts;
-        for (guint j = 0; j < parts->len; j++) {
-            Part *part = &g_array_index(parts, Part, j);
+        const RunEntry *run = runs->pdata[i];
+        const ContextHeader *context = run_set_context(set, run->public.command);
+        for (guint j = 0; j < run->parts->len; j++) {
+            const Part *part = &g_array_index(run->parts, Part, j);
             if (!part->module)
                 continue;
-            const Part *other = g_hash_table_lookup(latest, part->module->public.path);
-            if (!other || part->header.loaded_ns >= other->header.loaded_ns)
-                g_hash_table_insert(latest, part->module->public.path, part);
+            const Module *module = &part->module->public;
+            Sighting load = {module, module->path, module->units, part->header.loaded_ns,
+                             .origin = context ? context->origin : (Key){{0}}};
+            guint end = GPOINTER_TO_UINT(g_hash_table_lookup(ends, module));
+            if (!end) {
+                g_array_append_val(sightings, load);
+                g_hash_table_insert(ends, (void *)module, GUINT_TO_POINTER(sightings->len));
+            } else if (load.seen_ns >= g_array_index(sightings, Sighting, end - 1).seen_ns) {
+                g_array_index(sightings, Sighting, end - 1) = load;
+            }
         }
     }
-    return latest;
 }
 
-static int compare_ids(gconstpointer a, gconstpointer b)
+void move_members(GPtrArray *from, GHashTable *members, GPtrArray *to)
 {
-    return memcmp(a, b, UNIT_ID_SIZE);
+    guint kept = 0;
+    for (guint i = 0; i < from->len; i++)
+        if (g_hash_table_contains(members, from->pdata[i]))
+            g_ptr_array_add(to, from->pdata[i]);
+        else
+            from->pdata[kept++] = from->pdata[i];
+    g_ptr_array_set_size(from, (gint)kept);
 }
 
-static GBytes *sorted_unit_ids(const Module *module)
+void run_set_outdate(RunSet *set, GHashTable *modules)
 {
-    GArray *ids = g_array_new(FALSE, FALSE, UNIT_ID_SIZE);
-    for (guint i = 0; i < module->units->len; i++)
-        g_array_append_vals(ids, ((StoredUnit *)module->units->pdata[i])->header.id, 1);
-    g_array_sort(ids, compare_ids);
-    return g_bytes_new_take(g_array_free(ids, FALSE), (gsize)module->units->len * UNIT_ID_SIZE);
-}
-
-/* `verdicts` remembers the answer for each module. */
-static bool has_changed(Module *module, GHashTable *latest, GHashTable *verdicts)
-{
-    gpointer verdict;
-    if (g_hash_table_lookup_extended(verdicts, module, NULL, &verdict))
-        return verdict != NULL;
-    const Part *current = g_hash_table_lookup(latest, module->path);
-    g_autoptr(GBytes) then = sorted_unit_ids(module);
-    g_autoptr(GBytes) now = sorted_unit_ids(&current->module->public);
-    bool changed = !g_bytes_equal(then, now);
-    g_hash_table_insert(verdicts, module, changed ? module : NULL);
-    return changed;
-}
-
-static void sort_out(RunSet *set, const GPtrArray *runs)
-{
-    g_autoptr(GHashTable) latest = latest_loads(runs);
-    g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < runs->len; i++) {
-        Run *run = runs->pdata[i];
-        Module *changed = NULL;
-        for (guint j = 0; !changed && j < run->modules->len; j++)
-            if (has_changed(run->modules->pdata[j], latest, verdicts))
-                changed = run->modules->pdata[j];
-        g_ptr_array_add(changed ? set->stale : set->current, run);
-        if (changed)
-            g_hash_table_insert(set->changed, run, changed);
+    for (guint i = 0; i < set->current->len; i++) {
+        Run *run = set->current->pdata[i];
+        for (guint j = run->modules->len; j-- > 0;) {
+            if (!g_hash_table_contains(modules, run->modules->pdata[j]))
+                continue;
+            g_hash_table_insert(set->changed, run, run->modules->pdata[j]);
+            if (modules != set->outdated)
+                g_hash_table_add(set->outdated, run->modules->pdata[j]);
+        }
     }
+    move_members(set->current, set->changed, set->stale);
+    g_ptr_array_sort(set->stale, compare_runs);
+}
+
+/* A file that was only compiled makes no run stale. */
+static void judge_builds(RunSet *set, const GArray *more)
+{
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    for (guint i = 0; i < set->compiled->len; i++) {
+        const CompiledFile *file = set->compiled->pdata[i];
+        Sighting seen = {file,         file->path, file->units, file->seen_ns, file->edited_ns,
+                         file->origin, false};
+        g_array_append_val(sightings, seen);
+    }
+    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->files);
+    move_members(set->compiled, outdated, set->outdated_compiled);
+    for (guint i = 0; i < sightings->len; i++)
+        g_array_index(sightings, Sighting, i).is_witness = true;
+    if (more)
+        g_array_append_vals(sightings, more->data, more->len);
+    run_set_add_loads(set, set->current, sightings);
+    set->outdated = find_outdated_builds(sightings, set->files);
+}
+
+RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)
+{
+    RunSet *set = g_new(RunSet, 1);
+    *set = (RunSet){.stale = g_ptr_array_new(),
+                    .replaced = g_ptr_array_new(),
+                    .replaced_commands = g_ptr_array_new(),
+                    .outdated_compiled = g_ptr_array_new(),
+                    .changed = g_hash_table_new(NULL, NULL),
+                    .repeated = g_hash_table_new(NULL, NULL),
+                    .by_id = key_table_new(NULL),
+                    .contexts = key_table_new(NULL),
+                    .files = unit_files_cache_new()};
+    g_autoptr(GHashTable) runs = key_table_new(NULL);
+    g_autoptr(GHashTable) compiled = key_table_new(NULL);
+    for (guint i = 0; i < databases->len; i++) {
+        collect(databases->pdata[i], runs, compiled);
+        collect_commands(set, databases->pdata[i]);
+    }
+    set->current = sorted_values(runs, compare_runs);
+    set->commands = sorted_values(set->by_id, compare_commands);
+    set->compiled = sorted_values(compiled, compare_compiled);
+    judge_builds(set, sightings);
+    g_autoptr(GHashTable) replaced = find_replaced(set, set->current);
+    move_members(set->current, replaced, set->replaced);
+    move_members(set->commands, replaced, set->replaced_commands);
+    run_set_outdate(set, set->outdated);
+    return set;
 }
 
 RunSet *run_set_new(const GPtrArray *databases)
 {
-    g_autoptr(GHashTable) runs = key_table_new(NULL);
-    g_autoptr(GHashTable) commands = key_table_new(NULL);
-    for (guint i = 0; i < databases->len; i++)
-        collect(databases->pdata[i], runs, commands);
-
-    RunSet *set = g_new(RunSet, 1);
-    *set = (RunSet){.current = g_ptr_array_new(),
-                    .stale = g_ptr_array_new(),
-                    .commands = sorted_values(commands, compare_commands),
-                    .changed = g_hash_table_new(NULL, NULL)};
-    g_autoptr(GPtrArray) sorted = sorted_values(runs, compare_runs);
-    sort_out(set, sorted);
-    return set;
+    return run_set_with(databases, NULL);
 }
 
 void run_set_free(RunSet *set)
 {
     if (!set)
         return;
-    g_ptr_array_unref(set->current);
-    g_ptr_array_unref(set->stale);
-    g_ptr_array_unref(set->commands);
-    g_hash_table_unref(set->changed);
+    GPtrArray *lists[] = {
+        set->current,           set->stale,    set->replaced,         set->commands,
+        set->replaced_commands, set->compiled, set->outdated_compiled};
+    GHashTable *tables[] = {set->outdated, set->changed,  set->repeated,
+                            set->by_id,    set->contexts, set->files};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
     g_free(set);
 }
 

@@ -1,32 +1,55 @@
 /* Which runs count when several databases are taken together.
  *
  * A run that is in more than one database counts once: in its highest generation, and of that in
- * its most advanced state.
- *
- * The current build of an executable or library is the one that was last loaded from its path. A
- * run is stale if it used another build of any of its modules. Two builds are the same if their
- * units are, so relinking unchanged code makes nothing stale. The result depends on the recorded
- * runs alone: not on the order of the databases, and not on what is on disk now.
+ * its most advanced state. It is replaced if its test has been run again (replaced.h), and else
+ * stale if one of its modules is outdated (outdated.h). The result depends on what was recorded
+ * alone: not on the order of the databases, and not on what is on disk now.
  */
 #ifndef BLKFLOW_STALE_H
 #define BLKFLOW_STALE_H
 
-#include "tools/database/database.h"
+#include "tools/database/context.h"
+#include "tools/database/outdated.h"
 
-/* The arrays point into the databases and are sorted by start time. */
+/* The arrays point into the databases and are sorted by time. */
 typedef struct {
-    GPtrArray *current;  /* Run */
-    GPtrArray *stale;    /* Run */
-    GPtrArray *commands; /* Command, each once */
-    GHashTable *changed; /* from each stale Run to a Module of it that has since changed */
+    GPtrArray *current;           /* Run */
+    GPtrArray *stale;             /* Run */
+    GPtrArray *replaced;          /* Run */
+    GPtrArray *commands;          /* Command, each once; without the next */
+    GPtrArray *replaced_commands; /* Command */
+    GPtrArray *compiled;          /* CompiledFile, each once; without the next */
+    GPtrArray *outdated_compiled; /* CompiledFile */
+    GHashTable *outdated;         /* a set of Module */
+    GHashTable *changed;          /* from each stale Run to a Module of it that is outdated */
+    GHashTable *repeated;         /* from a Command to the latest that has repeated it */
+    GHashTable *by_id;            /* Command */
+    GHashTable *contexts;         /* Context, by the id of its command */
+    UnitFilesCache *files;
 } RunSet;
 
 /* `databases` holds Database pointers, which must outlive the result. */
 RunSet *run_set_new(const GPtrArray *databases);
+
+/* The same with more to go by than the runs: an array of Sighting, or NULL. */
+RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings);
+
 void run_set_free(RunSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunSet, run_set_free)
 
-/* One line for each changed module, which names it and the tests whose runs are stale. The caller
+/* NULL if the command has none. */
+const ContextHeader *run_set_context(const RunSet *set, const uint8_t command[16]);
+
+/* Appends a Sighting for the last time that one of `runs` loaded each Module, its owner. */
+void run_set_add_loads(const RunSet *set, const GPtrArray *runs, GArray *sightings);
+
+/* Makes stale the current runs that used one of a set of modules. */
+void run_set_outdate(RunSet *set, GHashTable *modules);
+
+/* Moves the elements that are in a set to another array. Both keep their order. */
+void move_members(GPtrArray *from, GHashTable *members, GPtrArray *to);
+
+/* One line for each outdated module, which names it and the tests whose runs are stale. The caller
  * frees the list with g_strfreev. */
 char **run_set_notices(const RunSet *set);
 

@@ -61,7 +61,8 @@ static void take_traffic(const Notes *notes, const Inputs *inputs, FlowOutcome *
     const Flow *flow = outcome->flow;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(Coverage) coverage = coverage_of_runs(inputs, none);
-    g_autoptr(GPtrArray) counted = sum_runs(coverage, inputs, NULL);
+    g_autoptr(RunChoice) choice = run_choice_new(coverage, inputs, &(CoverageOptions){0});
+    g_autoptr(GPtrArray) counted = sum_runs(coverage, choice, choice->runs);
     measure_mentions(notes, flow, counted, outcome->traffic);
     const SourceFile *other = notes_find_other_build(notes, counted);
     if (other)

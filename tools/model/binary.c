@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "plugin/core/digest.h"
 #include "tools/model/bounded.h"
 #include "tools/model/out_of_memory.h"
 #include "tools/model/paths.h"
@@ -90,11 +91,59 @@ static bool read_range(Binary *binary, Elf *elf, uint64_t offset, uint64_t size,
     return !data || read_notes(binary, data->d_buf, size, ours, error);
 }
 
+static char *source_name(Elf *elf, Elf_Scn *symbols)
+{
+    GElf_Shdr header;
+    Elf_Data *data = symbols && gelf_getshdr(symbols, &header) ? elf_getdata(symbols, NULL) : NULL;
+    GElf_Sym symbol;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            return g_path_get_basename(name);
+    }
+    return g_strdup("");
+}
+
+/* Each entry has a name, the name of its group, and 14 bytes that vary with the options. */
+static uint64_t digest_names(Elf_Scn *section)
+{
+    const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    uint64_t digest = 0;
+    for (size_t at = 0; data && data->d_buf && at < data->d_size; at += 14) {
+        for (int text = 0; text < 2 && at < data->d_size; text++) {
+            const char *start = (const char *)data->d_buf + at;
+            size_t length = strnlen(start, data->d_size - at);
+            digest += digest_add(DIGEST_START, start, length);
+            at += length + 1;
+        }
+    }
+    return digest;
+}
+
+/* GCC keeps the note of such an object in a section of its own, named for the variable. */
+static void note_unlinked(Binary *binary, Elf *elf, size_t names)
+{
+    Elf_Scn *symbols = NULL, *lto_symbols = NULL;
+    bool has_note = false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name = elf_strptr(elf, names, gelf_getshdr(section, &header)->sh_name);
+        has_note |= g_str_has_prefix(name, ".gnu.lto___blkflow_note.");
+        symbols = header.sh_type == SHT_SYMTAB ? section : symbols;
+        lto_symbols = g_str_has_prefix(name, ".gnu.lto_.symtab.") ? section : lto_symbols;
+    }
+    if (has_note)
+        g_array_append_vals(binary->unlinked,
+                            &(UnlinkedObject){source_name(elf, symbols), digest_names(lto_symbols)},
+                            1);
+}
+
 static bool read_sections(Binary *binary, Elf *elf, GError **error)
 {
     size_t names;
     if (elf_getshdrstrndx(elf, &names) != 0 || !elf_nextscn(elf, NULL))
         return refuse(error, "it is cut short");
+    guint before = binary->units->len;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         const char *name =
@@ -106,6 +155,8 @@ static bool read_sections(Binary *binary, Elf *elf, GError **error)
             !read_range(binary, elf, header.sh_offset, header.sh_size, ours, error))
             return false;
     }
+    if (binary->units->len == before)
+        note_unlinked(binary, elf, names);
     return true;
 }
 
@@ -195,10 +246,17 @@ static void free_unit(void *unit)
     g_free(unit);
 }
 
+static void clear_unlinked(void *object)
+{
+    g_free(((UnlinkedObject *)object)->source);
+}
+
 Binary *binary_read(const char *path, GError **error)
 {
     Binary *binary = g_new(Binary, 1);
     *binary = (Binary){.path = g_strdup(path), .units = g_ptr_array_new_with_free_func(free_unit)};
+    binary->unlinked = g_array_new(false, false, sizeof(UnlinkedObject));
+    g_array_set_clear_func(binary->unlinked, clear_unlinked);
     if (read_file(binary, error))
         return binary;
     g_prefix_error(error, "%s: ", path);
@@ -210,6 +268,7 @@ void binary_free(Binary *binary)
 {
     g_free(binary->path);
     g_ptr_array_unref(binary->units);
+    g_array_unref(binary->unlinked);
     g_bytes_unref(binary->build_id);
     g_free(binary);
 }

@@ -6,10 +6,17 @@
 
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
 
+/* An object with probes that was compiled with -flto, and so has no table yet. */
+typedef struct {
+    char *source;     /* a base name */
+    uint64_t symbols; /* a digest of those that it defines and uses */
+} UnlinkedObject;
+
 typedef struct {
     char *path;
     GPtrArray *units; /* StoredUnit */
     GBytes *build_id; /* NULL if it has none */
+    GArray *unlinked; /* UnlinkedObject */
 } Binary;
 
 /* Fails, with a message that names the file and the cause, if it is damaged or its notes come from

@@ -9,9 +9,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "tools/model/freshness.h"
+#include "tools/model/passed.h"
 #include "tools/model/progress.h"
 #include "tools/model/runs.h"
 #include "tools/model/stops.h"
+#include "tools/model/survey.h"
 #include "tools/model/tests.h"
 #include "tools/model/text.h"
 #include "tools/model/unit.h"
@@ -230,8 +233,22 @@ static void list_files(Coverage *coverage, GHashTable *files)
     index_files(coverage);
 }
 
+static void share_changes(const Coverage *coverage, const Coverage *evidence)
+{
+    for (guint i = 0; i < evidence->files->len; i++) {
+        SourceFile *file = evidence->files->pdata[i];
+        const SourceFile *same = sources_find(coverage->sources, file);
+        if (same && same->changes && !file->changes)
+            file->changes = g_array_ref(same->changes);
+    }
+}
+
 void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function))
 {
+    if (coverage->evidence) {
+        share_changes(coverage, coverage->evidence);
+        coverage_narrow(coverage->evidence, keeps);
+    }
     GPtrArray *lists[] = {coverage->functions, coverage->not_compiled};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (guint i = lists[list]->len; i-- > 0;)
@@ -269,33 +286,37 @@ static void keep_selected(Coverage *coverage)
     list_files(coverage, files);
 }
 
+/* A file that only a #line names was missing for the compiler too, and raises no doubt. */
 static void check_sources(Coverage *coverage)
 {
-    unsigned missing = 0;
+    unsigned missing[] = {0, 0};
     for (guint i = 0; i < coverage->files->len; i++) {
         const SourceFile *file = coverage->files->pdata[i];
         SourceState state = source_read(file, file->path, NULL);
+        if (file->age > 0 || state == SOURCE_CHANGED)
+            g_hash_table_add(coverage->doubted, file->absolute);
         if (file->age > 0)
-            coverage_warn(coverage,
-                          "%s was compiled in more than one version, and the functions that differ "
-                          "count once for each; rebuild all programs and run them again",
-                          file->name);
+            coverage_doubt(
+                coverage,
+                "%s was compiled in more than one version, and the functions that differ "
+                "count once for each; rebuild all programs and run them again",
+                file->name);
         else if (state == SOURCE_CHANGED)
-            coverage_warn(coverage,
-                          "%s has changed since it was compiled; figures and line numbers are "
-                          "those of the build",
-                          file->name);
+            coverage_doubt(coverage,
+                           "%s has changed since it was compiled; figures and line numbers are "
+                           "those of the build",
+                           file->name);
         else if (state == SOURCE_TOO_LARGE)
             coverage_doubt(coverage,
                            "%s is larger than the limit for a source file, so it may not be what "
                            "was compiled; leave it out with --exclude",
                            file->name);
-        else if (state == SOURCE_MISSING && missing++ < MAX_MISSING_FILES_NAMED)
-            coverage_warn(coverage, "%s is missing; if it has moved, use --path-map OLD=NEW",
-                          file->name);
+        else if (state == SOURCE_MISSING && missing[!file->digest]++ < MAX_MISSING_FILES_NAMED)
+            (file->digest ? coverage_doubt : coverage_warn)(
+                coverage, "%s is missing; if it has moved, use --path-map OLD=NEW", file->name);
     }
-    if (missing > MAX_MISSING_FILES_NAMED)
-        coverage_warn(coverage, "%u source files are missing in all", missing);
+    if (MAX(missing[0], missing[1]) > MAX_MISSING_FILES_NAMED)
+        coverage_warn(coverage, "%u source files are missing in all", missing[0] + missing[1]);
 }
 
 /* A settings file may exclude what this build lacks. */
@@ -372,6 +393,8 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
     coverage->doubts = g_ptr_array_new();
+    coverage->doubted = g_hash_table_new(g_str_hash, g_str_equal);
+    coverage->uncounted = g_ptr_array_new();
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
@@ -389,14 +412,9 @@ Coverage *coverage_of_runs(const Inputs *inputs, const GPtrArray *runs)
     return coverage;
 }
 
-Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error)
+/* Gives the name of any file that holds a function, or NULL. */
+static const char *read_units(Coverage *coverage, const GPtrArray *units)
 {
-    Coverage *coverage = coverage_empty(options);
-    take_database_warnings(coverage, inputs->databases);
-    g_autoptr(GPtrArray) units = sum_runs(coverage, inputs, options->tests);
-    list_tests(coverage, inputs);
-    if (options->wants_tests)
-        find_tests_of_cells(coverage, units);
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
     for (guint i = 0; i < units->len; i++) {
         read_unit(coverage, units->pdata[i], copies);
@@ -404,11 +422,44 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     }
     const char *any_file =
         copies->len ? ((const Function *)copies->pdata[0])->site.place.file->name : NULL;
-
     sources_rank_versions(coverage->sources);
     unite_copies(coverage, copies);
     keep_selected(coverage);
+    return any_file;
+}
+
+static void find_evidence(Coverage *coverage, const RunChoice *choice,
+                          const CoverageOptions *options)
+{
+    g_autoptr(GPtrArray) runs = passed_runs(choice->set, choice->runs, coverage->uncounted);
+    if (coverage->uncounted->len == 0)
+        return;
+    Coverage *evidence = coverage->evidence = coverage_empty(options);
+    evidence->tests = g_array_new(false, false, sizeof(Test));
+    g_autoptr(GPtrArray) units = sum_runs(evidence, choice, runs);
+    read_units(evidence, units);
+    g_autofree char *names = names_in_short(coverage->uncounted);
+    coverage_warn(coverage,
+                  "what did not pass is in the figures, but counts for no gate without "
+                  "--count-failed: %s",
+                  names);
+}
+
+Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error)
+{
+    Coverage *coverage = coverage_empty(options);
+    take_database_warnings(coverage, inputs->databases);
+    g_autoptr(RunChoice) choice = run_choice_new(coverage, inputs, options);
+    g_autoptr(GPtrArray) units = sum_runs(coverage, choice, choice->runs);
+    list_tests(coverage, inputs);
+    if (options->wants_tests)
+        find_tests_of_cells(coverage, units);
+    const char *any_file = read_units(coverage, units);
     check_sources(coverage);
+    if (options->is_judged && !options->is_baseline)
+        doubt_old_runs(coverage, choice, options->tests);
+    if (options->is_judged && !options->count_failed)
+        find_evidence(coverage, choice, options);
     name_unmeasured(coverage);
     if (coverage->functions->len > 0)
         name_idle_globs(coverage, &options->sources);
@@ -435,7 +486,11 @@ void coverage_free(Coverage *coverage)
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
     g_ptr_array_unref(coverage->doubts);
+    g_hash_table_unref(coverage->doubted);
+    g_ptr_array_unref(coverage->uncounted);
+    g_clear_pointer(&coverage->evidence, coverage_free);
     g_hash_table_unref(coverage->stops);
+    g_clear_pointer(&coverage->survey, survey_free);
     sources_free(coverage->sources);
     g_string_chunk_free(coverage->texts);
     g_free(coverage);

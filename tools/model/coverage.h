@@ -15,6 +15,12 @@ typedef struct {
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
     bool wants_tests;  /* each record is to know the tests that reached it */
     bool no_markers;
+    bool adds_unloaded;       /* code that was compiled and that no current run loaded counts, */
+    gboolean only_run;        /* but not what no run ever did */
+    char **build_directories; /* where to look for it; NULL to go by the runs */
+    bool is_judged;           /* by a gate, so it needs all its doubts and its `evidence` */
+    gboolean count_failed;    /* tests that did not pass count for gates too */
+    bool is_baseline;         /* its sources and programs have changed as a matter of course */
 } CoverageOptions;
 
 typedef struct {
@@ -22,7 +28,7 @@ typedef struct {
     Place fault; /* its file is NULL if there was no fault, or its line is unknown */
 } CountedRun;
 
-typedef struct {
+typedef struct Coverage {
     GPtrArray *functions;    /* Function: those in selected files, in the order of their places */
     GPtrArray *not_compiled; /* Function: templates with no instance, and `consteval` ones */
     GPtrArray *left_out;     /* Function: by coverage_narrow */
@@ -38,7 +44,19 @@ typedef struct {
     GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
+    GHashTable *doubted;   /* the absolute paths of the sources that have a doubt */
+    struct Survey *survey; /* owns the units that were found on the disk; may be NULL */
+    /* The same code with only the runs that count for a gate, and the names of the tests that do
+     * not. It is narrowed with this one. NULL and empty if all count. */
+    struct Coverage *evidence;
+    GPtrArray *uncounted;
 } Coverage;
+
+/* What a gate goes by. Its doubts and warnings are those of `coverage` itself. */
+static inline const Coverage *coverage_evidence(const Coverage *coverage)
+{
+    return coverage->evidence ? coverage->evidence : coverage;
+}
 
 /* Never NULL. If there is nothing to report on, it also sets `error` to the reason and a remedy;
  * the warnings may then say more. The arguments must outlive the result. */

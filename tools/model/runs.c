@@ -1,8 +1,5 @@
 /* Runs are added up as raw arrays, one pair for each distinct unit, before any table is read. So
  * the cost of a run is that of its counters, and tables are read once however many runs there are.
- *
- * The database layer knows a run to be stale from later runs. An ELF file that the user names is
- * later than any run, and so makes stale the runs of another build at its path.
  */
 #include "tools/model/runs.h"
 
@@ -10,16 +7,15 @@
 #include <string.h>
 
 #include "plugin/core/digest.h"
-#include "tools/database/stale.h"
 #include "tools/model/binary.h"
 #include "tools/model/debuginfo.h"
-#include "tools/model/paths.h"
+#include "tools/model/freshness.h"
 #include "tools/model/tests.h"
+#include "tools/model/unloaded.h"
 
 typedef struct {
     GPtrArray *units;    /* CountedUnit */
     GHashTable *known;   /* StoredUnit to CountedUnit */
-    GHashTable *builds;  /* path to the units of the newest build there */
     GHashTable *targets; /* Module to Targets */
     const Run *run;      /* the one being added */
 } Sums;
@@ -75,31 +71,6 @@ static CountedUnit *add_unit(Sums *sums, const StoredUnit *unit, const char *ori
     return counted;
 }
 
-/* Builds come newest first, so one at a path that is known already is equal or out of date. */
-static void add_build(Sums *sums, const char *path, GPtrArray *units, const char *origin)
-{
-    if (g_hash_table_contains(sums->builds, path))
-        return;
-    g_hash_table_insert(sums->builds, g_strdup(path), units);
-    for (guint i = 0; i < units->len; i++)
-        add_unit(sums, units->pdata[i], origin);
-}
-
-static void add_binaries(Sums *sums, Coverage *coverage, const GPtrArray *binaries)
-{
-    for (guint i = 0; i < binaries->len; i++) {
-        const Binary *binary = binaries->pdata[i];
-        g_autofree char *path = path_resolve(binary->path);
-        if (binary->units->len > 0)
-            add_build(sums, path, binary->units, binary->path);
-        else
-            coverage_warn(coverage,
-                          "%s holds no blkflow tables: it was compiled without the plugin, or "
-                          "with -flto and is not linked yet",
-                          binary->path);
-    }
-}
-
 static bool holds_all(const GPtrArray *units, const GPtrArray *others)
 {
     g_autoptr(GHashTable) held = unit_table_new(NULL);
@@ -114,63 +85,6 @@ static bool holds_all(const GPtrArray *units, const GPtrArray *others)
 bool same_units(const GPtrArray *a, const GPtrArray *b)
 {
     return holds_all(a, b) && holds_all(b, a);
-}
-
-/* The modules that a named ELF file replaces. */
-static GHashTable *find_replaced(const Sums *sums, const GPtrArray *databases)
-{
-    GHashTable *replaced = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < databases->len; i++) {
-        const GPtrArray *modules = ((const Database *)databases->pdata[i])->modules;
-        for (guint j = 0; j < modules->len; j++) {
-            Module *module = modules->pdata[j];
-            const GPtrArray *units = g_hash_table_lookup(sums->builds, module->path);
-            if (units && !same_units(units, module->units))
-                g_hash_table_add(replaced, module);
-        }
-    }
-    return replaced;
-}
-
-static const Module *replaced_module(const Run *run, GHashTable *replaced)
-{
-    for (guint i = 0; i < run->modules->len; i++)
-        if (g_hash_table_contains(replaced, run->modules->pdata[i]))
-            return run->modules->pdata[i];
-    return NULL;
-}
-
-static void mark_replaced_runs(RunSet *set, GHashTable *replaced)
-{
-    guint kept = 0;
-    for (guint i = 0; i < set->current->len; i++) {
-        Run *run = set->current->pdata[i];
-        const Module *module = replaced_module(run, replaced);
-        if (module) {
-            g_ptr_array_add(set->stale, run);
-            g_hash_table_insert(set->changed, run, (void *)module);
-        } else {
-            set->current->pdata[kept++] = run;
-        }
-    }
-    g_ptr_array_set_size(set->current, (gint)kept);
-}
-
-/* A stale run can hold the only record of a module that has not changed; its code is then there
- * at 0%, and does not drop out of the totals. */
-static void add_modules(Sums *sums, const RunSet *set)
-{
-    const GPtrArray *lists[] = {set->current, set->stale};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = lists[list]->len; i-- > 0;) {
-            const Run *run = lists[list]->pdata[i];
-            for (guint j = 0; j < run->modules->len; j++) {
-                Module *module = run->modules->pdata[j];
-                if (module != g_hash_table_lookup(set->changed, run))
-                    add_build(sums, module->path, module->units, module->path);
-            }
-        }
-    }
 }
 
 static Counts counts_of_unit(Sums *sums, const StoredUnit *unit, const Targets *targets)
@@ -204,25 +118,19 @@ static const Counts *counts_of(const Module *module, void *data)
     return targets->counts;
 }
 
-static bool is_named_by(const Run *run, char **tests)
-{
-    return !tests || (run->test && test_matches(run->test, tests)) ||
-           (run->outer && test_matches(run->outer, tests));
-}
-
 /* An inner test brings what its process did outside the tests. */
 static GPtrArray *choose_runs(const GPtrArray *runs, char **tests)
 {
     g_autoptr(GHashTable) processes = key_table_new(NULL);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (run->is_inner && is_named_by(run, tests))
+        if (run->is_inner && run_is_named_by(run, tests))
             g_hash_table_add(processes, run->process);
     }
     GPtrArray *chosen = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
-        if (is_named_by(run, tests) ||
+        if (run_is_named_by(run, tests) ||
             (run->is_outside && g_hash_table_contains(processes, run->process)))
             g_ptr_array_add(chosen, run);
     }
@@ -235,19 +143,53 @@ static void take_hit_back(const StoredUnit *unit, gsize cell, void *sums)
     counted->counts.counters[cell / 2]--;
 }
 
-static void add_runs(Sums *sums, Coverage *coverage, const RunSet *set, char **tests)
+GPtrArray *sum_runs(Coverage *coverage, const RunChoice *choice, const GPtrArray *runs)
 {
-    g_autoptr(GPtrArray) chosen = choose_runs(set->current, tests);
-    for (guint i = 0; i < chosen->len; i++) {
-        CountedRun counted = {.run = sums->run = chosen->pdata[i]};
-        run_add_counts(counted.run, counts_of, sums);
+    g_autoptr(GHashTable) known = unit_table_new(NULL);
+    g_autoptr(GHashTable) targets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, targets, NULL};
+    for (guint i = 0; i < choice->units->len; i++) {
+        const HeldUnit *held = &g_array_index(choice->units, HeldUnit, i);
+        add_unit(&sums, held->unit, held->origin);
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        CountedRun counted = {.run = sums.run = runs->pdata[i]};
+        run_add_counts(counted.run, counts_of, &sums);
         g_array_append_val(coverage->runs, counted);
     }
-    runs_visit_repeated_hits(chosen, take_hit_back, sums);
-    g_ptr_array_extend(coverage->stale, set->stale, NULL, NULL);
-    g_auto(GStrv) notices = run_set_notices(set);
-    for (char **notice = notices; *notice; notice++)
-        coverage_warn(coverage, "%s", *notice);
+    runs_visit_repeated_hits(runs, take_hit_back, &sums);
+    return sums.units;
+}
+
+static void hold_units(RunChoice *choice, GHashTable *held, const GPtrArray *units,
+                       const char *origin)
+{
+    for (guint i = 0; i < units->len; i++)
+        if (g_hash_table_add(held, units->pdata[i]))
+            g_array_append_vals(choice->units, &(HeldUnit){units->pdata[i], origin}, 1);
+}
+
+static void hold_loaded(RunChoice *choice, Coverage *coverage, const GPtrArray *binaries)
+{
+    g_autoptr(GHashTable) held = unit_table_new(NULL);
+    for (guint i = 0; i < binaries->len; i++) {
+        const Binary *binary = binaries->pdata[i];
+        hold_units(choice, held, binary->units, binary->path);
+        if (binary->units->len == 0)
+            coverage_warn(coverage,
+                          "%s holds no blkflow tables: it was compiled without the plugin, or "
+                          "with -flto and is not linked yet",
+                          binary->path);
+    }
+    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
+    for (guint i = choice->set->current->len; i-- > 0;) {
+        const Run *run = choice->set->current->pdata[i];
+        for (guint j = 0; j < run->modules->len; j++) {
+            Module *module = run->modules->pdata[j];
+            if (g_hash_table_add(modules, module))
+                hold_units(choice, held, module->units, module->path);
+        }
+    }
 }
 
 static void doubt_incomplete_commands(Coverage *coverage, const GPtrArray *commands)
@@ -255,27 +197,35 @@ static void doubt_incomplete_commands(Coverage *coverage, const GPtrArray *comma
     for (guint i = 0; i < commands->len; i++) {
         const Command *command = commands->pdata[i];
         if (command->loss)
-            coverage_doubt(coverage, "the %s '%s' is incomplete: %s",
+            coverage_doubt(coverage, "the %s '%s' is incomplete: %s; %s",
                            command->test ? "test" : "command",
-                           command->test ? command->test : command->arguments[0], command->loss);
+                           command->test ? command->test : command->arguments[0], command->loss,
+                           command->test ? "run it again" : "record in a new database");
     }
 }
 
-GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests)
+RunChoice *run_choice_new(Coverage *coverage, const Inputs *inputs, const CoverageOptions *options)
 {
-    g_autoptr(GHashTable) known = unit_table_new(NULL);
-    g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) targets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Sums sums = {g_ptr_array_new_with_free_func(free_counted), known, builds, targets, NULL};
-    add_binaries(&sums, coverage, inputs->binaries);
-
-    g_autoptr(RunSet) set = run_set_new(inputs->databases);
-    g_autoptr(GHashTable) replaced = find_replaced(&sums, inputs->databases);
-    mark_replaced_runs(set, replaced);
-    add_modules(&sums, set);
-    add_runs(&sums, coverage, set, tests);
+    RunSet *set = sort_runs(coverage, inputs, options);
+    RunChoice *choice = g_new(RunChoice, 1);
+    *choice = (RunChoice){set, choose_runs(set->current, options->tests),
+                          g_array_new(false, false, sizeof(HeldUnit))};
+    hold_loaded(choice, coverage, inputs->binaries);
+    g_ptr_array_extend(coverage->stale, set->stale, NULL, NULL);
+    g_auto(GStrv) notices = run_set_notices(set);
+    for (char **notice = notices; *notice; notice++)
+        coverage_warn(coverage, "%s", *notice);
     doubt_incomplete_commands(coverage, set->commands);
-    return sums.units;
+    add_unloaded(coverage, choice, inputs, options);
+    return choice;
+}
+
+void run_choice_free(RunChoice *choice)
+{
+    run_set_free(choice->set);
+    g_ptr_array_unref(choice->runs);
+    g_array_unref(choice->units);
+    g_free(choice);
 }
 
 void locate_faults(Coverage *coverage, const Inputs *inputs, char **debug_directories)

@@ -2,6 +2,7 @@
 #ifndef BLKFLOW_MODEL_RUNS_H
 #define BLKFLOW_MODEL_RUNS_H
 
+#include "tools/database/stale.h"
 #include "tools/model/coverage.h"
 
 typedef struct {
@@ -18,9 +19,26 @@ GHashTable *unit_table_new(GDestroyNotify free_value);
 /* Whether two arrays of StoredUnit are the same build. */
 bool same_units(const GPtrArray *a, const GPtrArray *b);
 
-/* Fills in the coverage's runs, and returns each unit of the named ELF files and of the current
- * builds once, newest first. */
-GPtrArray *sum_runs(Coverage *coverage, const Inputs *inputs, char **tests);
+typedef struct {
+    const StoredUnit *unit;
+    const char *origin;
+} HeldUnit;
+
+/* The runs and the code that count. */
+typedef struct {
+    RunSet *set;
+    GPtrArray *runs; /* Run: the current ones of the chosen tests */
+    GArray *units;   /* HeldUnit: each once; the named ELF files' first, then newest first */
+} RunChoice;
+
+/* Also gives the coverage its stale runs, and the warnings and doubts about the choice. */
+RunChoice *run_choice_new(Coverage *coverage, const Inputs *inputs, const CoverageOptions *options);
+void run_choice_free(RunChoice *choice);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunChoice, run_choice_free)
+
+/* Makes `runs` the coverage's, and returns a CountedUnit for each unit of the choice. */
+GPtrArray *sum_runs(Coverage *coverage, const RunChoice *choice, const GPtrArray *runs);
 
 /* Finds the lines of the runs' faults. */
 void locate_faults(Coverage *coverage, const Inputs *inputs, char **debug_directories);

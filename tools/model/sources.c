@@ -10,10 +10,17 @@
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
 
+/* What is on the disk. */
+typedef struct {
+    SourceState state; /* SOURCE_CURRENT if it could be read */
+    uint64_t digest;
+} Look;
+
 struct Sources {
     SourceOptions options;
     char *directory;   /* the current one */
     GHashTable *files; /* absolute path to its first version */
+    GHashTable *looks; /* recorded path to Look */
 };
 
 static void free_versions(void *first)
@@ -38,12 +45,14 @@ Sources *sources_new(const SourceOptions *options)
     sources->options = *options;
     sources->directory = path_resolve(".");
     sources->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_versions);
+    sources->looks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return sources;
 }
 
 void sources_free(Sources *sources)
 {
     g_hash_table_unref(sources->files);
+    g_hash_table_unref(sources->looks);
     g_free(sources->directory);
     g_free(sources);
 }
@@ -108,6 +117,14 @@ SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t dige
     return find_version(sources, first, digest);
 }
 
+const SourceFile *sources_find(const Sources *sources, const SourceFile *other)
+{
+    const SourceFile *file = g_hash_table_lookup(sources->files, other->absolute);
+    while (file && file->digest != other->digest)
+        file = file->next_version;
+    return file;
+}
+
 bool sources_exclude_tree(const Sources *sources, const char *absolute)
 {
     SourceFilter typed = sources->options.typed, settled = sources->options.settled;
@@ -160,17 +177,48 @@ int source_compare(const SourceFile *a, const SourceFile *b)
     return order ? order : (a->age > b->age) - (a->age < b->age);
 }
 
-SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
+static char *read_source(const char *path, gsize *size, SourceState *state)
 {
     g_autoptr(GError) error = NULL;
-    gsize size;
     /* A #line can name anything, also a pipe that would never end. */
-    g_autofree char *content = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                   ? bounded_read(path, LIMIT_SOURCE, &size, &error)
-                                   : NULL;
-    if (!content)
-        return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC) ? SOURCE_TOO_LARGE
+    char *content = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                        ? bounded_read(path, LIMIT_SOURCE, size, &error)
+                        : NULL;
+    *state = content                                                    ? SOURCE_CURRENT
+             : g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC) ? SOURCE_TOO_LARGE
                                                                         : SOURCE_MISSING;
+    return content;
+}
+
+char *sources_locate(const Sources *sources, const char *recorded)
+{
+    g_autofree char *path = path_map(recorded, sources->options.path_maps);
+    return g_canonicalize_filename(path, sources->directory);
+}
+
+SourceState sources_check(Sources *sources, const char *recorded, uint64_t digest)
+{
+    Look *look = g_hash_table_lookup(sources->looks, recorded);
+    if (!look) {
+        look = g_new(Look, 1);
+        gsize size = 0;
+        g_autofree char *path = sources_locate(sources, recorded);
+        g_autofree char *content = read_source(path, &size, &look->state);
+        look->digest = content ? source_digest(content, size) : 0;
+        g_hash_table_insert(sources->looks, g_strdup(recorded), look);
+    }
+    if (look->state != SOURCE_CURRENT)
+        return look->state;
+    return !digest ? SOURCE_UNKNOWN : digest == look->digest ? SOURCE_CURRENT : SOURCE_CHANGED;
+}
+
+SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
+{
+    gsize size = 0;
+    SourceState state;
+    g_autofree char *content = read_source(path, &size, &state);
+    if (!content)
+        return state;
     if (file->digest == 0)
         return SOURCE_UNKNOWN;
     if (file->digest != source_digest(content, size))

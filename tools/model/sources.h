@@ -60,6 +60,9 @@ bool sources_select(const Sources *sources, const char *absolute);
 /* Whether an exclusion names the path or, if it is a directory, all that is in it. */
 bool sources_exclude_tree(const Sources *sources, const char *absolute);
 
+/* The same version of the same file as one from other Sources, or NULL. */
+const SourceFile *sources_find(const Sources *sources, const SourceFile *other);
+
 /* Whether one of the files, selected or not, is at `path`. */
 bool sources_hold(const Sources *sources, const char *path);
 
@@ -87,5 +90,11 @@ SourceState source_read(const SourceFile *file, const char *path, GBytes **text)
 
 /* The same, but any other state than SOURCE_CURRENT is an error. */
 GBytes *source_text(const SourceFile *file, const char *path, GError **error);
+
+/* These two take a path as a compiler recorded it, and do not make the file a known one. The first
+ * gives its absolute path here, for the caller to free. The second compares it with a digest, and
+ * reads each file only once. */
+char *sources_locate(const Sources *sources, const char *recorded);
+SourceState sources_check(Sources *sources, const char *recorded, uint64_t digest);
 
 #endif

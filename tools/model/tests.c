@@ -3,6 +3,7 @@
 #include "tools/model/tests.h"
 
 #include <fnmatch.h>
+#include <signal.h>
 #include <string.h>
 
 #include "tools/database/redaction.h"
@@ -69,9 +70,15 @@ bool command_has_failed(const Command *command)
            (command->timed_out || (command->exit_status != 0 && !command->is_judged));
 }
 
+bool was_stopped(const Command *command)
+{
+    return !command->timed_out && (command->signal == SIGTERM || command->signal == SIGINT ||
+                                   command->signal == SIGHUP || command->signal == SIGKILL);
+}
+
 bool test_is_incomplete(const Test *test)
 {
-    return (test->command && test->command->loss) || (test->under && test->under->loss);
+    return test->lacks_runs || (test->command && test->command->loss);
 }
 
 const char *test_verdict(const Test *test)
@@ -129,6 +136,12 @@ bool test_matches(const char *name, char *const *globs)
     return false;
 }
 
+bool run_is_named_by(const Run *run, char *const *globs)
+{
+    return !globs || (run->test && test_matches(run->test, globs)) ||
+           (run->outer && test_matches(run->outer, globs));
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return g_strcmp0((*(Run *const *)a)->test, (*(Run *const *)b)->test);
@@ -144,10 +157,12 @@ typedef struct {
     GHashTable *by_id;     /* Command */
     GHashTable *explained; /* the ids of the commands under which an inner test failed */
     GHashTable *outside;   /* from each process with inner tests to its outside runs */
+    bool has_losses;       /* of runs with no command */
 } Lister;
 
 static void add_database(Lister *lister, const Database *database)
 {
+    lister->has_losses |= database->losses->len > 0;
     for (guint i = 0; i < database->commands->len; i++) {
         Command *command = database->commands->pdata[i];
         const Command *other =
@@ -213,6 +228,10 @@ static void add_test(const Lister *lister, GArray *tests, const GPtrArray *runs,
         g_ptr_array_add(test.runs, runs->pdata[(*next)++]);
     test.command = test.name ? g_hash_table_lookup(lister->by_name, test.name) : NULL;
     test.under = g_hash_table_lookup(lister->by_id, RUN_AT(&test, test.runs->len - 1)->command);
+    for (guint i = 0; i < test.runs->len; i++) {
+        const Command *command = g_hash_table_lookup(lister->by_id, RUN_AT(&test, i)->command);
+        test.lacks_runs |= command ? command->loss != NULL : lister->has_losses;
+    }
     if (is_only_a_frame(lister, &test)) {
         clear_test(&test);
         return;
@@ -227,7 +246,7 @@ void list_tests(Coverage *coverage, const Inputs *inputs)
     g_autoptr(GHashTable) by_id = key_table_new(NULL);
     g_autoptr(GHashTable) explained = key_table_new(NULL);
     g_autoptr(GHashTable) outside = key_table_new((GDestroyNotify)g_ptr_array_unref);
-    Lister lister = {by_name, by_id, explained, outside};
+    Lister lister = {by_name, by_id, explained, outside, false};
     for (guint i = 0; i < inputs->databases->len; i++)
         add_database(&lister, inputs->databases->pdata[i]);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();

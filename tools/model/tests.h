@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *runs;        /* Run: those with its name by time, then others that count for it */
     const Command *command; /* the latest `blkflow run` with this name, or NULL */
     const Command *under;   /* the one that its latest run ran under, whatever its name, or NULL */
+    bool lacks_runs;        /* a command, or else a database, of its runs has lost others */
 } Test;
 
 #define TEST_AT(coverage, index) (&g_array_index((coverage)->tests, Test, index))
@@ -16,7 +17,10 @@ typedef struct {
 /* As far as its exit status tells. */
 bool command_has_failed(const Command *command);
 
-/* Whether its command lost runs. */
+/* By a signal from outside, as a daemon is. */
+bool was_stopped(const Command *command);
+
+/* Whether some of its runs may have been lost. */
 bool test_is_incomplete(const Test *test);
 
 /* "passed", "failed" or "skipped" as an inner test ended, or else by its command. With neither,
@@ -33,6 +37,9 @@ const char *test_label(const Test *test);
 
 /* Whether the name is one of the globs, or matches one. */
 bool test_matches(const char *name, char *const *globs);
+
+/* The same for a run's test or outer test. Any run is named by NULL. */
+bool run_is_named_by(const Run *run, char *const *globs);
 
 /* Fills in the coverage's tests from its runs, in the order of their names. An outer test
  * that has only outside runs is left out, unless it failed and none of its inner tests did. */

@@ -75,6 +75,17 @@ char **text_lines(const char *name, const char *text, gsize size, GError **error
     return lines;
 }
 
+char *names_in_short(const GPtrArray *names)
+{
+    const guint most = 5;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, most); i++)
+        g_string_append_printf(list, "%s'%s'", i ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > most)
+        g_string_append_printf(list, " and %u more", names->len - most);
+    return text_to_line(list->str, -1);
+}
+
 const char *plural(guint64 count)
 {
     return count == 1 ? "" : "s";

@@ -21,6 +21,9 @@ const char *skip_byte_order_mark(const char *text);
  * a zero byte. Fails if it is not text, with a message that calls it `name`. */
 char **text_lines(const char *name, const char *text, gsize size, GError **error);
 
+/* As in "'a', 'b', 'c', 'd', 'e' and 7 more". The caller frees it. */
+char *names_in_short(const GPtrArray *names);
+
 /* "s" unless `count` is 1. */
 const char *plural(guint64 count);
 

@@ -119,6 +119,11 @@ static void fill_gate(json_object *object, const Report *report, guint index)
     put_flag(object, "per_file", gate->per_file);
     put_flag(object, "passed", !failure);
     put_text(object, "reason", failure);
+    json_object *list = put(object, "uncounted", json_object_new_array());
+    for (guint i = 0; i < report->coverage->uncounted->len; i++) {
+        g_autofree char *name = text_to_utf8(report->coverage->uncounted->pdata[i], -1);
+        json_object_array_add(list, json_object_new_string(name));
+    }
 }
 
 static void fill_class(json_object *object, const Report *report, guint index)

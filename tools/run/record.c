@@ -16,6 +16,8 @@
 #include "tools/cli/commands.h"
 #include "tools/database/write.h"
 #include "tools/run/broker.h"
+#include "tools/run/harness.h"
+#include "tools/run/notes.h"
 #include "tools/run/relay.h"
 #include "tools/run/supervise.h"
 
@@ -107,7 +109,7 @@ static void run(Command *command, const char *runtime, const char *database, Rec
     Program program = program_named(command->arguments[0], g_getenv("PATH"));
     g_auto(GStrv) environment =
         environment_for(command, program.kind == PROGRAM_FOREIGN ? NULL : runtime, database);
-    Relay *relay = command->keeps_output ? relay_start() : NULL;
+    Relay *relay = command->keeps_output || harness_reads_output(command) ? relay_start() : NULL;
     Broker broker = broker_start(command, database, recording);
     if (program_loss(program))
         broker_note_loss(&broker, command->arguments[0], program_loss(program));
@@ -157,6 +159,7 @@ static void take_outcome(Command *command, const Command *stored)
     command->signal = stored->signal;
     command->timed_out = stored->timed_out;
     command->loss = stored->loss;
+    command->never_began = stored->never_began;
 }
 
 int record_command(Command *command, const char *database, pid_t parent)
@@ -172,12 +175,16 @@ int record_command(Command *command, const char *database, pid_t parent)
     g_autofree char *input_path = NULL;
     Command stored = to_be_stored(command, directory, &input_path);
     g_autoptr(GError) error = NULL;
+    Problem problem = note_start(&stored, path);
     Recording *recording = recording_begin(path, &stored, &error);
     if (!recording) {
         complain("%s", error->message);
         return STATUS_BAD_INPUT;
     }
     run(&stored, runtime, path, recording, parent);
+    recording_note_loss(recording, problem ? problem : note_end(&stored, path));
+    if (!stored.keeps_output)
+        g_clear_pointer(&stored.output, g_bytes_unref);
     if (!recording_end(recording, &stored, &error))
         complain("cannot record the verdict in %s", error->message);
     g_clear_pointer(&stored.output, g_bytes_unref);

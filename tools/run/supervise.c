@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -239,7 +240,7 @@ pid_t split_off_supervisor(void)
     _exit(shell_status(family.status));
 }
 
-static void start_command(Family *family, char **arguments)
+static void start_command(Family *family, char **arguments, bool *has_failed)
 {
     start_family(family, SIGKILL);
     if (family->child > 0)
@@ -247,6 +248,7 @@ static void start_command(Family *family, char **arguments)
     if (family->child == 0)
         execvpe(arguments[0], arguments, family->supervision.environment);
     int error = errno;
+    *has_failed = true;
     complain("cannot run %s: %s", arguments[0], g_strerror(error));
     if (family->child == 0)
         _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
@@ -269,7 +271,10 @@ void supervise(Command *command, const Supervision *supervision)
 
     command->start_ns = sys_time_ns(CLOCK_REALTIME);
     int64_t started = now();
-    start_command(&family, command->arguments);
+    /* The child shares this until its program is executed. */
+    bool *shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    start_command(&family, command->arguments,
+                  shared == MAP_FAILED ? &command->never_began : shared);
     wait_until(&family, timeout > 0 ? started + (int64_t)(timeout * SECOND) : NEVER);
     reap(&family);
     command->timed_out = family.child && !is_orphaned(&family);
@@ -277,6 +282,10 @@ void supervise(Command *command, const Supervision *supervision)
         kill_family(&family);
     else if (command->timed_out || was_stopped_by_us(&family))
         end_family(&family);
+    if (shared != MAP_FAILED) {
+        command->never_began = *shared;
+        munmap(shared, 1);
+    }
     close(family.arrivals);
     command->duration_ns = now() - started;
     command->exit_status = WIFEXITED(family.status) ? WEXITSTATUS(family.status) : -1;

@@ -1,9 +1,9 @@
 #include "tools/select/history.h"
 
-#include <signal.h>
 #include <string.h>
 
 #include "tools/database/stale.h"
+#include "tools/model/trials.h"
 
 Members members_of(const History *history, TestSet set)
 {
@@ -21,12 +21,6 @@ bool members_next(Members *members)
     *members =
         (Members){members->next + 1, members->left - 1, members->next->first, members->next->end};
     return true;
-}
-
-bool was_stopped(const Command *command)
-{
-    return !command->timed_out && (command->signal == SIGTERM || command->signal == SIGINT ||
-                                   command->signal == SIGHUP || command->signal == SIGKILL);
 }
 
 static int compare_firsts(const void *a, const void *b)
@@ -62,23 +56,57 @@ static int compare_starts(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* Applies the rule of stale.h to each test alone. */
-static GHashTable *find_outdated(GPtrArray *runs)
+/* Selection brings a test to the build that is there now, so here a later command that ran another
+ * configuration outdates the earlier one too. */
+static void add_reconfigured(const RunSet *set, const GPtrArray *runs, GHashTable *outdated)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) commands = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = runs->len; i-- > 0;) {
+        Run *run = runs->pdata[i];
+        for (guint j = 0; j < run->modules->len; j++) {
+            Module *module = run->modules->pdata[j];
+            const Module *later = g_hash_table_lookup(latest, module->path);
+            if (!later) {
+                g_hash_table_insert(latest, module->path, module);
+                g_hash_table_insert(commands, module->path, run->command);
+            } else if (later != module &&
+                       (!g_hash_table_contains(set->by_id, run->command) ||
+                        memcmp(g_hash_table_lookup(commands, module->path), run->command,
+                               sizeof run->command) != 0) &&
+                       compiled_differently(module->units, later->units, set->files)) {
+                g_hash_table_add(outdated, run);
+            }
+        }
+    }
+}
+
+static void add_outdated(const RunSet *set, GPtrArray *runs, GHashTable *outdated)
+{
+    g_ptr_array_sort(runs, compare_starts);
+    g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Sighting));
+    run_set_add_loads(set, runs, loads);
+    g_autoptr(GHashTable) modules = find_outdated_builds(loads, set->files);
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        for (guint j = 0; j < run->modules->len; j++)
+            if (g_hash_table_contains(modules, run->modules->pdata[j]))
+                g_hash_table_add(outdated, run);
+    }
+    add_reconfigured(set, runs, outdated);
+}
+
+/* Applies the rule of outdated.h to each test alone. */
+static GHashTable *find_outdated(const RunSet *set, GPtrArray *runs)
 {
     GHashTable *outdated = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) own = g_ptr_array_new();
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(GPtrArray) databases = g_ptr_array_new();
-    Database database = {.runs = own, .commands = none};
-    g_ptr_array_add(databases, &database);
     g_ptr_array_sort(runs, compare_tests_of);
     for (guint i = 0; i < runs->len; i++) {
         g_ptr_array_add(own, runs->pdata[i]);
         if (i + 1 < runs->len && compare_tests_of(&runs->pdata[i], &runs->pdata[i + 1]) == 0)
             continue;
-        g_autoptr(RunSet) set = run_set_new(databases);
-        for (guint j = 0; j < set->stale->len; j++)
-            g_hash_table_add(outdated, set->stale->pdata[j]);
+        add_outdated(set, own, outdated);
         g_ptr_array_set_size(own, 0);
     }
     return outdated;
@@ -89,12 +117,13 @@ static GPtrArray *find_standing(History *history, const RunSet *set)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_copy(set->stale, NULL, NULL);
     g_ptr_array_extend(runs, set->current, NULL, NULL);
-    g_autoptr(GHashTable) outdated = find_outdated(runs);
+    g_autoptr(GHashTable) outdated = find_outdated(set, runs);
     g_autoptr(GHashTable) processes = key_table_new(NULL);
     for (guint i = 0; i < runs->len; i++)
         if (!g_hash_table_contains(outdated, runs->pdata[i]))
             g_hash_table_add(processes, ((Run *)runs->pdata[i])->process);
     g_ptr_array_sort(runs, compare_starts);
+    g_ptr_array_extend(history->superseded, set->replaced, NULL, NULL);
     GPtrArray *standing = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
@@ -192,6 +221,9 @@ History *history_new(const Inputs *inputs)
                          .commands = key_table_new(NULL),
                          .units = unit_table_new(free_counted)};
     g_autoptr(RunSet) set = run_set_new(inputs->databases);
+    Sources *sources = sources_new(&(SourceOptions){0});
+    drop_trials(set, sources);
+    sources_free(sources);
     for (guint i = 0; i < set->commands->len; i++)
         g_hash_table_insert(history->commands, ((Command *)set->commands->pdata[i])->id,
                             set->commands->pdata[i]);

@@ -13,7 +13,7 @@ typedef struct {
     Coverage *coverage; /* the runs, and the tests: also those whose command recorded no run */
     TestSets *sets;
     TestSet all;
-    GPtrArray *superseded; /* Run: of a test that has run on a later build since */
+    GPtrArray *superseded; /* Run: replaced, or of a test that has run on a later build since */
     GHashTable *commands;  /* Command, by id */
     TestSet *tests_of_run;
     GHashTable *units; /* from each StoredUnit of the runs to its CountedUnit, with no counts */
@@ -31,9 +31,6 @@ static inline const Run *run_at(const History *history, guint index)
 
 /* The set of the tests that these runs count for. */
 TestSet tests_of_runs(const History *history, TestSet runs);
-
-/* By a signal from outside, as a daemon is. */
-bool was_stopped(const Command *command);
 
 /* Adds to a set. */
 static inline void include(const History *history, TestSet *set, TestSet more)

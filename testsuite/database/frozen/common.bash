@@ -17,9 +17,11 @@ write_sources() {
 
 # figures DB: all that the tools say of it, as one JSON object. The sources are in ./src.
 figures() {
-    local options=("$1" --path-map "$ORIGIN=$PWD/src" --format json)
+    local options=("$1" --path-map "$ORIGIN=$PWD/src" --format json) only_run=()
+    # The release, which froze the figures, counted nothing else.
+    [[ $(blkflow analyze --help) != *--only-run* ]] || only_run=(--only-run)
     {
-        blkflow analyze "${options[@]}" --by test | jq '{report: del(.warnings)}'
+        blkflow analyze "${options[@]}" --by test "${only_run[@]}" | jq '{report: del(.warnings)}'
         blkflow tests "${options[@]}" | jq '{tests: .}'
         if [[ $1 == *trace* || $1 == *merged* ]]; then
             blkflow trace "${options[@]}" | jq '{trace: .}'
