@@ -91,6 +91,23 @@ static void write_reports(Coverage *coverage)
     g_assert_true(g_utf8_validate_len(text, size, NULL));
 }
 
+static void compare_with_intact(const Coverage *damaged, StoredUnit *intact)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    Binary binary = {.path = "fuzz", .units = units};
+    g_ptr_array_add(units, intact);
+    g_ptr_array_add(binaries, &binary);
+    Inputs inputs = {none, binaries};
+    CoverageOptions options = {0};
+    g_autoptr(Coverage) coverage = coverage_new(&inputs, &options, NULL);
+    ComparisonOptions all = {none, .checks_all = true};
+    g_autoptr(Comparison) forward = comparison_new(coverage, damaged, &all);
+    g_autoptr(Comparison) backward = comparison_new(damaged, coverage, &all);
+    g_assert_cmpuint(forward->lost->len + backward->lost->len, ==, 0); /* nothing ran */
+}
+
 static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
 {
     StoredUnit unit = packed(table, intact->header);
@@ -105,6 +122,7 @@ static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
     CoverageOptions options = {0};
     g_autoptr(Coverage) coverage = coverage_new(&inputs, &options, NULL);
     exclusions_read(coverage);
+    compare_with_intact(coverage, intact);
     g_autoptr(GError) misfit = NULL;
     g_autoptr(Patch) change = patch ? change_read(coverage, patch, NULL) : NULL;
     if (!patch || keep_changes(coverage, change, "/", &misfit))

@@ -169,7 +169,8 @@ test_several_formats_from_one_call() {
     refused 'two reports would go to same' --format csv,lcov -o same -o same
     refused 'cannot go to standard output' --format sqlite -o -
     refused 'would overwrite' --format sqlite -o blkflow.blkdb
-    refused 'would overwrite' --format lcov --diff /dev/null -o sample.c
+    printf '%s\n' '--- NEWS' '+++ NEWS' '@@ -0,0 +1 @@' +news >news.patch
+    refused 'would overwrite' --format lcov --diff news.patch -o sample.c
     same '2/3 7/9 3/4' "$(figures)"
 }
 

@@ -1,146 +1,162 @@
-/* Where a function's tokens are the same, its requirements correspond one to one. In one that has
- * changed, nothing says which is which, so only its figures are compared. */
+/* Where a function's tokens are the same, its requirements correspond one to one. The others are
+ * aligned (outline.h), and each of their requirements is then traced back (ancestry.h). */
 #include "tools/changes/comparison.h"
 
-#include <string.h>
-
+#include "tools/changes/ancestry.h"
+#include "tools/changes/vanished.h"
 #include "tools/criteria/scope.h"
-#include "tools/model/zeroed.h"
 
-typedef char *KeyMaker(const Function *function);
+typedef struct {
+    Comparison *comparison;
+    const ComparisonOptions *options;
+    GArray *unchanged;    /* FunctionChange */
+    GPtrArray *old, *new; /* Outline: the other functions */
+    GHashTable *losers;   /* the functions that have lost something */
+    /* Those of the current pass. */
+    const Criterion *criterion;
+    bool is_shown;
+} Comparer;
 
-static char *key_by_path(const Function *function)
+/* Under a criterion that is not shown, a function that has lost already is passed over. */
+static bool list_now(const Comparer *comparer, const Function *function, GArray *requirements)
 {
-    return g_strconcat(function->symbol, "\n", function->site.place.file->absolute, NULL);
-}
-
-/* The baseline may come from a checkout in another place. */
-static char *key_by_name(const Function *function)
-{
-    return g_strconcat(function->symbol, "\n", strrchr(function->site.place.file->absolute, '/'),
-                       NULL);
-}
-
-static const Function *function_at(const GPtrArray *rows, guint index)
-{
-    return ((const Row *)rows->pdata[index])->function;
-}
-
-/* Gives a partner to each row of `after` that lacks one. Those with one key pair off in order. */
-static void pair_off(const GPtrArray *before, const GPtrArray *after, KeyMaker *key_of,
-                     const Row **partners, GHashTable *taken)
-{
-    g_autoptr(GHashTable) waiting =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    for (guint i = 0; i < before->len; i++) {
-        if (g_hash_table_contains(taken, before->pdata[i]))
-            continue;
-        g_autofree char *key = key_of(function_at(before, i));
-        if (!g_hash_table_contains(waiting, key))
-            g_hash_table_insert(waiting, g_strdup(key), g_queue_new());
-        g_queue_push_tail(g_hash_table_lookup(waiting, key), before->pdata[i]);
-    }
-    for (guint i = 0; i < after->len; i++) {
-        g_autofree char *key = key_of(function_at(after, i));
-        GQueue *queue = g_hash_table_lookup(waiting, key);
-        if (!partners[i] && queue && (partners[i] = g_queue_pop_head(queue)))
-            g_hash_table_add(taken, (void *)partners[i]);
-    }
-}
-
-/* The same tokens can be broken into other lines. */
-static bool has_same_breaks(const Function *before, const Function *after)
-{
-    static const Part counted[] = {PART_STATEMENTS, PART_CONDITIONS};
-    const Function *both[] = {before, after};
-    for (size_t part = 0; part < G_N_ELEMENTS(counted); part++)
-        for (guint i = 0; i < after->parts[counted[part]].len; i++) {
-            guint ranks[] = {0, 0};
-            for (int side = 0; side < 2; side++)
-                ranks[side] = function_line_index(
-                    both[side], &function_site(both[side], counted[part], i)->place);
-            if (ranks[0] != ranks[1])
-                return false;
-        }
+    g_array_set_size(requirements, 0);
+    if (!criterion_measures(comparer->criterion, function) ||
+        (!comparer->is_shown && g_hash_table_contains(comparer->losers, function)))
+        return false;
+    comparer->criterion->list(function, requirements);
     return true;
 }
 
-/* A function whose copies differ has no digest. */
-static bool stands_as_it_stood(const Function *before, const Function *after)
+static void add_difference(const Comparer *comparer, const Function *function,
+                           const Requirement *now, PastState past)
 {
-    uint64_t digest = after->site.place.file->digest;
-    bool is_same =
-        digest && digest == before->site.place.file->digest && before->digest == after->digest;
-    for (Part part = 0; is_same && part < PART_COUNT; part++) {
-        is_same = before->parts[part].len == after->parts[part].len;
-        for (guint i = 0; is_same && i < after->parts[part].len; i++) {
-            const Place *old = &function_site(before, part, i)->place;
-            const Place *new = &function_site(after, part, i)->place;
-            is_same = old->line == new->line && old->column == new->column;
-        }
-    }
-    return is_same;
+    bool is_lost = !now->covered && past >= WAS_PERHAPS_COVERED &&
+                   !(now->infeasible && comparer->options->feasible_only);
+    bool is_gained = now->covered && past == WAS_OPEN && comparer->is_shown;
+    if (!(is_lost || is_gained) || !is_in_scope(comparer->criterion, function, now))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    now->describe(now, function, text);
+    if (past == WAS_PERHAPS_COVERED)
+        g_string_append(text, "; it stands where covered code was edited");
+    gaps_add(is_lost ? comparer->comparison->lost : comparer->comparison->gained, function,
+             now->site->place, comparer->criterion->name, "%s", text->str)
+        ->is_uncertain = past == WAS_PERHAPS_COVERED;
+    if (is_lost)
+        g_hash_table_add(comparer->losers, (void *)function);
 }
 
-static bool is_unchanged(const Function *before, const Function *after)
-{
-    return (function_same_code(before, after) && has_same_breaks(before, after)) ||
-           stands_as_it_stood(before, after);
-}
-
-static void add_differences(Comparison *comparison, const Criterion *criterion,
-                            const Function *before, const Function *after)
+static void compare_unchanged(const Comparer *comparer)
 {
     g_autoptr(GArray) old = g_array_new(false, false, sizeof(Requirement));
     g_autoptr(GArray) new = g_array_new(false, false, sizeof(Requirement));
-    criterion->list(before, old);
-    criterion->list(after, new);
-    for (guint i = 0; old->len == new->len &&i < new->len; i++) {
-        const Requirement *now = &g_array_index(new, Requirement, i);
-        if (now->covered == g_array_index(old, Requirement, i).covered ||
-            !is_in_scope(criterion, after, now))
+    for (guint i = 0; i < comparer->unchanged->len; i++) {
+        const FunctionChange *pair = &g_array_index(comparer->unchanged, FunctionChange, i);
+        if (!criterion_measures(comparer->criterion, pair->before->function) ||
+            !list_now(comparer, pair->after->function, new))
             continue;
-        g_autoptr(GString) text = g_string_new(NULL);
-        now->describe(now, after, text);
-        gaps_add(now->covered ? comparison->gained : comparison->lost, after, now->site->place,
-                 criterion->name, "%s", text->str);
+        g_array_set_size(old, 0);
+        comparer->criterion->list(pair->before->function, old);
+        for (guint j = 0; j < new->len; j++)
+            add_difference(comparer, pair->after->function, &g_array_index(new, Requirement, j),
+                           old->len != new->len                         ? WAS_PERHAPS_COVERED
+                           : g_array_index(old, Requirement, j).covered ? WAS_COVERED
+                                                                        : WAS_OPEN);
     }
 }
 
-static void compare(Comparison *comparison, FunctionChange change, const GPtrArray *wanted)
+static void compare_edited(const Comparer *comparer)
 {
-    const Function *before = change.before ? change.before->function : NULL;
-    const Function *after = change.after ? change.after->function : NULL;
-    if (!before || !after || !is_unchanged(before, after)) {
-        g_array_append_val(comparison->functions, change);
-        return;
+    g_autoptr(Ancestry) ancestry = ancestry_new(comparer->old, comparer->criterion);
+    g_autoptr(GArray) new = g_array_new(false, false, sizeof(Requirement));
+    for (guint i = 0; i < comparer->new->len; i++) {
+        const Outline *outline = comparer->new->pdata[i];
+        if (!list_now(comparer, outline->function, new))
+            continue;
+        g_autofree PastState *states = ancestry_trace(ancestry, outline, new);
+        for (guint j = 0; j < new->len; j++)
+            add_difference(comparer, outline->function, &g_array_index(new, Requirement, j),
+                           states[j]);
     }
-    for (guint i = 0; i < wanted->len; i++)
-        if (criterion_measures(wanted->pdata[i], before) &&
-            criterion_measures(wanted->pdata[i], after))
-            add_differences(comparison, wanted->pdata[i], before, after);
 }
 
-Comparison *comparison_new(const Coverage *before, const Coverage *after, const GPtrArray *wanted,
-                           bool feasible_only)
+static void note_unmeasured(const Comparer *comparer, const GArray *pairs)
+{
+    const Criterion *criterion = comparer->criterion;
+    for (guint i = 0; i < pairs->len && !comparer->comparison->unmeasured; i++) {
+        const FunctionChange *pair = &g_array_index(pairs, FunctionChange, i);
+        if (pair->before && pair->after && row_tally(pair->before, criterion)->covered > 0 &&
+            row_tally(pair->after, criterion)->unmeasured > 0)
+            comparer->comparison->unmeasured =
+                g_strdup_printf("%s was measured in '%s' then, but is not now", criterion->name,
+                                pair->after->function->name);
+    }
+}
+
+static void compare_under(Comparer *comparer, const Criterion *criterion, bool is_shown,
+                          const GArray *pairs)
+{
+    comparer->criterion = criterion;
+    comparer->is_shown = is_shown;
+    compare_unchanged(comparer);
+    compare_edited(comparer);
+    note_unmeasured(comparer, pairs);
+}
+
+static Outline *add_outline(GPtrArray *outlines, const Row *row)
+{
+    Outline *outline = row ? outline_new(row->function) : NULL;
+    if (outline)
+        g_ptr_array_add(outlines, outline);
+    return outline;
+}
+
+static void sort_functions(const Comparer *comparer, const GArray *pairs)
+{
+    for (guint i = 0; i < pairs->len; i++) {
+        const FunctionChange *pair = &g_array_index(pairs, FunctionChange, i);
+        comparer->comparison->shared_count += pair->before && pair->after;
+        if (function_is_unchanged(pair)) {
+            g_array_append_vals(comparer->unchanged, pair, 1);
+            continue;
+        }
+        g_array_append_vals(comparer->comparison->functions, pair, 1);
+        Outline *old = add_outline(comparer->old, pair->before);
+        Outline *new = add_outline(comparer->new, pair->after);
+        if (new)
+            new->counterpart = old;
+    }
+}
+
+Comparison *comparison_new(const Coverage *before, const Coverage *after,
+                           const ComparisonOptions *options)
 {
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison =
-        (Comparison){figures_new(before, feasible_only), figures_new(after, feasible_only),
-                     gaps_new(), gaps_new(), g_array_new(false, false, sizeof(FunctionChange))};
-    const GPtrArray *old = comparison->before->rows[BY_FUNCTION];
-    const GPtrArray *new = comparison->after->rows[BY_FUNCTION];
-    g_autofree const Row **partners = ZEROED(const Row *, new->len);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    pair_off(old, new, key_by_path, partners, taken);
-    pair_off(old, new, key_by_name, partners, taken);
-    for (guint i = 0; i < new->len; i++)
-        compare(comparison, (FunctionChange){partners[i], new->pdata[i]}, wanted);
-    for (guint i = 0; i < old->len; i++)
-        if (!g_hash_table_contains(taken, old->pdata[i]))
-            compare(comparison, (FunctionChange){old->pdata[i], NULL}, wanted);
+    *comparison = (Comparison){figures_new(before, options->feasible_only),
+                               figures_new(after, options->feasible_only),
+                               gaps_new(),
+                               gaps_new(),
+                               g_array_new(false, false, sizeof(FunctionChange)),
+                               .baseline = before};
+    g_autoptr(GArray) pairs = pair_functions(comparison->before, comparison->after);
+    g_autoptr(GArray) unchanged = g_array_new(false, false, sizeof(FunctionChange));
+    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func((GDestroyNotify)outline_free);
+    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func((GDestroyNotify)outline_free);
+    g_autoptr(GHashTable) losers = g_hash_table_new(NULL, NULL);
+    Comparer comparer = {comparison, options, unchanged, old, new, .losers = losers};
+    sort_functions(&comparer, pairs);
+    align_outlines(old, new);
+    for (guint i = 0; i < options->shown->len; i++)
+        compare_under(&comparer, options->shown->pdata[i], true, pairs);
+    for (size_t i = 0; options->checks_all && i < criterion_count; i++)
+        if (!g_ptr_array_find((GPtrArray *)options->shown, &criteria[i], NULL))
+            compare_under(&comparer, &criteria[i], false, pairs);
+    add_vanished(comparison->lost, pairs, after);
     gaps_sort(comparison->lost);
     gaps_sort(comparison->gained);
+    if (after->evidence)
+        comparison->evidence = comparison_new(before, after->evidence, options);
     return comparison;
 }
 
@@ -151,6 +167,8 @@ void comparison_free(Comparison *comparison)
     g_array_unref(comparison->lost);
     g_array_unref(comparison->gained);
     g_array_unref(comparison->functions);
+    g_free(comparison->unmeasured);
+    g_clear_pointer(&comparison->evidence, comparison_free);
     g_free(comparison);
 }
 

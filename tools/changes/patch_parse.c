@@ -355,7 +355,8 @@ static bool read_lines(Parser *parser)
 
 /* The whole */
 
-/* `next` is the first file behind it that is no submodule. A nested one is named from its parent. */
+/* `next` is the first file behind it that is no submodule. A nested one is named from its parent.
+ */
 static bool is_superseded(const Parser *parser, const PatchedFile *file, const PatchedFile *next)
 {
     if (file->kind == PATCHED_ONLY_IN)

@@ -18,7 +18,7 @@ typedef struct {
     char **columns, **missing, **annotate;
     char **gates, **file_gates;
     char *diff;
-    gboolean every_path, feasible_only, anomalies, excused, no_markers;
+    gboolean every_path, feasible_only, anomalies, excused, no_markers, fail_on_lost;
     SettingsChoice settings;
     CoverageOptions coverage;
 } Options;
@@ -68,6 +68,8 @@ static bool read_options(Options *options, int *argc, char ***argv)
                     "Exit with 1 if the total is lower"),
         OPTION_MANY("fail-under-file", &options->file_gates, "CRITERION=PERCENT",
                     "The same for each file"),
+        OPTION_FLAG("fail-on-lost", &options->fail_on_lost,
+                    "Exit with 1 if what the baseline covered is now uncovered"),
         OPTION_FLAG("count-failed", &coverage->count_failed, "Let failed tests count for gates"),
         OPTION_ONE("diff", 0, &options->diff, "REV|PATCH", "Count only what this change touched"),
         OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
@@ -126,6 +128,16 @@ static bool parse_gates(char **values, bool per_file, GArray *gates, GError **er
     return true;
 }
 
+static bool add_lost_gate(const Options *options, const Settings *settings, GError **error)
+{
+    if (!options->fail_on_lost && !settings->fail_on_lost)
+        return true;
+    g_array_append_vals(settings->gates, &(Gate){0}, 1);
+    return options->coverage.baselines ||
+           WRONG_CALL(error, "%sfail-on-lost needs --baseline DB, or the setting baseline",
+                      options->fail_on_lost ? "--" : "the setting ");
+}
+
 static bool check_formats(const Options *options, unsigned traits, GError **error)
 {
     if ((options->annotate || options->excused) && !(traits & FORMAT_SHOWS_ALL))
@@ -176,7 +188,8 @@ static bool understand(Options *options, Request *request, GError **error)
            parse_criteria(options->columns, settings->criteria, error) &&
            parse_criteria(options->missing, request->missing, error) &&
            parse_gates(options->gates, false, settings->gates, error) &&
-           parse_gates(options->file_gates, true, settings->gates, error);
+           parse_gates(options->file_gates, true, settings->gates, error) &&
+           add_lost_gate(options, settings, error);
 }
 
 static Status apply_gates(const Report *report)
@@ -184,7 +197,7 @@ static Status apply_gates(const Report *report)
     Status status = STATUS_OK;
     for (guint i = 0; i < report->gates->len; i++) {
         const Gate *gate = &g_array_index(report->gates, Gate, i);
-        g_autofree char *failure = gate_failure(gate, report->coverage, report->figures);
+        g_autofree char *failure = report_gate_failure(report, gate);
         if (failure) {
             complain("gate failed: %s", failure);
             status = STATUS_FAILED;
@@ -232,7 +245,7 @@ static Coverage *load_baseline(const Options *options, Coverage *coverage, Input
                                GError **error)
 {
     CoverageOptions same = options->coverage;
-    same.wants_tests = false;
+    same.wants_tests = same.is_judged = false;
     same.is_baseline = true;
     *inputs = inputs_read(same.baselines, NULL, error);
     g_autoptr(Coverage) baseline = *inputs ? coverage_new(*inputs, &same, error) : NULL;
@@ -266,9 +279,11 @@ static Status analyze(Options *options, char **paths, GError **error)
         return STATUS_BAD_INPUT;
     /* It is of the whole, so it comes ahead of --diff. */
     g_autoptr(GPtrArray) columns = report_columns(&request.report);
+    bool is_gated = options->fail_on_lost || request.settings.fail_on_lost;
+    ComparisonOptions compared = {columns, is_gated && request.report.columns->len == 0,
+                                  request.settings.feasible_only};
     g_autoptr(Comparison) comparison =
-        baseline ? comparison_new(baseline, coverage, columns, request.settings.feasible_only)
-                 : NULL;
+        baseline ? comparison_new(baseline, coverage, &compared) : NULL;
     request.report.comparison = comparison;
     return report_on(coverage, options, &request, error);
 }

@@ -19,6 +19,7 @@ typedef struct {
     Settings *settings;
     CoverageOptions *options;
     const char *directory;
+    bool has_baseline; /* from the command line, which replaces ours */
     guint value_count;
 } Target;
 
@@ -63,6 +64,12 @@ static bool set_build_dir(const Target *target, const char *value, G_GNUC_UNUSED
     return append(&target->options->build_directories, path_resolve_from(target->directory, value));
 }
 
+static bool set_baseline(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return target->has_baseline ||
+           append(&target->options->baselines, path_resolve_from(target->directory, value));
+}
+
 static bool set_root(const Target *target, const char *value, G_GNUC_UNUSED GError **error)
 {
     g_free(target->settings->root);
@@ -96,6 +103,11 @@ static bool set_flag(bool *flag, const char *value, GError **error)
 static bool set_feasible_only(const Target *target, const char *value, GError **error)
 {
     return set_flag(&target->settings->feasible_only, value, error);
+}
+
+static bool set_fail_on_lost(const Target *target, const char *value, GError **error)
+{
+    return set_flag(&target->settings->fail_on_lost, value, error);
 }
 
 static bool set_no_markers(const Target *target, const char *value, GError **error)
@@ -142,10 +154,12 @@ static const struct {
     {"path-map", set_path_map, TAKES_PATHS},
     {"debug-dir", set_debug_dir, TAKES_PATHS},
     {"build-dir", set_build_dir, TAKES_PATHS},
+    {"baseline", set_baseline, TAKES_PATHS},
     {"root", set_root, TAKES_PATHS},
     {"criteria", set_criterion, TAKES_NAMES},
     {"fail-under", set_gate, TAKES_NAMES},
     {"fail-under-file", set_file_gate, TAKES_NAMES},
+    {"fail-on-lost", set_fail_on_lost, TAKES_FLAG},
     {"feasible-only", set_feasible_only, TAKES_FLAG},
     {"no-markers", set_no_markers, TAKES_FLAG},
     {"only-run", set_only_run, TAKES_FLAG},
@@ -227,7 +241,8 @@ static bool read_file(const char *path, Settings *settings, CoverageOptions *opt
     g_autofree char *directory = g_path_get_dirname(path);
     options->sources.settled.directory = path_resolve(directory);
     settings->root = path_resolve(directory);
-    Target target = {settings, options, options->sources.settled.directory, 0};
+    Target target = {settings, options, options->sources.settled.directory,
+                     options->baselines != NULL, 0};
     for (guint i = 0; lines && lines[i]; i++)
         if (!read_line(&target, lines[i], error)) {
             g_autofree char *cause = text_to_short_line((*error)->message);

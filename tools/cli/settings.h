@@ -19,7 +19,7 @@ typedef struct {
     char *root;          /* its directory, unless it names another; NULL with no file */
     GPtrArray *criteria; /* Criterion */
     GArray *gates;       /* Gate */
-    bool feasible_only;
+    bool feasible_only, fail_on_lost;
 } Settings;
 
 /* Reads the chosen file, or else the nearest one from the current directory up, if there is any.

@@ -21,7 +21,8 @@ typedef struct {
     const Path *path;       /* or NULL */
     /* For a decision: the index of its truth table, and the rows that would complete it. */
     guint table;
-    GArray *further; /* guint; NULL for other gaps */
+    GArray *further;   /* guint; NULL for other gaps */
+    bool is_uncertain; /* of a loss: what the baseline covered may have been other code */
 } Gap;
 
 typedef struct {

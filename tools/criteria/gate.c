@@ -55,6 +55,8 @@ char *gate_add_proviso(char *text, const Coverage *coverage)
 
 char *gate_text(const Gate *gate, const Coverage *coverage)
 {
+    if (!gate->criterion)
+        return gate_add_proviso(g_strdup("nothing was lost since the baseline"), coverage);
     return gate_add_proviso(g_strdup_printf("%s is at least %.9g%%%s", gate->criterion->name,
                                             gate_percent(gate),
                                             gate->per_file ? " in each file" : ""),

@@ -1,13 +1,13 @@
-/* Gates: a least percentage for a criterion. */
+/* Gates: a least percentage for a criterion, or else that nothing is lost since a baseline. */
 #ifndef BLKFLOW_CRITERIA_GATE_H
 #define BLKFLOW_CRITERIA_GATE_H
 
 #include "tools/criteria/figures.h"
 
 typedef struct {
-    const Criterion *criterion;
-    uint64_t millionths; /* of a percent, so that comparing is exact */
-    bool per_file;       /* it holds for each file, and not for the total */
+    const Criterion *criterion; /* NULL for --fail-on-lost */
+    uint64_t millionths;        /* of a percent, so that comparing is exact */
+    bool per_file;              /* it holds for each file, and not for the total */
 } Gate;
 
 /* Reads CRITERION=PERCENT into a new element of an array. */
@@ -25,7 +25,7 @@ char *gate_add_proviso(char *text, const Coverage *coverage);
  * caller frees it. */
 char *gate_doubt(const Coverage *coverage);
 
-/* Why the gate fails, which the caller frees; NULL if it passes. */
+/* Why a gate on a criterion fails, which the caller frees; NULL if it passes. */
 char *gate_failure(const Gate *gate, const Coverage *coverage, const Figures *figures);
 
 #endif

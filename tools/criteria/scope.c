@@ -9,18 +9,6 @@ typedef struct {
     const void *data;
 } Search;
 
-/* PART_COUNT for a line or the function itself. */
-static Part part_of(const Function *function, const Site *site)
-{
-    for (Part part = 0; function && part < PART_COUNT; part++) {
-        guint count = function->parts[part].len;
-        if (count > 0 && (uintptr_t)site >= (uintptr_t)function_site(function, part, 0) &&
-            (uintptr_t)site <= (uintptr_t)function_site(function, part, count - 1))
-            return part;
-    }
-    return PART_COUNT;
-}
-
 static bool at_place(const Search *search, const Place *place)
 {
     return search->test(place, place->line, search->data);
@@ -128,7 +116,7 @@ static bool has_change(const Place *place, uint32_t last, G_GNUC_UNUSED const vo
 bool is_changed(const Function *function, const Site *site)
 {
     Search search = {function, has_change, NULL};
-    Part part = part_of(function, site);
+    Part part = function_part_of(function, site);
     if (!site->place.file->changes || rests_on(&search, site, part))
         return true;
     /* What an operand can show depends on the others. */
@@ -221,7 +209,7 @@ bool exclusion_applies(const Exclusion *exclusion, const Criterion *criterion,
 {
     Subject subject = {exclusion, criterion, .outcome = requirement->outcome};
     const Site *site = requirement->site;
-    Part part = part_of(function, site);
+    Part part = function_part_of(function, site);
     if (record_is_excused(subject, function, site, part))
         return true;
     /* A definition is left with nothing to reach if all its pairs are excused. */

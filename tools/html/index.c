@@ -75,7 +75,7 @@ static void print_notices(const Page *page)
     const Place nowhere = {0};
     for (guint i = 0; i < report->gates->len; i++) {
         const Gate *gate = &g_array_index(report->gates, Gate, i);
-        g_autofree char *failure = gate_failure(gate, coverage, report->figures);
+        g_autofree char *failure = report_gate_failure(report, gate);
         g_autofree char *text = gate_text(gate, coverage);
         print_notice(page, failure ? "bad" : "good", failure ? "Gate failed" : "Gate passed",
                      &nowhere, failure ? failure : text);

@@ -455,7 +455,8 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     if (options->wants_tests)
         find_tests_of_cells(coverage, units);
     const char *any_file = read_units(coverage, units);
-    check_sources(coverage);
+    if (!options->is_baseline)
+        check_sources(coverage);
     if (options->is_judged && !options->is_baseline)
         doubt_old_runs(coverage, choice, options->tests);
     if (options->is_judged && !options->count_failed)

@@ -171,6 +171,17 @@ const Site *source_line(const SourceFile *file, uint32_t line)
     return bsearch(&wanted, file->lines->data, file->lines->len, sizeof(Site), compare_lines);
 }
 
+Part function_part_of(const Function *function, const Site *site)
+{
+    for (Part part = 0; function && part < PART_COUNT; part++) {
+        guint count = function->parts[part].len;
+        if (count > 0 && (uintptr_t)site >= (uintptr_t)function_site(function, part, 0) &&
+            (uintptr_t)site <= (uintptr_t)function_site(function, part, count - 1))
+            return part;
+    }
+    return PART_COUNT;
+}
+
 guint function_line_index(const Function *function, const Place *place)
 {
     const Site *lines = (const Site *)function->lines->data;

@@ -245,6 +245,9 @@ void function_trim(Function *function);
 /* The start of a record of any part. */
 Site *function_site(const Function *function, Part part, guint index);
 
+/* The part that has this record. PART_COUNT for a line, the function itself, or no function. */
+Part function_part_of(const Function *function, const Site *site);
+
 /* Adds a copy of the function to `into`, and frees it. Records at the same place are summed and
  * the others are appended. */
 void function_unite(Function *into, Function *copy);

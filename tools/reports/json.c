@@ -113,9 +113,13 @@ static void fill_stale_run(json_object *object, const Report *report, guint inde
 static void fill_gate(json_object *object, const Report *report, guint index)
 {
     const Gate *gate = &g_array_index(report->gates, Gate, index);
-    g_autofree char *failure = gate_failure(gate, report->coverage, report->figures);
-    put_text(object, "criterion", gate->criterion->name);
-    put_real(object, "percent", gate_percent(gate));
+    g_autofree char *failure = report_gate_failure(report, gate);
+    put_text(object, "kind", gate->criterion ? "fail-under" : "fail-on-lost");
+    put_text(object, "criterion", gate->criterion ? gate->criterion->name : NULL);
+    if (gate->criterion)
+        put_real(object, "percent", gate_percent(gate));
+    else
+        put(object, "percent", NULL);
     put_flag(object, "per_file", gate->per_file);
     put_flag(object, "passed", !failure);
     put_text(object, "reason", failure);
@@ -215,8 +219,11 @@ static json_object *new_comparison(const Comparison *comparison)
     for (int is_gain = 0; is_gain < 2; is_gain++) {
         const GArray *gaps = is_gain ? comparison->gained : comparison->lost;
         json_object *list = put(object, is_gain ? "gained" : "lost", json_object_new_array());
-        for (guint i = 0; i < gaps->len; i++)
-            put_gap(append_object(list), &g_array_index(gaps, Gap, i), "criterion");
+        for (guint i = 0; i < gaps->len; i++) {
+            json_object *element = append_object(list);
+            put_gap(element, &g_array_index(gaps, Gap, i), "criterion");
+            put_flag(element, "certain", !g_array_index(gaps, Gap, i).is_uncertain);
+        }
     }
     json_object *list = put(object, "functions", json_object_new_array());
     for (guint i = 0; i < comparison->functions->len; i++) {

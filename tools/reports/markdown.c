@@ -91,7 +91,7 @@ static void print_gates(const Report *report, FILE *out)
 {
     for (guint i = 0; i < report->gates->len; i++) {
         const Gate *gate = &g_array_index(report->gates, Gate, i);
-        g_autofree char *failure = gate_failure(gate, report->coverage, report->figures);
+        g_autofree char *failure = report_gate_failure(report, gate);
         g_autofree char *text = failure ? g_strdup(failure) : gate_text(gate, report->coverage);
         fprintf(out, "%s- %s: ", i ? "" : "\n", failure ? "**Gate failed**" : "Gate passed");
         print_code(text, false, out);

@@ -69,6 +69,12 @@ GPtrArray *report_totals(const Report *report)
     return totals;
 }
 
+char *report_gate_failure(const Report *report, const Gate *gate)
+{
+    return gate->criterion ? gate_failure(gate, report->coverage, report->figures)
+                           : lost_gate_failure(report->comparison, report->coverage);
+}
+
 const char *report_path(const Report *report, const SourceFile *file)
 {
     const char *below = path_below(file->absolute, report->root);

@@ -68,6 +68,9 @@ FormatSaver save_html, save_sqlite;
 GPtrArray *report_columns(const Report *report);
 GPtrArray *report_totals(const Report *report);
 
+/* Why one of its gates fails, which the caller frees; NULL if it passes. */
+char *report_gate_failure(const Report *report, const Gate *gate);
+
 /* The file's path for other tools: from the root, or absolute if it lies outside. */
 const char *report_path(const Report *report, const SourceFile *file);
 
