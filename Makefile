@@ -53,7 +53,7 @@ DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(addprefix $(BUILD)/share/bash-completion/completions/,blkflow blkflow-analyze) \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools check demo torture compilers peers bench lint install uninstall dist clean
+.PHONY: all plugin runtime tools check file-systems demo torture compilers peers bench lint install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -158,6 +158,11 @@ WITH_BUILD = BUILD='$(abspath $(BUILD))' CC='$(CC)' CXX='$(CXX)'
 
 check: all
 	@$(WITH_BUILD) EXCEPT=:long_ testsuite/run $(TESTS)
+
+file-systems: all
+	@for type in overlayfs tmpfs ext4; do echo "== $$type"; \
+		$(WITH_BUILD) EXCEPT=:long_ FILE_SYSTEM=$$type testsuite/run runtime/ database/ inner/ trace/ || exit; \
+	done
 
 demo: all
 	@$(WITH_BUILD) testsuite/real/demo

@@ -69,6 +69,8 @@ int flavour_sigaction(int signal, const struct sigaction *action, struct sigacti
 long flavour_syscall(long number, const long arguments[SYS_ARGUMENTS])
 {
     const long *a = arguments;
+    if (number == SYS_execve && next.syscall)
+        return launch_by_syscall((const char *)a[0], (char *const *)a[1], (char *const *)a[2]);
     return next.syscall ? next.syscall(number, a[0], a[1], a[2], a[3], a[4], a[5])
                         : sys_raw(number, a);
 }

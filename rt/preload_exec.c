@@ -48,6 +48,12 @@ EXPORT int execve(const char *path, char *const arguments[], char *const given[]
     return next.execve(path, arguments, environment);
 }
 
+long launch_by_syscall(const char *path, char *const arguments[], char *const given[])
+{
+    REVISE(AT_FDCWD, path, given);
+    return next.syscall(SYS_execve, path, arguments, environment);
+}
+
 EXPORT int execv(const char *path, char *const arguments[])
 {
     char **given = environ;

@@ -40,4 +40,7 @@ extern Next next;
 /* Each wrapper calls this, since another library's constructor may come before ours. */
 void find_next(void);
 
+/* preload_exec.c: the wrapper of `syscall(SYS_execve, ...)`. */
+long launch_by_syscall(const char *path, char *const arguments[], char *const given[]);
+
 #endif

@@ -64,3 +64,8 @@ exits() {
 contains() {
     grep -qF -- "$2" "$1" || fail "no '$2' in $1:"$'\n'"$(head -n 30 "$1")"
 }
+
+# needs PACKAGE...: installs the Debian packages that are missing, for one test at a time.
+needs() {
+    flock "$ROOT/tools/install-packages" "$ROOT/tools/install-packages" "$@"
+}

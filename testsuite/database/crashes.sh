@@ -17,6 +17,10 @@ test_a_kill_at_each_system_call() {
     kill_victims each-call
 }
 
+test_a_process_stopped_at_any_system_call_holds_up_nobody() {
+    kill_victims stops
+}
+
 # The sizes are Duktape's. One run in ten has another input.
 test_a_thousand_runs_take_under_ten_megabytes() {
     build ../database/engine -O2 -DCOUNTERS=25000 -DFLAGS=15000 -DTABLE_SIZE=700000

@@ -139,6 +139,7 @@ static json_object *command_json(const Command *command)
     put_id(object, "id", command->id);
     put_setting(object, command);
     put_text(object, "test", command->test);
+    put_text(object, "loss", command->loss);
     put_text(object, "directory", command->directory);
     put_number(object, "status", command->exit_status);
     put_number(object, "signal", command->signal);
@@ -170,6 +171,10 @@ static void print_all(const GPtrArray *databases)
     for (guint i = 0; i < set->commands->len; i++)
         json_object_array_add(commands, command_json(set->commands->pdata[i]));
     put_number(all, "units", ((Database *)databases->pdata[0])->units->len);
+    json_object *losses = put_array(all, "losses");
+    const GPtrArray *causes = ((Database *)databases->pdata[0])->losses;
+    for (guint i = 0; i < causes->len; i++)
+        json_object_array_add(losses, json_object_new_string(causes->pdata[i]));
     json_object *notices = put_array(all, "notices");
     g_auto(GStrv) lines = run_set_notices(set);
     for (char **line = lines; *line; line++)

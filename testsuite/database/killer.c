@@ -1,9 +1,11 @@
-/* Kills ./victim and checks victim.blkdb after each kill. Usage: killer random|each-call RUNTIME
+/* Kills ./victim and checks victim.blkdb after each kill. Usage: killer random|each-call|stops
+ * RUNTIME
  *
  * "random" keeps 8 victims running and kills them at random moments until 200 have died of it.
  * "each-call" kills one victim at its first system call, the next at its second, and so on.
- * The database must be read without a warning. A victim that exited must have all its counts, and
- * a killed one those that the progress file vouches for.
+ * "stops" leaves them stopped there instead, has another run meanwhile, and lets all go on at the
+ * end. The database must be read without a warning. A victim that exited must have all its counts,
+ * and a killed one those that the progress file vouches for.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -88,6 +90,7 @@ static void check_database(void)
     GError *error = NULL;
     Database *database = database_read("victim.blkdb", &error);
     g_assert_no_error(error);
+    g_assert_cmpuint(database->losses->len, ==, 0);
     g_assert_cmpstr(database->warnings->len ? database->warnings->pdata[0] : NULL, ==, NULL);
     int found[MOST_VICTIMS] = {0};
     for (guint i = 0; i < database->runs->len; i++) {
@@ -131,21 +134,55 @@ static void kill_at_random(void)
     g_assert_cmpint(tally->kills, >=, KILLS);
 }
 
-/* A tracee stops after exec, and then on the way into and out of each call. */
+/* A tracee stops after exec, and then on the way into and out of each call. Returns its status. */
+static int advance(pid_t pid, int calls)
+{
+    int status = 0;
+    for (int stops = 0; waitpid(pid, &status, 0) == pid && WIFSTOPPED(status) && stops < 2 * calls;
+         stops++)
+        ptrace(PTRACE_SYSCALL, pid, NULL, NULL);
+    return status;
+}
+
+static void await_victim(int victim, pid_t pid)
+{
+    int status = 0;
+    g_assert_cmpint(waitpid(pid, &status, 0), ==, pid);
+    note_fate(victim, status);
+}
+
 static void kill_at_each_call(void)
 {
     for (int call = 0; tally->exits == 0; call++) {
         pid_t pid = start_victim(tally->victims++, true);
-        int status = 0, stops = 0;
-        while (waitpid(pid, &status, 0) == pid && WIFSTOPPED(status)) {
-            if (stops++ == 2 * call)
-                kill(pid, SIGKILL);
-            else
-                ptrace(PTRACE_SYSCALL, pid, NULL, NULL);
-        }
-        note_fate(call, status);
+        int status = advance(pid, call);
+        if (WIFSTOPPED(status) && kill(pid, SIGKILL) == 0)
+            await_victim(call, pid);
+        else
+            note_fate(call, status);
         check_database();
     }
+}
+
+static void stop_at_each_call(void)
+{
+    static pid_t stopped[MOST_VICTIMS];
+    for (int call = 0, status = W_STOPCODE(SIGTRAP); WIFSTOPPED(status); call++) {
+        int victim = tally->victims++;
+        pid_t pid = start_victim(victim, true);
+        status = advance(pid, call);
+        if (WIFSTOPPED(status))
+            stopped[victim] = pid;
+        else
+            note_fate(victim, status);
+        victim = tally->victims++;
+        await_victim(victim, start_victim(victim, false));
+        check_database();
+    }
+    for (int victim = 0; victim < tally->victims; victim++)
+        if (stopped[victim] && ptrace(PTRACE_DETACH, stopped[victim], NULL, NULL) == 0)
+            await_victim(victim, stopped[victim]);
+    g_assert_cmpint(tally->exits, ==, tally->victims);
 }
 
 int main(int argc, char **argv)
@@ -159,6 +196,8 @@ int main(int argc, char **argv)
     setenv("LD_PRELOAD", argv[2], 1);
     if (g_str_equal(argv[1], "random"))
         kill_at_random();
+    else if (g_str_equal(argv[1], "stops"))
+        stop_at_each_call();
     else
         kill_at_each_call();
     check_database();
@@ -167,5 +206,5 @@ int main(int argc, char **argv)
         midway += tally->fates[victim] == KILLED && progress[victim] > 0;
     printf("%d killed, %d of them after main began; %d exited\n", tally->kills, midway,
            tally->exits);
-    return midway == 0 || tally->exits == 0;
+    return (midway == 0 && tally->kills > 0) || tally->exits == 0;
 }

@@ -19,6 +19,10 @@ link_with_glib() {
         "${packages[@]}"
 }
 
+link_sanitized() {
+    link_with_glib "$@" -g -fsanitize=address,undefined -fno-sanitize-recover=all
+}
+
 # link_tool OUTPUT FLAG...: a program that uses the database code as it was built.
 link_tool() {
     link_with_glib "$@" "$BUILD"/obj/tools/database/*.o \
@@ -40,7 +44,7 @@ dump() {
 
 # fuzz DB: reads damaged copies of it under sanitizers.
 fuzz() {
-    link_with_glib fuzz -g -fsanitize=address,undefined -fno-sanitize-recover=all "$SUITE/database/fuzz.c" \
+    link_sanitized fuzz "$SUITE/database/fuzz.c" \
         "$ROOT"/tools/database/*.c "$ROOT"/rt/{attach,boundary,codec,lifeline,ring,seats,store,system}.c
     G_SLICE=always-malloc ./fuzz "$1" "${FUZZ_ROUNDS:-4000}"
 }
@@ -53,6 +57,13 @@ holds() {
     dump "${databases[@]}" >dump.json 2>warnings || fail "$(cat warnings)"
     [[ ! -s warnings ]] || fail "$(cat warnings)"
     same "$1" "$(jq -rcS "$2" dump.json)" "$2"
+}
+
+# is_incomplete CAUSE COMMAND...: it passes under blkflow run, which says and records that a run was lost.
+is_incomplete() {
+    exits 125 blkflow run -- "${@:2}"
+    grep -q "is incomplete.*$1" stderr || fail "no '$1' for ${*:2}: $(cat stderr)"
+    holds true ".commands[-1] | .status == 0 and (.loss | contains(\"$1\"))" blkflow.blkdb
 }
 
 size_of() {

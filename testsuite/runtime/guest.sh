@@ -111,6 +111,33 @@ test_a_full_disk() {
     holds '{"a.2":1,"a0":2}' .total
 }
 
+test_writes_to_closed_descriptors_fail() {
+    build processes
+    record ./processes closed
+    blkflow run --keep-output -- ./processes nothing <&- >&- 2>&-
+    blkflow merge -o blkflow.blkdb blkflow.blkdb processes.blkdb <&- >&- 2>&-
+    holds '{"a0":2,"a1":200}' .total blkflow.blkdb
+    exits 1 grep 'a line for' processes.blkdb
+}
+
+test_a_program_without_probes_makes_no_further_system_call() {
+    needs strace
+    "$CC" -shared -xc - -o empty.so <<<''
+    "$CC" -pthread -DPLAIN -xc - -o plain <<'C'
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+static void *idle(void *data) { return data; }
+int main(void) { pthread_t t; signal(SIGSEGV, SIG_DFL); pthread_create(&t, 0, idle, 0); fork(); }
+C
+    local library
+    for library in "$PWD/empty.so" "$BUILD/lib/librtblk.so"; do
+        strace -o calls -E BLKFLOW_DB=/db -E LD_PRELOAD="$library" ./plain
+        cut -d'(' -f1 calls | grep -E '^\w+$' | grep -vx 'mmap\|mprotect' >"${library##*/}.calls"
+    done
+    same "$(cat empty.so.calls)" "$(cat librtblk.so.calls)"
+}
+
 test_the_message_raises_no_signal() {
     build ends
     mkfifo pipe

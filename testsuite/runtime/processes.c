@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "rt/blkflow.h"
 #include "testsuite/runtime/unit.h"
 
 enum {
@@ -121,15 +123,59 @@ static void stops_its_children(void)
 }
 
 /* Counts and answers each line of its input. */
+static void answer_all(void)
+{
+    while (getchar() != EOF) {
+        counters[1]++;
+        CHECK(write(STDOUT_FILENO, "\n", 1) == 1);
+    }
+}
+
 static void serves(void)
 {
     if (fork() != 0)
         return;
     setsid();
-    while (getchar() != EOF) {
-        counters[1]++;
-        CHECK(write(STDOUT_FILENO, "\n", 1) == 1);
-    }
+    answer_all();
+}
+
+static void *answer(void *data)
+{
+    answer_all();
+    _exit(data != NULL);
+}
+
+/* The same in this process, or in a thread or raw clone that outlives it, and with no exit. */
+static void answers(void)
+{
+    pthread_t thread;
+    if (getenv("THREAD") && pthread_create(&thread, NULL, answer, NULL) == 0)
+        pthread_exit(NULL);
+    if (!getenv("CLONE") || syscall(SYS_clone, (long)SIGCHLD, 0L, 0L, 0L, 0L) == 0)
+        answer(NULL);
+}
+
+static void *keep_logging(void *done)
+{
+    while (!*(_Atomic bool *)done)
+        for (int fd = 0; fd <= STDERR_FILENO; fd++)
+            CHECK(write(fd, "a line for the log\n", 19) < 0 && errno == EBADF);
+    return NULL;
+}
+
+/* Each of these steps opens the database, while a thread writes to the closed descriptors. */
+static void logs_to_closed_descriptors(void)
+{
+    static _Atomic bool done;
+    pthread_t logger;
+    CHECK(close_range(0, STDERR_FILENO, 0) == 0);
+    CHECK(pthread_create(&logger, NULL, keep_logging, (void *)&done) == 0);
+    forks_in_turn();
+    for (int i = 0; i < 3000; i++)
+        blkflow_test_end(BLKFLOW_PASSED);
+    done = true;
+    pthread_join(logger, NULL);
+    CHECK(open("/dev/null", O_RDONLY) == 0);
 }
 
 static void forks_later(void)
@@ -261,6 +307,8 @@ int main(int argc, char **argv)
         {"turns", forks_in_turn},
         {"stop", stops_its_children},
         {"serve", serves},
+        {"answer", answers},
+        {"closed", logs_to_closed_descriptors},
         {"fork-later", forks_later},
         {"wander", wanders},
         {"drop", drops},

@@ -83,6 +83,29 @@ test_a_timeout_ends_every_process() {
     exits 3 blkflow run --timeout 100 -- ./ends exit
 }
 
+# The pipe ends only when all are gone. One is a daemon, and one ignores SIGTERM.
+test_killing_it_ends_every_process() {
+    local signal
+    mkfifo started output
+    for signal in KILL:9 TERM:15 HUP:1; do
+        rm -f blkflow.blkdb
+        blkflow run -- sh -c '(setsid sleep 1000 &); (trap "" TERM; echo >started; sleep 1000); true' >output &
+        exec 3<output
+        read -r <started
+        kill -"${signal%:*}" $!
+        exits $((128 + ${signal#*:})) wait $!
+        timeout 60 cat <&3
+        holds "[${signal#*:},false]" '.commands[] | [.signal, .timed_out]'
+    done
+}
+
+test_a_daemon_outlives_a_command_that_ends_by_itself() {
+    mkfifo later
+    blkflow run -- sh -c '(read -r _ <later; echo alive >later) >/dev/null 2>&1 &'
+    echo >later
+    same alive "$(timeout 60 cat later)"
+}
+
 test_a_command_that_cannot_start() {
     exits 127 blkflow run -- ./missing
     contains stderr 'cannot run ./missing: No such file or directory'

@@ -68,12 +68,11 @@ void broker_serve(void *data)
         if (recvfrom(broker->fd, &request, sizeof request - 1, 0, (struct sockaddr *)&asker,
                      &size) < 0)
             return;
-        if (request.head.password != broker->command.half[1])
-            continue;
-        if (request.head.loss)
+        bool is_ours = request.head.password == broker->command.half[1];
+        if (!request.head.loss)
+            answer(broker, is_ours ? request.text : "", &asker, size);
+        else if (is_ours)
             broker_note_loss(broker, request.text, (Problem)request.head.loss);
-        else
-            answer(broker, request.text, &asker, size);
     }
 }
 
