@@ -47,6 +47,7 @@ TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \
 	$(BUILD)/lib/blkflow++-$(GCC_VERSION).so
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(patsubst rt/%,$(BUILD)/include/%,$(wildcard rt/blkflow*.h))
+RUNTIME += $(if $(filter x86_64-%,$(shell $(TARGET_CC) -dumpmachine 2>&1)),$(BUILD)/lib/blkflow-i386/librtblk.so)
 TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(patsubst tools/share/%,$(BUILD)/lib/cmake/blkflow/%,$(wildcard tools/share/*.cmake)) \
@@ -96,6 +97,11 @@ $(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/target/rt/linked%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
 	$(TARGET_CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
 
+# An empty library, for the loader of a 32-bit helper to take in the runtime's place (rt/program.h).
+$(BUILD)/lib/blkflow-i386/librtblk.so:
+	@mkdir -p $(@D)
+	echo | $(TARGET_CC) -m32 -shared -nostdlib -xc - -o $@
+
 # One object file, which linkers accept under this name. From a true archive they would take
 # nothing, since instrumented code refers to the runtime only weakly.
 $(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/target/rt/preload%,$(RT_OBJECTS))
@@ -144,7 +150,8 @@ uninstall:
 		rm -f "$(DESTINATION)/$$file" || exit; \
 	done
 	rm -f "$(DESTINATION)"/lib/blkflow-[0-9]*.so "$(DESTINATION)"/lib/blkflow++-[0-9]*.so
-	for folder in "$(DESTINATION)/share/blkflow" "$(DESTINATION)/lib/cmake/blkflow"; do \
+	for folder in "$(DESTINATION)/share/blkflow" "$(DESTINATION)/lib/cmake/blkflow" \
+		"$(DESTINATION)/lib/blkflow-i386"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
 	done
 

@@ -135,7 +135,7 @@ bool access_hand_down(void)
 static bool note_in_database(Problem problem)
 {
     Store other = {0};
-    if (!own.header && open_any_way(&other, 0) != 0)
+    if (!own.header && open_any_way(&other, O_CREAT) != 0)
         return false;
     store_note_loss(own.header ? &own : &other, command(), problem);
     if (other.header)
@@ -158,7 +158,11 @@ void access_report_loss(const char *what, const char *name, Problem problem)
         report(what, name, problem);
 }
 
+/* Without the variable, the child would have had a database of its own name. */
 void access_report_child(const char *program, Problem problem)
 {
-    report("", program, problem);
+    if (setting(SETTING_DATABASE))
+        report("", program, problem);
+    else
+        guest_complain("", program, problem);
 }

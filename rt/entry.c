@@ -1,8 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /* The symbols that programs and the plugin's constructors refer to. They are weak, so that naming
  * librtblk.a twice in a link is no error. */
+#include <link.h>
+
 #include "rt/blkflow.h"
+#include "rt/note.h"
 #include "rt/runtime.h"
+
+__attribute__((section(".note.blkflow-runtime"), used, aligned(4))) static const struct {
+    ElfW(Nhdr) header;
+    char owner[sizeof NOTE_OWNER];
+} note = {{sizeof NOTE_OWNER, 0, RUNTIME_NOTE_TYPE}, NOTE_OWNER};
 
 EXPORT __attribute__((weak)) void blkflow_announce(void)
 {

@@ -5,17 +5,11 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-#include "rt/note.h"
 #include "rt/runtime.h"
 
 #pragma weak pthread_create
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-
-__attribute__((section(".note.blkflow-runtime"), used, aligned(4))) static const struct {
-    ElfW(Nhdr) header;
-    char owner[sizeof NOTE_OWNER];
-} note = {{sizeof NOTE_OWNER, 0, RUNTIME_NOTE_TYPE}, NOTE_OWNER};
 
 /* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
 extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));
@@ -45,6 +39,11 @@ bool flavour_can_record(void)
 bool flavour_misses_threads(void)
 {
     return pthread_create != NULL;
+}
+
+bool flavour_misses_libraries(void)
+{
+    return true;
 }
 
 extern EXPORT const Runtime blkflow_preloaded_runtime __attribute__((weak));

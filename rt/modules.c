@@ -218,31 +218,41 @@ static LoadedModule module_of(const struct dl_phdr_info *info)
                           .bias = info->dlpi_addr};
 }
 
-static int has_units(struct dl_phdr_info *info, size_t size, void *data)
+typedef struct {
+    uint32_t type;
+    int count;
+} Census;
+
+static int count_note(struct dl_phdr_info *info, size_t size, void *data)
 {
-    (void)size, (void)data;
+    (void)size;
+    Census *census = data;
     LoadedModule module = module_of(info);
-    NoteCursor first = units_of(&module);
-    return next_note(&first);
+    census->count +=
+        next_note(&(NoteCursor){.module = &module, .owner = NOTE_OWNER, .type = census->type});
+    return 0;
 }
 
-bool modules_exist(void)
+int modules_with_note(uint32_t type)
 {
-    return dl_iterate_phdr(has_units, NULL);
+    Census census = {type, 0};
+    dl_iterate_phdr(count_note, &census);
+    return census.count;
 }
 
-/* From version 2 on, the loader's list for debuggers leads to those of the other namespaces. A
- * library that has brought a runtime along has the first byte of its tail set. */
-const char *module_of_other_namespace(void)
+/* This goes by the loader's list for debuggers, which from version 2 on leads to those of the other
+ * namespaces. */
+const char *module_unannounced(bool in_all)
 {
     typedef struct Namespace {
         struct r_debug base;
         const struct Namespace *next;
     } Namespace;
     extern const Namespace first __asm__("_r_debug") __attribute__((weak));
-    for (const Namespace *space = &first && first.base.r_version >= 2 ? first.next : NULL; space;
-         space = space->next)
-        for (const struct link_map *map = space->base.r_map; map; map = map->l_next) {
+    for (const Namespace *space = &first; space;
+         space = first.base.r_version >= 2 ? space->next : NULL)
+        for (const struct link_map *map = space->base.r_map; map && (in_all || space != &first);
+             map = map->l_next) {
             const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)map->l_addr;
             uint32_t magic;
             memcpy(&magic, ELFMAG, sizeof magic);

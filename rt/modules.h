@@ -36,11 +36,12 @@ typedef struct {
     uint64_t child_pages; /* during a fork: the child's slot for it, or 0 */
 } LoadedModule;
 
-/* Whether any module has probes. These two make no system call unless they find one. */
-bool modules_exist(void);
+/* How many modules have a note of ours of this type. It makes no system call. */
+int modules_with_note(uint32_t type);
 
-/* The name of one that dlmopen has loaded, where no runtime hears of it; NULL if there is none. */
-const char *module_of_other_namespace(void);
+/* The name of a library with probes that no runtime has met; NULL if there is none. It looks among
+ * those of dlmopen, and with `in_all`, among the others too. */
+const char *module_unannounced(bool in_all);
 
 /* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those
  * that are gone out of `known`. Both hold LoadedModule. If `fresh` is NULL, new modules are left

@@ -23,7 +23,7 @@
 #define NOTE_TYPE 1
 #define NOTE_VERSION 1
 
-/* A program that has librtblk.a says so by an empty note of this type, in another section. */
+/* A module that has the runtime in it says so by an empty note of this type, in another section. */
 #define RUNTIME_NOTE_TYPE 2
 
 #define COUNTER_SECTION "blkflow_counters"

@@ -88,6 +88,11 @@ EXPORT long blkflow_preloaded_syscall(long number, const long arguments[SYS_ARGU
 }
 #endif
 
+bool flavour_misses_libraries(void)
+{
+    return false;
+}
+
 bool flavour_misses_threads(void)
 {
     return false;

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "rt/access.h"
 #include "rt/guest.h"
 #include "rt/preload_launch.h"
 #include "rt/preload_next.h"
@@ -26,52 +27,56 @@ static const char *search_path(void)
     return found;
 }
 
-static char *const *revised(int directory, const char *path, char *const *given, char **room)
+static char *const *revised(int directory, const char *path, char *const *arguments,
+                            char *const *given, char **room)
 {
     KEEP_ERRNO;
     if (!launch_is_watched() || !path)
         return given;
     Program program =
         directory == IN_PATH ? program_named(path, search_path()) : program_at(directory, path);
+    const char *lost = program_lost_through(program, arguments, search_path());
+    if (lost)
+        access_report_child(lost, PROBLEM_SET_ID);
     return launch_environment(program, path, given, room);
 }
 
 /* Declares `environment`, on the stack. */
-#define REVISE(directory, path, given)                                                             \
+#define REVISE(directory, path, arguments, given)                                                  \
     find_next();                                                                                   \
     char *room[launch_room(given)];                                                                \
-    char *const *environment = revised(directory, path, given, room)
+    char *const *environment = revised(directory, path, arguments, given, room)
 
 EXPORT int execve(const char *path, char *const arguments[], char *const given[])
 {
-    REVISE(AT_FDCWD, path, given);
+    REVISE(AT_FDCWD, path, arguments, given);
     return next.execve(path, arguments, environment);
 }
 
 long launch_by_syscall(const char *path, char *const arguments[], char *const given[])
 {
-    REVISE(AT_FDCWD, path, given);
+    REVISE(AT_FDCWD, path, arguments, given);
     return next.syscall(SYS_execve, path, arguments, environment);
 }
 
 EXPORT int execv(const char *path, char *const arguments[])
 {
     char **given = environ;
-    REVISE(AT_FDCWD, path, given);
+    REVISE(AT_FDCWD, path, arguments, given);
     return environment == given ? next.execv(path, arguments)
                                 : next.execve(path, arguments, environment);
 }
 
 EXPORT int execvpe(const char *name, char *const arguments[], char *const given[])
 {
-    REVISE(IN_PATH, name, given);
+    REVISE(IN_PATH, name, arguments, given);
     return next.execvpe(name, arguments, environment);
 }
 
 EXPORT int execvp(const char *name, char *const arguments[])
 {
     char **given = environ;
-    REVISE(IN_PATH, name, given);
+    REVISE(IN_PATH, name, arguments, given);
     return environment == given ? next.execvp(name, arguments)
                                 : next.execvpe(name, arguments, environment);
 }
@@ -79,13 +84,13 @@ EXPORT int execvp(const char *name, char *const arguments[])
 EXPORT int execveat(int directory, const char *path, char *const arguments[], char *const given[],
                     int flags)
 {
-    REVISE(directory == IN_PATH ? AT_FDCWD : directory, path, given);
+    REVISE(directory == IN_PATH ? AT_FDCWD : directory, path, arguments, given);
     return next.execveat(directory, path, arguments, environment, flags);
 }
 
 EXPORT int fexecve(int fd, char *const arguments[], char *const given[])
 {
-    REVISE(fd, "", given);
+    REVISE(fd, "", arguments, given);
     return next.fexecve(fd, arguments, environment);
 }
 
@@ -93,7 +98,7 @@ EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_acti
                        const posix_spawnattr_t *attributes, char *const arguments[],
                        char *const given[])
 {
-    REVISE(AT_FDCWD, path, given);
+    REVISE(AT_FDCWD, path, arguments, given);
     return next.posix_spawn(pid, path, actions, attributes, arguments, environment);
 }
 
@@ -101,7 +106,7 @@ EXPORT int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_act
                         const posix_spawnattr_t *attributes, char *const arguments[],
                         char *const given[])
 {
-    REVISE(IN_PATH, name, given);
+    REVISE(IN_PATH, name, arguments, given);
     return next.posix_spawnp(pid, name, actions, attributes, arguments, environment);
 }
 
@@ -119,7 +124,7 @@ static int exec_list(int directory, const char *path, const char *first, va_list
     for (size_t i = 0; i < count; i++)
         arguments[i] = i == 0 ? (char *)first : va_arg(list, char *);
     char *const *given = has_environment ? va_arg(list, char *const *) : environ;
-    REVISE(directory, path, given);
+    REVISE(directory, path, arguments, given);
     return (directory == IN_PATH ? next.execvpe : next.execve)(path, arguments, environment);
 }
 
@@ -156,7 +161,7 @@ static const char *revised_command(const char *command, Scratch *out)
 {
     KEEP_ERRNO;
     char **given = environ;
-    REVISE(AT_FDCWD, command ? SHELL : NULL, given);
+    REVISE(AT_FDCWD, command ? SHELL : NULL, NULL, given);
     if (environment == given)
         return command;
     bool fits = add_text(out, "export ");

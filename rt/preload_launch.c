@@ -11,7 +11,7 @@
 #include "rt/settings.h"
 
 enum {
-    LONGEST_NAME = 32
+    LONGEST_WORDS = 64 /* a variable's name, and what is added to its value beside paths */
 };
 
 /* The path that the loader found the runtime at; NULL if it was not preloaded. */
@@ -79,8 +79,7 @@ size_t launch_room(char *const *given)
     size_t text = sizeof SMUGGLED_VARIABLE + SETTING_COUNT + 1;
     for (Setting which = 0; runtime && which < SETTING_DATABASE; which++) {
         const char *value = value_in(given, which);
-        text +=
-            LONGEST_NAME + (value ? strlen(value) : 0) + strlen(runtime) + sizeof SANITIZER_OPTION;
+        text += LONGEST_WORDS + (value ? strlen(value) : 0) + 2 * strlen(runtime);
     }
     return count_entries(given) + SETTING_COUNT + 2 + text / sizeof(char *) + 1;
 }
@@ -156,18 +155,37 @@ static void smuggle_settings(Draft *draft, bool is_bare)
         smuggle(draft, SETTING_FILTERS, setting_entry(SETTING_FILTERS), SMUGGLED_WHOLE);
 }
 
-static void remove_runtime(Draft *draft, Item item)
+/* Puts `name`, which may be empty, in the place of the item. */
+static void replace_runtime(Draft *draft, Item item, const char *name)
 {
     char **place = setting_place(draft->entries, SETTING_PRELOAD);
     const char *value = value_in(draft->entries, SETTING_PRELOAD);
-    size_t size = item.start - *place - (item.start > value);
-    memcpy(draft->text, *place, size);
-    text_copy(draft->text + size, item.end + (item.start == value && *item.end));
-    *place = draft->text;
+    size_t size = item.start - *place - (!*name && item.start > value);
+    char *entry = memcpy(draft->text, *place, size);
+    const char *rest = item.end + (!*name && item.start == value && *item.end);
+    draft->text = text_copy(text_copy(entry + size, name), rest) + 1;
+    *place = entry;
     draft->has_changed = true;
     if (!*value_in(draft->entries, SETTING_PRELOAD))
         for (draft->count--; *place; place++)
             place[0] = place[1];
+}
+
+/* So the runtime passes through a program for i386 to what that starts. False if there is none. */
+static bool offer_placeholder(Draft *draft, Item item)
+{
+    size_t size = text_last_name(runtime) - runtime;
+    char path[2 * size + sizeof ":" NARROW_FOLDER "/" RUNTIME_NAME];
+    char *second = text_copy((char *)memcpy(path, runtime, size) + size, ":");
+    char *end = text_copy((char *)memcpy(second, runtime, size) + size, NARROW_FOLDER);
+    text_copy(end, "/" RUNTIME_NAME);
+    if (sys_call(SYS_faccessat, AT_FDCWD, second, R_OK) != 0)
+        return false;
+    *end = '\0';
+    replace_runtime(draft, item, RUNTIME_NAME);
+    if (!contains(value_in(draft->entries, SETTING_LIBRARY_PATH), NARROW_FOLDER))
+        smuggle_item(draft, SETTING_LIBRARY_PATH, path, end - path);
+    return true;
 }
 
 /* As the user that the process has become, and in its present root. */
@@ -188,8 +206,10 @@ static Problem revise(Draft *draft, Program program)
         smuggle_item(draft, SETTING_SANITIZER, SANITIZER_OPTION, strlen(SANITIZER_OPTION));
     if (loads || (program.has_runtime && program.kind != PROGRAM_SECURE))
         smuggle_settings(draft, !item.start);
-    if (!loads && item.start && (program.kind == PROGRAM_LOADS || program.kind == PROGRAM_FOREIGN))
-        remove_runtime(draft, item);
+    bool would_complain = program.kind == PROGRAM_LOADS || program.kind == PROGRAM_FOREIGN;
+    if (!loads && item.start &&
+        (would_complain || (program.kind == PROGRAM_NARROW && !offer_placeholder(draft, item))))
+        replace_runtime(draft, item, "");
     /* A linked runtime passes nothing on, so there the settings stay in sight. */
     if (loads && draft->is_smuggling) {
         text_copy(text_copy(draft->text, SMUGGLED_VARIABLE "="), draft->ways);

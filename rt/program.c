@@ -95,6 +95,8 @@ static ProgramKind kind_by_loader(const File *file, const Elf64_Phdr *segment, b
 {
     char path[LINE_SIZE] = "";
     size_t size = segment->p_filesz < sizeof path ? segment->p_filesz : sizeof path - 1;
+    if (own_header.e_machine == EM_X86_64 && file->head.narrow.e_machine == EM_386)
+        return PROGRAM_NARROW;
     if (!is_wide(file) || file->head.wide.e_machine != own_header.e_machine ||
         !read_at(file, path, size, segment->p_offset + segment->p_filesz - size))
         return PROGRAM_FOREIGN;
@@ -138,7 +140,8 @@ static Program read_elf(const File *file, const struct stat *status)
             read_notes(file, &segment, &program);
     if (program.kind == PROGRAM_LOADS && program.has_probes)
         program.kind = kind_by_loader(file, &loader, true);
-    if (program.kind != PROGRAM_FOREIGN && gains_rights(file->fd, status))
+    if ((program.kind == PROGRAM_LOADS || program.kind == PROGRAM_STATIC) &&
+        gains_rights(file->fd, status))
         program.kind = PROGRAM_SECURE;
     return program;
 }
@@ -154,6 +157,11 @@ static void find_interpreter(const File *file, char path[LINE_SIZE])
     *path = '\0';
 }
 
+static bool is_executable(const struct stat *status)
+{
+    return S_ISREG(status->st_mode) && status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+}
+
 /* Where the exec is going to fail, any answer will do. But posix_spawn may look in another
  * directory, and execvp gives what is no program to the shell, so it is the likeliest one. */
 Program program_at(int directory, const char *path)
@@ -162,8 +170,7 @@ Program program_at(int directory, const char *path)
     for (int depth = 0; depth < MOST_INTERPRETERS; depth++) {
         struct stat status;
         Problem problem = sys_stat(directory, path, &status);
-        if (problem || !S_ISREG(status.st_mode) ||
-            !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        if (problem || !is_executable(&status))
             return (Program){.kind = problem < 0 ? PROGRAM_UNKNOWN : PROGRAM_LOADS};
         File file = {.fd = *path ? (int)sys_call(SYS_openat, directory, path, O_RDONLY | O_CLOEXEC)
                                  : directory};
@@ -197,8 +204,7 @@ Program program_named(const char *name, const char *search)
             struct stat status;
             memcpy(path, next, length);
             text_copy(text_copy(path + length, length ? "/" : ""), name);
-            if (sys_stat(AT_FDCWD, path, &status) == 0 && S_ISREG(status.st_mode) &&
-                status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH))
+            if (sys_stat(AT_FDCWD, path, &status) == 0 && is_executable(&status))
                 return program_at(AT_FDCWD, path);
         }
         if (!*end)
@@ -214,4 +220,21 @@ Problem program_loss(Program program)
            : program.has_runtime            ? 0
            : program.kind == PROGRAM_STATIC ? PROBLEM_STATIC
                                             : PROBLEM_FOREIGN;
+}
+
+/* Whoever sets LD_PRELOAD on the way has seen to it. */
+const char *program_lost_through(Program program, char *const *arguments, const char *search)
+{
+    if (program.kind != PROGRAM_SECURE || !arguments || !*arguments)
+        return NULL;
+    while (*++arguments && !text_after(*arguments, "LD_PRELOAD=")) {
+        struct stat status;
+        if (text_last_name(*arguments) != *arguments &&
+            (sys_stat(AT_FDCWD, *arguments, &status) != 0 || !is_executable(&status)))
+            continue;
+        Program named = program_named(*arguments, search);
+        if (named.kind != PROGRAM_UNKNOWN)
+            return named.has_probes && !named.has_runtime ? *arguments : NULL;
+    }
+    return NULL;
 }

@@ -6,11 +6,16 @@
 
 #include "rt/system.h"
 
+/* Beside the runtime. It has an empty library of the same name for i386. If LD_PRELOAD has just
+ * that name, and LD_LIBRARY_PATH both folders, each loader takes the one that it can. */
+#define NARROW_FOLDER "blkflow-i386"
+
 typedef enum {
     PROGRAM_UNKNOWN, /* it cannot be read */
     PROGRAM_LOADS,   /* its loader will preload the runtime */
     PROGRAM_STATIC,
     PROGRAM_SECURE,  /* it gains rights, so its loader ignores LD_PRELOAD */
+    PROGRAM_NARROW,  /* it is for i386, and can preload only the placeholder in NARROW_FOLDER */
     PROGRAM_FOREIGN, /* its loader would complain of the runtime, or fail */
 } ProgramKind;
 
@@ -29,5 +34,9 @@ Program program_named(const char *name, const char *search);
 
 /* Why its run will be lost even if the runtime is in LD_PRELOAD, or 0. */
 Problem program_loss(Program program);
+
+/* For a program such as sudo, which gains rights and starts another without the runtime: the first
+ * of its arguments that names a program, if that has probes and so will be lost. Else NULL. */
+const char *program_lost_through(Program program, char *const *arguments, const char *search);
 
 #endif

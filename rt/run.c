@@ -312,12 +312,15 @@ void run_announce(void)
 {
     KEEP_ERRNO;
     run_starts();
-    if (!modules_exist())
+    if (modules_with_note(NOTE_TYPE) == 0)
         return;
     watch_forks();
     guest_enter();
     Scratch fresh = {0};
     modules_scan(&run.modules, &fresh);
+    /* If another runtime came first, it can record only if it is of this version. */
+    if (!run.has_tried && fresh.size == 0 && modules_with_note(RUNTIME_NOTE_TYPE) == 1)
+        access_report_loss("", program_invocation_name, PROBLEM_OTHER_RUNTIME);
     record_modules(&fresh);
     scratch_free(&fresh);
     look_for_threads();
@@ -354,6 +357,8 @@ void run_cross(const char *name, TestVerdict verdict)
     }
     guest_enter();
     Problem problem = test.size && !run.has_tried ? attach_all(&(Scratch){0}) : 0;
+    if (test.size && run.own.header && !run_is_own())
+        problem = PROBLEM_SHARED_RUN;
     if (problem)
         access_report_loss("in ", access_path(), problem);
     if (run_is_own())
@@ -510,9 +515,11 @@ void run_dies(int signal, uintptr_t instruction)
 void run_exits(void)
 {
     KEEP_ERRNO;
-    const char *unseen = module_of_other_namespace();
-    if (unseen)
-        access_report_loss("", unseen, PROBLEM_NAMESPACE);
+    const char *unseen = module_unannounced(flavour_misses_libraries());
+    if (unseen) {
+        run_starts();
+        access_report_loss("", unseen, PROBLEM_UNANNOUNCED);
+    }
     if (run_is_own()) {
         note_end();
         set_mark(MARK_FINISHED);

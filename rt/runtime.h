@@ -64,6 +64,8 @@ int flavour_sigaction(int signal, const struct sigaction *action, struct sigacti
 bool flavour_can_record(void);
 /* Whether a thread can start without a call of run_thread_starts. */
 bool flavour_misses_threads(void);
+/* Whether dlopen can load a library without a call of run_announce. */
+bool flavour_misses_libraries(void);
 
 /* A program with a linked runtime calls that, but the preloaded one may have taken its modules. */
 typedef struct {

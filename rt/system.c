@@ -40,7 +40,8 @@ const char *problem_text(Problem problem)
         [-PROBLEM_REPLACED] = "it was replaced while the program ran",
         [-PROBLEM_NOTE_VERSION] = "compiled by another version of blkflow",
         [-PROBLEM_LAYOUT] = "the linker did not give its counters whole pages",
-        [-PROBLEM_SET_ID] = "a program with probes is set-user-ID or set-group-ID",
+        [-PROBLEM_SET_ID] =
+            "a program with probes is set-user-ID or set-group-ID, or is started by one",
         [-PROBLEM_FILE_SYSTEM] = "its file system is not known to keep shared counts exact; record "
                                  "on a local disk or in /dev/shm, and merge to here",
         [-PROBLEM_SECCOMP] = "a seccomp filter forbids a system call that recording needs",
@@ -49,11 +50,15 @@ const char *problem_text(Problem problem)
         [-PROBLEM_FOREIGN] = "a program with probes is for another machine or C library",
         [-PROBLEM_NO_RUNTIME] =
             "a program with probes was started where it cannot read librtblk.so",
-        [-PROBLEM_SHARED_RUN] = "a child that shares its parent's run loaded a library with probes",
+        [-PROBLEM_SHARED_RUN] =
+            "a child that shares its parent's run loaded probes or began a test",
         [-PROBLEM_DELETED] = "the database was deleted or overwritten while the command ran",
         [-PROBLEM_KILLED] = "'blkflow run' did not record its end",
         [-PROBLEM_TOO_LARGE] = "larger than the limit of 16 GiB for a database",
-        [-PROBLEM_NAMESPACE] = "a library with probes was loaded by dlmopen",
+        [-PROBLEM_UNANNOUNCED] = "a library with probes came by dlmopen, or the linked runtime's "
+                                 "blkflow_announce is not exported",
+        [-PROBLEM_OTHER_RUNTIME] =
+            "a program has the librtblk.a of an earlier version; link it again",
     };
     /* Unlike strerror, this neither translates nor allocates. musl lacks it. */
 #pragma weak strerrordesc_np

@@ -39,7 +39,8 @@ enum {
     PROBLEM_DELETED = -16,
     PROBLEM_KILLED = -17,
     PROBLEM_TOO_LARGE = -18,
-    PROBLEM_NAMESPACE = -19,
+    PROBLEM_UNANNOUNCED = -19,
+    PROBLEM_OTHER_RUNTIME = -20,
 };
 
 const char *problem_text(Problem problem);

@@ -92,7 +92,9 @@ test_an_installation_with_a_space_in_its_path() {
     install -D "$BUILD/lib/librtblk.so" 'my tools/lib/librtblk.so'
     exits 0 'my tools/bin/blkflow' run -- env -i LD_LIBRARY_PATH=/a sh -c './ends; unset PWD; exec ./show'
     same LD_LIBRARY_PATH=/a "$(cat stdout stderr)"
-    holds 1 .total.a0
+    cp -r 'my tools' second
+    blkflow run -- second/bin/blkflow run -- ./ends
+    holds 2 .total.a0
 }
 
 test_helpers_that_are_static_or_for_musl() {
@@ -112,7 +114,7 @@ test_helpers_that_are_static_or_for_musl() {
     holds 1 .total.a0
 }
 
-test_host_a_32_bit_helper() {
+test_a_32_bit_helper() {
     [[ $(uname -m) == x86_64 ]] || return 0
     needs "gcc-$("$CC" -dumpversion)-multilib"
     helper narrow "$CC" -m32
@@ -123,9 +125,19 @@ test_host_a_32_bit_helper() {
         exits 0 blkflow run -- "$command"
         same '' "$(cat stderr)"
         exits 0 blkflow run -- sh -c "$command"
-        same '' "$(cat stderr; grep LD_PRELOAD stdout)"
+        same '' "$(cat stderr)"
     done
     unchanged env -i A=1 ./narrow
+    build ends
+    "$CC" -m32 -xc - -o starter <<<'int system(const char *); int main(int n, char **v) { return !!system(v[1]); }'
+    exits 0 blkflow run -- ./starter ./ends
+    exits 0 blkflow run -- sh -c './starter "./ends && ./starter ./ends"'
+    same '' "$(cat stderr)"
+    holds 3 .total.a0
+    install -D "$BUILD/bin/blkflow" bare/bin/blkflow
+    install -D "$BUILD/lib/librtblk.so" bare/lib/librtblk.so
+    exits 0 bare/bin/blkflow run -- sh -c ./narrow
+    same '' "$(cat stderr; grep LD_PRELOAD stdout)"
 }
 
 test_fuzzing_the_reader_of_programs() {

@@ -121,6 +121,25 @@ C
     is_incomplete dlmopen ./host ./libb.so
 }
 
+test_a_library_that_a_linked_runtime_does_not_hear_of() {
+    library libb.so b
+    "$CC" -include dlfcn.h -xc - -xnone "$BUILD/lib/librtblk.a" -o host <<<'int main(void) { return !dlopen("./libb.so", RTLD_NOW); }'
+    blkflow run --db host.blkdb -- ./host
+    exits 0 ./host
+    contains stderr 'blkflow_announce is not exported'
+    holds '[1,1]' '[.total.b1, (.losses | length)]'
+}
+
+# Like the release's, this one takes the modules before the preloaded one starts, and has no note.
+test_a_linked_runtime_of_an_earlier_version() {
+    library libb.so b
+    build ends "$BUILD/lib/librtblk.a" -Wl,--no-as-needed,-rpath,. -L. -lb
+    blkflow run -- ./ends
+    printf '\7' | dd of=ends bs=1 conv=notrunc status=none \
+        seek=$((0x$(objdump -h ends | awk '$2 == ".note.blkflow-runtime" { print $6 }') + 8))
+    is_incomplete 'an earlier version' ./ends
+}
+
 test_a_running_command_is_not_incomplete() {
     build_covered
     blkflow run -- sh -c './covered; blkflow-analyze --fail-under lines=100; cp blkflow.blkdb early.db'

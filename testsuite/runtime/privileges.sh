@@ -83,6 +83,14 @@ test_root_set_user_id_programs() {
     is_incomplete set-user-ID sh -c ./linked
 }
 
+test_root_a_program_such_as_sudo() {
+    build ends
+    install -m 4755 -o 65534 "$(type -P env)" sudo
+    blkflow run -- ./sudo -u ignored test -x ./ends
+    is_incomplete 'started by one' ./sudo -u ignored ./ends
+    is_incomplete 'started by one' sh -c './sudo A=/ ./ends'
+}
+
 test_root_a_runtime_that_the_child_cannot_read() {
     build ends
     install_here

@@ -45,7 +45,7 @@ static int record_and_exit(Command *command, const char *database)
     command->starter = getppid();
     pid_t parent = split_off_supervisor();
     if (!parent) {
-        complain("cannot run %s: %s", command->arguments[0], g_strerror(errno));
+        complain("cannot start a process: %s", g_strerror(errno));
         return harness_fail(command->harness, CANNOT_RUN);
     }
     int status = record_command(command, database, parent);

@@ -67,13 +67,18 @@ static int compare_compiled(gconstpointer a, gconstpointer b)
     return order ? order : memcmp(&left->key, &right->key, sizeof left->key);
 }
 
-/* A copy of a database may have been made while the command still ran. */
+/* A copy of a database may be from before a command's end, or before a late loss. */
+static int command_progress(const Command *command)
+{
+    return 2 * !((const CommandEntry *)command)->is_open + (command->loss != NULL);
+}
+
 static void collect_commands(RunSet *set, const Database *database)
 {
     for (guint i = 0; i < database->commands->len; i++) {
         Command *command = database->commands->pdata[i];
         const Command *other = g_hash_table_lookup(set->by_id, command->id);
-        if (!other || command->duration_ns >= other->duration_ns)
+        if (!other || command_progress(command) > command_progress(other))
             g_hash_table_insert(set->by_id, command->id, command);
     }
     for (guint i = 0; i < database->contexts->len; i++) {

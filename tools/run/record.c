@@ -41,10 +41,15 @@ static char **add_to_list(char **environment, const char *variable, const char *
 }
 
 /* LD_PRELOAD splits at spaces too, so a path with one has to go through the search path. */
-static char **add_runtime(char **environment, const char *runtime)
+static char **add_runtime(char **environment, const char *runtime, ProgramKind kind)
 {
-    if (strchr(runtime, ' ')) {
-        g_autofree char *folder = g_path_get_dirname(runtime);
+    g_autofree char *folder = g_path_get_dirname(runtime);
+    g_autofree char *narrow = g_build_filename(folder, NARROW_FOLDER, NULL);
+    if (kind == PROGRAM_FOREIGN || (kind == PROGRAM_NARROW && access(narrow, X_OK) != 0))
+        return environment;
+    if (kind == PROGRAM_NARROW)
+        environment = add_to_list(environment, "LD_LIBRARY_PATH", narrow, false);
+    if (kind == PROGRAM_NARROW || strchr(runtime, ' ')) {
         environment = add_to_list(environment, "LD_LIBRARY_PATH", folder, true);
         runtime = RUNTIME_NAME;
     }
@@ -69,11 +74,9 @@ static char **set_or_unset(char **environment, const char *variable, const char 
                  : g_environ_unsetenv(environment, variable);
 }
 
-/* `runtime` is NULL for a program that cannot load it. */
-static char **environment_for(const Command *command, const char *runtime, const char *database)
+static char **add_settings(char **environment, const Command *command, const char *database)
 {
     g_autofree char *id = id_to_text(command->id);
-    char **environment = runtime ? add_runtime(g_get_environ(), runtime) : g_get_environ();
     environment = set_or_unset(environment, COMMAND_VARIABLE, id);
     environment = set_or_unset(environment, INNER_VARIABLE, NULL);
     environment = set_or_unset(environment, "BLKFLOW_DB", database);
@@ -108,11 +111,14 @@ static void run(Command *command, const char *runtime, const char *database, Rec
 {
     Program program = program_named(command->arguments[0], g_getenv("PATH"));
     g_auto(GStrv) environment =
-        environment_for(command, program.kind == PROGRAM_FOREIGN ? NULL : runtime, database);
+        add_settings(add_runtime(g_get_environ(), runtime, program.kind), command, database);
     Relay *relay = command->keeps_output || harness_reads_output(command) ? relay_start() : NULL;
     Broker broker = broker_start(command, database, recording);
     if (program_loss(program))
         broker_note_loss(&broker, command->arguments[0], program_loss(program));
+    const char *lost = program_lost_through(program, command->arguments, g_getenv("PATH"));
+    if (lost)
+        broker_note_loss(&broker, lost, PROBLEM_SET_ID);
     supervise(command, &(Supervision){environment, parent, relay ? relay_pid(relay) : 0, broker.fd,
                                       broker_serve, &broker});
     broker_stop(&broker);

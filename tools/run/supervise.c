@@ -20,6 +20,7 @@
 
 #include "rt/system.h"
 #include "tools/cli/commands.h"
+#include "tools/database/secrets.h"
 
 #define SECOND INT64_C(1000000000)
 #define GRACE (2 * SECOND) /* from SIGTERM to SIGKILL */
@@ -249,7 +250,8 @@ static void start_command(Family *family, char **arguments, bool *has_failed)
         execvpe(arguments[0], arguments, family->supervision.environment);
     int error = errno;
     *has_failed = true;
-    complain("cannot run %s: %s", arguments[0], g_strerror(error));
+    g_autofree char *name = redact(arguments[0], NULL);
+    complain("cannot run %s: %s", name, g_strerror(error));
     if (family->child == 0)
         _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
     family->child = 0;
