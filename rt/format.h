@@ -92,6 +92,9 @@ typedef enum {
     RECORD_CONTEXT = 16, /* ContextHeader; the key is the command's */
     RECORD_COMPILED,     /* CompiledHeader, a key and a byte for each unit, path, problem */
     RECORD_SEARCHED,     /* empty; the key stands for a search that need not be made again */
+    /* And tools/database/lineage.h these. */
+    RECORD_DESCENT,  /* Descent */
+    RECORD_INCLUDES, /* for each header of a directory: IncludeHeader, path */
 } RecordKind;
 
 typedef struct {

@@ -97,6 +97,7 @@ test_configurations_that_share_a_path_and_a_test_name() {
     done
     for value in 0 1; do
         echo "#define WITH $value" >config.h
+        echo '#define LIMIT 1' >limit.h
         blkflow cc prog.c -o prog
         blkflow run --db header --test smoke -- ./prog
     done
@@ -113,18 +114,37 @@ test_an_edit_of_a_header_without_code_is_no_configuration() {
     blkflow run --db unnamed -- ./prog
     blkflow run --db named --test t -- ./prog
     BLKFLOW_DB=bare record ./prog
+    touch limit.h
+    passes unnamed
     echo '#define WITH 1' >>limit.h
+    fails_with 'limit.h has changed' unnamed
+    cp unnamed copy
     blkflow cc prog.c -o prog
-    fails_with 'has been rebuilt' unnamed
+    fails_with 'limit.h has changed' unnamed
+    fails_with 'has been rebuilt' bare
     blkflow run --db unnamed -- ./prog
     blkflow run --db named --test t -- ./prog
+    blkflow run --db copy -- ./prog
     BLKFLOW_DB=bare record ./prog
     local database
-    for database in unnamed named bare; do
+    for database in unnamed named copy bare; do
         same 'main:1 with:1' "$(calls $database)" $database
     done
     rm prog
     same 'main:1 with:1' "$(calls unnamed)"
+}
+
+test_a_source_with_only_data() {
+    echo 'int table[] = {0};' >table.c
+    echo 'extern int table[]; int main(void) { return table[0]; }' >check.c
+    blkflow cc check.c table.c -o check
+    blkflow run -- ./check
+    echo 'int table[] = {0, 1};' >table.c
+    fails_with 'table.c has changed'
+    blkflow cc check.c table.c -o check
+    blkflow run -- ./check
+    same main:1 "$(calls)"
+    passes
 }
 
 test_programs_in_work_directories_that_are_gone() {

@@ -78,6 +78,20 @@ test_across_databases_and_merges() {
     same 'a:0 b:0 main:1' "$(calls new)"
 }
 
+test_copies_of_a_database() {
+    build_prog
+    with ab --db cache --test t
+    cp cache one
+    cp cache two
+    JOB=1 with a --db one --test t
+    same 'a:1 b:0 main:1' "$(calls one)"
+    JOB=2 with n --db two --test t
+    blkflow merge --prune -o all cache one two
+    same 'a:1 b:0 main:2' "$(calls all)"
+    JOB=3 with b --db all --test t
+    same 'a:0 b:1 main:1' "$(calls all)"
+}
+
 test_shards_that_share_a_name() {
     build_prog
     WHAT=a blkflow run --db one --test t -- ./prog

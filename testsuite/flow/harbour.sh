@@ -13,8 +13,8 @@ chart passed dedupe.c plot.c track.c' \
 
     # The same programs, piped by the shell.
     blkflow run --db piped.blkdb -- sh -c './decode rejects <data/day.raw | ./dedupe | ./track data/names | ./monitor'
-    same "$(query .totals piped.blkdb)" "$(jq -c '.flows[1].coverage.totals' stdout)"
-    same "$(query .totals piped.blkdb)" "$(query .totals blkflow.blkdb --test 'alarms/*' --exclude plot.c)"
+    same "$(query .totals piped.blkdb --only-run)" "$(jq -c '.flows[1].coverage.totals' stdout)"
+    same "$(query .totals piped.blkdb --only-run)" "$(query .totals blkflow.blkdb --test 'alarms/*' --exclude plot.c)"
     same "$(./decode rejects <data/day.raw | wc -c)" "$(jq '.flows[1].connections[0].bytes' stdout)"
 
     # An earlier, better run of a test does not count.

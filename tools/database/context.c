@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "tools/database/contents.h"
+#include "tools/database/lineage.h"
 #include "tools/database/spans.h"
 
 CompiledFile *compiled_file_new(const char *path)
@@ -41,11 +42,6 @@ Key database_origin(const char *path)
     return key_of(text, strlen(text));
 }
 
-bool keys_equal(const Key *a, const Key *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
-}
-
 Problem store_put_context(Store *store, const Context *context)
 {
     ContextHeader header = context->header;
@@ -77,8 +73,8 @@ Problem store_put_compiled(Store *store, const CompiledFile *file)
     if (store_has(store, RECORD_COMPILED, file->key))
         return 0;
     const char *why = file->problem ? file->problem : "";
-    CompiledHeader header = {sizeof header, file->units->len, strlen(file->path), strlen(why),
-                             file->seen_ns, file->edited_ns,  file->origin};
+    CompiledHeader header = {sizeof header, file->units->len, strlen(file->path),
+                             strlen(why),   file->seen_ns,    file->origin};
     g_autoptr(GByteArray) rest = g_byte_array_new();
     for (guint i = 0; i < file->units->len; i++) {
         Key key;
@@ -119,7 +115,6 @@ static bool read_compiled(Database *database, const Record *record, GHashTable *
     file->key = record->key;
     file->problem = problem.size ? g_strndup((const char *)problem.bytes, problem.size) : NULL;
     file->seen_ns = header.seen_ns;
-    file->edited_ns = header.edited_ns;
     file->origin = header.origin;
     for (Span entry; take(&entries, sizeof(Key) + 1, &entry);) {
         StoredUnit *unit = g_hash_table_lookup(units, entry.bytes);
@@ -134,15 +129,29 @@ static bool read_compiled(Database *database, const Record *record, GHashTable *
     return true;
 }
 
+static bool read_record(Database *database, const Record *record, GHashTable *units)
+{
+    switch (record->kind) {
+    case RECORD_CONTEXT:
+        return read_context(database, record);
+    case RECORD_COMPILED:
+        return read_compiled(database, record, units);
+    case RECORD_DESCENT:
+        return read_descent(database, record->payload);
+    case RECORD_INCLUDES:
+        return read_includes(database, record->payload);
+    default:
+        return true;
+    }
+}
+
 void read_contexts(Database *database, GHashTable *units)
 {
     DatabaseEntry *entry = (DatabaseEntry *)database;
     for (guint i = 0; i < entry->records->len; i++) {
         const Record *record = &g_array_index(entry->records, Record, i);
-        unsigned kind = record->kind;
-        if ((kind == RECORD_CONTEXT && !read_context(database, record)) ||
-            (kind == RECORD_COMPILED && !read_compiled(database, record, units)))
-            database_warn(entry, "damaged: cannot use the %s at byte %" PRIu64,
-                          kind == RECORD_CONTEXT ? "context" : "compiled file", record->offset);
+        if (!read_record(database, record, units))
+            database_warn(entry, "damaged: cannot use the note on a command at byte %" PRIu64,
+                          record->offset);
     }
 }

@@ -25,7 +25,6 @@ typedef struct {
     uint32_t path_size;
     uint32_t problem_size;
     int64_t seen_ns;
-    int64_t edited_ns; /* when a header of its project had last changed; 0 if unknown */
     Key origin;
 } CompiledHeader;
 
@@ -36,7 +35,7 @@ typedef struct {
     char *problem;           /* why its units could not be read, or NULL */
     GPtrArray *units;        /* StoredUnit */
     GByteArray *was_current; /* by unit: its sources were then what it had been compiled from */
-    int64_t seen_ns, edited_ns;
+    int64_t seen_ns;
     Key origin;
 } CompiledFile;
 
@@ -47,15 +46,13 @@ void compiled_file_free(void *file);
 /* The same for each database that is ever at this path, and for none on another machine. */
 Key database_origin(const char *path);
 
-bool keys_equal(const Key *a, const Key *b);
-
 Problem store_put_context(Store *store, const Context *context);
 
 /* These two add nothing that is there already. A unit gets the form that the runtime gives it. */
 Problem store_put_unit(Store *store, const StoredUnit *unit, Key *key);
 Problem store_put_compiled(Store *store, const CompiledFile *file);
 
-/* Fills in the `contexts` and `compiled` of a database whose units have been read. */
+/* Fills in the lists from `contexts` on, in a database whose units have been read. */
 void read_contexts(Database *database, GHashTable *units);
 
 #endif

@@ -103,6 +103,8 @@ typedef struct {
     GPtrArray *losses; /* const char *: why runs that belong to none of the commands are missing */
     GPtrArray *contexts; /* Context (context.h) */
     GPtrArray *compiled; /* CompiledFile (likewise) */
+    GPtrArray *descents; /* Descent (lineage.h) */
+    GPtrArray *includes; /* Include (likewise) */
 } Database;
 
 /* Reads `path` without changing it, also while programs write to it. Fails, with a message that

@@ -2,18 +2,13 @@
 
 #include <string.h>
 
-#include "tools/database/context.h"
-
-/* The time of a file can lag behind the clock by a tick of the kernel. */
-#define TICK_NS INT64_C(10000000)
-
 /* What the builds that came later say, from the newest on. */
 typedef struct {
     UnitFilesCache *cache;
+    const Lineage *lineage;
     GHashTable *verdicts; /* from the ids of each build's units to whether it is outdated */
     GHashTable *files;    /* from each path to its newest UnitFile with a digest */
     GHashTable *units;    /* from each main source to its newest StoredUnit */
-    GPtrArray *edits;     /* Sighting: those that tell of headers */
     bool is_opaque;       /* one has a damaged table */
 } Later;
 
@@ -58,20 +53,6 @@ bool compiled_differently(const GPtrArray *a, const GPtrArray *b, UnitFilesCache
     return false;
 }
 
-/* The clocks and headers of another machine say nothing of this one's. */
-static bool saw_header_change(const Later *later, const Sighting *sighting)
-{
-    static const Key unknown;
-    for (guint i = 0; i < later->edits->len; i++) {
-        const Sighting *edit = later->edits->pdata[i];
-        if (edit->edited_ns > MAX(sighting->seen_ns, TICK_NS) - TICK_NS &&
-            (keys_equal(&edit->origin, &sighting->origin) || keys_equal(&edit->origin, &unknown) ||
-             keys_equal(&sighting->origin, &unknown)))
-            return true;
-    }
-    return false;
-}
-
 static bool is_outdated(const Later *later, const Sighting *sighting)
 {
     if (g_hash_table_size(later->verdicts) == 0)
@@ -89,7 +70,7 @@ static bool is_outdated(const Later *later, const Sighting *sighting)
         const StoredUnit *newest = g_hash_table_lookup(later->units, files->at[0].path);
         has_variant |= newest && !same_id(newest, sighting->units->pdata[i]);
     }
-    return has_variant && saw_header_change(later, sighting);
+    return has_variant && lineage_edited_since(later->lineage, sighting->origin, sighting->seen_ns);
 }
 
 static void take_in(Later *later, const GPtrArray *units)
@@ -105,21 +86,15 @@ static void take_in(Later *later, const GPtrArray *units)
     }
 }
 
-static void judge_path(const Sighting *sightings, guint count, UnitFilesCache *cache,
-                       GHashTable *outdated)
+static void judge_path(const Sighting *sightings, guint count, const Lineage *lineage,
+                       UnitFilesCache *cache, GHashTable *outdated)
 {
     g_autoptr(GHashTable) verdicts =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) units = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) edits = g_ptr_array_new();
-    Later later = {cache, verdicts, files, units, edits, false};
-    for (guint i = 0; i < count; i++)
-        if (sightings[i].edited_ns)
-            g_ptr_array_add(edits, (void *)&sightings[i]);
+    Later later = {cache, lineage, verdicts, files, units, false};
     for (const Sighting *sighting = sightings; sighting < sightings + count; sighting++) {
-        if (sighting->is_witness)
-            continue;
         g_autoptr(GBytes) ids = sorted_unit_ids(sighting->units);
         if (!g_hash_table_contains(verdicts, ids)) {
             bool verdict = is_outdated(&later, sighting);
@@ -138,18 +113,16 @@ static int compare_sightings(gconstpointer a, gconstpointer b)
     return order ? order : (left->seen_ns < right->seen_ns) - (left->seen_ns > right->seen_ns);
 }
 
-GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache)
+GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, UnitFilesCache *cache)
 {
     GHashTable *outdated = g_hash_table_new(NULL, NULL);
     g_array_sort(sightings, compare_sightings);
     const Sighting *all = (const Sighting *)sightings->data;
     for (guint first = 0, end; first < sightings->len; first = end) {
-        guint builds = 0;
-        for (end = first; end < sightings->len && g_str_equal(all[end].path, all[first].path);
-             end++)
-            builds += !all[end].is_witness;
-        if (builds > 1)
-            judge_path(all + first, end - first, cache, outdated);
+        for (end = first; end < sightings->len && g_str_equal(all[end].path, all[first].path);)
+            end++;
+        if (end - first > 1)
+            judge_path(all + first, end - first, lineage, cache, outdated);
     }
     return outdated;
 }

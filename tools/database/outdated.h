@@ -5,12 +5,13 @@
  * if their units are, so linking again changes nothing.
  *
  * A table has no digest of a header with only macros, types or data. So where a later build has
- * other code for an unchanged source, the times decide: if any header of the project has changed
- * since the earlier build was last seen, that is outdated.
+ * other code for an unchanged source, the earlier is outdated if any header of the project has been
+ * edited since that was last seen.
  */
 #ifndef BLKFLOW_OUTDATED_H
 #define BLKFLOW_OUTDATED_H
 
+#include "tools/database/lineage.h"
 #include "tools/database/unit_files.h"
 
 /* A time at which a build was at a path. */
@@ -19,13 +20,11 @@ typedef struct {
     const char *path;
     const GPtrArray *units; /* StoredUnit */
     int64_t seen_ns;
-    int64_t edited_ns; /* of the headers beside it, if they are the same ones as ever; else 0 */
-    Key origin;        /* of the database that tells of it; zero if that is unknown */
-    bool is_witness;   /* it only tells of the headers, and outdates nothing by itself */
+    Key origin; /* of the database that tells of it; zero if that is unknown */
 } Sighting;
 
 /* The set of the owners whose builds are outdated. It sorts `sightings`. */
-GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache);
+GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, UnitFilesCache *cache);
 
 /* Whether a source is compiled to different code in two arrays of StoredUnit. */
 bool compiled_differently(const GPtrArray *a, const GPtrArray *b, UnitFilesCache *cache);

@@ -76,8 +76,8 @@ static bool repeats(const RunSet *set, const Execution *earlier, const Execution
     uint64_t interval = (uint64_t)later->command->start_ns - (uint64_t)earlier->command->start_ns;
     return !earlier->command->is_running &&
            interval >= (uint64_t)MAX(earlier->command->duration_ns, 0) &&
-           (!then || keys_equal(&then->origin, &now->origin) ||
-            keys_equal(&then->environment, &now->environment)) &&
+           (!then || lineage_descends(set->lineage, now->origin, then->origin) ||
+            same_key(then->environment, now->environment)) &&
            !is_other_configuration(set, earlier, later);
 }
 
@@ -104,11 +104,9 @@ static void replace_outside(const Execution *execution, GHashTable *replaced)
  * whether nothing is left that a further command could replace. */
 static bool replace(const Execution *earlier, const Execution *later, GHashTable *replaced)
 {
-    static const Key none;
-    const Key *filter = &later->context->filter;
-    bool is_filtered = !keys_equal(filter, &none);
-    bool covers =
-        !is_filtered || (earlier->context && keys_equal(filter, &earlier->context->filter));
+    Key filter = later->context->filter;
+    bool is_filtered = !same_key(filter, (Key){{0}});
+    bool covers = !is_filtered || (earlier->context && same_key(filter, earlier->context->filter));
     bool is_whole = covers && earlier->command->test, is_done = true;
     for (guint i = 0; i < earlier->runs->len; i++) {
         Run *run = earlier->runs->pdata[i];

@@ -4,7 +4,7 @@
  * The later one replaces the earlier unless
  *
  *   - it was given --add, began before that had ended, or has no context;
- *   - they were recorded in different databases and with different environments, as shards are;
+ *   - its database did not hold that, and their environments differ, as those of shards do;
  *   - it ran another configuration of a program.
  *
  * A named command is replaced whole. Of an unnamed one, and where a filter chose other tests, only

@@ -66,6 +66,7 @@ static int compare_records(gconstpointer a, gconstpointer b)
     return memcmp(first, second, sizeof first);
 }
 
+/* Those of lineage.h go with these, since they are copied as they are. */
 static bool is_unknown(unsigned kind)
 {
     return kind > RECORD_SLOT && (kind < RECORD_CONTEXT || kind > RECORD_SEARCHED);

@@ -168,21 +168,19 @@ static void judge_builds(RunSet *set, const GArray *more)
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
     for (guint i = 0; i < set->compiled->len; i++) {
         const CompiledFile *file = set->compiled->pdata[i];
-        Sighting seen = {file,         file->path, file->units, file->seen_ns, file->edited_ns,
-                         file->origin, false};
+        Sighting seen = {file, file->path, file->units, file->seen_ns, file->origin};
         g_array_append_val(sightings, seen);
     }
-    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->files);
+    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->lineage, set->files);
     move_members(set->compiled, outdated, set->outdated_compiled);
-    for (guint i = 0; i < sightings->len; i++)
-        g_array_index(sightings, Sighting, i).is_witness = true;
+    g_array_set_size(sightings, 0);
     if (more)
         g_array_append_vals(sightings, more->data, more->len);
     run_set_add_loads(set, set->current, sightings);
-    set->outdated = find_outdated_builds(sightings, set->files);
+    set->outdated = find_outdated_builds(sightings, set->lineage, set->files);
 }
 
-RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)
+RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray *sightings)
 {
     RunSet *set = g_new(RunSet, 1);
     *set = (RunSet){.stale = g_ptr_array_new(),
@@ -193,6 +191,7 @@ RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)
                     .repeated = g_hash_table_new(NULL, NULL),
                     .by_id = key_table_new(NULL),
                     .contexts = key_table_new(NULL),
+                    .lineage = lineage,
                     .files = unit_files_cache_new()};
     g_autoptr(GHashTable) runs = key_table_new(NULL);
     g_autoptr(GHashTable) compiled = key_table_new(NULL);
@@ -213,7 +212,7 @@ RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)
 
 RunSet *run_set_new(const GPtrArray *databases)
 {
-    return run_set_with(databases, NULL);
+    return run_set_with(databases, lineage_new(databases), NULL);
 }
 
 void run_set_free(RunSet *set)
@@ -229,6 +228,7 @@ void run_set_free(RunSet *set)
         g_ptr_array_unref(lists[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
+    lineage_free(set->lineage);
     g_free(set);
 }
 

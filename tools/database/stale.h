@@ -25,14 +25,16 @@ typedef struct {
     GHashTable *repeated;         /* from a Command to the latest that has repeated it */
     GHashTable *by_id;            /* Command */
     GHashTable *contexts;         /* Context, by the id of its command */
+    Lineage *lineage;
     UnitFilesCache *files;
 } RunSet;
 
 /* `databases` holds Database pointers, which must outlive the result. */
 RunSet *run_set_new(const GPtrArray *databases);
 
-/* The same with more to go by than the runs: an array of Sighting, or NULL. */
-RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings);
+/* The same with more to go by: their lineage, which it takes over, and further Sightings or NULL.
+ */
+RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray *sightings);
 
 void run_set_free(RunSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunSet, run_set_free)

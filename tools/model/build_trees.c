@@ -37,7 +37,7 @@ struct BuildTrees {
     bool has_build;      /* among them */
     GHashTable *asked;   /* the directories and pairs of them that were added */
     GHashTable *visited; /* from each directory to 1 + the depth that was left there */
-    GHashTable *edits;   /* from each project to its last edit */
+    GHashTable *headed;  /* both again, for the search for headers */
 };
 
 static void clear_root(void *root)
@@ -51,7 +51,7 @@ BuildTrees *build_trees_new(void)
     *trees = (BuildTrees){.roots = g_array_new(false, false, sizeof(Root)),
                           .asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           .visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .edits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                          .headed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(trees->roots, clear_root);
     return trees;
 }
@@ -61,7 +61,7 @@ void build_trees_free(BuildTrees *trees)
     g_array_unref(trees->roots);
     g_hash_table_unref(trees->asked);
     g_hash_table_unref(trees->visited);
-    g_hash_table_unref(trees->edits);
+    g_hash_table_unref(trees->headed);
     g_free(trees);
 }
 
@@ -297,13 +297,12 @@ static bool is_header(const char *name)
     return dot && g_strv_contains(header_extensions, dot + 1) && !g_str_equal(name, "config.h");
 }
 
-static void note_edit(const char *path, const struct stat *status, void *latest)
+static void visit_unless_generated(const char *path, const struct stat *status, void *data)
 {
-    if (nanoseconds_of(status->st_ctim) <= *(int64_t *)latest)
-        return;
+    const Walk *outer = data;
     g_autofree char *template = g_strconcat(path, ".in", NULL);
     if (access(template, F_OK) != 0)
-        *(int64_t *)latest = nanoseconds_of(status->st_ctim);
+        outer->visit(path, status, outer->data);
 }
 
 static char *find_project(const char *here, const char *there)
@@ -321,26 +320,17 @@ static char *find_project(const char *here, const char *there)
     return top;
 }
 
-int64_t build_trees_last_edit(BuildTrees *trees, const char *program, const char *source)
+void build_trees_visit_headers(BuildTrees *trees, const char *program, const char *source,
+                               FileVisitor *visit, void *data)
 {
     g_autofree char *here = directory_of(program), *there = directory_of(source);
-    g_autofree char *pair = g_strjoin("\n", here, there, NULL);
-    const int64_t *known = g_hash_table_lookup(trees->edits, pair);
-    if (known)
-        return *known;
+    if (!g_hash_table_add(trees->headed, g_strjoin("\n", here, there, NULL)))
+        return;
     g_autofree char *project = find_project(here, there);
-    known = g_hash_table_lookup(trees->edits, project);
-    int64_t latest = known ? *known : 0;
-    if (!known) {
-        g_autoptr(GHashTable) visited =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        Walk walk = {is_header, note_edit, &latest, visited, .skips_builds = true};
-        walk_tree(&walk, project,
-                  is_shared(project)    ? 0
-                  : is_project(project) ? ANY_DEPTH
-                                        : PLAIN_DEPTH);
-        g_hash_table_insert(trees->edits, g_strdup(project), g_memdup2(&latest, sizeof latest));
-    }
-    g_hash_table_insert(trees->edits, g_steal_pointer(&pair), g_memdup2(&latest, sizeof latest));
-    return latest;
+    Walk walk = {is_header, visit_unless_generated, &(Walk){.visit = visit, .data = data},
+                 trees->headed, .skips_builds = true};
+    walk_tree(&walk, project,
+              is_shared(project)    ? 0
+              : is_project(project) ? ANY_DEPTH
+                                    : PLAIN_DEPTH);
 }

@@ -26,15 +26,25 @@ SourceState unit_state(const Coverage *coverage, const RunSet *set, const Stored
 
 /* Which runs are stale */
 
-/* Runs that no `blkflow run` started come with no word of the headers. They matter only where a
- * path has had several builds. */
-static void add_witnesses(GArray *sightings, const Inputs *inputs, char **maps)
+static void note_change(G_GNUC_UNUSED const char *path, const struct stat *status, void *latest)
+{
+    *(int64_t *)latest = MAX(*(int64_t *)latest, changed_by(status));
+}
+
+/* No database tells of the headers for runs that no `blkflow run` started, nor for a named ELF
+ * file. There the times of the files have to do. They matter only where a path has had several
+ * builds. */
+static void add_edits(Lineage *lineage, const GArray *named, const Inputs *inputs, char **maps)
 {
     g_autoptr(Survey) survey = survey_new(NULL, NULL);
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < sightings->len; i++)
-        g_hash_table_insert(firsts, (void *)g_array_index(sightings, Sighting, i).path,
-                            (void *)g_array_index(sightings, Sighting, i).units);
+    g_autoptr(GHashTable) operands = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < named->len; i++) {
+        const Sighting *binary = &g_array_index(named, Sighting, i);
+        g_hash_table_insert(firsts, (void *)binary->path, (void *)binary->units);
+        g_hash_table_add(operands, (void *)binary->units);
+    }
+    int64_t latest = 0;
     for (guint i = 0; i < inputs->databases->len; i++) {
         const Database *database = inputs->databases->pdata[i];
         for (guint j = 0; j < database->modules->len; j++) {
@@ -44,12 +54,10 @@ static void add_witnesses(GArray *sightings, const Inputs *inputs, char **maps)
                 g_hash_table_insert(firsts, module->path, module->units);
             if (!first || same_units(first, module->units) || access(module->path, F_OK) != 0)
                 continue;
-            Sighting witness = {.path = module->path,
-                                .edited_ns =
-                                    survey_last_edit(survey, module->path, module->units, maps),
-                                .origin = database_origin(database->path),
-                                .is_witness = true};
-            g_array_append_val(sightings, witness);
+            survey_includes(survey, module->path, module->units, maps, note_change, &latest);
+            lineage_add_edit(lineage, (Key){{0}}, latest);
+            if (g_hash_table_contains(operands, first))
+                lineage_add_edit(lineage, database_origin(database->path), latest);
         }
     }
 }
@@ -149,9 +157,10 @@ RunSet *sort_runs(Coverage *coverage, const Inputs *inputs, const CoverageOption
         if (binary->units->len > 0)
             g_array_append_val(sightings, named);
     }
+    Lineage *lineage = lineage_new(inputs->databases);
     if (!options->is_baseline)
-        add_witnesses(sightings, inputs, options->sources.path_maps);
-    RunSet *set = run_set_with(inputs->databases, sightings);
+        add_edits(lineage, sightings, inputs, options->sources.path_maps);
+    RunSet *set = run_set_with(inputs->databases, lineage, sightings);
     drop_trials(set, coverage->sources);
     if (!options->is_baseline)
         outdate_by_disk(coverage, set);
@@ -160,6 +169,24 @@ RunSet *sort_runs(Coverage *coverage, const Inputs *inputs, const CoverageOption
 
 /* What fails a gate */
 
+/* Nothing says whether a header is in use, so one that no program needs is never compiled again.
+ * Hence it is enough that tests have run since the edit. */
+static void add_edited_includes(Coverage *coverage, const RunSet *set, GHashTable *changed)
+{
+    const GPtrArray *runs = set->current, *includes = set->lineage->includes;
+    for (guint i = 0; runs->len > 0 && i < includes->len; i++) {
+        Include *include = includes->pdata[i];
+        g_autofree char *path = sources_locate(coverage->sources, include->path);
+        struct stat status;
+        if (stat(path, &status) == 0 &&
+            changed_by(&status) > ((const Run *)runs->pdata[runs->len - 1])->start_ns &&
+            sources_select(coverage->sources, path) &&
+            sources_check(coverage->sources, include->path, include->header.digest) ==
+                SOURCE_CHANGED)
+            g_hash_table_add(changed, include->path);
+    }
+}
+
 /* The files that the report shows have been looked at. A test's own code need not be among them. */
 static void doubt_sources(Coverage *coverage, const RunSet *set, const GArray *loads)
 {
@@ -167,13 +194,14 @@ static void doubt_sources(Coverage *coverage, const RunSet *set, const GArray *l
     for (guint i = 0; i < loads->len; i++)
         any_file(coverage, set, g_array_index(loads, Sighting, i).owner, SOURCE_CHANGED,
                  g_hash_table_add, changed);
+    add_edited_includes(coverage, set, changed);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(changed), (GCompareFunc)strcmp);
     for (const GList *path = paths; path; path = path->next) {
         const SourceFile *file = sources_intern(coverage->sources, path->data, 0);
         if (!g_hash_table_contains(coverage->doubted, file->absolute))
             coverage_doubt(coverage,
-                           "%s has changed since a program that ran was compiled; rebuild all "
-                           "programs and run the tests again",
+                           "%s has changed since the tests were built; rebuild all programs and "
+                           "run them again",
                            file->name);
     }
 }
@@ -191,15 +219,23 @@ static bool is_loaded(const GArray *loads, const Binary *binary)
 static void doubt_programs(Coverage *coverage, const GArray *loads)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *first = NULL;
+    guint count = 0;
     for (guint i = 0; i < loads->len; i++) {
         const char *path = g_array_index(loads, Sighting, i).path;
         Binary *binary = g_hash_table_add(paths, (void *)path) && is_binary(path)
                              ? binary_read(path, NULL)
                              : NULL;
-        if (binary && binary->units->len > 0 && !is_loaded(loads, binary))
-            coverage_doubt(coverage, "%s has been rebuilt since it ran; run the tests again", path);
+        if (binary && binary->units->len > 0 && !is_loaded(loads, binary) && count++ == 0)
+            first = path;
         g_clear_pointer(&binary, binary_free);
     }
+    if (count == 1)
+        coverage_doubt(coverage, "%s has been rebuilt since it ran; run the tests again", first);
+    else if (count > 1)
+        coverage_doubt(coverage,
+                       "%s and %u more have been rebuilt since they ran; run the tests again",
+                       first, count - 1);
 }
 
 /* A test that its command no longer runs has been removed. */
@@ -208,7 +244,7 @@ static bool was_repeated(const RunSet *set, const Run *run)
     const Command *later =
         g_hash_table_lookup(set->repeated, g_hash_table_lookup(set->by_id, run->command));
     return later && !command_has_failed(later) && !later->is_running &&
-           keys_equal(&run_set_context(set, later->id)->filter, &(Key){{0}});
+           same_key(run_set_context(set, later->id)->filter, (Key){{0}});
 }
 
 static const char *name_of(const Run *run)

@@ -33,7 +33,7 @@ typedef struct {
     GArray *candidates;
     GHashTable *counted;  /* a set of StoredUnit */
     GHashTable *versions; /* from the path of each of their files to an array of its digests */
-    GHashTable *origins;  /* a set of Key: those of the databases, where they are now */
+    GArray *origins;      /* Key: those of the databases, where they are now */
 } Adder;
 
 static bool has_digest(const GArray *digests, uint64_t digest)
@@ -106,6 +106,15 @@ static void doubt_file(const Adder *adder, const CompiledFile *file)
                    file->problem);
 }
 
+static bool was_recorded_here(const Adder *adder, const CompiledFile *file)
+{
+    for (guint i = 0; i < adder->origins->len; i++)
+        if (lineage_descends(adder->choice->set->lineage, g_array_index(adder->origins, Key, i),
+                             file->origin))
+            return true;
+    return access(file->path, F_OK) == 0;
+}
+
 /* Where a file that could not be read is at hand, the search tries it again. */
 static void offer_recorded(Adder *adder)
 {
@@ -113,8 +122,7 @@ static void offer_recorded(Adder *adder)
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = files->len; i-- > 0;) {
         const CompiledFile *file = files->pdata[i];
-        bool is_local =
-            g_hash_table_contains(adder->origins, &file->origin) || access(file->path, F_OK) == 0;
+        bool is_local = was_recorded_here(adder, file);
         if (g_hash_table_add(paths, file->path) && file->problem && !is_local)
             doubt_file(adder, file);
         offer_file(adder, file, is_local);
@@ -267,15 +275,14 @@ void add_unloaded(Coverage *coverage, RunChoice *choice, const Inputs *inputs,
     g_autoptr(GHashTable) counted = unit_table_new(NULL);
     g_autoptr(GHashTable) versions =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) origins = key_table_new(g_free);
+    g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Key));
     Adder adder = {coverage, choice, options, candidates, counted, versions, origins};
     guint loaded = choice->units->len;
     for (guint i = 0; i < loaded; i++)
         g_hash_table_add(counted, (void *)g_array_index(choice->units, HeldUnit, i).unit);
     for (guint i = 0; i < inputs->databases->len; i++) {
         Key origin = database_origin(((Database *)inputs->databases->pdata[i])->path);
-        Key *kept = g_memdup2(&origin, sizeof origin);
-        g_hash_table_replace(origins, kept, kept);
+        g_array_append_val(origins, origin);
     }
     offer_runs(&adder, choice->set->stale, false);
     offer_runs(&adder, choice->set->replaced, true);

@@ -10,11 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/database/lineage.h"
 #include "tools/model/binary.h"
 #include "tools/model/inputs.h"
-#include "tools/model/sources.h"
-#include "tools/model/survey.h"
 #include "tools/run/harness.h"
+#include "tools/run/inventory.h"
 
 #define QUICK_NS INT64_C(1000000000)
 
@@ -63,7 +63,8 @@ static Context context_of(const Command *command, const char *database)
 
 static Problem put_context(Store *store, void *context)
 {
-    return store_put_context(store, context);
+    Problem problem = store_put_descents(store, ((Context *)context)->header.origin);
+    return problem ? problem : store_put_context(store, context);
 }
 
 Problem note_start(const Command *command, const char *database)
@@ -118,62 +119,6 @@ static Key search_key(const BuildTrees *trees, pid_t starter, const char *progra
     return key_of(text, strlen(text));
 }
 
-/* A path from -ffile-prefix-map is relative to the top of the project, wherever that is. */
-static char *locate(const char *recorded, const char *near)
-{
-    if (g_path_is_absolute(recorded) || access(recorded, F_OK) == 0)
-        return g_strdup(recorded);
-    g_autofree char *directory = g_strdup(near);
-    for (char *slash; (slash = strrchr(directory, '/'));) {
-        *slash = '\0';
-        g_autofree char *path = g_strjoin("/", directory, recorded, NULL);
-        if (access(path, F_OK) == 0)
-            return g_steal_pointer(&path);
-    }
-    return g_strdup(recorded);
-}
-
-static bool is_current(Sources *sources, const UnitFiles *files, const char *near)
-{
-    for (guint i = 0; files && i < files->count; i++) {
-        g_autofree char *path = locate(files->at[i].path, near);
-        SourceState state = sources_check(sources, path, files->at[i].digest);
-        if (state == SOURCE_CHANGED || (state == SOURCE_MISSING && i == 0))
-            return false;
-    }
-    return files != NULL;
-}
-
-static void follow_sources(Survey *survey)
-{
-    for (guint i = 0; i < survey->files->len; i++) {
-        const CompiledFile *file = survey->files->pdata[i];
-        for (guint j = 0; access(file->path, X_OK) == 0 && j < file->units->len; j++) {
-            const char *recorded = unit_source(survey->cache, file->units->pdata[j]);
-            g_autofree char *source = recorded ? locate(recorded, file->path) : NULL;
-            if (source)
-                build_trees_add_source(survey->trees, file->path, source);
-        }
-    }
-}
-
-static Problem put_files(Store *store, Survey *survey, Key origin)
-{
-    Sources *sources = sources_new(&(SourceOptions){0});
-    Problem problem = 0;
-    for (guint i = 0; !problem && i < survey->files->len; i++) {
-        CompiledFile *file = survey->files->pdata[i];
-        file->origin = origin;
-        file->edited_ns = survey_last_edit(survey, file->path, file->units, NULL);
-        for (guint j = 0; j < file->units->len; j++)
-            file->was_current->data[j] =
-                is_current(sources, unit_files(survey->cache, file->units->pdata[j]), file->path);
-        problem = store_put_compiled(store, file);
-    }
-    sources_free(sources);
-    return problem;
-}
-
 static Problem put_search(Store *store, Key key)
 {
     return store_append(store, RECORD_SEARCHED, key, (Span){0}, (Span){0});
@@ -203,7 +148,7 @@ static Problem put_ending(Store *store, void *data)
     follow_sources(survey);
     entries += survey_search(survey);
     survey_finish(survey);
-    problem = put_files(store, survey, ending->context.header.origin);
+    problem = store_put_survey(store, survey, ending->context.header.origin, command->start_ns);
     if (!problem && !is_repeated && (!is_alone || entries > LARGE_TREES))
         problem = put_search(store, search);
     return problem;
