@@ -55,6 +55,16 @@ static int kept_fd(void)
                : -1;
 }
 
+static void keep_descriptor(const Store *store)
+{
+    static char entry[DESCRIPTOR_ENTRY_SIZE];
+    long kept = sys_call(SYS_fcntl, store->fd, F_DUPFD_CLOEXEC, KEPT_FD_FLOOR);
+    if (kept < 0)
+        return;
+    write_key_entry(entry, SETTING_DESCRIPTOR, (Key){{kept, store->status.st_ino}});
+    setting_replace(SETTING_DESCRIPTOR, entry);
+}
+
 static Problem adopt(Store *store, int fd)
 {
     if (fd < 0)
@@ -83,9 +93,13 @@ static Problem open_any_way(Store *store, int flags)
     if (problem <= 0 && problem != PROBLEM_REPLACED)
         return problem;
     int kept = kept_fd();
-    if ((kept >= 0 && adopt(store, (int)sys_call(SYS_fcntl, kept, F_DUPFD_CLOEXEC, kept)) == 0) ||
-        adopt(store, broker_open(command(), path.text)) == 0)
+    if (kept >= 0 && adopt(store, (int)sys_call(SYS_fcntl, kept, F_DUPFD_CLOEXEC, kept)) == 0)
         return 0;
+    if (adopt(store, broker_open(command(), path.text)) == 0) {
+        if (store == &own && kept < 0)
+            keep_descriptor(store); /* a daemon may outlive the command */
+        return 0;
+    }
     return has_command && problem == ENOENT ? open_by_path(store, flags) : problem;
 }
 
@@ -109,25 +123,24 @@ void access_forget(void)
  * to ask. */
 void access_keep(void)
 {
-    static char entry[DESCRIPTOR_ENTRY_SIZE];
     Store other = {0}, *store = own.header ? &own : &other;
     if (kept_fd() >= 0 ||
         (!own.header && (!setting(SETTING_DATABASE) || broker_is_there(command()))) ||
         open_any_way(store, 0) != 0)
         return;
-    long kept = sys_call(SYS_fcntl, store->fd, F_DUPFD_CLOEXEC, KEPT_FD_FLOOR);
-    if (kept >= 0) {
-        write_key_entry(entry, SETTING_DESCRIPTOR, (Key){{kept, store->status.st_ino}});
-        setting_replace(SETTING_DESCRIPTOR, entry);
-    }
+    if (kept_fd() < 0)
+        keep_descriptor(store);
     sys_close(store->fd);
     store_end(&other);
 }
 
-bool access_hand_down(void)
+bool access_hand_down(const char *database)
 {
     int kept = kept_fd();
-    return kept >= 0 && setting(SETTING_DATABASE) &&
+    const char *rest = database && setting(SETTING_DATABASE)
+                           ? text_after(database, setting(SETTING_DATABASE))
+                           : NULL;
+    return kept >= 0 && rest && !*rest &&
            sys_call(SYS_faccessat, AT_FDCWD, path.text, R_OK | W_OK) != 0 &&
            sys_call(SYS_fcntl, kept, F_SETFD, 0) == 0;
 }

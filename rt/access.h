@@ -38,8 +38,8 @@ void access_report_loss(const char *what, const char *name, Problem problem);
 /* The same for a program that is about to be started. */
 void access_report_child(const char *program, Problem problem);
 
-/* If the program that is about to be started needs the kept descriptor, leaves that open across
- * exec and returns true. */
-bool access_hand_down(void);
+/* If the program that is about to be started, with this value of BLKFLOW_DB or NULL, needs the kept
+ * descriptor, leaves that open across exec and returns true. */
+bool access_hand_down(const char *database);
 
 #endif

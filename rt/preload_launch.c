@@ -149,7 +149,7 @@ static void smuggle_settings(Draft *draft, bool is_bare)
         for (Setting which = SETTING_COMMAND; !has_command && which <= SETTING_TRACE_STEPS; which++)
             smuggle_setting(draft, which);
     }
-    if (access_hand_down())
+    if (access_hand_down(value_in(draft->entries, SETTING_DATABASE)))
         smuggle(draft, SETTING_DESCRIPTOR, setting_entry(SETTING_DESCRIPTOR), SMUGGLED_WHOLE);
     if (setting(SETTING_FILTERS))
         smuggle(draft, SETTING_FILTERS, setting_entry(SETTING_FILTERS), SMUGGLED_WHOLE);

@@ -63,6 +63,17 @@ test_root_children_that_drop_privileges() {
     same "$("${as_nobody[@]}" ls /proc/self/fd)" "$(blkflow run -- "${as_nobody[@]}" ls /proc/self/fd)"
 }
 
+test_root_a_daemon_without_rights_outlives_its_command() {
+    build processes
+    install_here
+    mkfifo -m 666 requests answers
+    exec 3<>requests 4<>answers
+    blkflow run -- "${as_nobody[@]}" sh -c 'exec 3>&-; (./processes fork-later <requests; echo) >answers & read -r _ <answers'
+    exec 3>&-
+    read -r <&4
+    holds '[3,[false]]' '[(.runs | length), ([.runs[].shared] | unique)]'
+}
+
 test_root_a_child_in_a_chroot() {
     mkdir jail
     build ends -static "$BUILD/lib/librtblk.a" -o jail/ends

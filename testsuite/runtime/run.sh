@@ -99,6 +99,16 @@ test_killing_it_ends_every_process() {
     done
 }
 
+test_killing_its_process_group_ends_the_daemons_too() {
+    mkfifo started output
+    setsid blkflow run -- sh -c 'setsid sh -c "echo >started; exec sleep 1000" & wait' >output &
+    exec 3<output
+    read -r <started
+    kill -KILL -- -$!
+    timeout 60 cat <&3
+    holds '[9,null]' '.commands[] | [.signal, .loss]'
+}
+
 test_a_daemon_outlives_a_command_that_ends_by_itself() {
     mkfifo later
     blkflow run -- sh -c '(read -r _ <later; echo alive >later) >/dev/null 2>&1 &'

@@ -32,13 +32,14 @@ void block_signals(sigset_t *blocked, sigset_t *old)
     sigprocmask(SIG_BLOCK, blocked, old);
 }
 
+/* If the parent dies, the command gets SIGTERM and may clean up. */
 static int record_in_child(Command *command, const Apart *apart, pid_t parent)
 {
     g_autofree char *database = path_resolve(apart->database);
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM);
     if (getppid() != parent || !apart->prepare(apart->data))
         return STATUS_BAD_INPUT;
-    int status = record_command(command, database, parent);
+    int status = record_command(command, database, 0);
     if (apart->ends_daemons)
         end_descendants(0);
     return status;

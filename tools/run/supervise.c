@@ -1,7 +1,10 @@
 /* Starting a command, passing signals on to it, and ending it at a time limit.
  *
- * The command stays in our process group, so the terminal treats it as if we were not there.
- * At the limit its processes are found by their parents in /proc. As a subreaper we inherit
+ *     blkflow run ---> supervisor ---> command ---> ...
+ *
+ * The command stays in the process group that we were started in, so the terminal treats it as if
+ * we were not there. The supervisor leaves that, to outlive a kill of its parent or of the whole
+ * group. The command's processes are found by their parents in /proc. As a subreaper we inherit
  * orphans, so that also finds daemons, which a signal to a process group would miss.
  */
 #include "tools/run/supervise.h"
@@ -243,10 +246,16 @@ pid_t split_off_supervisor(void)
 
 static void start_command(Family *family, char **arguments, bool *has_failed)
 {
+    /* A group from outside this pid namespace has no number, so there is no way back into it. */
+    pid_t group = getpgrp();
+    if (group)
+        setpgid(0, 0);
     start_family(family, SIGKILL);
+    if (family->child != 0)
+        signal(SIGTTOU, SIG_IGN); /* for a terminal that stops other groups when they write */
     if (family->child > 0)
         return;
-    if (family->child == 0)
+    if (family->child == 0 && (!group || setpgid(0, group) == 0))
         execvpe(arguments[0], arguments, family->supervision.environment);
     int error = errno;
     *has_failed = true;
@@ -280,7 +289,8 @@ void supervise(Command *command, const Supervision *supervision)
     wait_until(&family, timeout > 0 ? started + (int64_t)(timeout * SECOND) : NEVER);
     reap(&family);
     command->timed_out = family.child && !is_orphaned(&family);
-    if (is_orphaned(&family))
+    /* Of a group that is killed, the command may be gone before our parent is. */
+    if (is_orphaned(&family) || (supervision->parent && family.status == W_EXITCODE(0, SIGKILL)))
         kill_family(&family);
     else if (command->timed_out || was_stopped_by_us(&family))
         end_family(&family);

@@ -23,7 +23,7 @@ pid_t split_off_supervisor(void);
 
 typedef struct {
     char **environment;
-    pid_t parent;    /* of this process; when that dies, the command is killed */
+    pid_t parent;    /* of this process, if the command is to be killed when that dies; else 0 */
     pid_t bystander; /* a child of this process that is none of the command's, or 0 */
     /* While the command runs, this is called whenever `fd` is readable, unless that is -1. */
     int fd;
