@@ -50,6 +50,16 @@ test_markers_and_changes_hold_for_the_gate() {
     contains stderr 'lines is 0.0% (0/1)'
 }
 
+test_what_only_a_failed_test_covers_is_lost() {
+    build_prog
+    blkflow run --db old --test t -- ./prog ab
+    blkflow run --db new --test t -- ./prog a
+    exits 1 blkflow run --db new --test bad -- ./prog bf
+    exits 1 blkflow-analyze new --baseline old --fail-on-lost --criteria functions
+    contains stderr "without 'bad'"
+    exits 0 blkflow-analyze new --baseline old --fail-on-lost --criteria functions --count-failed
+}
+
 test_a_crash_on_purpose() {
     cat >death.c <<'END'
 #include <stdlib.h>

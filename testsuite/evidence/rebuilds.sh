@@ -120,7 +120,7 @@ test_an_edit_of_a_header_without_code_is_no_configuration() {
     fails_with 'limit.h has changed' unnamed
     cp unnamed copy
     blkflow cc prog.c -o prog
-    fails_with 'limit.h has changed' unnamed
+    fails_with 'has been rebuilt' unnamed
     fails_with 'has been rebuilt' bare
     blkflow run --db unnamed -- ./prog
     blkflow run --db named --test t -- ./prog
@@ -132,6 +132,23 @@ test_an_edit_of_a_header_without_code_is_no_configuration() {
     done
     rm prog
     same 'main:1 with:1' "$(calls unnamed)"
+}
+
+test_selection_brings_the_evidence_up_to_date() {
+    write_configurable
+    echo 'int idle(void) { return 0; }' >idle.c
+    blkflow cc -c idle.c
+    blkflow cc prog.c -o prog
+    blkflow run --db db --test t -- ./prog </dev/null
+    local edit
+    for edit in 'limit.h:/* a comment */' 'prog.c:/* a comment */' 'limit.h:#define WITH 1'; do
+        echo "${edit#*:}" >>"${edit%%:*}"
+        fails_with 'has changed' db --exclude idle.c
+        blkflow cc prog.c -o prog
+        blkflow select db --run >selected
+        passes db --exclude idle.c
+    done
+    same 'idle:0 main:1 with:1' "$(calls db)"
 }
 
 test_a_source_with_only_data() {

@@ -178,6 +178,11 @@ test_trial_programs_of_autoconf() {
     passes
     same '' "$(cat stderr)"
     same 'main:1 1' "$(calls) $(query '.runs | length')"
+    write_function conf
+    write_main conftest.c conf
+    blkflow cc conftest.c conf.c -o conftest
+    blkflow run -- ./conftest
+    same 'conf:1 main:1 main:1' "$(calls)"
 }
 
 test_trial_programs_of_cmake_and_meson() {

@@ -169,20 +169,34 @@ RunSet *sort_runs(Coverage *coverage, const Inputs *inputs, const CoverageOption
 
 /* What fails a gate */
 
-/* Nothing says whether a header is in use, so one that no program needs is never compiled again.
- * Hence it is enough that tests have run since the edit. */
-static void add_edited_includes(Coverage *coverage, const RunSet *set, GHashTable *changed)
+/* When a program was last loaded or written. */
+static int64_t last_activity(const GArray *loads)
 {
-    const GPtrArray *runs = set->current, *includes = set->lineage->includes;
-    for (guint i = 0; runs->len > 0 && i < includes->len; i++) {
+    int64_t last = 0;
+    for (guint i = 0; i < loads->len; i++) {
+        const Sighting *load = &g_array_index(loads, Sighting, i);
+        struct stat status;
+        last = MAX(last, load->seen_ns);
+        if (stat(load->path, &status) == 0)
+            last = MAX(last, nanoseconds_of(status.st_mtim));
+    }
+    return last;
+}
+
+/* Nothing says whether a header is in use, and one that no program needs is never compiled again.
+ * So an edit is settled by the next build or run; from then on the programs themselves tell. */
+static void add_edited_includes(Coverage *coverage, const RunSet *set, const GArray *loads,
+                                GHashTable *changed)
+{
+    const GPtrArray *includes = set->lineage->includes;
+    int64_t settled = last_activity(loads);
+    for (guint i = 0; loads->len > 0 && i < includes->len; i++) {
         Include *include = includes->pdata[i];
         g_autofree char *path = sources_locate(coverage->sources, include->path);
         struct stat status;
-        if (stat(path, &status) == 0 &&
-            changed_by(&status) > ((const Run *)runs->pdata[runs->len - 1])->start_ns &&
+        if (stat(path, &status) == 0 && changed_by(&status) > settled &&
             sources_select(coverage->sources, path) &&
-            sources_check(coverage->sources, include->path, include->header.digest) ==
-                SOURCE_CHANGED)
+            sources_check(coverage->sources, include->path, include->header.digest) == SOURCE_CHANGED)
             g_hash_table_add(changed, include->path);
     }
 }
@@ -194,7 +208,7 @@ static void doubt_sources(Coverage *coverage, const RunSet *set, const GArray *l
     for (guint i = 0; i < loads->len; i++)
         any_file(coverage, set, g_array_index(loads, Sighting, i).owner, SOURCE_CHANGED,
                  g_hash_table_add, changed);
-    add_edited_includes(coverage, set, changed);
+    add_edited_includes(coverage, set, loads, changed);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(changed), (GCompareFunc)strcmp);
     for (const GList *path = paths; path; path = path->next) {
         const SourceFile *file = sources_intern(coverage->sources, path->data, 0);

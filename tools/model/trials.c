@@ -59,9 +59,12 @@ static Kind kind_of(const Judge *judge, const Module *module)
         return kind;
     const char *source =
         module->units->len == 1 ? unit_source(judge->set->files, module->units->pdata[0]) : NULL;
-    kind = is_trial_path(module->path) || (source && is_trial_path(source)) ? KIND_TRIAL
-           : has_vanished(judge, module)                                    ? KIND_VANISHED
-                                                                            : KIND_OWN;
+    /* A project may well have a test of that name, but Autoconf's has only one source. */
+    bool is_namesake = module->units->len > 1 && g_str_has_suffix(module->path, "/conftest");
+    if ((is_trial_path(module->path) && !is_namesake) || (source && is_trial_path(source)))
+        kind = KIND_TRIAL;
+    else
+        kind = has_vanished(judge, module) ? KIND_VANISHED : KIND_OWN;
     g_hash_table_insert(judge->kinds, (void *)module, GUINT_TO_POINTER(kind));
     return kind;
 }
