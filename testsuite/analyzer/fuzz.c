@@ -12,6 +12,7 @@
 #include "testsuite/analyzer/damage.h"
 #include "tools/changes/changes.h"
 #include "tools/changes/patch.h"
+#include "tools/database/unit_files.h"
 #include "tools/graphs/graph.h"
 #include "tools/html/html.h"
 #include "tools/metrics/metrics.h"
@@ -130,6 +131,15 @@ static void report_on(GBytes *table, StoredUnit *intact, const char *patch)
     g_bytes_unref(unit.note);
 }
 
+static void list_files(GBytes *table, const StoredUnit *intact)
+{
+    StoredUnit unit = packed(table, intact->header);
+    g_autoptr(GHashTable) cache = unit_files_cache_new();
+    const UnitFiles *files = unit_files(cache, &unit);
+    g_assert_true(!files || files->count > 0);
+    g_bytes_unref(unit.note);
+}
+
 static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *random)
 {
     g_autoptr(GBytes) intact = unit_inflate(unit);
@@ -144,6 +154,7 @@ static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *
     long accepted = 0;
     for (long round = 0; round < rounds; round++) {
         g_autoptr(GBytes) table = damaged(intact, random);
+        list_files(table, unit);
         if (read_with_counts(table, &unit->header) >= 0) {
             accepted++;
             report_on(table, unit, round % 2 ? patch : NULL);

@@ -113,6 +113,7 @@ test_fuzz_under_sanitizers() {
         'diff --git a/s b/s' 'index 1..2 160000' 'Submodule t 1..2:' 'Binary files a/d.c and b/d.c differ' \
         'Only in b: e.c' 'Index: f.c' 'Cannot display: binary' >>shapes.patch
     instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c shapes.c
-    ar rcs shapes.a shapes.o
+    instrument -flto -c shapes.c -o unlinked.o
+    ar rcs shapes.a shapes.o unlinked.o
     G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-2000}"
 }

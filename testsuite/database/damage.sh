@@ -99,6 +99,12 @@ test_fuzzing_under_sanitizers() {
     build ../database/engine -DCOUNTERS=1000 -DFLAGS=101
     library libb.so b
     library libc2.so c
+    # These bring a real table, a header and an ancestor.
+    cp "$SUITE/examples/gcd.c" .
+    touch gcd.h
+    instrument -c gcd.c
+    blkflow run --db first --test all -- ./ends
+    mv first blkflow.blkdb
     blkflow run --test all -- sh -c './ends; ./ends segv; ./loading twice; ./loading crash
         ./engine 1 1; ./engine 1 2; ./engine 2 1' >/dev/null 2>&1
     fuzz blkflow.blkdb

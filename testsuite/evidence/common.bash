@@ -20,6 +20,7 @@ write_main() {
 
 # Builds ./prog. Each letter of its argument, or else of $WHAT, calls the function of that name. Then
 # it fails for an f, crashes for an x, hangs for an h, and is skipped for an s.
+# shellcheck disable=SC2120 # flags are optional
 build_prog() {
     cat >prog.c <<'END'
 #include <stdlib.h>

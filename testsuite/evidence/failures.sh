@@ -42,11 +42,11 @@ test_markers_and_changes_hold_for_the_gate() {
     cp prog.c old
     sed -i 's|^static void a.*|& // LCOV_EXCL_LINE|; s|b();|b(), b();|' prog.c
     blkflow cc prog.c -o prog
-    diff -u --label prog.c --label prog.c old prog.c >patch || true
+    diff -u --label prog.c --label prog.c old prog.c >edit.diff || true
     blkflow run --test none -- ./prog n
     exits 1 blkflow run --test bad -- ./prog bf
     fails_with '(1/2)'
-    exits 1 blkflow-analyze --diff patch --fail-under lines=100
+    exits 1 blkflow-analyze --diff edit.diff --fail-under lines=100
     contains stderr 'lines is 0.0% (0/1)'
 }
 

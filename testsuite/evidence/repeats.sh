@@ -5,9 +5,9 @@
 
 # with WHAT OPTION...: the same command each time; what it does comes from a file.
 with() {
-    echo "$1" >what
+    echo "$1" >input
     # shellcheck disable=SC2016 # for the inner shell
-    blkflow run "${@:2}" -- sh -c './prog $(cat what)'
+    blkflow run "${@:2}" -- sh -c './prog $(cat input)'
 }
 
 test_named_tests_are_replaced_and_unnamed_commands_add_up() {

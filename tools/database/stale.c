@@ -35,7 +35,7 @@ static int compare_progress(const Run *a, const Run *b)
     return COMPARE(((const RunEntry *)a)->header.marks, ((const RunEntry *)b)->header.marks);
 }
 
-static int compare_runs(gconstpointer a, gconstpointer b)
+int compare_runs(gconstpointer a, gconstpointer b)
 {
     const Run *left = *(Run *const *)a, *right = *(Run *const *)b;
     int order = COMPARE(left->start_ns, right->start_ns);

@@ -48,6 +48,9 @@ void run_set_add_loads(const RunSet *set, const GPtrArray *runs, GArray *sightin
 /* Makes stale the current runs that used one of a set of modules. */
 void run_set_outdate(RunSet *set, GHashTable *modules);
 
+/* For sorting a GPtrArray of runs by start time. */
+int compare_runs(gconstpointer a, gconstpointer b);
+
 /* Moves the elements that are in a set to another array. Both keep their order. */
 void move_members(GPtrArray *from, GHashTable *members, GPtrArray *to);
 

@@ -196,7 +196,8 @@ static void add_edited_includes(Coverage *coverage, const RunSet *set, const GAr
         struct stat status;
         if (stat(path, &status) == 0 && changed_by(&status) > settled &&
             sources_select(coverage->sources, path) &&
-            sources_check(coverage->sources, include->path, include->header.digest) == SOURCE_CHANGED)
+            sources_check(coverage->sources, include->path, include->header.digest) ==
+                SOURCE_CHANGED)
             g_hash_table_add(changed, include->path);
     }
 }

@@ -83,17 +83,11 @@ static bool may_have_configured(const Command *command)
     return has_script(".") || (command && has_script(command->directory));
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    int64_t left = (*(Run *const *)a)->start_ns, right = (*(Run *const *)b)->start_ns;
-    return (left > right) - (left < right);
-}
-
 static GHashTable *find_trials(const Judge *judge, GPtrArray *runs)
 {
     GHashTable *trials = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) begun = key_table_new(NULL); /* commands that have run the project's */
-    g_ptr_array_sort(runs, compare_starts);
+    g_ptr_array_sort(runs, compare_runs);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         Kind kind = run->modules->len > 0 ? kind_of(judge, run->modules->pdata[0]) : KIND_OWN;

@@ -50,12 +50,6 @@ static int compare_tests_of(const void *a, const void *b)
     return order ? order : g_strcmp0(left->outer, right->outer);
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    int64_t left = (*(Run *const *)a)->start_ns, right = (*(Run *const *)b)->start_ns;
-    return (left > right) - (left < right);
-}
-
 /* Selection brings a test to the build that is there now, so here a later command that ran another
  * configuration outdates the earlier one too. */
 static void add_reconfigured(const RunSet *set, const GPtrArray *runs, GHashTable *outdated)
@@ -83,7 +77,7 @@ static void add_reconfigured(const RunSet *set, const GPtrArray *runs, GHashTabl
 
 static void add_outdated(const RunSet *set, GPtrArray *runs, GHashTable *outdated)
 {
-    g_ptr_array_sort(runs, compare_starts);
+    g_ptr_array_sort(runs, compare_runs);
     g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Sighting));
     run_set_add_loads(set, runs, loads);
     g_autoptr(GHashTable) modules = find_outdated_builds(loads, set->lineage, set->files);
@@ -122,7 +116,7 @@ static GPtrArray *find_standing(History *history, const RunSet *set)
     for (guint i = 0; i < runs->len; i++)
         if (!g_hash_table_contains(outdated, runs->pdata[i]))
             g_hash_table_add(processes, ((Run *)runs->pdata[i])->process);
-    g_ptr_array_sort(runs, compare_starts);
+    g_ptr_array_sort(runs, compare_runs);
     g_ptr_array_extend(history->superseded, set->replaced, NULL, NULL);
     GPtrArray *standing = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++) {
