@@ -41,7 +41,7 @@ CXX_OBJECTS := $(call objects,plugin/cxx/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(wildcard rt/*.c))
 TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
-	$(call objects,$(patsubst %,rt/%.c,attach boundary broker codec lifeline program ring seats settings \
+	$(call objects,$(patsubst %,rt/%.c,attach boundary broker codec lifeline problems program ring seats settings \
 		store system))
 
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \

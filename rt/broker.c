@@ -63,26 +63,30 @@ static bool send_request(int fd, Key command, Problem loss, const char *what, co
 static int receive_descriptor(int fd)
 {
     Problem answer = 0;
-    struct {
-        struct cmsghdr sender_header;
-        _Alignas(struct cmsghdr) struct ucred sender;
-        struct cmsghdr rights_header;
-        _Alignas(struct cmsghdr) int fd;
-    } control = {.fd = -1};
+    /* The kernel puts the credentials first, and has room for one descriptor. */
+    _Alignas(
+        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_LEN(sizeof(int))] = {
+        0};
+    struct cmsghdr *sender = (struct cmsghdr *)control;
+    struct cmsghdr *rights = (struct cmsghdr *)(control + CMSG_SPACE(sizeof(struct ucred)));
     struct msghdr message = {.msg_iov = &(struct iovec){&answer, sizeof answer},
                              .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control - sizeof(int)};
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
     unsigned plugged = sys_plug();
     while (sys_call(SYS_recvmsg, fd, &message, MSG_CMSG_CLOEXEC) < 0 && errno == EINTR) {
     }
     sys_unplug(plugged);
-    if (control.rights_header.cmsg_type != SCM_RIGHTS)
+    if (rights->cmsg_type != SCM_RIGHTS)
         return -1;
-    if (control.fd > STDERR_FILENO &&
-        (control.sender.uid == 0 || control.sender.uid == sys_call(SYS_geteuid)))
-        return control.fd;
-    sys_close(control.fd);
+    struct ucred credentials;
+    int received;
+    memcpy(&credentials, CMSG_DATA(sender), sizeof credentials);
+    memcpy(&received, CMSG_DATA(rights), sizeof received);
+    if (received > STDERR_FILENO &&
+        (credentials.uid == 0 || credentials.uid == sys_call(SYS_geteuid)))
+        return received;
+    sys_close(received);
     return -1;
 }
 

@@ -29,45 +29,6 @@ static uint64_t file_size_limit = UINT64_MAX;
 
 bool (*sys_filter)(long number, const long arguments[SYS_ARGUMENTS]);
 
-const char *problem_text(Problem problem)
-{
-    static const char *const texts[] = {
-        [-PROBLEM_NOT_A_FILE] = "not a regular file",
-        [-PROBLEM_NOT_A_DATABASE] = "not a blkflow database",
-        [-PROBLEM_VERSION] = "written by another version of blkflow",
-        [-PROBLEM_DAMAGED] = "cut short or damaged; 'blkflow merge' can save its intact runs",
-        [-PROBLEM_LOCKED] = "another process is rewriting it",
-        [-PROBLEM_REPLACED] = "it was replaced while the program ran",
-        [-PROBLEM_NOTE_VERSION] = "compiled by another version of blkflow",
-        [-PROBLEM_LAYOUT] = "the linker did not give its counters whole pages",
-        [-PROBLEM_SET_ID] =
-            "a program with probes is set-user-ID or set-group-ID, or is started by one",
-        [-PROBLEM_FILE_SYSTEM] = "its file system is not known to keep shared counts exact; record "
-                                 "on a local disk or in /dev/shm, and merge to here",
-        [-PROBLEM_SECCOMP] = "a seccomp filter forbids a system call that recording needs",
-        [-PROBLEM_STATIC] = "a program with probes is linked statically, without this version's "
-                            "librtblk.a",
-        [-PROBLEM_FOREIGN] = "a program with probes is for another machine or C library",
-        [-PROBLEM_NO_RUNTIME] =
-            "a program with probes was started where it cannot read librtblk.so",
-        [-PROBLEM_SHARED_RUN] =
-            "a child that shares its parent's run loaded probes or began a test",
-        [-PROBLEM_DELETED] = "the database was deleted or overwritten while the command ran",
-        [-PROBLEM_KILLED] = "'blkflow run' did not record its end",
-        [-PROBLEM_TOO_LARGE] = "larger than the limit of 16 GiB for a database",
-        [-PROBLEM_UNANNOUNCED] = "a library with probes came by dlmopen, or the linked runtime's "
-                                 "blkflow_announce is not exported",
-        [-PROBLEM_OTHER_RUNTIME] =
-            "a program has the librtblk.a of an earlier version; link it again",
-    };
-    /* Unlike strerror, this neither translates nor allocates. musl lacks it. */
-#pragma weak strerrordesc_np
-    const char *text = problem >= 0 ? (strerrordesc_np ? strerrordesc_np(problem) : NULL)
-                       : problem > -(int)(sizeof texts / sizeof *texts) ? texts[-problem]
-                                                                        : NULL;
-    return text ? text : "unknown error";
-}
-
 #ifdef SYS_IS_DIRECT
 long sys_raw(long number, const long arguments[SYS_ARGUMENTS])
 {
@@ -194,7 +155,7 @@ Problem sys_read_at(int fd, void *bytes, size_t size, uint64_t offset)
 
 void sys_read_limit(void)
 {
-    struct rlimit limit;
+    struct rlimit limit = {0};
     if (sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0)
         file_size_limit = limit.rlim_cur;
 }

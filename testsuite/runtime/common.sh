@@ -26,7 +26,7 @@ link_sanitized() {
 # link_tool OUTPUT FLAG...: a program that uses the database code as it was built.
 link_tool() {
     link_with_glib "$@" "$BUILD"/obj/tools/database/*.o \
-        "$BUILD"/obj/rt/{attach,boundary,codec,lifeline,ring,seats,store,system}.o
+        "$BUILD"/obj/rt/{attach,boundary,codec,lifeline,problems,ring,seats,store,system}.o
 }
 
 # Runs testsuite/database/dump.c, which is built once for all tests.
@@ -45,7 +45,7 @@ dump() {
 # fuzz DB: reads damaged copies of it under sanitizers.
 fuzz() {
     link_sanitized fuzz "$SUITE/database/fuzz.c" \
-        "$ROOT"/tools/database/*.c "$ROOT"/rt/{attach,boundary,codec,lifeline,ring,seats,store,system}.c
+        "$ROOT"/tools/database/*.c "$ROOT"/rt/{attach,boundary,codec,lifeline,problems,ring,seats,store,system}.c
     G_SLICE=always-malloc ./fuzz "$1" "${FUZZ_ROUNDS:-4000}"
 }
 

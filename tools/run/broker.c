@@ -42,16 +42,17 @@ static void answer(Broker *broker, const char *path, struct sockaddr_un *asker, 
 {
     int fd = g_str_equal(path, broker->database) ? recording_descriptor(broker->recording) : -1;
     Problem problem = fd < 0 ? ENOENT : 0;
-    struct {
-        struct cmsghdr header;
-        int fd;
-    } rights = {{CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS}, fd};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
+    struct cmsghdr *rights = (struct cmsghdr *)control;
+    *rights = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), &fd, sizeof fd);
     struct msghdr message = {.msg_name = asker,
                              .msg_namelen = size,
                              .msg_iov = &(struct iovec){&problem, sizeof problem},
                              .msg_iovlen = 1,
-                             .msg_control = problem ? NULL : &rights,
-                             .msg_controllen = problem ? 0 : sizeof rights};
+                             .msg_control = problem ? NULL : control,
+                             .msg_controllen = problem ? 0 : sizeof control};
     sendmsg(broker->fd, &message, MSG_NOSIGNAL);
 }
 
