@@ -66,6 +66,8 @@ test_a_small_file_with_too_much_in_it() {
     too_much 'settings:1: a settings file can have 10000 values' blkflow-analyze --settings settings
     repeat 400000 a >settings
     too_much "' is not a setting" blkflow-analyze --settings settings
+    repeat 100001 'Only in b: %d.c\n' >many.patch
+    too_much 'many.patch:100001: a change can have 100000 files' blkflow-analyze --diff many.patch
     plan() {
         printf '%s\n' "$2" "$graph" >plan.yaml
         too_much "$1" blkflow plan check plan.yaml

@@ -79,6 +79,7 @@ test_edits_that_lose_nothing_pass() {
         '5{N;s/\n */ /}; 10s/2/3/'
         '3,10s/\bn\b/amount/g'
         '5,6d'
+        '7s/^/    if (n < 0) note(n);\n/; s/n == 0/n==0/'
         '5,6{H;d}; 9G'
         '3s/fee/price/; 11a\int fee(int n) { return price(n); }'
         '2d; 7d; 11a\int unused(int n) { return n; }'

@@ -100,6 +100,12 @@ static void join_unique(const Scope *scope, Keyer *key_of, bool is_sure)
     }
 }
 
+/* Which of several `return -1` it is then depends on the test before it, not on what follows. */
+static bool may_be_guarded(const Element *old)
+{
+    return old->starts_segment && (!old[-1].partner || old[-1].part == PART_CONDITIONS);
+}
+
 /* `step` is 1 or -1. */
 static void join_neighbour(Element *element, int step)
 {
@@ -107,12 +113,9 @@ static void join_neighbour(Element *element, int step)
     if (!element->partner || is_last(element) || is_last(element->partner))
         return;
     Element *old = element->partner + step, *new = element + step;
-    /* Which of several `return -1` it is depends on the test before it, not on what follows. */
-    bool lacks_guard =
-        step < 0 && old->starts_segment && (!old[-1].partner || old[-1].part == PART_CONDITIONS);
-    if (!old->partner && !new->partner && old->part == new->part && !lacks_guard &&
+    if (!old->partner && !new->partner && old->part == new->part &&
         (old->fingerprint || old->part == PART_COUNT) && old->fingerprint == new->fingerprint &&
-        old->starts_segment == new->starts_segment)
+        (step > 0 ? old->starts_segment == new->starts_segment : !may_be_guarded(old)))
         join(old, new, element->is_sure);
 }
 

@@ -1,12 +1,14 @@
 #include "tools/changes/outline.h"
 
-#include <string.h>
-
 #include "plugin/core/digest.h"
 
+/* Spaces make no difference. */
 static uint64_t digest_text(Part part, const char *text)
 {
-    return digest_add(DIGEST_START + part, text, strlen(text));
+    uint64_t digest = DIGEST_START + part;
+    for (; *text; text++)
+        digest = digest_add(digest, text, !g_ascii_isspace(*text));
+    return digest;
 }
 
 static Element element_of(const Outline *outline, Part part, guint index)

@@ -8,7 +8,8 @@
 
 enum {
     MOST_LINES_DROPPED = 3, /* editors and mail drop the empty lines at the end of the last hunk */
-    LONGEST_HEADER = 16384
+    LONGEST_HEADER = 16384,
+    MOST_FILES = 100000
 };
 
 /* What the lines from "diff --git" on have said. */
@@ -346,6 +347,8 @@ static bool read_lines(Parser *parser)
             return refuse(parser, "the hunk has more lines than its head says");
         if (!(is_hunk ? read_hunk(parser, match) : read_header(parser, line)))
             return false;
+        if (parser->patch->files->len > MOST_FILES)
+            return refuse(parser, "a change can have 100000 files");
         follows_hunk = is_hunk || (follows_hunk && strchr(" \\", *line));
         g_free(parser->previous);
         parser->previous = g_steal_pointer(&line);
