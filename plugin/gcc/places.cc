@@ -121,7 +121,7 @@ std::string file_identity(const char *name)
 void list_dependencies()
 {
     std::map<std::string, bool> is_own;
-    for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table); i++) {
+    for (int i = 0; i < int(LINEMAPS_ORDINARY_USED(line_table)); i++) {
         const line_map_ordinary *map = LINEMAPS_ORDINARY_MAP_AT(line_table, i);
         if (map->to_file && (map->reason == LC_ENTER || is_own.count(map->to_file)))
             is_own[map->to_file] = !map->sysp;

@@ -181,11 +181,11 @@ test_a_file_of_which_nothing_is_known_fails_each_gate() {
     commit_all first
     record_steps step.c
     for file in new.{c,CPP,h,hpp}; do
-        write_step $file new
+        write_step "$file" new
         unproven "$file $text" --diff HEAD
-        proven 0/0 --diff HEAD --exclude $file
+        proven 0/0 --diff HEAD --exclude "$file"
         proven 0/0 --diff HEAD --include step.c
-        rm $file
+        rm "$file"
     done
     mkdir -p build/CMakeFiles && touch notes.txt && cp step.c build/CMakeFiles/trial.c
     proven 0/0 --diff HEAD

@@ -89,7 +89,7 @@ test_edits_that_lose_nothing_pass() {
         echo "$edit" >&2
         after "$edit" 0 5
         gate 0 --format markdown
-        contains stdout 'Gate passed: `nothing was lost since the baseline`'
+        grep -q 'Gate passed: .nothing was lost since the baseline' stdout
     done
     after '10s/2/3/' 0 5 100
     same 9 "$(query '.baseline.gained[] | select(.criterion == "lines").line' new --baseline old)"
@@ -242,4 +242,6 @@ test_random_edits() {
     same '' "$(cut -d' ' -f1 found | sort | comm -23 expected -)" 'the losses that were missed'
     same '' "$(awk '$3 == "true" { print $1 }' found | sort | comm -13 expected -)" 'what is certain and wrong'
     same '' "$(query '.baseline.lost[].function | select(startswith("tidy"))' new --baseline old)" 'false alarms'
+    # The list in Markdown is cut, and lines come first.
+    same 50 "$(blkflow-analyze new --baseline old --format markdown | sed -n '/Lost since/,/^and /p' | grep -c 'line never ran')"
 }

@@ -35,8 +35,6 @@ static void description_free(Description *description)
     g_free(description);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Description, description_free)
-
 static void add_text(Description *description, const char *text)
 {
     g_string_append_printf(description->text, "/%s", text ? text : "");
@@ -252,7 +250,8 @@ static PastState state_by(const Description *old, const Description *new)
     return old->is_covered ? WAS_COVERED : WAS_OPEN;
 }
 
-static PastState trace(const Ancestry *ancestry, const Description *new)
+/* Frees the description. */
+static PastState trace(const Ancestry *ancestry, Description *new)
 {
     const Element *first = new->anchors->pdata[0];
     PastState state = WAS_ABSENT;
@@ -264,6 +263,7 @@ static PastState trace(const Ancestry *ancestry, const Description *new)
             state = MAX(state, found);
         }
     }
+    description_free(new);
     return state;
 }
 
@@ -271,8 +271,7 @@ static PastState trace_members(const Ancestry *ancestry, const GPtrArray *member
 {
     PastState state = WAS_ABSENT;
     for (guint i = 0; i < members->len; i++) {
-        g_autoptr(Description) description = describe_member(members->pdata[i]);
-        PastState found = trace(ancestry, description);
+        PastState found = trace(ancestry, describe_member(members->pdata[i]));
         state = MAX(state, found);
     }
     return state;
@@ -286,8 +285,8 @@ PastState *ancestry_trace(const Ancestry *ancestry, const Outline *outline,
     for (guint i = 0; i < requirements->len; i++) {
         const Requirement *requirement = &g_array_index(requirements, Requirement, i);
         const GPtrArray *members = g_hash_table_lookup(outline->members, requirement->site);
-        g_autoptr(Description) description = members ? NULL : describe(outline, requirement, seen);
-        states[i] = members ? trace_members(ancestry, members) : trace(ancestry, description);
+        states[i] = members ? trace_members(ancestry, members)
+                            : trace(ancestry, describe(outline, requirement, seen));
     }
     return states;
 }

@@ -80,7 +80,7 @@ static void drop_first_directory(char *path)
 {
     const char *slash = strchr(path, '/');
     if (slash)
-        memmove(path, slash + 1, strlen(slash));
+        memmove(path, slash + 1, strlen(slash + 1) + 1);
 }
 
 /* NULL for a file that is no more. */

@@ -243,10 +243,10 @@ static bool read_file(const char *path, Settings *settings, CoverageOptions *opt
     settings->root = path_resolve(directory);
     Target target = {settings, options, options->sources.settled.directory,
                      options->baselines != NULL, 0};
+    g_autoptr(GError) failure = NULL;
     for (guint i = 0; lines && lines[i]; i++)
-        if (!read_line(&target, lines[i], error)) {
-            g_autofree char *cause = text_to_short_line((*error)->message);
-            g_clear_error(error);
+        if (!read_line(&target, lines[i], &failure) && failure) {
+            g_autofree char *cause = text_to_short_line(failure->message);
             return WRONG_CALL(error, "%s:%u: %s", path, i + 1, cause);
         }
     return lines != NULL;

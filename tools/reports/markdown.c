@@ -156,6 +156,26 @@ static void print_gaps(const char *title, const GArray *gaps, FILE *out)
     close_list(count, out);
 }
 
+static bool is_about_a_line(const Gap *gap)
+{
+    return gap->kind == CRITERION_LINES->name || gap->kind == CRITERION_FUNCTIONS->name;
+}
+
+static int compare_weights(const void *a, const void *b)
+{
+    return is_about_a_line(b) - is_about_a_line(a);
+}
+
+/* A lost line takes blocks and pairs with it, which must not push other lines off the list. */
+static void print_lost(const GArray *lost, FILE *out)
+{
+    g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(Gap));
+    g_array_append_vals(ranked, lost->data, lost->len);
+    if (ranked->len > MOST_ITEMS)
+        g_array_sort(ranked, compare_weights);
+    print_gaps("Lost since the baseline", ranked, out);
+}
+
 static void print_texts(const char *title, const GPtrArray *texts, FILE *out)
 {
     for (guint i = 0, shown = open_list(title, texts->len, out); i < shown; i++)
@@ -180,7 +200,7 @@ void write_markdown(const Report *report, FILE *out)
     print_gaps("Left to test", report->gaps, out);
     print_gaps("Anomalies", report->anomalies, out);
     if (report->comparison) {
-        print_gaps("Lost since the baseline", report->comparison->lost, out);
+        print_lost(report->comparison->lost, out);
         print_gaps("Gained; these were gaps in the baseline", report->comparison->gained, out);
     }
     print_texts("Excused", excuses, out);
