@@ -38,10 +38,12 @@ static Problem inspect(Lifeline line, struct shmid_ds *segment)
     return segment->shm_segsz == SEGMENT_SIZE ? 0 : EINVAL;
 }
 
+/* A thread can enter a namespace by itself. */
 Lifeline lifeline_observer(void)
 {
     struct stat space;
-    return sys_stat(AT_FDCWD, "/proc/self/ns/ipc", &space) == 0 ? (Lifeline)space.st_ino << 32 : 0;
+    const char *path = sys_had_threads() ? "/proc/thread-self/ns/ipc" : "/proc/self/ns/ipc";
+    return sys_stat(AT_FDCWD, path, &space) == 0 ? (Lifeline)space.st_ino << 32 : 0;
 }
 
 /* A sweep may remove the segment before it is attached. */
