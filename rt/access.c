@@ -119,14 +119,24 @@ void access_forget(void)
     store_end(&own);
 }
 
+static bool path_is_open(void)
+{
+    return sys_call(SYS_faccessat, AT_FDCWD, path.text, R_OK | W_OK) == 0;
+}
+
 /* A process that does not record keeps one only for its children, and only if they will have nobody
  * to ask. */
-void access_keep(void)
+static bool needs_descriptor(Confinement how)
+{
+    if (how == CONFINE_PATH)
+        return own.header || (setting(SETTING_DATABASE) && !broker_is_there(command()));
+    return setting(SETTING_COMMAND) && (how == CONFINE_NETWORK || !path_is_open());
+}
+
+void access_keep(Confinement how)
 {
     Store other = {0}, *store = own.header ? &own : &other;
-    if (kept_fd() >= 0 ||
-        (!own.header && (!setting(SETTING_DATABASE) || broker_is_there(command()))) ||
-        open_any_way(store, 0) != 0)
+    if (kept_fd() >= 0 || !needs_descriptor(how) || open_any_way(store, 0) != 0)
         return;
     if (kept_fd() < 0)
         keep_descriptor(store);
@@ -134,15 +144,29 @@ void access_keep(void)
     store_end(&other);
 }
 
+/* Under a command that is out of reach, a path that is still open may be the next thing to go. */
+static bool is_last_way(void)
+{
+    return setting(SETTING_COMMAND) ? !broker_is_there(command()) : !path_is_open();
+}
+
 bool access_hand_down(const char *database)
 {
+    const char *ours = setting(SETTING_DATABASE);
+    const char *rest = database && ours ? text_after(database, ours) : NULL;
     int kept = kept_fd();
-    const char *rest = database && setting(SETTING_DATABASE)
-                           ? text_after(database, setting(SETTING_DATABASE))
-                           : NULL;
-    return kept >= 0 && rest && !*rest &&
-           sys_call(SYS_faccessat, AT_FDCWD, path.text, R_OK | W_OK) != 0 &&
+    return kept >= 0 && rest && !*rest && (!path_is_open() || is_last_way()) &&
            sys_call(SYS_fcntl, kept, F_SETFD, 0) == 0;
+}
+
+int access_needed_fd(unsigned first, unsigned last)
+{
+    KEEP_ERRNO;
+    Key kept;
+    return last >= KEPT_FD_FLOOR && key_setting(SETTING_DESCRIPTOR, &kept) &&
+                   first <= kept.half[0] && kept.half[0] <= last && is_last_way()
+               ? kept_fd()
+               : -1;
 }
 
 static bool note_in_database(Problem problem)

@@ -8,6 +8,7 @@
 #ifndef BLKFLOW_ACCESS_H
 #define BLKFLOW_ACCESS_H
 
+#include "rt/runtime.h"
 #include "rt/store.h"
 
 /* Settles which database it is, by the settings and the current directory. Only the first call does
@@ -25,15 +26,14 @@ void access_close(void);
 /* Forgets the file that was opened, so that the next opening goes by the name. */
 void access_forget(void);
 
-/* Keeps a descriptor, since the process may be about to lose the right or the way to open the
- * database. */
-void access_keep(void);
+/* Keeps a descriptor, if the process or its children may need one after this. */
+void access_keep(Confinement how);
 
 /* "Cannot record WHAT NAME": tells the command and the database, or else standard error. Only the
  * first call does anything. */
 void access_report_loss(const char *what, const char *name, Problem problem);
 
-/* These two need no lock, and may be called in a child of vfork. */
+/* These need no lock, and may be called in a child of vfork. */
 
 /* The same for a program that is about to be started. */
 void access_report_child(const char *program, Problem problem);
@@ -41,5 +41,8 @@ void access_report_child(const char *program, Problem problem);
 /* If the program that is about to be started, with this value of BLKFLOW_DB or NULL, needs the kept
  * descriptor, leaves that open across exec and returns true. */
 bool access_hand_down(const char *database);
+
+/* The kept descriptor if it is in this range and there is no other way to the database; else -1. */
+int access_needed_fd(unsigned first, unsigned last);
 
 #endif

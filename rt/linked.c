@@ -3,13 +3,19 @@
  * static program. */
 #include <link.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/auxv.h>
+#include <sys/single_threaded.h>
 
 #include "rt/runtime.h"
 
 #pragma weak pthread_create
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
+/* Other files refer to these weakly, which takes nothing out of libc.a. */
+__attribute__((used)) static const void *const needed[] = {strerrordesc_np,
+                                                           &__libc_single_threaded};
 
 /* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
 extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));

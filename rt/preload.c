@@ -5,6 +5,8 @@
  *     pthread_create, thrd_create   plain counters may lose increments from here on
  *     _Fork, clone                  children that skip the atfork handlers
  *     setuid and its kin, chroot    the database may soon be out of reach by its name
+ *     unshare, setns                so may the command
+ *     close and its kin             a descriptor that is the last way to the database stays open
  *     abort, assert's failure       the signal will come from libc; the place of the call is news
  *     sigaction, signal             the program sees the default action where our handler is
  *
@@ -13,8 +15,10 @@
  */
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <limits.h>
 #include <stdarg.h>
 
+#include "rt/access.h"
 #include "rt/guest.h"
 #include "rt/preload_launch.h"
 #include "rt/preload_next.h"
@@ -150,7 +154,7 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
 static void before_privileges_change(void)
 {
     find_next();
-    run_privileges_change();
+    run_confines(CONFINE_PATH);
 }
 
 EXPORT int setuid(uid_t user)
@@ -181,6 +185,44 @@ EXPORT int chroot(const char *path)
 {
     before_privileges_change();
     return next.chroot(path);
+}
+
+EXPORT int unshare(int flags)
+{
+    find_next();
+    watch_namespaces(flags);
+    return next.unshare(flags);
+}
+
+EXPORT int setns(int fd, int kind)
+{
+    find_next();
+    watch_namespaces(kind);
+    return next.setns(fd, kind);
+}
+
+/* An allocator may come here before all else, too. */
+EXPORT int close(int fd)
+{
+    if (access_needed_fd(fd, fd) >= 0)
+        return 0;
+    return next.close ? next.close(fd) : (int)sys_raw(SYS_PADDED(SYS_close, fd, 0, 0, 0, 0, 0, 0));
+}
+
+EXPORT int close_range(unsigned first, unsigned last, int flags)
+{
+    find_next();
+    return access_needed_fd(first, last) < 0 ? next.close_range(first, last, flags)
+                                             : (int)watch_close_range(sys_raw, first, last, flags);
+}
+
+EXPORT void closefrom(int first)
+{
+    find_next();
+    int spared = access_needed_fd(first < 0 ? 0 : first, UINT_MAX);
+    for (int fd = first < 0 ? 0 : first; fd < spared; fd++)
+        sys_close(fd);
+    next.closefrom(spared < 0 ? first : spared + 1);
 }
 
 EXPORT void abort(void)

@@ -35,9 +35,14 @@ static char *const *revised(int directory, const char *path, char *const *argume
         return given;
     Program program =
         directory == IN_PATH ? program_named(path, search_path()) : program_at(directory, path);
-    const char *lost = program_lost_through(program, arguments, search_path());
-    if (lost)
-        access_report_child(lost, PROBLEM_SET_ID);
+    bool lacks_runtime =
+        program.kind == PROGRAM_SECURE ||
+        (program.kind == PROGRAM_STATIC && !program.has_probes && !launch_has_runtime(given));
+    const char *launched = lacks_runtime ? program_launched_by(arguments, search_path()) : NULL;
+    if (launched && program.kind == PROGRAM_SECURE)
+        access_report_child(launched, PROBLEM_SET_ID);
+    else if (launched)
+        program.kind = PROGRAM_LOADS; /* it will pass on what it is given */
     return launch_environment(program, path, given, room);
 }
 

@@ -66,6 +66,11 @@ static const char *value_in(char *const *environment, Setting which)
     return place ? *place + strlen(setting_name(which)) + 1 : NULL;
 }
 
+bool launch_has_runtime(char *const *given)
+{
+    return find_runtime(value_in(given, SETTING_PRELOAD)).start;
+}
+
 static size_t count_entries(char *const *environment)
 {
     size_t count = 0;

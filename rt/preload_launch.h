@@ -18,6 +18,8 @@ bool launch_is_watched(void);
 
 /* These allocate nothing, so they may be called in a child of vfork. */
 
+bool launch_has_runtime(char *const *given);
+
 /* How many pointers the `room` of launch_environment must have space for. */
 size_t launch_room(char *const *given);
 

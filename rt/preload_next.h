@@ -24,6 +24,7 @@ void assertion_fails(const char *text, const char *file, unsigned line,
     X(abort) X(pthread_create) X(thrd_create) X(_Fork) X(clone) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(sigaction) X(signal) \
     X(syscall) X(prctl) X(execve) X(execv) X(execvp) X(execvpe) X(execveat) X(fexecve) \
+    X(unshare) X(setns) X(close) X(close_range) X(closefrom) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen)
 /* clang-format on */
 

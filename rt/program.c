@@ -174,6 +174,8 @@ Program program_at(int directory, const char *path)
             return (Program){.kind = problem < 0 ? PROGRAM_UNKNOWN : PROGRAM_LOADS};
         File file = {.fd = *path ? (int)sys_call(SYS_openat, directory, path, O_RDONLY | O_CLOEXEC)
                                  : directory};
+        if (file.fd < 0 && errno == EACCES) /* it may only be run */
+            return (Program){.kind = gains_rights(-1, &status) ? PROGRAM_SECURE : PROGRAM_LOADS};
         long size = sys_call(SYS_pread64, file.fd, file.head.bytes, sizeof file.head.bytes, 0);
         file.size = size > 0 ? size : 0;
         Program program = {.kind = size < 0 ? PROGRAM_UNKNOWN : PROGRAM_LOADS};
@@ -223,9 +225,9 @@ Problem program_loss(Program program)
 }
 
 /* Whoever sets LD_PRELOAD on the way has seen to it. */
-const char *program_lost_through(Program program, char *const *arguments, const char *search)
+const char *program_launched_by(char *const *arguments, const char *search)
 {
-    if (program.kind != PROGRAM_SECURE || !arguments || !*arguments)
+    if (!arguments || !*arguments)
         return NULL;
     while (*++arguments && !text_after(*arguments, "LD_PRELOAD=")) {
         struct stat status;

@@ -11,7 +11,7 @@
 #define NARROW_FOLDER "blkflow-i386"
 
 typedef enum {
-    PROGRAM_UNKNOWN, /* it cannot be read */
+    PROGRAM_UNKNOWN, /* it is not there, or a filter forbids looking */
     PROGRAM_LOADS,   /* its loader will preload the runtime */
     PROGRAM_STATIC,
     PROGRAM_SECURE,  /* it gains rights, so its loader ignores LD_PRELOAD */
@@ -35,8 +35,9 @@ Program program_named(const char *name, const char *search);
 /* Why its run will be lost even if the runtime is in LD_PRELOAD, or 0. */
 Problem program_loss(Program program);
 
-/* For a program such as sudo, which gains rights and starts another without the runtime: the first
- * of its arguments that names a program, if that has probes and so will be lost. Else NULL. */
-const char *program_lost_through(Program program, char *const *arguments, const char *search);
+/* A program that cannot load the runtime may be a launcher, as sudo, valgrind and ld.so are.
+ * Returns the first of its arguments that names a program, if that has probes and needs the
+ * preload. */
+const char *program_launched_by(char *const *arguments, const char *search);
 
 #endif

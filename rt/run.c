@@ -374,18 +374,20 @@ void run_thread_starts(void)
 
 void run_clones(long flags)
 {
+    if (flags & CLONE_NEWNET)
+        run_confines(CONFINE_NETWORK);
     if (run.own.header && !(flags & CLONE_VFORK))
         set_mark(flags & CLONE_THREAD ? MARK_THREADED : MARK_SHARED);
 }
 
 /* A child of vfork would leave its note of the descriptor in its parent's memory. */
-void run_privileges_change(void)
+void run_confines(Confinement how)
 {
     KEEP_ERRNO;
     run_starts();
     guest_enter();
     if (!run.own.header || run.is_inherited || run_is_own())
-        access_keep();
+        access_keep(how);
     guest_leave();
 }
 

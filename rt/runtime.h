@@ -25,8 +25,14 @@ void run_cross(const char *test, TestVerdict verdict);
 void run_thread_starts(void);
 /* A child is about to be made with these flags of clone, and without the handlers of a fork. */
 void run_clones(long flags);
-/* The process may be about to lose the right, or the way, to open the database. */
-void run_privileges_change(void);
+/* How the process may be about to lose a way to the database. */
+typedef enum {
+    CONFINE_PATH,    /* another user or root directory */
+    CONFINE_NETWORK, /* a network namespace, in which it cannot ask its command */
+    CONFINE_CALLS,   /* a seccomp filter, with the same effect */
+} Confinement;
+
+void run_confines(Confinement how);
 void run_before_fork(void);
 void run_after_fork_in_parent(void);
 void run_after_fork_in_child(void);
@@ -53,6 +59,12 @@ typedef long SystemCall(long number, const long arguments[SYS_ARGUMENTS]);
 
 /* Makes a system call of the program's by `call`, and takes note of what it means for the run. */
 long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENTS]);
+
+/* The same for unshare and setns, given their flags. */
+void watch_namespaces(long flags);
+
+/* close_range by `call`, but for a descriptor that must stay open. */
+long watch_close_range(SystemCall *call, unsigned first, unsigned last, long flags);
 
 /* preload.c or linked.c */
 

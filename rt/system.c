@@ -191,7 +191,7 @@ bool sys_word_is(const void *place, uint32_t value)
     return sys_call(SYS_futex, place, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, &other, value) == 0;
 }
 
-/* musl lacks this, and so does a static program that cannot start a thread. */
+/* musl lacks this. */
 bool sys_had_threads(void)
 {
 #pragma weak __libc_single_threaded

@@ -1,15 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* `syscall` and `prctl`, through which programs install seccomp filters, and change users or clone
- * without libc's knowledge. Both kinds of runtime define them, weakly, so a program's own win. */
+/* `syscall` and `prctl`, through which programs install seccomp filters, and change users or
+ * namespaces or clone without libc's knowledge. Both kinds of runtime define them, weakly, so a
+ * program's own win. */
 #include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "rt/access.h"
 #include "rt/guest.h"
 #include "rt/runtime.h"
 #include "rt/seccomp.h"
+
+/* To setns, 0 is any namespace. */
+void watch_namespaces(long flags)
+{
+    if (flags == 0 || flags & CLONE_NEWNET)
+        run_confines(CONFINE_NETWORK);
+}
+
+long watch_close_range(SystemCall *call, unsigned first, unsigned last, long flags)
+{
+    long spared = access_needed_fd(first, last);
+    if (spared < 0)
+        return call(SYS_PADDED(SYS_close_range, first, last, flags, 0, 0, 0, 0));
+    long result = first < spared
+                      ? call(SYS_PADDED(SYS_close_range, first, spared - 1, flags, 0, 0, 0, 0))
+                      : 0;
+    return result == 0 && spared < last
+               ? call(SYS_PADDED(SYS_close_range, spared + 1, last, flags, 0, 0, 0, 0))
+               : result;
+}
 
 #ifdef SYS_IS_DIRECT
 
@@ -17,7 +39,7 @@
 static long install_filter(SystemCall *call, long number, const long *arguments, bool is_strict)
 {
     bool is_recorded = run_is_recorded();
-    run_starts();
+    run_confines(CONFINE_CALLS);
     if (is_recorded)
         faults_disarm();
     long result = call(number, arguments);
@@ -46,8 +68,14 @@ long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENT
     case SYS_setresuid:
     case SYS_chroot:
     case SYS_pivot_root:
-        run_privileges_change();
+        run_confines(CONFINE_PATH);
         break;
+    case SYS_unshare:
+    case SYS_setns:
+        watch_namespaces((int)arguments[number == SYS_setns]);
+        break;
+    case SYS_close_range:
+        return watch_close_range(call, arguments[0], arguments[1], arguments[2]);
     case SYS_clone:
         run_clones(arguments[0]);
         break;

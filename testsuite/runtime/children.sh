@@ -59,6 +59,14 @@ test_through_programs_without_probes() {
     holds 1 .total.a0 preloaded.db
 }
 
+test_through_static_launchers() {
+    needs valgrind
+    build ends
+    blkflow run -- sh -ec "env -i $(readelf -p .interp ends | grep -o '/.*') ./ends
+        LD_PRELOAD=libm.so.6 valgrind -q --tool=none ./ends"
+    holds 2 .total.a0
+}
+
 test_a_child_keeps_its_own_preload_and_database() {
     echo 'int getpagesize(void) { return 7; }' | "$CC" -shared -fPIC -xc - -o mock.so
     echo 'int getpagesize(void); int main(void) { return getpagesize(); }' >mocked.c

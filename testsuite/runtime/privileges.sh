@@ -74,6 +74,37 @@ test_root_a_daemon_without_rights_outlives_its_command() {
     holds '[3,[false]]' '[(.runs | length), ([.runs[].shared] | unique)]'
 }
 
+test_root_children_that_cannot_ask_their_command() {
+    needs bubblewrap
+    build ends
+    build sandbox -DPLAIN
+    install_here
+    mkdir folder
+    cp ends closed
+    chmod 711 closed
+    local script count=0
+    while read -r script; do
+        exits 0 blkflow run --db folder/db -- sh -c "$script"
+        same '' "$(cat stderr)"
+        holds $((++count)) .total.a0 folder/db
+    done <<ROWS
+bwrap --ro-bind / / --unshare-net ./ends
+bwrap --ro-bind / / --tmpfs $PWD/folder --unshare-all sh -c ./ends
+${as_nobody[*]} unshare -Un ./ends
+${as_nobody[*]} ./sandbox lenient exec ./ends
+${as_nobody[*]} env -i ./closed
+unshare -n ${as_nobody[*]} perl -MPOSIX -e 'POSIX::close(\$_) for 3 .. 1023; exec "./ends"'
+unshare -mn sh -c 'mount -t tmpfs none folder; ./ends'
+ROWS
+}
+
+test_root_a_static_program_names_the_cause() {
+    build ends -static "$BUILD/lib/librtblk.a"
+    ./ends
+    exits 0 "${as_nobody[@]}" ./ends
+    contains stderr 'Permission denied'
+}
+
 test_root_a_child_in_a_chroot() {
     mkdir jail
     build ends -static "$BUILD/lib/librtblk.a" -o jail/ends

@@ -217,6 +217,11 @@ static void drops_then_closes(void)
 {
     drop_privileges();
     close_all();
+    closefrom(0);
+    for (int fd = 0; fd < FD_SETSIZE; fd++)
+        close(fd);
+    spin_in_children(1);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}) == 0);
     spin_in_children(1);
     counters[2]++;
 }

@@ -80,10 +80,11 @@ test_chdir_closed_descriptors_and_dropped_privileges() {
     done
 }
 
+# The first child has the kept descriptor, which was not closed. The second can open nothing.
 test_a_child_without_a_slot_shares_and_says_so() {
     build processes
     record ./processes drop-close
-    holds '[true,{"a0":1,"a1":1000000,"a2":1}]' '.runs[] | [.shared, .counts]'
+    holds '[[true,{"a0":1,"a1":1000000,"a2":1}],[false,{"a1":1000000}]]' '[.runs[] | [.shared, .counts]]'
 }
 
 test_the_kept_descriptor_serves_any_number_of_children() {

@@ -1,7 +1,7 @@
 /* Puts itself under a seccomp filter, and goes on. Usage: sandbox HOW WHAT [PROGRAM...]
  *
  * HOW is `prctl` or `seccomp`, with a filter that allows only what plain programs need; `strict`;
- * or `lenient`, which forbids only mount. WHAT is a scenario. Unless PLAIN is defined, it has
+ * or `lenient`, which forbids only socket. WHAT is a scenario. Unless PLAIN is defined, it has
  * probes. */
 #include <dlfcn.h>
 #include <linux/filter.h>
@@ -41,7 +41,7 @@ static struct sock_filter tight[] = {
     BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
 };
 static struct sock_filter lenient[] = {
-    NUMBER_OF_CALL, ON(mount, KILL_PROCESS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+    NUMBER_OF_CALL, ON(socket, KILL_PROCESS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
 };
 /* clang-format on */
 

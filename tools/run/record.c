@@ -116,7 +116,9 @@ static void run(Command *command, const char *runtime, const char *database, Rec
     Broker broker = broker_start(command, database, recording);
     if (program_loss(program))
         broker_note_loss(&broker, command->arguments[0], program_loss(program));
-    const char *lost = program_lost_through(program, command->arguments, g_getenv("PATH"));
+    const char *lost = program.kind == PROGRAM_SECURE
+                           ? program_launched_by(command->arguments, g_getenv("PATH"))
+                           : NULL;
     if (lost)
         broker_note_loss(&broker, lost, PROBLEM_SET_ID);
     supervise(command, &(Supervision){environment, parent, relay ? relay_pid(relay) : 0, broker.fd,

@@ -267,11 +267,10 @@ static void start_command(Family *family, char **arguments, bool *has_failed)
     family->arrivals = -1;
 }
 
-/* A shell dies of such a signal and leaves the program that it waited for. */
+/* A shell dies of a signal and leaves the program that it waited for. */
 static bool was_stopped_by_us(const Family *family)
 {
-    int number = WIFSIGNALED(family->status) ? WTERMSIG(family->status) : SIGUSR1;
-    return number != SIGUSR1 && number != SIGUSR2 && sigismember(&family->passed_on, number);
+    return WIFSIGNALED(family->status) && sigismember(&family->passed_on, WTERMSIG(family->status));
 }
 
 void supervise(Command *command, const Supervision *supervision)

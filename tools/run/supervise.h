@@ -33,7 +33,7 @@ typedef struct {
 
 /* Runs command->arguments with this process's descriptors, and fills in the command's times and
  * verdict. It and every process under it are ended after its timeout, unless that is 0; when the
- * parent dies; and when it dies of a signal to stop that was passed on to it.
+ * parent dies; and when it dies of a signal that was passed on to it.
  * A command that cannot be started has the status that a shell would give it, 126 or 127.
  *
  * This is for a process that does nothing else: it reaps all children, and leaves the signals that
