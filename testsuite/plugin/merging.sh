@@ -146,7 +146,7 @@ test_hits_are_the_same_at_every_level() {
         instrument $level -fplugin-arg-blkflow-counters=hit t.c -o t
         BLKFLOW_DB=t$level.blkdb record ./t
         same '[[1,0,1],[1,0,1]]' \
-            "$(query '[.functions[] | [.calls, .conditions[0].true, .conditions[0].false]]' ./t$level.blkdb)"
+            "$(query '[.functions[] | [.calls, .conditions[0].true, .conditions[0].false]]' ./t$level.blkdb --only-run)"
     done
 }
 

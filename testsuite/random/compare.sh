@@ -56,7 +56,7 @@ test_one_call_too_many_is_caught() {
     mapfile -t -n 4 arguments <1/arguments
     measure 1 O0
     (cd 1 && record ./O0 "${arguments[@]}" >output.extra)
-    query . 1/O0.blkdb | jq -r -L "$HERE" -f "$HERE/facts.jq" >1/facts.O0
+    query . 1/O0.blkdb --only-run | jq -r -L "$HERE" -f "$HERE/facts.jq" >1/facts.O0
     exits 1 compare 1 O0
     contains 1/differences.O0 "f${arguments[0]} calls"
 }

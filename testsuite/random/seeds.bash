@@ -36,7 +36,7 @@ measure() (
             "program.${SUFFIX:-c}" ../runner.o ../support.o -o "$2" &&
         BLKFLOW_DB=$2.blkdb record_within 20 "./$2" "${arguments[@]}" >"output.$2" &&
         diff output.expected "output.$2" &&
-        blkflow-analyze --format json "$2.blkdb" >"$2.json" &&
+        blkflow-analyze --only-run --format json "$2.blkdb" >"$2.json" &&
         jq -r -L "$SUITE/random" -f "$SUITE/random/facts.jq" "$2.json" >"facts.$2"
 )
 

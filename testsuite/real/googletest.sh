@@ -15,7 +15,7 @@ run_samples() {
         -I"$googletest" "${samples[@]}" "${@:2}" -o samples
     BLKFLOW_DB=$1.blkdb record ./samples --gtest_print_time=0 >"$1.output"
     contains "$1.output" '[  PASSED  ] 48 tests.'
-    blkflow-analyze -o "$1.json" "$1.blkdb"
+    blkflow-analyze --only-run -o "$1.json" "$1.blkdb"
 }
 
 # compare_levels ARGUMENT...

@@ -31,7 +31,7 @@ test_zlib() {
         mv "$level" measured # the programs look at their own name
         BLKFLOW_DB=$PWD/$level.blkdb exercise_zlib measured record >actual
         same "$(<expected)" "$(<actual)" "the output at -$level"
-        blkflow-analyze --format json "$level.blkdb" >"$level.json"
+        blkflow-analyze --only-run --format json "$level.blkdb" >"$level.json"
         mv measured "$level"
     done
     same "$(<expected)" "$(exercise_zlib O2)" 'the output without the runtime'
@@ -51,7 +51,7 @@ test_long_duktape() {
         build_duktape "$level" instrument "-$level"
         BLKFLOW_DB=$level.blkdb record "$level/duk" "$(<workload.js)" >actual
         same "$(<expected)" "$(<actual)" "the output at -$level"
-        blkflow-analyze --format json "$level.blkdb" >"$level.json"
+        blkflow-analyze --only-run --format json "$level.blkdb" >"$level.json"
     done
     same "$(<expected)" "$(O2/duk "$(<workload.js)")" 'the output without the runtime'
     same 1 "$(calls main)" 'the calls of main'

@@ -42,7 +42,7 @@ analyze() {
     [[ ! -e $1.blkdb ]] || inputs+=("$1.blkdb")
     if ! objdump -h "$1" 2>"$1.warnings" | grep -F .note.blkflow >"$1.notes"; then
         echo '{"functions": []}' >"$1.json"
-    elif ! blkflow-analyze -o "$1.json" "${inputs[@]}" 2>"$1.warnings"; then
+    elif ! blkflow-analyze --only-run -o "$1.json" "${inputs[@]}" 2>"$1.warnings"; then
         grep -qE 'none of the functions|instrumented no function' "$1.warnings" && echo '{"functions": []}' >"$1.json"
     fi && jq -c '.totals // {} | map_values(.total?)' "$1.json" >"$1.totals"
 }
