@@ -34,6 +34,13 @@ void put_list(Bytes *bytes, const IntList *list)
         put_number(bytes, (uint64_t)*number);
 }
 
+void put_range(Bytes *bytes, int previous, int first, int last)
+{
+    put_number(bytes, 2 * (uint64_t)(first - previous) + (last > first));
+    if (last > first)
+        put_number(bytes, (uint64_t)(last - first));
+}
+
 void put_record(Bytes *bytes, Tag tag, Bytes *fields)
 {
     put_number(bytes, tag);

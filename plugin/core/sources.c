@@ -52,13 +52,14 @@ int sources_add(Sources *sources, const char *path, const char *location)
 
 void sources_add_dependency(Sources *sources, const char *path, const char *location)
 {
-    Arena scratch = {0};
-    Source source = {0};
-    read_source(&scratch, &source, location);
-    arena_free(&scratch);
+    Source source = {.path = arena_format(&sources->arena, "%s", path)};
+    EACH (file, sources->files)
+        if (strcmp(file->path, path) == 0)
+            source = *file;
+    if (!source.text)
+        read_source(&sources->arena, &source, location);
     if (source.digest)
-        PUSH(&sources->arena, sources->dependencies,
-             (Source){.path = arena_format(&sources->arena, "%s", path), .digest = source.digest});
+        PUSH(&sources->arena, sources->dependencies, source);
 }
 
 const char *sources_text(const Sources *sources, Place place)

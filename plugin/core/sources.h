@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     LIST(Source) files;
-    LIST(Source) dependencies; /* without their text */
+    LIST(Source) dependencies;
 } Sources;
 
 /* The index of the file known as `path`, which is read from `location` the first time. */

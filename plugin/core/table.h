@@ -8,6 +8,8 @@
  *     text     size, then bytes in the source's own encoding
  *     list     count, then that many numbers
  *     place    index into the function's files, line, column in bytes (0 if unknown)
+ *     range    of lines: twice the distance of the first from the last of the range before it in
+ *              a row (or from 0), plus 1 if the number of further lines follows
  *     index?   index + 1, or 0 for none
  *     value    names a count: 0 is zero, 1..N are the function's N counters, and each SUM record
  *              defines the next one. No count is ever derived by subtraction.
@@ -54,6 +56,11 @@ typedef enum {
     TAG_CODE = 7,
     /* As FILE: the main source and each header that is no system header, with or without code. */
     TAG_DEPENDENCY = 8,
+    /* A macro of the user's: 2n for FILE n or 2n + 1 for DEPENDENCY n, range of its #define. Its
+     * uses fill the rest, for each file: FILE, a count and a row of that many ranges. A use reaches
+     * from the name of the outermost macro to the end of its arguments, or from an #if to its
+     * #endif. With no uses they are unknown, since the input was preprocessed. */
+    TAG_MACRO = 9,
 
     /* Records of a function's body. */
 

@@ -130,6 +130,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_record(&table, TAG_FUNCTION, &fields);
     }
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
+    put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);
     return table;
 }
 

@@ -41,8 +41,9 @@ typedef struct {
     int counter_count;
     int flag_count;
     int stop_count;
-    Bytes shares; /* records */
-    Bytes code;   /* SYMBOL and CODE records */
+    Bytes shares;        /* records */
+    Bytes code;          /* SYMBOL and CODE records */
+    Bytes preprocessing; /* MACRO records */
 } Unit;
 
 /* Analyzes the function and gives its index. One with no spans is only listed, as not

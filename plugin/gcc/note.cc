@@ -8,6 +8,7 @@
 #include <version.h>
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/preprocessor.h"
 #include "plugin/gcc/trace.h"
 
 namespace
@@ -245,6 +246,7 @@ void finish_note()
     NoteHeader header;
     std::string compiler = std::string("GCC ") + version_string;
     list_dependencies();
+    describe_preprocessing();
     Bytes table =
         unit_pack(&unit, file_identity(main_input_filename).c_str(), compiler.c_str(), &header);
     if (unit.traces)

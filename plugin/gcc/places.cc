@@ -135,10 +135,15 @@ void list_dependencies()
         sources_add_dependency(&unit.sources, identity.c_str(), name.c_str());
 }
 
-Place place_of(location_t location)
+location_t written_location(location_t location)
 {
     bool from_macro = false;
-    return ordinary_place(written_at(location, &from_macro));
+    return written_at(location, &from_macro);
+}
+
+Place place_of(location_t location)
+{
+    return ordinary_place(written_location(location));
 }
 
 void locate_token(Token *token, location_t location)

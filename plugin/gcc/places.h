@@ -13,6 +13,9 @@ void list_dependencies();
 /* Where the code is written: in the argument of a macro, or else where the macro is used. */
 Place place_of(location_t location);
 
+/* The same as a location, which does not make its file one of the unit's. */
+location_t written_location(location_t location);
+
 /* Fills in the token's `place`, `origin`, `system` and `from_macro`. */
 void locate_token(Token *token, location_t location);
 

@@ -17,6 +17,7 @@
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/pass_filter.h"
+#include "plugin/gcc/preprocessor.h"
 #include "plugin/gcc/probes.h"
 
 Unit unit;
@@ -39,6 +40,7 @@ void on_start_unit(void *, void *)
     if (!is_active())
         return;
     collect_earlier();
+    watch_preprocessor();
     start_language();
     cpp_get_callbacks(parse_in)->valid_pch = nullptr;
 }

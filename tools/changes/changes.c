@@ -1,11 +1,12 @@
 /* Each changed C or C++ file ends in one of four ways: its lines are laid on measured code, a
  * filter leaves it out, the compiler has read it as it is now and found no code, or it fails the
- * gates. */
+ * gates. In the first three, the lines that use its changed macros count as changed too. */
 #include "tools/changes/changes.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/changes/edits.h"
 #include "tools/changes/locate.h"
 #include "tools/changes/revisions.h"
 #include "tools/criteria/scope.h"
@@ -22,6 +23,7 @@ typedef struct {
     Coverage *coverage;
     const Locator *locator;
     Dependencies *dependencies;
+    Edits *edits;
     guint unmeasured_count;
 } Matcher;
 
@@ -62,7 +64,8 @@ static bool check_fit(const PatchedFile *patched, const Location *location, GErr
     return false;
 }
 
-static bool add_changes(const PatchedFile *patched, const Location *location, GError **error)
+static bool add_changes(Matcher *matcher, const PatchedFile *patched, const Location *location,
+                        GError **error)
 {
     GArray *changes = location->file->changes;
     if (changes->len > 0) {
@@ -71,15 +74,9 @@ static bool add_changes(const PatchedFile *patched, const Location *location, GE
                     location->file->name);
         return false;
     }
-    LineRange whole = {1, UINT32_MAX};
-    if (patched->kind != PATCHED_LINES)
-        g_array_append_val(changes, whole);
-    for (guint i = 0; patched->kind == PATCHED_LINES && i < patched->lines->len; i++) {
-        const PatchLine *line = &g_array_index(patched->lines, PatchLine, i);
-        LineRange range = {line->number, line->number};
-        if (line->is_added)
-            g_array_append_val(changes, range);
-    }
+    append_changed_lines(changes, patched);
+    edits_add(matcher->edits, patched, location->file->absolute, location->file->name,
+              location->file->digest);
     return check_fit(patched, location, error);
 }
 
@@ -100,6 +97,11 @@ static bool is_generated_trial(const char *absolute)
     return strstr(absolute, "/CMakeFiles/") || strstr(absolute, "/meson-private/");
 }
 
+static bool is_source(const Matcher *matcher, const char *path)
+{
+    return has_source_extension(path) || dependencies_have_name(matcher->dependencies, path);
+}
+
 static bool is_accounted_for(const Matcher *matcher, const PatchedFile *patched,
                              const Location *location)
 {
@@ -109,9 +111,22 @@ static bool is_accounted_for(const Matcher *matcher, const PatchedFile *patched,
      */
     if (patched->kind == PATCHED_UNSEEN || (!location->is_sure && !patched->top))
         return sources_exclude_tree(sources, absolute);
-    return !has_source_extension(absolute) || !sources_select(sources, absolute) ||
-           is_generated_trial(absolute) ||
-           (location->is_sure && dependencies_hold_no_code(matcher->dependencies, absolute));
+    return !is_source(matcher, absolute) || !sources_select(sources, absolute) ||
+           is_generated_trial(absolute);
+}
+
+/* False unless the compiler has read the file as it is now. */
+static bool add_dependency(Matcher *matcher, const PatchedFile *patched, const Location *location)
+{
+    uint64_t digest =
+        location->is_sure && patched->kind != PATCHED_UNSEEN
+            ? dependencies_find_without_code(matcher->dependencies, location->absolute)
+            : 0;
+    if (!digest)
+        return false;
+    g_autofree char *name = name_of(patched, location);
+    edits_add(matcher->edits, patched, location->absolute, name, digest);
+    return true;
 }
 
 static void doubt_unmeasured(Matcher *matcher, const PatchedFile *patched, const Location *location)
@@ -153,17 +168,19 @@ static bool apply_below(Matcher *matcher, const char *directory, GError **error)
 static bool apply(Matcher *matcher, const PatchedFile *patched, GError **error)
 {
     bool may_be_directory = patched->kind >= PATCHED_ONLY_IN;
-    if (!may_be_directory && !locator_may_know(matcher->locator, patched->path))
+    if (!may_be_directory && !locator_may_know(matcher->locator, patched->path) &&
+        !is_source(matcher, patched->path))
         return true;
     Location location;
     if (!locate(matcher->locator, patched, &location, error))
         return false;
     g_autofree char *absolute = location.absolute;
     if (location.file && patched->kind != PATCHED_UNSEEN)
-        return add_changes(patched, &location, error);
+        return add_changes(matcher, patched, &location, error);
     if (patched->kind == PATCHED_ONLY_IN && g_file_test(absolute, G_FILE_TEST_IS_DIR))
         return apply_below(matcher, absolute, error);
-    if (may_be_directory || has_source_extension(patched->path))
+    if (!add_dependency(matcher, patched, &location) &&
+        (may_be_directory || is_source(matcher, patched->path)))
         doubt_unmeasured(matcher, patched, &location);
     return true;
 }
@@ -176,9 +193,23 @@ static int compare_ranges(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static void sort_and_join(GArray *ranges)
+{
+    g_array_sort(ranges, compare_ranges);
+    LineRange *at = (LineRange *)ranges->data;
+    guint count = 0;
+    for (guint i = 0; i < ranges->len; i++)
+        if (count > 0 && at[i].first <= at[count - 1].last)
+            at[count - 1].last = MAX(at[count - 1].last, at[i].last);
+        else
+            at[count++] = at[i];
+    g_array_set_size(ranges, count);
+}
+
 /* A statement counts on its first line, so a change of a later one changes that too. */
 static void add_first_lines(SourceFile *file)
 {
+    sort_and_join(file->changes);
     g_autoptr(GArray) more = g_array_new(false, false, sizeof(LineRange));
     for (guint i = 0; file->changes->len > 0 && i < file->functions->len; i++) {
         const Function *function = file->functions->pdata[i];
@@ -190,7 +221,7 @@ static void add_first_lines(SourceFile *file)
         }
     }
     g_array_append_vals(file->changes, more->data, more->len);
-    g_array_sort(file->changes, compare_ranges);
+    sort_and_join(file->changes);
 }
 
 static bool is_touched(const Function *function)
@@ -241,7 +272,8 @@ bool keep_changes(Coverage *coverage, const Patch *patch, const char *root, GErr
     g_autoptr(GPtrArray) files = start_files(coverage);
     g_autoptr(Locator) locator = locator_new(files, root);
     g_autoptr(Dependencies) dependencies = dependencies_new(coverage);
-    Matcher matcher = {coverage, locator, dependencies, 0};
+    g_autoptr(Edits) edits = edits_new(coverage);
+    Matcher matcher = {coverage, locator, dependencies, edits, 0};
     for (guint i = 0; i < patch->files->len; i++)
         if (!apply(&matcher, patch->files->pdata[i], error)) {
             g_prefix_error(error, "--diff: ");
@@ -250,6 +282,7 @@ bool keep_changes(Coverage *coverage, const Patch *patch, const char *root, GErr
     if (matcher.unmeasured_count > MOST_FILES_NAMED)
         coverage_doubt(coverage, "%u changed files in all are in no recorded program",
                        matcher.unmeasured_count);
+    edits_follow(edits, files);
     for (guint i = 0; i < files->len; i++)
         add_first_lines(files->pdata[i]);
     coverage_narrow(coverage, is_touched);

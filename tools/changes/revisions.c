@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/changes/git.h"
+#include "tools/model/dependencies.h"
 #include "tools/model/paths.h"
 
 #define SUBMODULE_MODE "160000"
@@ -18,7 +19,7 @@
 
 typedef struct {
     const Coverage *coverage;
-    GHashTable *measured; /* the resolved paths of its files */
+    GHashTable *measured; /* the resolved paths of its files, and of all that they include */
     Patch *patch;
 } Survey;
 
@@ -340,9 +341,8 @@ Patch *patch_from_git(const Coverage *coverage, const char *revisions, GError **
         return NULL;
     }
     g_autoptr(GHashTable) measured = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < coverage->files->len; i++)
-        g_hash_table_add(measured,
-                         path_resolve(((const SourceFile *)coverage->files->pdata[i])->absolute));
+    g_autoptr(Dependencies) dependencies = dependencies_new(coverage);
+    dependencies_list(dependencies, measured);
     g_autoptr(Patch) patch = patch_new();
     return compare(&(Survey){coverage, measured, patch}, git, old, new, error)
                ? g_steal_pointer(&patch)

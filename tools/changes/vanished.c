@@ -64,7 +64,7 @@ static Fate find_fate(const Search *search, const SourceFile *file)
     if (state == SOURCE_CURRENT)
         return FATE_SAME;
     return g_hash_table_contains(search->compiled, path) ||
-                   dependencies_hold_no_code(search->dependencies, path)
+                   dependencies_find_without_code(search->dependencies, path)
                ? FATE_ACCOUNTED_FOR
                : FATE_UNKNOWN;
 }

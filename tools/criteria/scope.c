@@ -101,16 +101,7 @@ bool has_narrow_scope(const Function *function)
 static bool has_change(const Place *place, uint32_t last, G_GNUC_UNUSED const void *data)
 {
     const GArray *changes = place->file->changes;
-    guint low = 0;
-    for (guint high = changes ? changes->len : 0; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(changes, LineRange, middle).last < place->line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return changes && low < changes->len &&
-           g_array_index(changes, LineRange, low).first <= MAX(last, place->line);
+    return changes && ranges_overlap(changes, (LineRange){place->line, MAX(last, place->line)});
 }
 
 bool is_changed(const Function *function, const Site *site)

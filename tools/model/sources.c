@@ -23,6 +23,19 @@ struct Sources {
     GHashTable *looks; /* recorded path to Look */
 };
 
+bool ranges_overlap(const GArray *ranges, LineRange range)
+{
+    guint low = 0;
+    for (guint high = ranges->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(ranges, LineRange, middle).last < range.first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranges->len && g_array_index(ranges, LineRange, low).first <= range.last;
+}
+
 static void free_versions(void *first)
 {
     for (SourceFile *file = first, *next; file; file = next) {

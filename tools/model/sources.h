@@ -16,6 +16,9 @@ typedef struct {
     uint32_t first, last;
 } LineRange;
 
+/* Whether one of `ranges`, which ascend and are apart, has a line of `range`. */
+bool ranges_overlap(const GArray *ranges, LineRange range);
+
 /* One content of one path. Programs that were built before and after an edit hold two. */
 typedef struct SourceFile {
     char *path;      /* after --path-map; relative only if the compiler recorded it so */
