@@ -93,8 +93,7 @@ typedef enum {
     RECORD_COMPILED,     /* CompiledHeader, a key and a byte for each unit, path, problem */
     RECORD_SEARCHED,     /* empty; the key stands for a search that need not be made again */
     /* And tools/database/lineage.h these. */
-    RECORD_DESCENT,  /* Descent */
-    RECORD_INCLUDES, /* for each header of a directory: IncludeHeader, path */
+    RECORD_DESCENT, /* Descent */
 } RecordKind;
 
 typedef struct {

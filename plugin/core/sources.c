@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "plugin/core/configured.h"
 #include "plugin/core/digest.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -50,7 +51,8 @@ int sources_add(Sources *sources, const char *path, const char *location)
     return PUSH(&sources->arena, sources->files, source);
 }
 
-void sources_add_dependency(Sources *sources, const char *path, const char *location)
+void sources_add_dependency(Sources *sources, const char *path, const char *location,
+                            const char *main_location)
 {
     Source source = {.path = arena_format(&sources->arena, "%s", path)};
     EACH (file, sources->files)
@@ -58,6 +60,7 @@ void sources_add_dependency(Sources *sources, const char *path, const char *loca
             source = *file;
     if (!source.text)
         read_source(&sources->arena, &source, location);
+    source.is_configured = is_configured(location, main_location);
     if (source.digest)
         PUSH(&sources->arena, sources->dependencies, source);
 }

@@ -2,6 +2,7 @@
 #ifndef BLKFLOW_SOURCES_H
 #define BLKFLOW_SOURCES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "plugin/core/arena.h"
@@ -15,8 +16,9 @@ typedef struct {
 typedef struct {
     const char *path; /* as the table names it */
     uint64_t digest;
-    const char *text; /* ends with a null character; empty if the file could not be read */
-    IntList lines;    /* where each starts */
+    const char *text;   /* ends with a null character; empty if the file could not be read */
+    IntList lines;      /* where each starts */
+    bool is_configured; /* of a dependency; see configured.h */
 } Source;
 
 typedef struct {
@@ -29,7 +31,8 @@ typedef struct {
 int sources_add(Sources *sources, const char *path, const char *location);
 
 /* Notes that the compiler has read this file, unless it cannot be read again. */
-void sources_add_dependency(Sources *sources, const char *path, const char *location);
+void sources_add_dependency(Sources *sources, const char *path, const char *location,
+                            const char *main_location);
 
 /* The file's text from `place` on, or NULL if it has no such place. */
 const char *sources_text(const Sources *sources, Place place);

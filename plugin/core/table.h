@@ -54,7 +54,8 @@ typedef enum {
      *     way     Way, then 2n for the piece n behind the next, or 2n + 1 for that n ahead of this
      */
     TAG_CODE = 7,
-    /* As FILE: the main source and each header that is no system header, with or without code. */
+    /* As FILE, then 1 if a configure step wrote it: the main source and each header that is no
+     * system header, with or without code. */
     TAG_DEPENDENCY = 8,
     /* A macro of the user's: 2n for FILE n or 2n + 1 for DEPENDENCY n, range of its #define. Its
      * uses fill the rest, for each file: FILE, a count and a row of that many ranges. A use reaches

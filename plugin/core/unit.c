@@ -117,6 +117,7 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
     EACH (file, unit->sources.dependencies) {
         put_text(&fields, file->path);
         put_number(&fields, file->digest);
+        put_number(&fields, file->is_configured);
         put_record(&table, TAG_DEPENDENCY, &fields);
     }
     put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);

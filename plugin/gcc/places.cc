@@ -132,7 +132,7 @@ void list_dependencies()
         if (own)
             by_identity[file_identity(name.c_str())] = name;
     for (const auto &[identity, name] : by_identity)
-        sources_add_dependency(&unit.sources, identity.c_str(), name.c_str());
+        sources_add_dependency(&unit.sources, identity.c_str(), name.c_str(), main_input_filename);
 }
 
 location_t written_location(location_t location)

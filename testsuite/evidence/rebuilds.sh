@@ -118,6 +118,9 @@ test_an_edit_of_a_header_without_code_is_no_configuration() {
     passes unnamed
     echo '#define WITH 1' >>limit.h
     fails_with 'limit.h has changed' unnamed
+    fails_with 'limit.h has changed' bare
+    blkflow run --db named --test t -- ./prog
+    fails_with 'limit.h has changed' named
     cp unnamed copy
     blkflow cc prog.c -o prog
     fails_with 'has been rebuilt' unnamed
@@ -132,6 +135,27 @@ test_an_edit_of_a_header_without_code_is_no_configuration() {
     done
     rm prog
     same 'main:1 with:1' "$(calls unnamed)"
+}
+
+test_headers_of_a_configure_step() {
+    write_configurable
+    mkdir build
+    touch build/CMakeCache.txt stamp.h.in
+    local header value
+    for header in config.h stamp.h build/options.h; do
+        for value in 0 1; do
+            echo "#define WITH $value" >$header
+            blkflow cc -include $header prog.c -o prog
+            blkflow run -- ./prog
+        done
+        same 'main:2 with:1 without:1' "$(calls)" $header
+        passes
+        echo '#define WITH 2' >$header
+        fails_with "$header has changed"
+        passes --exclude $header
+        : >$header
+        rm blkflow.blkdb
+    done
 }
 
 test_selection_brings_the_evidence_up_to_date() {

@@ -138,8 +138,6 @@ static bool read_record(Database *database, const Record *record, GHashTable *un
         return read_compiled(database, record, units);
     case RECORD_DESCENT:
         return read_descent(database, record->payload);
-    case RECORD_INCLUDES:
-        return read_includes(database, record->payload);
     default:
         return true;
     }

@@ -485,7 +485,6 @@ Database *database_read_fd(const char *path, int fd, GError **error)
                                 .observer = lifeline_observer()};
     database->public.contexts = g_ptr_array_new_with_free_func(g_free);
     database->public.descents = g_ptr_array_new_with_free_func(g_free);
-    database->public.includes = g_ptr_array_new_with_free_func(g_free);
     database->public.compiled = g_ptr_array_new_with_free_func(compiled_file_free);
     if (!database_scan(database, fd, error)) {
         database_free(&database->public);
@@ -516,7 +515,6 @@ void database_free(Database *database)
     g_ptr_array_unref(database->contexts);
     g_ptr_array_unref(database->compiled);
     g_ptr_array_unref(database->descents);
-    g_ptr_array_unref(database->includes);
     g_ptr_array_unref(database->runs);
     g_ptr_array_unref(database->commands);
     g_ptr_array_unref(database->modules);

@@ -104,7 +104,6 @@ typedef struct {
     GPtrArray *contexts; /* Context (context.h) */
     GPtrArray *compiled; /* CompiledFile (likewise) */
     GPtrArray *descents; /* Descent (lineage.h) */
-    GPtrArray *includes; /* Include (likewise) */
 } Database;
 
 /* Reads `path` without changing it, also while programs write to it. Fails, with a message that

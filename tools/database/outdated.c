@@ -5,7 +5,6 @@
 /* What the builds that came later say, from the newest on. */
 typedef struct {
     UnitFilesCache *cache;
-    const Lineage *lineage;
     GHashTable *verdicts; /* from the ids of each build's units to whether it is outdated */
     GHashTable *files;    /* from each path to its newest UnitFile with a digest */
     GHashTable *units;    /* from each main source to its newest StoredUnit */
@@ -57,7 +56,6 @@ static bool is_outdated(const Later *later, const Sighting *sighting)
 {
     if (g_hash_table_size(later->verdicts) == 0)
         return false;
-    bool has_variant = false;
     for (guint i = 0; i < sighting->units->len; i++) {
         const UnitFiles *files = unit_files(later->cache, sighting->units->pdata[i]);
         if (!files || later->is_opaque)
@@ -68,9 +66,10 @@ static bool is_outdated(const Later *later, const Sighting *sighting)
                 return true;
         }
         const StoredUnit *newest = g_hash_table_lookup(later->units, files->at[0].path);
-        has_variant |= newest && !same_id(newest, sighting->units->pdata[i]);
+        if (!files->lists_all && newest && !same_id(newest, sighting->units->pdata[i]))
+            return true;
     }
-    return has_variant && lineage_edited_since(later->lineage, sighting->origin, sighting->seen_ns);
+    return false;
 }
 
 static void take_in(Later *later, const GPtrArray *units)
@@ -79,21 +78,21 @@ static void take_in(Later *later, const GPtrArray *units)
         const UnitFiles *files = unit_files(later->cache, units->pdata[i]);
         later->is_opaque |= !files;
         if (files && !g_hash_table_contains(later->units, files->at[0].path))
-            g_hash_table_insert(later->units, files->at[0].path, units->pdata[i]);
+            g_hash_table_insert(later->units, (void *)files->at[0].path, units->pdata[i]);
         for (guint j = 0; files && j < files->count; j++)
             if (files->at[j].digest && !g_hash_table_contains(later->files, files->at[j].path))
-                g_hash_table_insert(later->files, files->at[j].path, (void *)&files->at[j]);
+                g_hash_table_insert(later->files, (void *)files->at[j].path, (void *)&files->at[j]);
     }
 }
 
-static void judge_path(const Sighting *sightings, guint count, const Lineage *lineage,
-                       UnitFilesCache *cache, GHashTable *outdated)
+static void judge_path(const Sighting *sightings, guint count, UnitFilesCache *cache,
+                       GHashTable *outdated)
 {
     g_autoptr(GHashTable) verdicts =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) units = g_hash_table_new(g_str_hash, g_str_equal);
-    Later later = {cache, lineage, verdicts, files, units, false};
+    Later later = {cache, verdicts, files, units, false};
     for (const Sighting *sighting = sightings; sighting < sightings + count; sighting++) {
         g_autoptr(GBytes) ids = sorted_unit_ids(sighting->units);
         if (!g_hash_table_contains(verdicts, ids)) {
@@ -113,7 +112,7 @@ static int compare_sightings(gconstpointer a, gconstpointer b)
     return order ? order : (left->seen_ns < right->seen_ns) - (left->seen_ns > right->seen_ns);
 }
 
-GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, UnitFilesCache *cache)
+GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache)
 {
     GHashTable *outdated = g_hash_table_new(NULL, NULL);
     g_array_sort(sightings, compare_sightings);
@@ -122,7 +121,7 @@ GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, Unit
         for (end = first; end < sightings->len && g_str_equal(all[end].path, all[first].path);)
             end++;
         if (end - first > 1)
-            judge_path(all + first, end - first, lineage, cache, outdated);
+            judge_path(all + first, end - first, cache, outdated);
     }
     return outdated;
 }

@@ -4,14 +4,12 @@
  * programs, and other configurations of the same sources, outdate nothing. Two builds are the same
  * if their units are, so linking again changes nothing.
  *
- * A table has no digest of a header with only macros, types or data. So where a later build has
- * other code for an unchanged source, the earlier is outdated if any header of the project has been
- * edited since that was last seen.
+ * A table of 0.1.0 does not list its headers. There, other code for an unchanged source is taken
+ * for an edit of one.
  */
 #ifndef BLKFLOW_OUTDATED_H
 #define BLKFLOW_OUTDATED_H
 
-#include "tools/database/lineage.h"
 #include "tools/database/unit_files.h"
 
 /* A time at which a build was at a path. */
@@ -24,7 +22,7 @@ typedef struct {
 } Sighting;
 
 /* The set of the owners whose builds are outdated. It sorts `sightings`. */
-GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, UnitFilesCache *cache);
+GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache);
 
 /* Whether a source is compiled to different code in two arrays of StoredUnit. */
 bool compiled_differently(const GPtrArray *a, const GPtrArray *b, UnitFilesCache *cache);

@@ -171,16 +171,16 @@ static void judge_builds(RunSet *set, const GArray *more)
         Sighting seen = {file, file->path, file->units, file->seen_ns, file->origin};
         g_array_append_val(sightings, seen);
     }
-    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->lineage, set->files);
+    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->files);
     move_members(set->compiled, outdated, set->outdated_compiled);
     g_array_set_size(sightings, 0);
     if (more)
         g_array_append_vals(sightings, more->data, more->len);
     run_set_add_loads(set, set->current, sightings);
-    set->outdated = find_outdated_builds(sightings, set->lineage, set->files);
+    set->outdated = find_outdated_builds(sightings, set->files);
 }
 
-RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray *sightings)
+RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)
 {
     RunSet *set = g_new(RunSet, 1);
     *set = (RunSet){.stale = g_ptr_array_new(),
@@ -191,7 +191,7 @@ RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray 
                     .repeated = g_hash_table_new(NULL, NULL),
                     .by_id = key_table_new(NULL),
                     .contexts = key_table_new(NULL),
-                    .lineage = lineage,
+                    .lineage = lineage_new(databases),
                     .files = unit_files_cache_new()};
     g_autoptr(GHashTable) runs = key_table_new(NULL);
     g_autoptr(GHashTable) compiled = key_table_new(NULL);
@@ -212,7 +212,7 @@ RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray 
 
 RunSet *run_set_new(const GPtrArray *databases)
 {
-    return run_set_with(databases, lineage_new(databases), NULL);
+    return run_set_with(databases, NULL);
 }
 
 void run_set_free(RunSet *set)

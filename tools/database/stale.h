@@ -9,6 +9,7 @@
 #define BLKFLOW_STALE_H
 
 #include "tools/database/context.h"
+#include "tools/database/lineage.h"
 #include "tools/database/outdated.h"
 
 /* The arrays point into the databases and are sorted by time. */
@@ -32,9 +33,8 @@ typedef struct {
 /* `databases` holds Database pointers, which must outlive the result. */
 RunSet *run_set_new(const GPtrArray *databases);
 
-/* The same with more to go by: their lineage, which it takes over, and further Sightings or NULL.
- */
-RunSet *run_set_with(const GPtrArray *databases, Lineage *lineage, const GArray *sightings);
+/* The same with further Sightings to go by, or NULL. */
+RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings);
 
 void run_set_free(RunSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunSet, run_set_free)

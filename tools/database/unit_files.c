@@ -13,18 +13,10 @@ enum {
     LONGEST_START = 64 << 20
 };
 
-static void free_files(void *data)
-{
-    UnitFiles *files = data;
-    for (guint i = 0; files && i < files->count; i++)
-        g_free(files->at[i].path);
-    g_free(files);
-}
-
 UnitFilesCache *unit_files_cache_new(void)
 {
     return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                 free_files);
+                                 g_free);
 }
 
 static bool inflate_start(const StoredUnit *unit, uint8_t *start, size_t size)
@@ -41,20 +33,30 @@ static bool inflate_start(const StoredUnit *unit, uint8_t *start, size_t size)
     return (result == Z_OK || result == Z_STREAM_END) && stream.avail_out == 0;
 }
 
-static void add_file(UnitFiles **files, TableCursor *record, bool has_digest)
+/* Thousands of units may have the same headers, so the paths are interned. */
+static void add_file(UnitFiles **list, TableCursor *record, uint64_t tag)
 {
     TableCursor text = table_bytes(record);
-    uint64_t digest = has_digest ? table_number(record) : 0;
+    uint64_t digest = tag == TAG_UNIT ? 0 : table_number(record);
+    bool is_configured = tag == TAG_DEPENDENCY && table_number(record);
+    UnitFiles *files = *list;
+    table_require(record, tag == TAG_DEPENDENCY || !files->lists_all);
     if (record->failed)
         return;
     g_autofree char *path = g_strndup((const char *)text.next, text.left);
-    guint count = (*files)->count;
-    if (count > 0 && !(*files)->at[0].digest && g_str_equal((*files)->at[0].path, path)) {
-        (*files)->at[0].digest = digest;
+    UnitFile file = {g_intern_string(path ? path : ""), digest};
+    files->lists_all |= tag == TAG_DEPENDENCY;
+    if (files->count > 0 && files->at[0].path == file.path) {
+        files->at[0].digest = files->at[0].digest ? files->at[0].digest : digest;
         return;
     }
-    *files = g_realloc(*files, sizeof **files + (count + 1) * sizeof(UnitFile));
-    (*files)->at[(*files)->count++] = (UnitFile){g_steal_pointer(&path), digest};
+    files = *list = g_realloc(files, sizeof *files + (files->total + 1) * sizeof file);
+    guint place = is_configured ? files->total : files->count++;
+    if (place < files->total)
+        files->at[files->total] = files->at[place];
+    files->at[place] = file;
+    files->total++;
+    files->with_code += tag != TAG_DEPENDENCY;
 }
 
 /* NULL if the bytes are damaged, or end among the files of a table that goes on. */
@@ -67,13 +69,13 @@ static UnitFiles *read_start(TableCursor table, bool is_whole)
         if (!table.failed && (tag == TAG_SHARE || tag == TAG_FUNCTION || tag == TAG_SYMBOL))
             return files;
         TableCursor record = table_bytes(&table);
-        if (tag == TAG_UNIT || tag == TAG_FILE)
-            add_file(&files, &record, tag == TAG_FILE);
+        if (tag == TAG_UNIT || tag == TAG_FILE || tag == TAG_DEPENDENCY)
+            add_file(&files, &record, tag);
         table_require(&table, !record.failed);
     }
     if (is_whole && !table.failed && files->count > 0)
         return files;
-    free_files(files);
+    g_free(files);
     return NULL;
 }
 

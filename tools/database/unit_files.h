@@ -5,14 +5,16 @@
 #include "tools/database/database.h"
 
 typedef struct {
-    char *path;      /* as the compiler recorded it */
-    uint64_t digest; /* of its content; 0 if that is unknown */
+    const char *path; /* as the compiler recorded it */
+    uint64_t digest;  /* of its content; 0 if that is unknown */
 } UnitFile;
 
-/* The main source, and then the other files that hold code. A header with only macros, types or
- * data is not among them, and such a main source has no digest. */
+/* The main source comes first. */
 typedef struct {
-    guint count;
+    guint with_code; /* so many hold code, or are the main source */
+    guint count;     /* then come the user's other headers, up to this */
+    guint total;     /* and then those that a configure step wrote */
+    bool lists_all;  /* false for a table of 0.1.0, which has only those with code */
     UnitFile at[];
 } UnitFiles;
 

@@ -22,8 +22,6 @@ static const char *const project_marks[] = {".git",           ".blkflow",    "co
 static const char *const binary_extensions[] = {"o",     "a",   "so",  "lo",   "os",  "obj",
                                                 "out",   "exe", "elf", "bin",  "run", "test",
                                                 "tests", "t",   "cgi", "node", NULL};
-static const char *const header_extensions[] = {"h",   "H",   "hh",  "hpp", "hxx", "h++",
-                                                "inc", "inl", "ipp", "tcc", "def", NULL};
 
 typedef struct {
     char *path;
@@ -37,7 +35,6 @@ struct BuildTrees {
     bool has_build;      /* among them */
     GHashTable *asked;   /* the directories and pairs of them that were added */
     GHashTable *visited; /* from each directory to 1 + the depth that was left there */
-    GHashTable *headed;  /* both again, for the search for headers */
 };
 
 static void clear_root(void *root)
@@ -50,8 +47,7 @@ BuildTrees *build_trees_new(void)
     BuildTrees *trees = g_new(BuildTrees, 1);
     *trees = (BuildTrees){.roots = g_array_new(false, false, sizeof(Root)),
                           .asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .headed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                          .visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(trees->roots, clear_root);
     return trees;
 }
@@ -61,7 +57,6 @@ void build_trees_free(BuildTrees *trees)
     g_array_unref(trees->roots);
     g_hash_table_unref(trees->asked);
     g_hash_table_unref(trees->visited);
-    g_hash_table_unref(trees->headed);
     g_free(trees);
 }
 
@@ -287,50 +282,4 @@ guint build_trees_search(BuildTrees *trees, FileVisitor *visit, void *data)
         walk_tree(&walk, root.path, root.depth);
     }
     return walk.entries;
-}
-
-/* Headers */
-
-static bool is_header(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && g_strv_contains(header_extensions, dot + 1) && !g_str_equal(name, "config.h");
-}
-
-static void visit_unless_generated(const char *path, const struct stat *status, void *data)
-{
-    const Walk *outer = data;
-    g_autofree char *template = g_strconcat(path, ".in", NULL);
-    if (access(template, F_OK) != 0)
-        outer->visit(path, status, outer->data);
-}
-
-static char *find_project(const char *here, const char *there)
-{
-    g_autofree char *common = common_ancestor(here, there);
-    char *top = g_strdup(there);
-    size_t length = strlen(is_shared(common) ? there : common);
-    for (g_autofree char *at = g_strdup(there); !is_shared(at); go_up(at)) {
-        if (is_project(at))
-            length = MIN(length, strlen(at));
-        if (is_repository(at))
-            break;
-    }
-    top[length] = '\0';
-    return top;
-}
-
-void build_trees_visit_headers(BuildTrees *trees, const char *program, const char *source,
-                               FileVisitor *visit, void *data)
-{
-    g_autofree char *here = directory_of(program), *there = directory_of(source);
-    if (!g_hash_table_add(trees->headed, g_strjoin("\n", here, there, NULL)))
-        return;
-    g_autofree char *project = find_project(here, there);
-    Walk walk = {is_header, visit_unless_generated, &(Walk){.visit = visit, .data = data},
-                 trees->headed, .skips_builds = true};
-    walk_tree(&walk, project,
-              is_shared(project)    ? 0
-              : is_project(project) ? ANY_DEPTH
-                                    : PLAIN_DEPTH);
 }

@@ -44,11 +44,6 @@ typedef void FileVisitor(const char *path, const struct stat *status, void *data
  * have not been searched yet. Returns the number of entries that it saw. */
 guint build_trees_search(BuildTrees *trees, FileVisitor *visit, void *data);
 
-/* Visits the headers in the project of a program's source, unless it has done so before. Those that
- * a configure step writes are left out. */
-void build_trees_visit_headers(BuildTrees *trees, const char *program, const char *source,
-                               FileVisitor *visit, void *data);
-
 int64_t nanoseconds_of(struct timespec time);
 
 #endif

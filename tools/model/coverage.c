@@ -312,8 +312,11 @@ static void check_sources(Coverage *coverage)
                            "was compiled; leave it out with --exclude",
                            file->name);
         else if (state == SOURCE_MISSING && missing[!file->digest]++ < MAX_MISSING_FILES_NAMED)
-            (file->digest ? coverage_doubt : coverage_warn)(
-                coverage, "%s is missing; if it has moved, use --path-map OLD=NEW", file->name);
+            (file->digest ? coverage_doubt
+                          : coverage_warn)(coverage,
+                                           "%s is missing; if it has moved, use --path-map "
+                                           "OLD=NEW, and if it was generated, --exclude",
+                                           file->name);
     }
     if (MAX(missing[0], missing[1]) > MAX_MISSING_FILES_NAMED)
         coverage_warn(coverage, "%u source files are missing in all", missing[0] + missing[1]);

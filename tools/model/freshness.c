@@ -5,7 +5,6 @@
 
 #include "tools/model/binary.h"
 #include "tools/model/paths.h"
-#include "tools/model/survey.h"
 #include "tools/model/tests.h"
 #include "tools/model/text.h"
 #include "tools/model/trials.h"
@@ -25,42 +24,6 @@ SourceState unit_state(const Coverage *coverage, const RunSet *set, const Stored
 }
 
 /* Which runs are stale */
-
-static void note_change(G_GNUC_UNUSED const char *path, const struct stat *status, void *latest)
-{
-    *(int64_t *)latest = MAX(*(int64_t *)latest, changed_by(status));
-}
-
-/* No database tells of the headers for runs that no `blkflow run` started, nor for a named ELF
- * file. There the times of the files have to do. They matter only where a path has had several
- * builds. */
-static void add_edits(Lineage *lineage, const GArray *named, const Inputs *inputs, char **maps)
-{
-    g_autoptr(Survey) survey = survey_new(NULL, NULL);
-    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) operands = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < named->len; i++) {
-        const Sighting *binary = &g_array_index(named, Sighting, i);
-        g_hash_table_insert(firsts, (void *)binary->path, (void *)binary->units);
-        g_hash_table_add(operands, (void *)binary->units);
-    }
-    int64_t latest = 0;
-    for (guint i = 0; i < inputs->databases->len; i++) {
-        const Database *database = inputs->databases->pdata[i];
-        for (guint j = 0; j < database->modules->len; j++) {
-            Module *module = database->modules->pdata[j];
-            const GPtrArray *first = g_hash_table_lookup(firsts, module->path);
-            if (!first)
-                g_hash_table_insert(firsts, module->path, module->units);
-            if (!first || same_units(first, module->units) || access(module->path, F_OK) != 0)
-                continue;
-            survey_includes(survey, module->path, module->units, maps, note_change, &latest);
-            lineage_add_edit(lineage, (Key){{0}}, latest);
-            if (g_hash_table_contains(operands, first))
-                lineage_add_edit(lineage, database_origin(database->path), latest);
-        }
-    }
-}
 
 static GHashTable *main_sources(const RunSet *set, const Module *module)
 {
@@ -102,7 +65,7 @@ static bool any_file(const Coverage *coverage, const RunSet *set, const Module *
         const UnitFiles *files = unit_files(set->files, module->units->pdata[i]);
         for (guint j = 0; files && j < files->count; j++)
             if (sources_check(coverage->sources, files->at[j].path, files->at[j].digest) == state)
-                found |= visit(paths, files->at[j].path);
+                found |= visit(paths, (void *)files->at[j].path);
     }
     return found;
 }
@@ -157,10 +120,7 @@ RunSet *sort_runs(Coverage *coverage, const Inputs *inputs, const CoverageOption
         if (binary->units->len > 0)
             g_array_append_val(sightings, named);
     }
-    Lineage *lineage = lineage_new(inputs->databases);
-    if (!options->is_baseline)
-        add_edits(lineage, sightings, inputs, options->sources.path_maps);
-    RunSet *set = run_set_with(inputs->databases, lineage, sightings);
+    RunSet *set = run_set_with(inputs->databases, sightings);
     drop_trials(set, coverage->sources);
     if (!options->is_baseline)
         outdate_by_disk(coverage, set);
@@ -169,36 +129,31 @@ RunSet *sort_runs(Coverage *coverage, const Inputs *inputs, const CoverageOption
 
 /* What fails a gate */
 
-/* When a program was last loaded or written. */
-static int64_t last_activity(const GArray *loads)
+/* Each configuration that was at one path had its own, so it is enough that one fits. */
+static void add_reconfigured(Coverage *coverage, const RunSet *set, const GArray *loads,
+                             GHashTable *changed)
 {
-    int64_t last = 0;
+    g_autoptr(GHashTable) fitting = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < loads->len; i++) {
-        const Sighting *load = &g_array_index(loads, Sighting, i);
-        struct stat status;
-        last = MAX(last, load->seen_ns);
-        if (stat(load->path, &status) == 0)
-            last = MAX(last, nanoseconds_of(status.st_mtim));
+        const GPtrArray *units = g_array_index(loads, Sighting, i).units;
+        for (guint j = 0; j < units->len; j++) {
+            const UnitFiles *files = unit_files(set->files, units->pdata[j]);
+            for (guint k = files ? files->count : 0; files && k < files->total; k++) {
+                void *path = (void *)files->at[k].path;
+                SourceState state = sources_check(coverage->sources, path, files->at[k].digest);
+                if (state == SOURCE_CURRENT)
+                    g_hash_table_add(fitting, path);
+                else if (state == SOURCE_CHANGED && !g_hash_table_contains(fitting, path))
+                    g_hash_table_add(changed, path);
+            }
+        }
     }
-    return last;
-}
-
-/* Nothing says whether a header is in use, and one that no program needs is never compiled again.
- * So an edit is settled by the next build or run; from then on the programs themselves tell. */
-static void add_edited_includes(Coverage *coverage, const RunSet *set, const GArray *loads,
-                                GHashTable *changed)
-{
-    const GPtrArray *includes = set->lineage->includes;
-    int64_t settled = last_activity(loads);
-    for (guint i = 0; loads->len > 0 && i < includes->len; i++) {
-        Include *include = includes->pdata[i];
-        g_autofree char *path = sources_locate(coverage->sources, include->path);
-        struct stat status;
-        if (stat(path, &status) == 0 && changed_by(&status) > settled &&
-            sources_select(coverage->sources, path) &&
-            sources_check(coverage->sources, include->path, include->header.digest) ==
-                SOURCE_CHANGED)
-            g_hash_table_add(changed, include->path);
+    GHashTableIter walk;
+    g_hash_table_iter_init(&walk, changed);
+    for (void *path; g_hash_table_iter_next(&walk, &path, NULL);) {
+        g_autofree char *absolute = sources_locate(coverage->sources, path);
+        if (g_hash_table_contains(fitting, path) || !sources_select(coverage->sources, absolute))
+            g_hash_table_iter_remove(&walk);
     }
 }
 
@@ -206,10 +161,10 @@ static void add_edited_includes(Coverage *coverage, const RunSet *set, const GAr
 static void doubt_sources(Coverage *coverage, const RunSet *set, const GArray *loads)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
+    add_reconfigured(coverage, set, loads, changed);
     for (guint i = 0; i < loads->len; i++)
         any_file(coverage, set, g_array_index(loads, Sighting, i).owner, SOURCE_CHANGED,
                  g_hash_table_add, changed);
-    add_edited_includes(coverage, set, loads, changed);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(changed), (GCompareFunc)strcmp);
     for (const GList *path = paths; path; path = path->next) {
         const SourceFile *file = sources_intern(coverage->sources, path->data, 0);
@@ -299,8 +254,9 @@ void doubt_old_runs(Coverage *coverage, const RunChoice *choice, char **tests)
     const RunSet *set = choice->set;
     g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Sighting));
     run_set_add_loads(set, set->current, loads);
-    doubt_sources(coverage, set, loads);
+    guint current = loads->len;
     run_set_add_loads(set, set->stale, loads);
     doubt_programs(coverage, loads);
+    doubt_sources(coverage, set, g_array_set_size(loads, current));
     doubt_stale_runs(coverage, set, tests);
 }

@@ -211,26 +211,3 @@ void survey_finish(Survey *survey)
         g_clear_pointer(&binary, binary_free);
     }
 }
-
-void survey_includes(Survey *survey, const char *program, const GPtrArray *units, char **maps,
-                     FileVisitor *visit, void *data)
-{
-    for (guint i = 0; i < units->len; i++) {
-        const UnitFiles *files = unit_files(survey->cache, units->pdata[i]);
-        if (!files)
-            continue;
-        g_autofree char *source = path_map(files->at[0].path, maps);
-        struct stat status;
-        if (stat(source, &status) != 0)
-            continue;
-        build_trees_visit_headers(survey->trees, program, source, visit, data);
-        if (!files->at[0].digest && S_ISREG(status.st_mode))
-            visit(source, &status, data);
-    }
-}
-
-int64_t changed_by(const struct stat *status)
-{
-    const int64_t longest_tick = 10000000;
-    return nanoseconds_of(status->st_ctim) + longest_tick;
-}

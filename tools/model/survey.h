@@ -37,12 +37,4 @@ void survey_know(Survey *survey, const GPtrArray *units);
  * program holds, by having the compiler link each alone. */
 void survey_finish(Survey *survey);
 
-/* Visits the files that a program may be compiled from and that its tables have no digest of: the
- * headers of its project, and sources with no code. `maps` are those of --path-map, or NULL. */
-void survey_includes(Survey *survey, const char *program, const GPtrArray *units, char **maps,
-                     FileVisitor *visit, void *data);
-
-/* No earlier than the last change of a file, whose time can lag behind the clock. */
-int64_t changed_by(const struct stat *status);
-
 #endif

@@ -46,7 +46,7 @@ static bool has_vanished(const Judge *judge, const Module *module)
     if (!files || g_hash_table_contains(judge->lingered, unit->header.id) ||
         access(module->path, F_OK) == 0)
         return false;
-    for (guint i = 0; i < files->count; i++)
+    for (guint i = 0; i < files->with_code; i++)
         if (sources_check(judge->sources, files->at[i].path, files->at[i].digest) != SOURCE_MISSING)
             return false;
     return true;

@@ -51,7 +51,7 @@ static void hold(Adder *adder, const StoredUnit *unit)
         GArray *digests = g_hash_table_lookup(adder->versions, files->at[i].path);
         if (!digests) {
             digests = g_array_new(false, false, sizeof(uint64_t));
-            g_hash_table_insert(adder->versions, files->at[i].path, digests);
+            g_hash_table_insert(adder->versions, (void *)files->at[i].path, digests);
         }
         if (files->at[i].digest && !has_digest(digests, files->at[i].digest))
             g_array_append_val(digests, files->at[i].digest);

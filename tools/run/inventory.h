@@ -7,7 +7,7 @@
 /* Adds to the survey's trees those of the sources of the programs that it has found. */
 void follow_sources(Survey *survey);
 
-/* Appends its files and the headers of their projects, for a command that began at `start_ns`. */
-Problem store_put_survey(Store *store, Survey *survey, Key origin, int64_t start_ns);
+/* Appends its files. */
+Problem store_put_survey(Store *store, Survey *survey, Key origin);
 
 #endif

@@ -148,7 +148,7 @@ static Problem put_ending(Store *store, void *data)
     follow_sources(survey);
     entries += survey_search(survey);
     survey_finish(survey);
-    problem = store_put_survey(store, survey, ending->context.header.origin, command->start_ns);
+    problem = store_put_survey(store, survey, ending->context.header.origin);
     if (!problem && !is_repeated && (!is_alone || entries > LARGE_TREES))
         problem = put_search(store, search);
     return problem;
