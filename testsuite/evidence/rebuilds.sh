@@ -158,6 +158,18 @@ test_headers_of_a_configure_step() {
     done
 }
 
+test_shards_that_generate_their_own_header() {
+    write_configurable
+    local value
+    for value in 0 1; do
+        echo "#define WITH $value" >generated.h
+        blkflow cc -include generated.h prog.c -o prog
+        blkflow run --db shard$value.blkdb --test smoke -- env WITH=$value ./prog
+    done
+    rm generated.h
+    same 'main:2 with:1 without:1' "$(calls)"
+}
+
 test_selection_brings_the_evidence_up_to_date() {
     write_configurable
     echo 'int idle(void) { return 0; }' >idle.c

@@ -5,8 +5,10 @@
 /* What the builds that came later say, from the newest on. */
 typedef struct {
     UnitFilesCache *cache;
+    const Lineage *lineage;
     GHashTable *verdicts; /* from the ids of each build's units to whether it is outdated */
     GHashTable *files;    /* from each path to its newest UnitFile with a digest */
+    GHashTable *origins;  /* and to the Key of the database that tells of that */
     GHashTable *units;    /* from each main source to its newest StoredUnit */
     bool is_opaque;       /* one has a damaged table */
 } Later;
@@ -52,6 +54,13 @@ bool compiled_differently(const GPtrArray *a, const GPtrArray *b, UnitFilesCache
     return false;
 }
 
+static bool follows(const Later *later, const char *path, Key earlier)
+{
+    const Key *origin = g_hash_table_lookup(later->origins, path);
+    return same_key(*origin, (Key){{0}}) || same_key(earlier, (Key){{0}}) ||
+           lineage_descends(later->lineage, *origin, earlier);
+}
+
 static bool is_outdated(const Later *later, const Sighting *sighting)
 {
     if (g_hash_table_size(later->verdicts) == 0)
@@ -62,7 +71,8 @@ static bool is_outdated(const Later *later, const Sighting *sighting)
             return true;
         for (guint j = 0; j < files->count; j++) {
             const UnitFile *newest = g_hash_table_lookup(later->files, files->at[j].path);
-            if (newest && files->at[j].digest && newest->digest != files->at[j].digest)
+            if (newest && files->at[j].digest && newest->digest != files->at[j].digest &&
+                (j < files->with_code || follows(later, newest->path, sighting->origin)))
                 return true;
         }
         const StoredUnit *newest = g_hash_table_lookup(later->units, files->at[0].path);
@@ -72,33 +82,38 @@ static bool is_outdated(const Later *later, const Sighting *sighting)
     return false;
 }
 
-static void take_in(Later *later, const GPtrArray *units)
+static void take_in(Later *later, const Sighting *sighting)
 {
+    const GPtrArray *units = sighting->units;
     for (guint i = 0; i < units->len; i++) {
         const UnitFiles *files = unit_files(later->cache, units->pdata[i]);
         later->is_opaque |= !files;
         if (files && !g_hash_table_contains(later->units, files->at[0].path))
             g_hash_table_insert(later->units, (void *)files->at[0].path, units->pdata[i]);
         for (guint j = 0; files && j < files->count; j++)
-            if (files->at[j].digest && !g_hash_table_contains(later->files, files->at[j].path))
+            if (files->at[j].digest && !g_hash_table_contains(later->files, files->at[j].path)) {
                 g_hash_table_insert(later->files, (void *)files->at[j].path, (void *)&files->at[j]);
+                g_hash_table_insert(later->origins, (void *)files->at[j].path,
+                                    (void *)&sighting->origin);
+            }
     }
 }
 
-static void judge_path(const Sighting *sightings, guint count, UnitFilesCache *cache,
-                       GHashTable *outdated)
+static void judge_path(const Sighting *sightings, guint count, const Lineage *lineage,
+                       UnitFilesCache *cache, GHashTable *outdated)
 {
     g_autoptr(GHashTable) verdicts =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) units = g_hash_table_new(g_str_hash, g_str_equal);
-    Later later = {cache, verdicts, files, units, false};
+    g_autoptr(GHashTable) origins = g_hash_table_new(g_str_hash, g_str_equal);
+    Later later = {cache, lineage, verdicts, files, origins, units, false};
     for (const Sighting *sighting = sightings; sighting < sightings + count; sighting++) {
         g_autoptr(GBytes) ids = sorted_unit_ids(sighting->units);
         if (!g_hash_table_contains(verdicts, ids)) {
             bool verdict = is_outdated(&later, sighting);
             g_hash_table_insert(verdicts, g_bytes_ref(ids), GINT_TO_POINTER(verdict));
-            take_in(&later, sighting->units);
+            take_in(&later, sighting);
         }
         if (g_hash_table_lookup(verdicts, ids))
             g_hash_table_add(outdated, (void *)sighting->owner);
@@ -112,7 +127,7 @@ static int compare_sightings(gconstpointer a, gconstpointer b)
     return order ? order : (left->seen_ns < right->seen_ns) - (left->seen_ns > right->seen_ns);
 }
 
-GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache)
+GHashTable *find_outdated_builds(GArray *sightings, const Lineage *lineage, UnitFilesCache *cache)
 {
     GHashTable *outdated = g_hash_table_new(NULL, NULL);
     g_array_sort(sightings, compare_sightings);
@@ -121,7 +136,7 @@ GHashTable *find_outdated_builds(GArray *sightings, UnitFilesCache *cache)
         for (end = first; end < sightings->len && g_str_equal(all[end].path, all[first].path);)
             end++;
         if (end - first > 1)
-            judge_path(all + first, end - first, cache, outdated);
+            judge_path(all + first, end - first, lineage, cache, outdated);
     }
     return outdated;
 }

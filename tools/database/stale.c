@@ -171,13 +171,13 @@ static void judge_builds(RunSet *set, const GArray *more)
         Sighting seen = {file, file->path, file->units, file->seen_ns, file->origin};
         g_array_append_val(sightings, seen);
     }
-    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->files);
+    g_autoptr(GHashTable) outdated = find_outdated_builds(sightings, set->lineage, set->files);
     move_members(set->compiled, outdated, set->outdated_compiled);
     g_array_set_size(sightings, 0);
     if (more)
         g_array_append_vals(sightings, more->data, more->len);
     run_set_add_loads(set, set->current, sightings);
-    set->outdated = find_outdated_builds(sightings, set->files);
+    set->outdated = find_outdated_builds(sightings, set->lineage, set->files);
 }
 
 RunSet *run_set_with(const GPtrArray *databases, const GArray *sightings)

@@ -80,7 +80,7 @@ static void add_outdated(const RunSet *set, GPtrArray *runs, GHashTable *outdate
     g_ptr_array_sort(runs, compare_runs);
     g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Sighting));
     run_set_add_loads(set, runs, loads);
-    g_autoptr(GHashTable) modules = find_outdated_builds(loads, set->files);
+    g_autoptr(GHashTable) modules = find_outdated_builds(loads, set->lineage, set->files);
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         for (guint j = 0; j < run->modules->len; j++)
