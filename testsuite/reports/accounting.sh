@@ -232,6 +232,7 @@ test_files_without_code_pass_once_they_are_compiled() {
     contains stderr 'step.h has changed, but'
     record_steps step.c table.c
     proven 1/2 --diff HEAD
+    rm prog-*.o # of -save-temps, and out of date by now
     # Code in a system header gets no probes, so it is not known to have none.
     sed -i '1i#pragma GCC system_header' step.h
     record_steps step.c table.c
