@@ -232,6 +232,7 @@ Outline outline_source(Arena *arena, const Source *source)
     Outline outline = {.has_code = arena_alloc(arena, (size_t)source->lines.count + 1)};
     if (source->lines.count == 0)
         return outline;
+    outline.line_count = source->lines.count - 1;
     Conditionals open = {0};
     PUSH(arena, open, (Conditional){0});
     Lexer lexer = {source, .end = source->text + source->lines.at[0], .line = 1};

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     LIST(Directive) directives;
+    int line_count;
     /* By line: it has more than comments, directives, braces, semicolons and `extern "C"`. */
     bool *has_code;
 } Outline;

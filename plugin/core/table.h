@@ -62,6 +62,10 @@ typedef enum {
      * from the name of the outermost macro to the end of its arguments, or from an #if to its
      * #endif. With no uses they are unknown, since the input was preprocessed. */
     TAG_MACRO = 9,
+    /* DEPENDENCY, then a row of ranges to the end of the record: its lines of code that the
+     * preprocessor skipped, or that a #line gave to another file. Each dependency has one. Lines
+     * that no configuration compiles, as under `#if 0`, are not among them. */
+    TAG_SKIPPED = 10,
 
     /* Records of a function's body. */
 

@@ -43,7 +43,7 @@ typedef struct {
     int stop_count;
     Bytes shares;        /* records */
     Bytes code;          /* SYMBOL and CODE records */
-    Bytes preprocessing; /* MACRO records */
+    Bytes preprocessing; /* MACRO and SKIPPED records */
 } Unit;
 
 /* Analyzes the function and gives its index. One with no spans is only listed, as not

@@ -1,11 +1,14 @@
 /* The hooks only gather locations. They become lines at the end, when it is known which files hold
- * code. */
+ * code.
+ *
+ * No hook tells what is skipped, but one is called for each line that is not. */
 #include "plugin/gcc/preprocessor.h"
 
 #include "plugin/gcc/places.h"
 
 extern "C" {
 #include "plugin/core/directives.h"
+#include "plugin/core/skipped.h"
 }
 
 namespace
@@ -18,11 +21,13 @@ struct Expansion {
 };
 
 std::vector<Expansion> expansions;
+std::vector<location_t> lines_read;
 location_t line_start; /* the last one outside the arguments of a macro */
 cpp_callbacks gcc_callbacks;
 
 void on_line_change(cpp_reader *reader, const cpp_token *token, int parsing_arguments)
 {
+    lines_read.push_back(token->src_loc);
     if (!parsing_arguments)
         line_start = token->src_loc;
     if (gcc_callbacks.line_change)
@@ -48,6 +53,7 @@ struct Text {
     int file = ABSENT;
     int dependency = ABSENT;
     Outline outline = {};
+    std::vector<int> lines_read;
 };
 
 class Texts
@@ -175,6 +181,22 @@ void write_unseen_macros(const Texts &texts, Bytes *fields)
                 write_macro(definition_at(text, directive->first), none, fields);
 }
 
+void write_skipped(Texts &texts, Bytes *fields)
+{
+    for (location_t location : lines_read) {
+        expanded_location at = expand_location(location);
+        if (Text *text = texts.find(at.file))
+            text->lines_read.push_back(at.line);
+    }
+    for (const auto &[path, text] : texts.by_path) {
+        if (text.dependency == ABSENT)
+            continue;
+        put_number(fields, uint64_t(text.dependency));
+        put_skipped(fields, &text.outline, text.lines_read.data(), text.lines_read.size());
+        put_record(&unit.preprocessing, TAG_SKIPPED, fields);
+    }
+}
+
 } // namespace
 
 void watch_preprocessor()
@@ -196,5 +218,6 @@ void describe_preprocessing()
         write_unseen_macros(texts, &fields);
     else
         write_macros(texts, &fields);
+    write_skipped(texts, &fields);
     arena_free(&scratch);
 }

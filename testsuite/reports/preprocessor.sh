@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# --diff follows a changed macro to its uses.
+# --diff follows a changed macro to its uses, and accounts for code that the preprocessor skipped.
 
 # shellcheck source=testsuite/reports/common.bash
 . "$HERE/common.bash"
@@ -143,4 +143,145 @@ test_a_changed_macro_fails_the_gate_if_the_input_was_preprocessed() {
     rebuild -save-temps main.c step.c
     exits 1 blkflow-analyze --diff HEAD --fail-under lines=100
     contains stderr 'limits.h:1: this macro has changed, but the compiler got preprocessed text'
+}
+
+# unmeasured TEXT ARGS...: no gate passes, and without one there is only a warning.
+unmeasured() {
+    exits 1 blkflow-analyze --diff HEAD "${@:2}" --fail-under lines=0
+    grep 'gate failed' stderr >stdgate
+    contains stdgate "$1"
+    exits 0 blkflow-analyze --diff HEAD "${@:2}"
+    contains stderr "$1"
+}
+
+passes() {
+    exits 0 blkflow-analyze --diff HEAD "$@" --fail-under lines=100
+}
+
+write_platforms() {
+    printf '%s\n' '#ifndef PORT_H' '#define PORT_H' '#ifdef OTHER' 'typedef long Handle;' '#else' \
+        'typedef int Handle;' '#endif' '#endif' >port.h
+    printf '%s\n' '#include "port.h"' '#include "port.h"' 'int main(void)' '{' '    Handle n = 0;' \
+        '#ifdef OTHER' '    n *= 2;' '#endif' '    return n;' '}' >main.c
+}
+
+test_changed_code_that_was_skipped_is_not_measured() {
+    local options
+    start_project
+    write_platforms
+    commit_all first
+    sed -i '7a\    if (n)\n        n--;' main.c
+    for options in '-x c' '-x c++' -save-temps; do
+        # shellcheck disable=SC2086 # several words
+        rebuild $options main.c
+        unmeasured 'main.c:8: 2 lines from here on have changed, but the preprocessor left'
+    done
+    instrument -DOTHER main.c -o prog-other
+    blkflow run -- ./prog-other
+    same 'main.c:8 main.c:9' "$(counted)" 'the lines with both configurations'
+    exits 0 blkflow-analyze --diff HEAD --fail-under lines=50
+    exits 1 blkflow-analyze --diff HEAD --fail-under lines=51
+    rm prog-other
+    sed -i -e '6s|$| /* LCOV_EXCL_START */|' -e '9s|$| /* LCOV_EXCL_STOP */|' main.c
+    rebuild main.c
+    unmeasured 'main.c:9: this line has changed'
+    sed -i '9s/STOP/LINE/; 10s|$| /* LCOV_EXCL_STOP */|' main.c
+    rebuild main.c
+    passes
+    unmeasured 'main.c:8: 2 lines' --no-markers
+}
+
+test_skipped_code_in_a_header_without_functions() {
+    start_project
+    write_platforms
+    commit_all first
+    sed -i 's/int Handle/short Handle/' port.h
+    rebuild main.c
+    passes
+    sed -i 's/long Handle/char Handle/' port.h
+    rebuild main.c
+    unmeasured 'port.h:4: this line has changed'
+    passes --exclude port.h
+    sed -i '4s|$| // LCOV_EXCL_LINE|' port.h
+    rebuild main.c
+    passes
+    unmeasured 'port.h:4: this line has changed' --no-markers
+}
+
+# Each line of the text that must fail the gate has the word `code`, and no other has.
+test_only_code_that_some_configuration_compiles_counts_as_skipped() {
+    local ending
+    start_project
+    echo 'int main(void) { return 0; }' >main.c
+    commit_all first
+    cat >prog.text <<'END'
+#ifdef __cplusplus
+extern "C" {
+#endif
+#if defined OTHER /* a comment
+    that goes on */
+/* #endif
+   int a; */
+
+// int b; \
+   int c;
+#  define SUM(a, b) \
+    ((a) + (b))
+#include <windows.h>
+char *code = "/*";
+char code = '"'; /* "
+   int d; */
+int code = 1'000; /*
+   int e; */
+/* first */ int code;
+#if 0
+it's off
+#ifdef MORE
+int f;
+#else
+int g;
+#endif
+#elif MORE
+int code;
+#endif
+#elif (1)
+extern int h;
+#else
+int i;
+#endif
+#define NOTHING(text)
+NOTHING(
+#ifdef OTHER
+code
+#else
+    j
+#endif
+    R"x(
+#if OTHER
+k )"
+)x")
+%:if 0 || OTHER
+int code;
+%:endif
+#ifdef __cplusplus
+}
+#endif
+int main(void) { return 0; }
+#line 100 "other.y"
+int code;
+END
+    for ending in '' '\r'; do
+        sed "s/\$/$ending/" prog.text >main.c
+        rebuild -w main.c
+        unmeasured "main.c:14: $(grep -c code main.c) lines from here on"
+        sed -i '/code/s|^|/* LCOV_EXCL_LINE */|' main.c
+        rebuild -w main.c
+        passes
+    done
+}
+
+test_any_text_is_safe_to_search_for_directives() {
+    "$CC" -g -D_GNU_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all -I"$ROOT" \
+        "$HERE/directives_fuzz.c" "$ROOT"/plugin/core/{arena,bytes,configured,digest,directives,skipped,sources}.c -o fuzz
+    ./fuzz "${FUZZ_ROUNDS:-1000}"
 }

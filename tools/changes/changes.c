@@ -1,6 +1,7 @@
 /* Each changed C or C++ file ends in one of four ways: its lines are laid on measured code, a
  * filter leaves it out, the compiler has read it as it is now and found no code, or it fails the
- * gates. In the first three, the lines that use its changed macros count as changed too. */
+ * gates. In the first three, the lines that use its changed macros count as changed too. Changed
+ * code that the preprocessor skipped fails the gates as a file of its own would. */
 #include "tools/changes/changes.h"
 
 #include <string.h>
@@ -75,8 +76,9 @@ static bool add_changes(Matcher *matcher, const PatchedFile *patched, const Loca
         return false;
     }
     append_changed_lines(changes, patched);
-    edits_add(matcher->edits, patched, location->file->absolute, location->file->name,
-              location->file->digest);
+    const SourceFile *file = location->file;
+    edits_add(matcher->edits, patched,
+              (EditedFile){file->absolute, file->name, file->digest, .measured = file});
     return check_fit(patched, location, error);
 }
 
@@ -125,7 +127,9 @@ static bool add_dependency(Matcher *matcher, const PatchedFile *patched, const L
     if (!digest)
         return false;
     g_autofree char *name = name_of(patched, location);
-    edits_add(matcher->edits, patched, location->absolute, name, digest);
+    edits_add(matcher->edits, patched,
+              (EditedFile){location->absolute, name, digest,
+                           .is_left_out = is_accounted_for(matcher, patched, location)});
     return true;
 }
 

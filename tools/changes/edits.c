@@ -2,13 +2,16 @@
 
 #include <inttypes.h>
 
+#include "tools/changes/skipped.h"
 #include "tools/model/cursor.h"
 #include "tools/model/dependencies.h"
 #include "tools/model/unit.h"
 
 typedef struct {
-    char *name;
-    GArray *lines;         /* LineRange, ascending */
+    EditedFile file;
+    GArray
+        *skipped;  /* those of `lines` that all units so far have skipped; NULL before the first */
+    GArray *lines; /* LineRange, ascending */
     uint32_t unseen_macro; /* the line of a changed one whose uses are unknown, or 0 */
 } Edit;
 
@@ -29,7 +32,9 @@ typedef struct {
 static void free_edit(void *data)
 {
     Edit *edit = data;
-    g_free(edit->name);
+    g_free((char *)edit->file.absolute);
+    g_free((char *)edit->file.name);
+    g_clear_pointer(&edit->skipped, g_array_unref);
     g_array_unref(edit->lines);
     g_free(edit);
 }
@@ -67,14 +72,15 @@ void append_changed_lines(GArray *ranges, const PatchedFile *patched)
     }
 }
 
-void edits_add(Edits *edits, const PatchedFile *patched, const char *absolute, const char *name,
-               uint64_t digest)
+void edits_add(Edits *edits, const PatchedFile *patched, EditedFile file)
 {
+    file.absolute = g_strdup(file.absolute);
+    file.name = g_strdup(file.name);
     Edit *edit = g_new(Edit, 1);
-    *edit = (Edit){g_strdup(name), .lines = g_array_new(false, false, sizeof(LineRange))};
+    *edit = (Edit){file, .lines = g_array_new(false, false, sizeof(LineRange))};
     append_changed_lines(edit->lines, patched);
     g_ptr_array_add(edits->all, edit);
-    g_autofree char *key = dependency_key(absolute, digest);
+    g_autofree char *key = dependency_key(file.absolute, file.digest);
     GPtrArray *copies = g_hash_table_lookup(edits->by_key, key);
     if (!copies) {
         copies = g_ptr_array_new();
@@ -146,6 +152,37 @@ static void read_macro(const UnitEdits *unit, TableCursor *in)
     }
 }
 
+static GArray *intersect(const GArray *a, const GArray *b)
+{
+    GArray *both = g_array_new(false, false, sizeof(LineRange));
+    for (guint i = 0, j = 0; i < a->len && j < b->len;) {
+        LineRange left = g_array_index(a, LineRange, i), right = g_array_index(b, LineRange, j);
+        LineRange common = {MAX(left.first, right.first), MIN(left.last, right.last)};
+        if (common.first <= common.last)
+            g_array_append_val(both, common);
+        i += left.last == common.last;
+        j += right.last == common.last;
+    }
+    return both;
+}
+
+static void read_skipped(const UnitEdits *unit, TableCursor *in)
+{
+    const GPtrArray *copies = element_at(in, unit->edited[true], table_number(in));
+    if (!copies)
+        return;
+    g_autoptr(GArray) skipped = g_array_new(false, false, sizeof(LineRange));
+    for (LineRange range = {0, 0}; in->left > 0;) {
+        range = read_range(in, range.last);
+        g_array_append_val(skipped, range);
+    }
+    for (guint i = 0; !in->failed && i < copies->len; i++) {
+        Edit *edit = copies->pdata[i];
+        g_autoptr(GArray) before = edit->skipped;
+        edit->skipped = intersect(before ? before : edit->lines, skipped);
+    }
+}
+
 static void read_unit(void *stored, G_GNUC_UNUSED void *stops, void *data)
 {
     Edits *edits = data;
@@ -164,6 +201,8 @@ static void read_unit(void *stored, G_GNUC_UNUSED void *stops, void *data)
             read_file(&unit, &record, tag == TAG_DEPENDENCY);
         else if (tag == TAG_MACRO)
             read_macro(&unit, &record);
+        else if (tag == TAG_SKIPPED)
+            read_skipped(&unit, &record);
         table_require(&in, !record.failed);
     }
     if (in.failed)
@@ -187,6 +226,9 @@ void edits_follow(Edits *edits, const GPtrArray *files)
                            "%s:%u: this macro has changed, but the compiler got preprocessed text "
                            "and did not see where it is used; build without -save-temps, distcc "
                            "or the like",
-                           edit->name, edit->unseen_macro);
+                           edit->file.name, edit->unseen_macro);
+        if (edit->skipped && edit->skipped->len > 0 && !edit->file.is_left_out)
+            doubt_skipped(edits->coverage, edit->file.measured, edit->file.absolute,
+                          edit->file.name, edit->skipped);
     }
 }

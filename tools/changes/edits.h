@@ -15,12 +15,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edits, edits_free)
 /* Appends the lines that the patch adds or alters to an array of LineRange. */
 void append_changed_lines(GArray *ranges, const PatchedFile *patched);
 
-/* Notes a change of the file at `absolute`, which has this digest and is called `name`. */
-void edits_add(Edits *edits, const PatchedFile *patched, const char *absolute, const char *name,
-               uint64_t digest);
+/* The strings are copied. */
+typedef struct {
+    const char *absolute, *name;
+    uint64_t digest;
+    const SourceFile *measured; /* NULL if the coverage has no code of it */
+    bool is_left_out;           /* by a filter, so only its macros matter */
+} EditedFile;
+
+void edits_add(Edits *edits, const PatchedFile *patched, EditedFile file);
 
 /* Appends the lines where a changed macro is expanded to the `changes` of `files`, an array of
- * SourceFile, in no order. What cannot be followed becomes a doubt. */
+ * SourceFile, in no order. A macro that cannot be followed becomes a doubt, and so does code
+ * that every unit skipped. */
 void edits_follow(Edits *edits, const GPtrArray *files);
 
 #endif

@@ -212,8 +212,35 @@ static void read_file(Parser *parser, const GRegex *markers)
     }
 }
 
+GArray *exclusions_in_text(Coverage *coverage, const char *name, const char *text)
+{
+    if (!coverage->heeds_markers)
+        return NULL;
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(MarkedLine));
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t number = 1; *text; number++) {
+        gssize size = (gssize)strcspn(text, "\r\n");
+        if (g_strstr_len(text, size, "_EXCL_") || g_strstr_len(text, size, UNREACHABLE)) {
+            MarkedLine line = {number, g_utf8_make_valid(text, size), number, number};
+            g_ptr_array_add(texts, (void *)line.text);
+            g_array_append_val(lines, line);
+        }
+        text += size;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+    SourceFile file = {.name = (char *)name, .functions = functions, .marked_lines = lines};
+    g_autoptr(GRegex) markers = g_regex_new(marker_pattern, 0, 0, NULL);
+    read_file(&(Parser){.coverage = coverage, .file = &file}, markers);
+    for (guint i = 0; i < file.exclusions->len; i++)
+        g_array_index(file.exclusions, Exclusion, i).place.file = NULL;
+    return file.exclusions;
+}
+
 void exclusions_read(Coverage *coverage)
 {
+    coverage->heeds_markers = true;
     if (coverage->evidence)
         exclusions_read(coverage->evidence);
     g_autoptr(GRegex) markers = g_regex_new(marker_pattern, 0, 0, NULL);

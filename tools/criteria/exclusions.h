@@ -29,4 +29,8 @@ typedef struct {
 /* Gives the coverage's files their exclusions. A marker that makes no sense gets a warning. */
 void exclusions_read(Coverage *coverage);
 
+/* The exclusions by lcov's and gcovr's markers in the text of a file that has no code, so that no
+ * table has them. NULL if the coverage heeds no markers. Their places have no file. */
+GArray *exclusions_in_text(Coverage *coverage, const char *name, const char *text);
+
 #endif

@@ -41,6 +41,7 @@ typedef struct Coverage {
     GPtrArray *doubts;       /* char *: those of the warnings that fail every gate */
     bool damaged;            /* a part of the input could not be read */
     bool lower_bounds;       /* in any function */
+    bool heeds_markers;      /* exclusions_read has been called */
     GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
