@@ -107,7 +107,7 @@ static bool has_change(const Place *place, uint32_t last, G_GNUC_UNUSED const vo
 bool is_changed(const Function *function, const Site *site)
 {
     Search search = {function, has_change, NULL};
-    Part part = function_part_of(function, site);
+    Part part = function ? function_part_of(function, site) : PART_COUNT;
     if (!site->place.file->changes || rests_on(&search, site, part))
         return true;
     /* What an operand can show depends on the others. */
@@ -200,7 +200,7 @@ bool exclusion_applies(const Exclusion *exclusion, const Criterion *criterion,
 {
     Subject subject = {exclusion, criterion, .outcome = requirement->outcome};
     const Site *site = requirement->site;
-    Part part = function_part_of(function, site);
+    Part part = function ? function_part_of(function, site) : PART_COUNT;
     if (record_is_excused(subject, function, site, part))
         return true;
     /* A definition is left with nothing to reach if all its pairs are excused. */
