@@ -61,6 +61,22 @@ test_tests_that_a_suite_names() {
     same 'a:0 b:1 main:4' "$(calls)"
 }
 
+test_a_test_that_has_left_its_suite_counts_for_no_gate() {
+    build_prog
+    echo './prog a; ./prog b' >suite
+    blkflow run --name-tests -- sh suite
+    cp blkflow.blkdb added
+    echo './prog a' >suite
+    blkflow run --name-tests -- sh suite
+    same 'a:1 b:1 main:2' "$(calls)"
+    fails_with "without 'prog b'"
+    blkflow run --db added --add --name-tests -- sh suite
+    passes added
+    echo './prog a; ./prog b; false' >suite
+    exits 1 blkflow run --db failed --name-tests -- sh suite
+    fails_with "without 'sh', which did not pass" failed
+}
+
 test_across_databases_and_merges() {
     build_prog
     with ab --db old --test t

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tools/model/binary.h"
+#include "tools/model/passed.h"
 #include "tools/model/paths.h"
 #include "tools/model/tests.h"
 #include "tools/model/text.h"
@@ -208,15 +209,6 @@ static void doubt_programs(Coverage *coverage, const GArray *loads)
                        first, count - 1);
 }
 
-/* A test that its command no longer runs has been removed. */
-static bool was_repeated(const RunSet *set, const Run *run)
-{
-    const Command *later =
-        g_hash_table_lookup(set->repeated, g_hash_table_lookup(set->by_id, run->command));
-    return later && !command_has_failed(later) && !later->is_running &&
-           same_key(run_set_context(set, later->id)->filter, (Key){{0}});
-}
-
 static const char *name_of(const Run *run)
 {
     return run->test ? run->test : run->program;
@@ -237,8 +229,8 @@ static void doubt_stale_runs(Coverage *coverage, const RunSet *set, char **tests
         const Run *run = set->stale->pdata[i];
         bool can_run = run->test || run->modules->len == 0 ||
                        access(((Module *)run->modules->pdata[0])->path, F_OK) == 0;
-        if (!run->is_outside && can_run && run_is_named_by(run, tests) && !was_repeated(set, run) &&
-            g_hash_table_add(known, (void *)name_of(run)))
+        if (!run->is_outside && can_run && run_is_named_by(run, tests) &&
+            !command_passed_again(set, run) && g_hash_table_add(known, (void *)name_of(run)))
             g_ptr_array_add(names, (void *)name_of(run));
     }
     g_autofree char *list = names_in_short(names);

@@ -38,6 +38,22 @@ static bool did_not_pass(const Judge *judge, const Command *command)
            (command->is_judged && (!context || context->verdict != VERDICT_PASSED));
 }
 
+bool command_passed_again(const RunSet *set, const Run *run)
+{
+    const Command *later =
+        g_hash_table_lookup(set->repeated, g_hash_table_lookup(set->by_id, run->command));
+    return later && !command_has_failed(later) && !later->is_running &&
+           same_key(run_set_context(set, later->id)->filter, (Key){{0}});
+}
+
+/* A test that ran again has been replaced, so one that is still here has left its suite. But
+ * `blkflow select` keeps those that it had no need to repeat. */
+static bool has_left_suite(const Judge *judge, const Run *run)
+{
+    return run->test && !run->is_outside && run->generation == 0 &&
+           command_passed_again(judge->set, run);
+}
+
 /* A death test runs its own program again, and waits for that. */
 static bool has_living_parent(const Judge *judge, const Run *child)
 {
@@ -75,12 +91,17 @@ static bool is_of_crashed_test(const Judge *judge, const Run *run)
     return crash && (command_of(judge, run) || run->start_ns <= crash->start_ns);
 }
 
+static bool fails_as_a_whole(const Judge *judge, const Command *command)
+{
+    return did_not_pass(judge, command) && !was_stopped(command) &&
+           !g_hash_table_contains(judge->explained, command->id);
+}
+
 static bool counts(const Judge *judge, const Run *run)
 {
     const Command *command = command_of(judge, run);
     bool has_failed = did_not_pass(judge, command);
-    if (has_failed && !was_stopped(command) &&
-        !g_hash_table_contains(judge->explained, command->id))
+    if (fails_as_a_whole(judge, command) || has_left_suite(judge, run))
         return false;
     if (run->is_inner) {
         unsigned verdicts = verdicts_of(judge, run);
@@ -129,7 +150,9 @@ GPtrArray *passed_runs(const RunSet *set, const GPtrArray *runs, GPtrArray *name
     for (guint i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
         const Command *command = command_of(&judge, run);
-        char *name = run->test ? run->test : command ? command->arguments[0] : run->program;
+        /* Of the tests under a command that failed, nobody knows which did. */
+        char *name = fails_as_a_whole(&judge, command) ? command->test : run->test;
+        name = name ? name : command ? command->arguments[0] : run->program;
         if (counts(&judge, run))
             g_ptr_array_add(passed, run);
         else if (g_hash_table_add(named, name))

@@ -16,4 +16,7 @@
  * or else command or program, of the others once. */
 GPtrArray *passed_runs(const RunSet *set, const GPtrArray *runs, GPtrArray *names);
 
+/* Whether the command that the run was under has since been repeated with no filter, and passed. */
+bool command_passed_again(const RunSet *set, const Run *run);
+
 #endif
