@@ -60,7 +60,8 @@ typedef enum {
     /* A macro of the user's: 2n for FILE n or 2n + 1 for DEPENDENCY n, range of its #define. Its
      * uses fill the rest, for each file: FILE, a count and a row of that many ranges. A use reaches
      * from the name of the outermost macro to the end of its arguments, or from an #if to its
-     * #endif. With no uses they are unknown, since the input was preprocessed. */
+     * #endif. With no uses they are unknown, since the input was preprocessed. The line of an #if
+     * or its kin is written as a macro too, with one use up to its #endif. */
     TAG_MACRO = 9,
     /* DEPENDENCY, then a row of ranges to the end of the record: its lines of code that the
      * preprocessor skipped, or that a #line gave to another file. Each dependency has one. Lines

@@ -181,6 +181,19 @@ void write_unseen_macros(const Texts &texts, Bytes *fields)
                 write_macro(definition_at(text, directive->first), none, fields);
 }
 
+/* An edit of one can bring in code that no change of its own would show. */
+void write_conditions(const Texts &texts, Bytes *fields)
+{
+    for (const auto &[path, text] : texts.by_path)
+        EACH (directive, text.outline.directives) {
+            if (text.file == ABSENT || (directive->kind != DIRECTIVE_IF && !directive->expands))
+                continue;
+            std::vector<Lines> governed = {
+                {text.file, directive->first, conditional_end(&text.outline, directive)}};
+            write_macro(definition_at(text, directive->first), governed, fields);
+        }
+}
+
 void write_skipped(Texts &texts, Bytes *fields)
 {
     for (location_t location : lines_read) {
@@ -218,6 +231,7 @@ void describe_preprocessing()
         write_unseen_macros(texts, &fields);
     else
         write_macros(texts, &fields);
+    write_conditions(texts, &fields);
     write_skipped(texts, &fields);
     arena_free(&scratch);
 }

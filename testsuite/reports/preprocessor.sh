@@ -285,3 +285,18 @@ test_any_text_is_safe_to_search_for_directives() {
         "$HERE/directives_fuzz.c" "$ROOT"/plugin/core/{arena,bytes,configured,digest,directives,skipped,sources}.c -o fuzz
     ./fuzz "${FUZZ_ROUNDS:-1000}"
 }
+
+test_a_changed_condition_touches_the_code_under_it() {
+    start_project
+    printf '%s\n' 'int main(int argc, char **argv)' '{' '#if 0' '    if (argc > 5)' '        return 1;' '#endif' \
+        '#ifdef SPARE' '    argc++;' '#endif' '    return 0;' '}' >main.c
+    commit_all first
+    sed -i 's/#if 0/#if 1/' main.c
+    rebuild main.c
+    same 'main.c:4 main.c:5' "$(counted)"
+    exits 1 blkflow-analyze --diff HEAD --fail-under lines=100
+    git checkout -q main.c
+    sed -i 's/#ifdef/#ifndef/' main.c
+    rebuild main.c
+    same main.c:8 "$(counted)"
+}
