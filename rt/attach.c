@@ -200,10 +200,13 @@ static Problem check_header(Store *store)
 {
     FileHeader *header = store->header;
     size_t size = store->status.st_size;
-    /* Another process may be in the middle of the write that upgrades it. */
     Problem problem = store_identify(header, size);
-    if (size >= sizeof *header && (problem ? problem == PROBLEM_DAMAGED : header->version == 1))
-        problem = (problem = upgrade(store)) ? problem : store_identify(header, size);
+    /* What looks damaged may be another process's upgrade, half-way through its write. */
+    bool may_be_old = problem == PROBLEM_DAMAGED || (!problem && header->version == 1);
+    if (may_be_old && size >= sizeof *header) {
+        problem = upgrade(store);
+        problem = problem ? problem : store_identify(header, size);
+    }
     if (!problem && !LOAD(header->end))
         set_links(header, sizeof *header);
     return problem ? problem : check_length(store);

@@ -94,9 +94,7 @@ Problem inner_cross(Crossing *crossing, Scratch *modules)
 /* Unlike setenv, this calls no malloc, and leaves the old list to threads that are reading it. */
 static void add_entry(char *entry)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
+    size_t count = environment_size(environ);
     char **list = sys_map(NULL, (count + 2) * sizeof *list, -1, 0);
     if (!list)
         return;

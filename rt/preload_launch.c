@@ -71,14 +71,6 @@ bool launch_has_runtime(char *const *given)
     return find_runtime(value_in(given, SETTING_PRELOAD)).start;
 }
 
-static size_t count_entries(char *const *environment)
-{
-    size_t count = 0;
-    while (environment && environment[count])
-        count++;
-    return count;
-}
-
 size_t launch_room(char *const *given)
 {
     size_t text = sizeof SMUGGLED_VARIABLE + SETTING_COUNT + 1;
@@ -86,7 +78,7 @@ size_t launch_room(char *const *given)
         const char *value = value_in(given, which);
         text += LONGEST_WORDS + (value ? strlen(value) : 0) + 2 * strlen(runtime);
     }
-    return count_entries(given) + SETTING_COUNT + 2 + text / sizeof(char *) + 1;
+    return environment_size(given) + SETTING_COUNT + 2 + text / sizeof(char *) + 1;
 }
 
 static void add_entry(Draft *draft, const char *entry)
@@ -171,9 +163,10 @@ static void replace_runtime(Draft *draft, Item item, const char *name)
     draft->text = text_copy(text_copy(entry + size, name), rest) + 1;
     *place = entry;
     draft->has_changed = true;
-    if (!*value_in(draft->entries, SETTING_PRELOAD))
-        for (draft->count--; *place; place++)
-            place[0] = place[1];
+    if (!*value_in(draft->entries, SETTING_PRELOAD)) {
+        environment_remove(place);
+        draft->count--;
+    }
 }
 
 /* So the runtime passes through a program for i386 to what that starts. False if there is none. */
@@ -226,7 +219,7 @@ static Problem revise(Draft *draft, Program program)
 
 char *const *launch_environment(Program program, const char *name, char *const *given, char **room)
 {
-    size_t count = count_entries(given);
+    size_t count = environment_size(given);
     Draft draft = {
         .entries = room, .count = count, .text = (char *)(room + count + SETTING_COUNT + 2)};
     memset(draft.ways, SMUGGLED_NOT, SETTING_COUNT);

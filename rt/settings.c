@@ -89,7 +89,15 @@ void settings_capture(void)
     }
 }
 
-static void remove_entry(char **place)
+size_t environment_size(char *const *environment)
+{
+    size_t count = 0;
+    while (environment && environment[count])
+        count++;
+    return count;
+}
+
+void environment_remove(char **place)
 {
     for (; *place; place++)
         place[0] = place[1];
@@ -111,11 +119,11 @@ void settings_hide(void)
     if (!marker)
         return;
     const char *ways = *marker + sizeof SMUGGLED_VARIABLE;
-    remove_entry(marker);
+    environment_remove(marker);
     for (Setting which = 0; which < SETTING_COUNT && ways[which]; which++) {
         char **place = setting_place(environ, which);
         if (place && ways[which] == SMUGGLED_WHOLE)
-            remove_entry(place);
+            environment_remove(place);
         else if (place && ways[which] == SMUGGLED_ITEM)
             remove_last_item(*place);
     }

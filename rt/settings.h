@@ -58,6 +58,12 @@ void setting_replace(Setting which, const char *entry);
 /* The last place in an environment that sets the variable, as the loader takes it; NULL if none. */
 char **setting_place(char *const *environment, Setting which);
 
+/* The number of its entries; 0 for NULL. */
+size_t environment_size(char *const *environment);
+
+/* Moves the later entries up. */
+void environment_remove(char **place);
+
 /* Reads a setting that starts with a key in hexadecimal, and returns what follows that. If there is
  * none, the key is zero and the result NULL. */
 const char *key_setting(Setting which, Key *key);

@@ -292,7 +292,7 @@ static bool read_run(Reader *reader, const Record *record)
     if (!read_run_payload(record->payload, &payload))
         return false;
     if (payload.header.pid == 0)
-        return true;
+        return true; /* in version 1: the fork that it was made for never came about */
     GArray *found = g_hash_table_lookup(reader->parts, &record->key);
     g_autoptr(GArray) parts = found ? g_array_ref(found) : g_array_new(FALSE, FALSE, sizeof(Part));
     const GPtrArray *boundaries = g_hash_table_lookup(reader->boundaries, &record->key);

@@ -98,8 +98,7 @@ static void fill(Rewrite *rewrite, void *data)
 static bool is_old_output(const Rewrite *rewrite, const char *path)
 {
     struct stat status;
-    return rewrite->old_fd >= 0 && stat(path, &status) == 0 &&
-           status.st_dev == rewrite->status.st_dev && status.st_ino == rewrite->status.st_ino;
+    return rewrite->old_fd >= 0 && stat(path, &status) == 0 && same_file(&status, &rewrite->status);
 }
 
 static bool read_inputs(Rewrite *rewrite, char *const *inputs, GPtrArray *databases, GError **error)

@@ -4,10 +4,9 @@
 #include <inttypes.h>
 
 #include "plugin/core/digest.h"
+#include "tools/database/unit_files.h"
 #include "tools/model/bounded.h"
-#include "tools/model/cursor.h"
 #include "tools/model/paths.h"
-#include "tools/model/unit.h"
 
 struct Dependencies {
     const Coverage *coverage;
@@ -24,23 +23,15 @@ char *dependency_key(const char *path, uint64_t digest)
 static void add_unit(void *unit, G_GNUC_UNUSED void *stops, void *data)
 {
     Dependencies *dependencies = data;
-    g_autoptr(GBytes) table = unit_inflate(unit);
-    if (!table)
-        return;
-    TableCursor in = {.next = g_bytes_get_data(table, NULL), .left = g_bytes_get_size(table)};
-    while (in.left > 0) {
-        uint64_t tag = table_number(&in);
-        TableCursor record = table_bytes(&in);
-        if (tag != TAG_FILE && tag != TAG_DEPENDENCY)
-            continue;
-        TableCursor bytes = table_bytes(&record);
-        uint64_t digest = table_number(&record);
-        g_autofree char *path = g_strndup((const char *)bytes.next, bytes.left);
-        if (record.failed || !path)
-            continue;
-        g_hash_table_add(dependencies->names, g_strdup(path_last_name(path)));
-        g_hash_table_add(dependencies->without_code, dependency_key(path, digest));
-        g_hash_table_add(dependencies->paths, g_steal_pointer(&path));
+    g_autoptr(GHashTable) cache = unit_files_cache_new();
+    const UnitFiles *files = unit_files(cache, unit);
+    for (guint i = 0; files && i < files->total; i++) {
+        const UnitFile *file = &files->at[i];
+        if (i == 0 && !file->digest)
+            continue; /* the table only names its main source, and knows nothing of it */
+        g_hash_table_add(dependencies->names, g_strdup(path_last_name(file->path)));
+        g_hash_table_add(dependencies->without_code, dependency_key(file->path, file->digest));
+        g_hash_table_add(dependencies->paths, g_strdup(file->path));
     }
 }
 

@@ -87,8 +87,7 @@ static char **add_settings(char **environment, const Command *command, const cha
 static bool names_file(const char *path, const struct stat *file)
 {
     struct stat named;
-    return path && stat(path, &named) == 0 && named.st_dev == file->st_dev &&
-           named.st_ino == file->st_ino;
+    return path && stat(path, &named) == 0 && same_file(&named, file);
 }
 
 /* A shell's here-document is a regular file too, but has lost its name. */

@@ -20,6 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "rt/system.h"
 #include "tools/cli/commands.h"
 
 enum {
@@ -171,7 +172,7 @@ static bool streams_are_one(void)
 {
     struct stat output, error;
     return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
-           output.st_dev == error.st_dev && output.st_ino == error.st_ino;
+           same_file(&output, &error);
 }
 
 /* The pipes and the socket, each with the relay's end first. */
