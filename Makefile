@@ -40,7 +40,7 @@ C_OBJECTS := $(call objects,plugin/c/*.cc)
 CXX_OBJECTS := $(call objects,plugin/cxx/*.cc)
 # rt/preload*.c go into the shared library alone, rt/linked*.c into the archive alone.
 RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(wildcard rt/*.c))
-TOOL_OBJECTS := $(call objects,tools/*/*.c) $(OBJ)/plugin/core/digest.o \
+TOOL_OBJECTS := $(call objects,tools/*/*.c plugin/core/digest.c plugin/core/globs.c) \
 	$(call objects,$(patsubst %,rt/%.c,attach boundary broker codec lifeline problems program ring seats settings \
 		store system))
 

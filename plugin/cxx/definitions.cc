@@ -4,6 +4,7 @@
 
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/system_headers.h"
 
 namespace
 {
@@ -77,7 +78,7 @@ void describe_class(Definition *definition, tree type)
 bool has_own_tokens(const std::vector<BodyToken> &tokens)
 {
     for (const BodyToken &token : tokens)
-        if (token.raw.type == CPP_SEMICOLON && !in_system_header_at(token.raw.location))
+        if (token.raw.type == CPP_SEMICOLON && !is_system_code(token.raw.location))
             return true;
     return tokens.empty();
 }

@@ -7,6 +7,7 @@
 #include "plugin/cxx/cxx.h"
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/system_headers.h"
 
 extern const ggc_root_tab gt_ggc_r_gt_cp_parser_h[];
 void gt_ggc_mx_cp_parser(void *);
@@ -99,7 +100,7 @@ const char *spelled_text(location_t location)
 {
     location_t spelled =
         linemap_resolve_location(line_table, location, LRK_SPELLING_LOCATION, nullptr);
-    if (spelled < RESERVED_LOCATION_COUNT || in_system_header_at(spelled))
+    if (spelled < RESERVED_LOCATION_COUNT || is_system_code(spelled))
         return nullptr;
     Place first = place_of(spelled);
     Place last = place_of(get_finish(spelled));

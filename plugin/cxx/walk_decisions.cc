@@ -7,6 +7,7 @@
 #include "plugin/cxx/walker.h"
 
 #include "plugin/gcc/markers.h"
+#include "plugin/gcc/system_headers.h"
 
 namespace
 {
@@ -15,7 +16,8 @@ tree find_own_call(tree *where, int *, void *)
 {
     bool is_call = TREE_CODE(*where) == CALL_EXPR || TREE_CODE(*where) == AGGR_INIT_EXPR;
     tree callee = is_call ? callee_of(*where) : NULL_TREE;
-    bool is_given = callee && (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee));
+    bool is_given =
+        callee && (fndecl_built_in_p(callee) || is_system_code(DECL_SOURCE_LOCATION(callee)));
     return is_call && !is_given ? *where : NULL_TREE;
 }
 

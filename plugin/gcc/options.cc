@@ -1,8 +1,10 @@
 #include "plugin/gcc/options.h"
 
-#include <fnmatch.h>
-
 #include "plugin/gcc/places.h"
+
+extern "C" {
+#include "plugin/core/globs.h"
+}
 
 namespace
 {
@@ -69,32 +71,37 @@ bool read_option(const plugin_argument &argument)
     return choice != ABSENT;
 }
 
-/* A pattern that fits a folder takes all below it. The folders above the current one are not
- * searched, or `exclude=test` would take a whole project that lies in /home/test. */
-bool fits(std::string pattern, const std::string &path)
+/* A file under a prefix map has two paths, and a glob may name either. */
+bool fits(const std::string &glob, const char *name)
 {
-    std::string here = file_identity(".") + "/";
-    std::string below = path.rfind(here, 0) == 0 ? path.substr(here.size()) : path;
-    if (pattern.size() > 1 && pattern.back() == '/')
-        pattern.pop_back();
-    bool anchored = pattern.rfind("./", 0) == 0 || pattern.rfind("../", 0) == 0 || pattern == ".";
-    if (anchored) {
-        size_t end = pattern.find_first_not_of("./");
-        end = end == std::string::npos ? pattern.size() : pattern.rfind('/', end);
-        pattern = file_identity(pattern.substr(0, end).c_str()) + pattern.substr(end);
-    }
-    auto matches = [](const std::string &glob, const std::string &text) {
-        return fnmatch(glob.c_str(), text.c_str(), FNM_LEADING_DIR) == 0;
-    };
-    if (anchored || pattern[0] == '/' || pattern[0] == '*')
-        return matches(pattern, path);
-    return matches(pattern, below) || matches("*/" + pattern, below);
+    static const std::string here = real_path("."), mapped_here = file_identity(".");
+    std::string real = real_path(name), mapped = file_identity(name);
+    return glob_matches_path(glob.c_str(), real.c_str(), here.c_str()) ||
+           (mapped != real && mapped[0] == '/' &&
+            glob_matches_path(glob.c_str(), mapped.c_str(), mapped_here.c_str()));
 }
 
-bool fits_any(const std::vector<std::string> &patterns, const std::string &path)
+bool fits_any(const std::vector<std::string> &globs, const char *name)
 {
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const std::string &pattern) { return fits(pattern, path); });
+    return std::any_of(globs.begin(), globs.end(),
+                       [&](const std::string &glob) { return fits(glob, name); });
+}
+
+/* Whether one of its parts starts with something else than a wildcard, unlike `*.h`. */
+bool spells_a_name(const std::string &glob)
+{
+    for (size_t i = 0; i < glob.size(); i++)
+        if ((i == 0 || glob[i - 1] == '/') && !strchr("*?[/", glob[i]))
+            return true;
+    return false;
+}
+
+bool leads_into(const std::string &glob, const std::string &folder)
+{
+    char *start = glob_literal_start(glob.c_str(), real_path(".").c_str());
+    bool is_inside = strncmp(start, folder.c_str(), folder.size()) == 0 && start[folder.size()];
+    free(start);
+    return is_inside && glob_is_anchored(glob.c_str());
 }
 
 } // namespace
@@ -124,6 +131,20 @@ bool wants_file(const char *name)
 {
     if (included.empty() && excluded.empty())
         return true;
-    std::string path = file_identity(name);
-    return (included.empty() || fits_any(included, path)) && !fits_any(excluded, path);
+    static std::unordered_map<const char *, bool> known;
+    auto [found, is_new] = known.try_emplace(name, false);
+    if (is_new)
+        found->second = (included.empty() || fits_any(included, name)) && !fits_any(excluded, name);
+    return found->second;
+}
+
+/* `include=lib` or `include=sys` means a folder of the project, and not that of the C library. */
+bool names_header(const char *name, const std::string &standard_folder)
+{
+    auto names_it = [&](const std::string &glob) {
+        return (standard_folder.empty() ? spells_a_name(glob)
+                                        : leads_into(glob, standard_folder)) &&
+               fits(glob, name);
+    };
+    return std::any_of(included.begin(), included.end(), names_it) && wants_file(name);
 }

@@ -5,6 +5,8 @@
 
 #include <file-prefix-map.h>
 
+#include "plugin/gcc/system_headers.h"
+
 namespace
 {
 
@@ -33,12 +35,7 @@ Step step_back(location_t location)
 {
     const line_map_macro *map = linemap_check_macro(linemap_lookup(line_table, location));
     const location_t *pair = MACRO_MAP_LOCATIONS(map) + 2 * size_t(location - map->start_location);
-#if BUILDING_GCC_MAJOR >= 14
-    location_t used_at = map->get_expansion_point_location();
-#else
-    location_t used_at = MACRO_MAP_EXPANSION_POINT_LOCATION(map);
-#endif
-    return {plain(used_at), plain(pair[0]), plain(pair[1])};
+    return {expansion_point_of(map), plain(pair[0]), plain(pair[1])};
 }
 
 location_t written_at(location_t location, bool *from_macro)
@@ -65,7 +62,7 @@ uint64_t origin_of_argument(location_t location)
     bool copied = false;
     while (is_virtual(location)) {
         Step step = step_back(location);
-        if (in_system_header_at(step.in_definition))
+        if (is_system_code(step.in_definition))
             copied = true;
         else
             digest = stir(stir(digest, step.used_at), step.in_definition);
@@ -79,11 +76,16 @@ uint64_t origin_of_system_token(location_t location, Place place)
 {
     if (!is_virtual(location))
         return stir(stir(DIGEST_START, place.file), place.line);
-    while (is_virtual(location) && in_system_header_at(location)) {
+    while (is_virtual(location) && is_system_code(location)) {
         Step step = step_back(location);
         location = step.from_body() ? step.used_at : step.before;
     }
     return stir(DIGEST_START, location);
+}
+
+std::string absolute_path(const char *name)
+{
+    return IS_ABSOLUTE_PATH(name) ? name : std::string(getpwd()) + "/" + name;
 }
 
 int file_index(const char *name)
@@ -103,13 +105,27 @@ Place ordinary_place(location_t location)
 
 } // namespace
 
+location_t expansion_point_of(const line_map_macro *map)
+{
+#if BUILDING_GCC_MAJOR >= 14
+    return plain(map->get_expansion_point_location());
+#else
+    return plain(MACRO_MAP_EXPANSION_POINT_LOCATION(map));
+#endif
+}
+
+std::string real_path(const char *name)
+{
+    char *resolved = lrealpath(absolute_path(name).c_str());
+    std::string real = resolved;
+    free(resolved);
+    return real;
+}
+
 /* A prefix map may name the folder with or without its symlinks. */
 std::string file_identity(const char *name)
 {
-    std::string given = IS_ABSOLUTE_PATH(name) ? name : std::string(getpwd()) + "/" + name;
-    char *resolved = lrealpath(given.c_str());
-    std::string real = resolved;
-    free(resolved);
+    std::string given = absolute_path(name), real = real_path(name);
     std::string mapped = remap_debug_filename(real.c_str());
     if (mapped != real)
         return mapped;
@@ -124,7 +140,7 @@ void list_dependencies()
     for (int i = 0; i < int(LINEMAPS_ORDINARY_USED(line_table)); i++) {
         const line_map_ordinary *map = LINEMAPS_ORDINARY_MAP_AT(line_table, i);
         if (map->to_file && (map->reason == LC_ENTER || is_own.count(map->to_file)))
-            is_own[map->to_file] = !map->sysp;
+            is_own[map->to_file] = !is_system_map(map);
     }
     is_own[main_input_filename] = true;
     std::map<std::string, std::string> by_identity;
@@ -150,7 +166,7 @@ void locate_token(Token *token, location_t location)
 {
     location = plain(location);
     token->place = ordinary_place(written_at(location, &token->from_macro));
-    token->system = in_system_header_at(location);
+    token->system = is_system_code(location);
     token->origin = token->system ? origin_of_system_token(location, token->place)
                                   : origin_of_argument(location);
 }

@@ -4,6 +4,9 @@
 
 #include "plugin/gcc/gcc.h"
 
+/* Absolute, and free of symlinks if the file exists. */
+std::string real_path(const char *name);
+
 /* The one name by which the table knows the file that GCC calls `name`. */
 std::string file_identity(const char *name);
 
@@ -15,6 +18,9 @@ Place place_of(location_t location);
 
 /* The same as a location, which does not make its file one of the unit's. */
 location_t written_location(location_t location);
+
+/* Where the macro was used. */
+location_t expansion_point_of(const line_map_macro *map);
 
 /* Fills in the token's `place`, `origin`, `system` and `from_macro`. */
 void locate_token(Token *token, location_t location);

@@ -19,6 +19,7 @@
 #include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/preprocessor.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/system_headers.h"
 
 Unit unit;
 
@@ -81,7 +82,7 @@ bool is_active()
 bool wants_function(tree function)
 {
     location_t written = expansion_point_location(DECL_SOURCE_LOCATION(function));
-    return written >= RESERVED_LOCATION_COUNT && !in_system_header_at(written) &&
+    return written >= RESERVED_LOCATION_COUNT && !is_system_code(written) &&
            wants_file(LOCATION_FILE(written));
 }
 

@@ -5,6 +5,7 @@
 #include "plugin/gcc/preprocessor.h"
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/system_headers.h"
 
 extern "C" {
 #include "plugin/core/directives.h"
@@ -39,7 +40,7 @@ void on_line_change(cpp_reader *reader, const cpp_token *token, int parsing_argu
 void on_macro_used(cpp_reader *reader, location_t location, cpp_hashnode *node)
 {
     const cpp_macro *macro = cpp_user_macro_p(node) ? node->value.macro : nullptr;
-    if (macro && !macro->syshdr) {
+    if (macro && (!macro->syshdr || !is_system_code(macro->line))) {
         bool is_tracked = cpp_get_options(reader)->track_macro_expansion;
         expansions.push_back({macro->line, is_tracked ? written_location(location) : line_start,
                               line_table->highest_line});

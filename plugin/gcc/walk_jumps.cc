@@ -6,6 +6,7 @@
 
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/system_headers.h"
 
 /* The case labels are moved to the start of the body, so that falling through into one is not
  * counted as its outcome:
@@ -27,7 +28,7 @@ namespace
 
 bool is_users(tree label)
 {
-    return DECL_NAME(label) && !in_system_header_at(DECL_SOURCE_LOCATION(label));
+    return DECL_NAME(label) && !is_system_code(DECL_SOURCE_LOCATION(label));
 }
 
 std::string decimal(tree number)

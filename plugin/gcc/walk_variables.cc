@@ -2,6 +2,7 @@
 #include "plugin/gcc/walker.h"
 
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/system_headers.h"
 
 /* ABSENT for what GCC or a system macro declared in the function. */
 int Walker::root_path(tree decl)
@@ -9,7 +10,7 @@ int Walker::root_path(tree decl)
     if ((!VAR_P(decl) && TREE_CODE(decl) != PARM_DECL) || !DECL_NAME(decl) ||
         DECL_ARTIFICIAL(decl) ||
         (DECL_CONTEXT(decl) == function && !DECL_EXTERNAL(decl) &&
-         in_system_header_at(DECL_SOURCE_LOCATION(decl))))
+         is_system_code(DECL_SOURCE_LOCATION(decl))))
         return ABSENT;
     return path_of(decl,
                    DECL_CONTEXT(decl) != function || TREE_STATIC(decl) || DECL_EXTERNAL(decl));

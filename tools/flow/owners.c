@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "plugin/core/digest.h"
+#include "plugin/core/globs.h"
 #include "tools/flow/notes.h"
 #include "tools/model/paths.h"
 #include "tools/model/text.h"
@@ -23,7 +24,7 @@ static const Yaml *find_match(const Claims *claims, const GPtrArray *globs, cons
     const Yaml *first = NULL;
     for (guint i = 0; i < globs->len; i++) {
         const Yaml *glob = globs->pdata[i];
-        if (path_matches(glob->text, path, claims->architecture->directory)) {
+        if (glob_matches_path(glob->text, path, claims->architecture->directory)) {
             g_hash_table_add(claims->used, (void *)glob);
             first = first ? first : glob;
         }

@@ -2,13 +2,14 @@
  * reports make text of them. */
 #include "tools/model/paths.h"
 
-#include <fnmatch.h>
 #include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "plugin/core/globs.h"
 
 char *path_resolve(const char *path)
 {
@@ -58,32 +59,12 @@ bool path_differing_starts(const char *a, const char *b, char **a_start, char **
     return true;
 }
 
-/* Unlike g_canonicalize_filename, this leaves a relative path relative. */
-static char *tidy(const char *path)
-{
-    if (path[0] == '/')
-        return g_canonicalize_filename(path, NULL);
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (char **part = parts; *part; part++) {
-        bool can_go_up = kept->len > 0 && strcmp(kept->pdata[kept->len - 1], "..") != 0;
-        if (strcmp(*part, "..") == 0 && can_go_up)
-            g_ptr_array_remove_index(kept, kept->len - 1);
-        else if (**part && strcmp(*part, ".") != 0)
-            g_ptr_array_add(kept, *part);
-    }
-    if (kept->len == 0)
-        return g_strdup(".");
-    g_ptr_array_add(kept, NULL);
-    return g_strjoinv("/", (char **)kept->pdata);
-}
-
 /* Either side may hold '=' itself, so each is tried as the separator. */
 static char *apply_map(const char *path, const char *map)
 {
     for (const char *sign = strrchr(map, '='); sign; sign = memrchr(map, '=', sign - map)) {
         g_autofree char *typed = g_strndup(map, sign - map);
-        g_autofree char *old = tidy(typed);
+        g_autofree char *old = tidy_path(typed);
         const char *rest = path_below(path, old);
         if (rest) {
             g_autofree char *moved = g_build_filename(sign[1] ? sign + 1 : ".", rest, NULL);
@@ -95,50 +76,13 @@ static char *apply_map(const char *path, const char *map)
 
 char *path_map(const char *recorded, char **maps)
 {
-    g_autofree char *path = tidy(recorded);
+    g_autofree char *path = tidy_path(recorded);
     for (; maps && *maps; maps++) {
         char *moved = apply_map(path, *maps);
         if (moved)
             return moved;
     }
     return g_steal_pointer(&path);
-}
-
-static bool glob_matches(const char *glob, const char *path)
-{
-    return fnmatch(glob, path, FNM_LEADING_DIR) == 0;
-}
-
-static bool glob_matches_tail(const char *glob, const char *path)
-{
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (glob_matches(glob, slash + 1))
-            return true;
-    return glob_matches(glob, path);
-}
-
-/* For a glob that starts at the root or at `start`: the part ahead of the first
- * wildcard is a path, and may lead through ".." and symlinks. */
-static bool anchored_glob_matches(const char *glob, const char *absolute, const char *start)
-{
-    const char *slash = memrchr(glob, '/', strcspn(glob, "*?["));
-    g_autofree char *typed = slash ? g_strndup(glob, slash + 1 - glob) : g_strdup(".");
-    g_autofree char *directory = path_resolve_from(start, typed);
-    const char *rest = path_below(absolute, directory);
-    return rest && glob_matches(slash ? slash + 1 : glob, rest);
-}
-
-bool path_matches(const char *glob, const char *absolute, const char *directory)
-{
-    g_autofree char *literal = path_resolve_from(directory, glob);
-    if (*glob && path_below(absolute, literal))
-        return true;
-    g_autofree char *pattern = tidy(glob);
-    if (glob[0] == '/' || g_str_has_prefix(glob, "./") || g_str_has_prefix(glob, "../"))
-        return anchored_glob_matches(pattern, absolute, directory);
-    /* `test` must not match all of a project that is checked out in /home/test. */
-    const char *below = path_below(absolute, directory);
-    return glob_matches_tail(pattern, below && glob[0] != '*' ? below : absolute);
 }
 
 char *path_find_above(const char *start, const char *name)

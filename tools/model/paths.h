@@ -21,10 +21,6 @@ bool path_differing_starts(const char *a, const char *b, char **a_start, char **
 /* A recorded path without "." and "..", after the first OLD=NEW in `maps` that fits it. */
 char *path_map(const char *recorded, char **maps);
 
-/* Whether a glob of --include or --exclude names the file or a directory above it. `directory`
- * is where the glob starts from. */
-bool path_matches(const char *glob, const char *absolute, const char *directory);
-
 /* The nearest directory from `start` up that holds something called `name`, or NULL. */
 char *path_find_above(const char *start, const char *name);
 

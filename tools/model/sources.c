@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugin/core/digest.h"
+#include "plugin/core/globs.h"
 #include "tools/model/bounded.h"
 #include "tools/model/function.h"
 #include "tools/model/paths.h"
@@ -73,7 +74,7 @@ void sources_free(Sources *sources)
 static bool matches_any(char **globs, const char *absolute, const char *directory)
 {
     for (; globs && *globs; globs++)
-        if (path_matches(*globs, absolute, directory))
+        if (glob_matches_path(*globs, absolute, directory))
             return true;
     return false;
 }
@@ -161,7 +162,7 @@ bool sources_match(const Sources *sources, const char *glob, const char *directo
     GHashTableIter walk;
     g_hash_table_iter_init(&walk, sources->files);
     for (void *absolute; g_hash_table_iter_next(&walk, &absolute, NULL);)
-        if (path_matches(glob, absolute, directory ? directory : sources->directory))
+        if (glob_matches_path(glob, absolute, directory ? directory : sources->directory))
             return true;
     return false;
 }
