@@ -276,6 +276,12 @@ typedef struct {
     const char *infeasible;
 } Route;
 
+/* Why a function is not measured. */
+typedef struct {
+    const char *reason; /* null if it is; goes on from "is not measured: " */
+    Place place;
+} Unmeasured;
+
 typedef struct {
     Arena *arena;
 
@@ -285,6 +291,8 @@ typedef struct {
     LIST(const char *) bases; /* of that class */
     unsigned traits;
     Place place, end;
+    int rank; /* among the functions that name and place do not tell apart */
+    Unmeasured unmeasured;
     bool has_threads;
     bool has_hidden_writes; /* by nested functions, or by transactions that are rolled back */
     int exit_span;

@@ -28,14 +28,17 @@ static void text(Writer *writer, const char *value)
     put_text(&writer->fields, value);
 }
 
+int file_number(Arena *arena, IntList *files, int file)
+{
+    for (int number = 0; number < files->count; number++)
+        if (files->at[number] == file)
+            return number;
+    return PUSH(arena, *files, file);
+}
+
 static void place(Writer *writer, Place at)
 {
-    int file = 0;
-    while (file < writer->files->count && writer->files->at[file] != at.file)
-        file++;
-    if (file == writer->files->count)
-        PUSH(writer->flow->arena, *writer->files, at.file);
-    position(writer, file);
+    position(writer, file_number(writer->flow->arena, writer->files, at.file));
     position(writer, at.line);
     position(writer, at.column);
 }
@@ -105,6 +108,7 @@ static void write_head(Writer *writer)
     number(writer, flow->bases.count);
     EACH (base, flow->bases)
         text(writer, *base);
+    position(writer, flow->rank);
     end(writer, TAG_HEAD);
 
     EACH (sum, flow->sums) {

@@ -8,4 +8,7 @@
 /* Places the counters that the records need. `files` gets the sources that they name. */
 Bytes write_function(Flow *flow, const Sources *sources, IntList *files);
 
+/* The index of one of the unit's files among those of a function, which gain it if need be. */
+int file_number(Arena *arena, IntList *files, int file);
+
 #endif

@@ -29,9 +29,9 @@ typedef enum {
      * The path is absolute and free of symlinks unless -ffile-prefix-map changed it. */
     TAG_FILE = 2,
     /* index? of its first counter in the unit's array (none: no code was emitted, all is zero),
-     * index of its first flag, list of FILE indexes, text body, more FunctionTrait bits. The body
-     * is a list of the records below. It depends on nothing else in the unit, so equal copies have
-     * equal bytes. */
+     * index of its first flag, list of FILE indexes, text body, more FunctionTrait bits. If it is
+     * not measured, whatever its body says: text reason, place. The body is a list of the records
+     * below. It depends on nothing else in the unit, so equal copies have equal bytes. */
     TAG_FUNCTION = 3,
     /* cell, list of cells; a cell is 2n for the unit's counter n, and 2n + 1 for its flag n. The
      * first belongs to no function. Its count is added to each of the others, or sets it. All these
@@ -72,7 +72,9 @@ typedef enum {
 
     /* text name, text readable name, text class, FunctionTrait bits, place of the name, place of
      * the closing brace, counters, flags, value of calls, Measure bits, digest of the tokens
-     * after macro expansion, a count and that many texts: the class's bases. It comes first. */
+     * after macro expansion, a count and that many texts: the class's bases. Last, how many other
+     * functions of the unit came ahead of it that name and place do not tell from it. It comes
+     * first. */
     TAG_HEAD = 16,
     /* list of values */
     TAG_SUM = 17,

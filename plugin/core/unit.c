@@ -86,7 +86,20 @@ int unit_add_function(Unit *unit, Flow *flow)
     EACH (file, files)
         PUSH(&unit->arena, function.files, *file);
     put_raw(&function.body, body.data.at, (size_t)body.data.count);
-    return PUSH(&unit->arena, unit->functions, function);
+    int index = PUSH(&unit->arena, unit->functions, function);
+    if (flow->unmeasured.reason)
+        unit_give_up(unit, index, flow->unmeasured);
+    return index;
+}
+
+void unit_give_up(Unit *unit, int function, Unmeasured why)
+{
+    UnitFunction *own = &unit->functions.at[function];
+    if (own->unmeasured.reason)
+        return;
+    own->unmeasured.reason = arena_format(&unit->arena, "%s", why.reason);
+    own->unmeasured.place = why.place;
+    own->unmeasured.place.file = file_number(&unit->arena, &own->files, why.place.file);
 }
 
 void unit_reserve(Unit *unit, UnitFunction *function)
@@ -97,6 +110,14 @@ void unit_reserve(Unit *unit, UnitFunction *function)
     function->first_flag = unit->flag_count;
     unit->counter_count += function->counter_count;
     unit->flag_count += function->flag_count;
+}
+
+static void put_unmeasured(Bytes *fields, const Unmeasured *why)
+{
+    put_text(fields, why->reason);
+    put_number(fields, (uint64_t)why->place.file);
+    put_number(fields, (uint64_t)why->place.line);
+    put_number(fields, (uint64_t)why->place.column);
 }
 
 static Bytes write_table(Unit *unit, const char *source, const char *compiler)
@@ -128,6 +149,8 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
         put_number(&fields, (uint64_t)function->body.data.count);
         put_raw(&fields, function->body.data.at, (size_t)function->body.data.count);
         put_number(&fields, function->late_traits);
+        if (function->unmeasured.reason)
+            put_unmeasured(&fields, &function->unmeasured);
         put_record(&table, TAG_FUNCTION, &fields);
     }
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);

@@ -22,8 +22,9 @@ typedef struct {
     int first_counter; /* ABSENT until it has been given room */
     int first_flag;
     int first_stop; /* of those that a trace can name: each function's nodes, then its return */
-    unsigned late_traits; /* FunctionTrait bits that were not known when its body was written */
-    uint64_t digest;      /* of its tokens */
+    unsigned late_traits;  /* FunctionTrait bits that were not known when its body was written */
+    uint64_t digest;       /* of its tokens */
+    Unmeasured unmeasured; /* its file is an index into `files` */
     IntList lookups;
     IntList files;
     Bytes body;
@@ -49,6 +50,9 @@ typedef struct {
 /* Analyzes the function and gives its index. One with no spans is only listed, as not
  * measured. The flow's memory may be freed afterwards. */
 int unit_add_function(Unit *unit, Flow *flow);
+
+/* Makes the function "not measured", though it keeps its probes. The first reason stays. */
+void unit_give_up(Unit *unit, int function, Unmeasured why);
 
 /* Gives the function room in the unit's counters and flags. Only compiled functions get any. */
 void unit_reserve(Unit *unit, UnitFunction *function);

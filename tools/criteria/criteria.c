@@ -78,16 +78,16 @@ bool criterion_is_infinite(const Criterion *criterion, const Function *function)
 const char *why_unmeasured(const Criterion *criterion, const Function *function)
 {
     if (!(function->measures & MEASURE_BLOCKS))
-        return "; it has no probes";
+        return function->unmeasured;
     if (criterion->needs == MEASURE_EVALUATIONS && (function->measures & MEASURE_MASKING))
-        return "; one of its decisions has too many evaluations for all but mcdc-masking";
+        return "one of its decisions has too many evaluations for all but mcdc-masking";
     if (criterion->style != GAPS_SHORTEST_PATHS)
         return "";
     if (function->traits & FUNCTION_TOO_MANY_PATHS)
-        return "; it has more paths than -fplugin-arg-blkflow-path-limit allows";
+        return "it has more paths than -fplugin-arg-blkflow-path-limit allows";
     if (function->traits & FUNCTION_UNTRACEABLE)
-        return "; it has setjmp, threads, or a jump that can take no probe";
-    return "; compile with -fplugin-arg-blkflow-level=paths";
+        return "it has setjmp, threads, or a jump that can take no probe";
+    return "compile with -fplugin-arg-blkflow-level=paths";
 }
 
 void list_selected(const Criterion *criterion, const Function *function, GArray *out)

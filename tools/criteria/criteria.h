@@ -66,7 +66,7 @@ bool criterion_measures(const Criterion *criterion, const Function *function);
 /* Whether the function has no end of requirements. Then it is not measured either. */
 bool criterion_is_infinite(const Criterion *criterion, const Function *function);
 
-/* What to add to "not measured", from a semicolon on; may be empty. */
+/* What to add to "not measured"; may be empty. */
 const char *why_unmeasured(const Criterion *criterion, const Function *function);
 
 /* Leaves in `out` the function's requirements that count (scope.h). */

@@ -155,13 +155,15 @@ static void add_function_gaps(Finder *finder)
     const Function *function = finder->function;
     if (function_is_excused(criterion, function))
         return;
+    const char *why = why_unmeasured(criterion, function);
     if (criterion_is_infinite(criterion, function))
         gaps_add(finder->gaps, function, function->site.place, criterion->name,
                  "%s is infinite in '%s', which has a loop", criterion->name, function->name);
     else if (!criterion_measures(criterion, function))
-        gaps_add(finder->gaps, function, function->site.place, criterion->name,
-                 "%s was not measured in '%s'%s", criterion->name, function->name,
-                 why_unmeasured(criterion, function));
+        gaps_add(finder->gaps, function,
+                 function->unmeasured ? function->unmeasured_at : function->site.place,
+                 criterion->name, "%s was not measured in '%s'%s%s", criterion->name,
+                 function->name, *why ? "; " : "", why);
     g_autoptr(GArray) missing = list_missing(finder);
     if (criterion->style == GAPS_BY_DECISION)
         add_decisions(finder, missing);

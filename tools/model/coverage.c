@@ -99,8 +99,9 @@ static char *identity_of(const Function *function)
 {
     const Place *place = &function->site.place;
     bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE);
-    return g_strdup_printf("%u:%u:%s:%s", by_place ? place->line : 0, by_place ? place->column : 0,
-                           function->symbol, place->file->absolute);
+    return g_strdup_printf("%u:%u:%u:%s:%s", by_place ? place->line : 0,
+                           by_place ? place->column : 0, function->rank, function->symbol,
+                           place->file->absolute);
 }
 
 static char *place_and_name(const Function *function)
@@ -348,10 +349,10 @@ static void name_unmeasured(Coverage *coverage)
 {
     for (guint i = 0; i < coverage->functions->len; i++) {
         const Function *function = coverage->functions->pdata[i];
-        const Place *place = &function->site.place;
+        const Place *place = &function->unmeasured_at;
         if (!(function->measures & MEASURE_BLOCKS))
-            coverage_warn(coverage, "%s:%u: '%s' has no probes and is not measured",
-                          place->file->name, place->line, function->name);
+            coverage_warn(coverage, "%s:%u: '%s' is not measured: %s", place->file->name,
+                          place->line, function->name, function->unmeasured);
     }
 }
 

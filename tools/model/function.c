@@ -239,6 +239,10 @@ static void drop_unmeasured(Function *function)
 {
     if (!(function->measures & MEASURE_BLOCKS))
         function->measures = 0;
+    if (!function->measures && !function->unmeasured) {
+        function->unmeasured = "it has no probes";
+        function->unmeasured_at = function->site.place;
+    }
     if (!(function->measures & MEASURE_PAIRS))
         function->measures &= ~MEASURE_DU_PATHS;
     if (!(function->measures & MEASURE_MASKING))

@@ -217,9 +217,12 @@ typedef struct {
     Place end;              /* of its closing brace */
     unsigned traits;        /* FunctionTrait bits */
     unsigned measures;      /* Measure bits */
-    uint64_t digest;        /* of its tokens; 0 if its copies differ */
-    bool emitted;           /* some copy has code in a binary */
-    bool lower_bounds;      /* the true counts may be higher */
+    const char *unmeasured; /* why it has none, or NULL */
+    Place unmeasured_at;
+    uint32_t rank;     /* among the functions that name and place do not tell apart */
+    uint64_t digest;   /* of its tokens; 0 if its copies differ */
+    bool emitted;      /* some copy has code in a binary */
+    bool lower_bounds; /* the true counts may be higher */
     Records parts[PART_COUNT];
     TestSets *test_sets; /* its Coverage's */
     GPtrArray *stops;    /* Stop (stops.h): those that name it */

@@ -36,6 +36,7 @@ static void read_head(Reader *reader, TableCursor *in)
     function->digest = table_number(in);
     for (uint64_t left = table_number(in); left > 0 && !in->failed; left--)
         g_ptr_array_add(function->bases, (void *)read_text(reader, in));
+    function->rank = in->left ? table_below(in, UINT32_MAX) : 0;
 }
 
 static void read_sum(Reader *reader, TableCursor *in)

@@ -77,6 +77,11 @@ static void read_function(Reader *reader, TableCursor *in)
     function_trim(reader->function);
     reader->function->emitted = reader->emitted;
     reader->function->traits |= table_number(in);
+    if (in->left) {
+        reader->function->unmeasured = read_text(reader, in);
+        reader->function->unmeasured_at = read_place(reader, in);
+        reader->function->measures = 0;
+    }
 }
 
 typedef struct {

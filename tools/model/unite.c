@@ -202,7 +202,7 @@ static bool may_have_run(const Function *function)
 static bool is_only_listed(const Function *function)
 {
     return (function->traits & FUNCTION_NOT_COMPILED) && function->digest == 0 &&
-           !function->measures;
+           !function->measures && !function->unmeasured;
 }
 
 /* What a copy did not measure is unknown for the whole, unless that copy never ran and the other
@@ -227,6 +227,10 @@ static void add_head(Function *into, const Function *copy)
                                                                              : 0;
     into->measures = common_measures(into, copy);
     into->digest = digest;
+    if (!into->unmeasured) {
+        into->unmeasured = copy->unmeasured;
+        into->unmeasured_at = copy->unmeasured_at;
+    }
     into->site.count = count_add(into->site.count, copy->site.count);
     into->site.tests = test_set_union(into->test_sets, into->site.tests, copy->site.tests);
     into->emitted |= copy->emitted;

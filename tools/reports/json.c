@@ -39,6 +39,14 @@ static json_object *new_infeasible(const Row *row)
 
 typedef void Filler(json_object *object, const Report *report, guint index);
 
+static json_object *new_reason(const Function *function)
+{
+    json_object *object = json_object_new_object();
+    put_text(object, "reason", function->unmeasured);
+    put_place(object, &function->unmeasured_at, NULL);
+    return object;
+}
+
 static void fill_function(json_object *object, const Report *report, guint index)
 {
     const Row *row = report->figures->rows[BY_FUNCTION]->pdata[index];
@@ -50,6 +58,7 @@ static void fill_function(json_object *object, const Report *report, guint index
         put_flag(object, "older_version", true);
     bool counted = function->measures & MEASURE_BLOCKS;
     put(object, "calls", counted ? json_object_new_uint64(function->site.count) : NULL);
+    put(object, "not_measured", counted ? NULL : new_reason(function));
     put_flag(object, "lower_bounds", function->lower_bounds);
     put(object, "criteria", new_criteria(row));
     put_function_lists(object, function);
