@@ -9,6 +9,7 @@
 
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/preprocessor.h"
+#include "plugin/gcc/stamps.h"
 #include "plugin/gcc/trace.h"
 
 namespace
@@ -247,6 +248,7 @@ void finish_note()
     std::string compiler = std::string("GCC ") + version_string;
     list_dependencies();
     describe_preprocessing();
+    apply_stamps();
     Bytes table =
         unit_pack(&unit, file_identity(main_input_filename).c_str(), compiler.c_str(), &header);
     if (unit.traces)

@@ -138,6 +138,11 @@ bool wants_file(const char *name)
     return found->second;
 }
 
+bool has_includes()
+{
+    return !included.empty();
+}
+
 /* `include=lib` or `include=sys` means a folder of the project, and not that of the C library. */
 bool names_header(const char *name, const std::string &standard_folder)
 {

@@ -13,6 +13,8 @@ void choose_counter_mode();
 /* Whether `include` and `exclude` let the file that GCC calls `name` have probes. */
 bool wants_file(const char *name);
 
+bool has_includes();
+
 /* Whether `include` asks for this system header. `standard_folder` is the folder of the compiler's
  * own search path that holds it, with a slash at its end, or empty. */
 bool names_header(const char *name, const std::string &standard_folder);

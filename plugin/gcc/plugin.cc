@@ -17,8 +17,10 @@
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/pass_filter.h"
+#include "plugin/gcc/pch.h"
 #include "plugin/gcc/preprocessor.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/stamps.h"
 #include "plugin/gcc/system_headers.h"
 
 Unit unit;
@@ -36,6 +38,16 @@ void collect_earlier()
         param_ggc_min_heapsize = std::min(param_ggc_min_heapsize, kilobytes);
 }
 
+/* The one early event that also comes when GCC only preprocesses. */
+void on_pragmas(void *, void *)
+{
+    if (c_dialect_objc())
+        return;
+    watch_system_headers();
+    if (is_active() || flag_preprocess_only)
+        bypass_precompiled_headers();
+}
+
 void on_start_unit(void *, void *)
 {
     if (!is_active())
@@ -43,7 +55,7 @@ void on_start_unit(void *, void *)
     collect_earlier();
     watch_preprocessor();
     start_language();
-    cpp_get_callbacks(parse_in)->valid_pch = nullptr;
+    evade_depend_mode();
 }
 
 void on_all_lowered(void *, void *)
@@ -72,7 +84,7 @@ std::string build_name(const plugin_gcc_version &version)
 
 } // namespace
 
-/* Functions in a precompiled header would bypass the plugin, so it neither makes nor uses them. */
+/* A precompiled header is made as without the plugin, for those who compile without it. */
 bool is_active()
 {
     return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple &&
@@ -111,6 +123,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     unit.language = language_name;
     unit.code.arena = &unit.arena;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
+    register_callback(plugin_name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_UNIT, on_finish_unit, nullptr);

@@ -1,59 +1,133 @@
+/* GCC marks each stretch of a system header with a 1 or a 2 in its line map, and hands that mark on
+ * to all that the header includes. Where the file is the user's after all, the mark is changed to
+ * another number: GCC takes that for a system header still, and the plugin does not.
+ *
+ * Preprocessed output has no room for such a number. There the mark is taken off, so that the
+ * system's macros stand out in the file, and a stamp says to put it back. */
 #include "plugin/gcc/system_headers.h"
 
 #include <incpath.h>
 
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/stamps.h"
 
 namespace
 {
 
-/* The innermost of the folders that the compiler searches unasked and that holds the file, with a
- * slash at its end; empty if none does. `-isystem /usr/include` takes that one off GCC's list. */
-std::string standard_folder_of(const std::string &path)
+const unsigned char own_mark = 4;
+
+cpp_callbacks gcc_callbacks;
+std::set<std::string> found_as_system; /* by where they lie, whoever included them */
+std::set<std::string> unmarked;        /* in the output */
+
+/* The innermost system folder that holds the file, with a slash at its end; empty if none does.
+ * The standard ones are those that the compiler searches unasked, though `-isystem /usr/include`
+ * takes that one off its list. */
+std::string system_folder_of(const char *name, bool only_standard)
 {
-    static std::vector<std::string> folders;
-    if (folders.empty()) {
-        folders.emplace_back("/usr/include/");
+    static std::map<std::string, bool> is_standard;
+    if (is_standard.empty()) {
         for (const cpp_dir *dir = get_added_cpp_dirs(INC_SYSTEM); dir; dir = dir->next)
-            if (!dir->user_supplied_p)
-                folders.push_back(real_path(dir->name) + "/");
+            is_standard[real_path(dir->name) + "/"] = !dir->user_supplied_p;
+        is_standard["/usr/include/"] = true;
     }
-    std::string innermost;
-    for (const std::string &folder : folders)
-        if (folder.size() > innermost.size() && path.rfind(folder, 0) == 0)
+    std::string path = real_path(name), innermost;
+    for (const auto &[folder, standard] : is_standard)
+        if ((standard || !only_standard) && path.rfind(folder, 0) == 0)
             innermost = folder;
     return innermost;
 }
 
-/* Preprocessed input marks the expansion of a system macro as a system header, in whatever file it
- * stands. So there it counts how the file was entered. */
-bool was_entered_as_system_header(const char *name)
+bool is_named(const char *name)
 {
-    for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table); i++) {
-        const line_map_ordinary *map = LINEMAPS_ORDINARY_MAP_AT(line_table, i);
-        if (map->reason == LC_ENTER && strcmp(map->to_file, name) == 0)
-            return map->sysp;
-    }
-    return false;
+    return has_includes() && names_header(name, system_folder_of(name, true));
 }
 
-bool is_own_header(const char *name)
+/* Of the file that the preprocessor has just entered. One that is not found on the search path is
+ * found beside its includer, or by its absolute name. */
+bool lies_in_system_folder(const line_map_ordinary *map)
 {
-    static std::unordered_map<const char *, bool> known;
-    auto [found, is_new] = known.try_emplace(name, false);
-    if (is_new)
-        found->second =
-            names_header(name, standard_folder_of(real_path(name))) &&
-            (!cpp_get_options(parse_in)->preprocessed || was_entered_as_system_header(name));
-    return found->second;
+    const cpp_dir *found_in = cpp_get_dir(cpp_get_file(cpp_get_buffer(parse_in)));
+    for (const cpp_dir *dir = get_added_cpp_dirs(INC_QUOTE); dir; dir = dir->next)
+        if (dir == found_in)
+            return dir->sysp;
+    const line_map_ordinary *includer = linemap_included_from_linemap(line_table, map);
+    bool follows_system = includer && found_as_system.count(includer->to_file);
+    bool is_beside = found_in && found_in->len > 0;
+    return (follows_system && is_beside) ||
+           !system_folder_of(map->to_file, !follows_system).empty();
+}
+
+/* Of a map that GCC has marked. In preprocessed input, the expansion of a system macro is marked
+ * in whatever file it stands, so only those that were entered with a mark can be meant. */
+bool is_own(const line_map_ordinary *map)
+{
+    bool is_preprocessed = cpp_get_options(parse_in)->preprocessed;
+    if (map->reason == LC_ENTER) {
+        if (!is_preprocessed && !lies_in_system_folder(map))
+            return true;
+        found_as_system.insert(map->to_file);
+    }
+    return !MAIN_FILE_P(map) && (!is_preprocessed || found_as_system.count(map->to_file)) &&
+           is_named(map->to_file);
+}
+
+void set_mark(const line_map_ordinary *map, unsigned char mark)
+{
+    const_cast<line_map_ordinary *>(map)->sysp = mark;
+}
+
+void on_file_change(cpp_reader *reader, const line_map_ordinary *map)
+{
+    if (map) {
+        bool was_unmarked = cpp_get_options(reader)->preprocessed && read_stamp(map);
+        if (is_system_map(map) ? is_own(map) : was_unmarked)
+            set_mark(map, own_mark);
+    }
+    gcc_callbacks.file_change(reader, map);
+}
+
+/* On leaving a file, GCC's callback may enter the next -include, and `map` is gone then. */
+void on_file_change_in_output(cpp_reader *reader, const line_map_ordinary *map)
+{
+    bool is_unmarked = map && map->sysp && is_own(map);
+    if (is_unmarked) {
+        set_mark(map, 0);
+        unmarked.insert(map->to_file);
+    }
+    bool gets_stamp = map && !map->sysp && map->reason != LC_LEAVE;
+    gcc_callbacks.file_change(reader, map);
+    if (gets_stamp)
+        write_stamp(map, is_unmarked);
+}
+
+bool on_diagnostic(cpp_reader *reader, cpp_diagnostic_level level, cpp_warning_reason reason,
+                   rich_location *place, const char *message, va_list *arguments)
+{
+    const char *file = LOCATION_FILE(place->get_loc());
+    bool is_silent = (level == CPP_DL_WARNING || level == CPP_DL_PEDWARN) &&
+                     !global_options.x_warn_system_headers && file && unmarked.count(file);
+    return !is_silent && gcc_callbacks.diagnostic(reader, level, reason, place, message, arguments);
 }
 
 } // namespace
 
+void watch_system_headers()
+{
+    cpp_callbacks *callbacks = cpp_get_callbacks(parse_in);
+    gcc_callbacks = *callbacks;
+    if (writes_stamps()) {
+        callbacks->file_change = on_file_change_in_output;
+        callbacks->diagnostic = on_diagnostic;
+    } else if (!flag_preprocess_only) {
+        callbacks->file_change = on_file_change;
+    }
+}
+
 bool is_system_map(const line_map_ordinary *map)
 {
-    return map->sysp && !(map->to_file && is_own_header(map->to_file));
+    return map->sysp && map->sysp != own_mark;
 }
 
 /* A token that a built-in macro makes has no spelling, and belongs to the place of that macro. */

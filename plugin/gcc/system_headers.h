@@ -5,7 +5,11 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* Whether the token is spelled in a system header that is not the user's own. */
+/* Call this before the first token is read. */
+void watch_system_headers();
+
+/* Whether the token is spelled in a system header that is not the user's own. It is if `include`
+ * names it, or if only the file that included it made it a system header. */
 bool is_system_code(location_t location);
 
 /* The same for the stretch of a file that the map covers. */

@@ -160,7 +160,7 @@ test_host_ccache() {
         "$CXX" gcd.o main.o -o t
         has_figures "ccache's $pass pass"
     done
-    ccache --print-stats | grep -qx 'direct_cache_hit.2'
+    ccache --print-stats | grep -qx 'preprocessed_cache_hit.2'
 }
 
 test_builds_are_reproducible() {
