@@ -135,12 +135,26 @@ static int parse_simple(Parser *parser, StatementKind kind, Range rest, int star
     }
     int end = find_token(parser, (Range){start, rest.end}, TOKEN_SEMICOLON);
     int next = end < rest.end ? end + 1 : end;
-    if (runs_no_code(parser, (Range){start, end}))
+    if (!parser->syntax->is_cxx && runs_no_code(parser, (Range){start, end}))
         keep_verbatim(parser, (Range){start, next});
     else if (end > start)
         scan_in(parser, add_statement(parser, kind, (Range){rest.first, next}, start),
                 (Range){start, end});
     return next;
+}
+
+/* A constructor's, from their colon to the semicolon that stands for their end. */
+static int parse_member_initializers(Parser *parser, Range rest)
+{
+    int end = find_token(parser, rest, TOKEN_SEMICOLON);
+    for (int at = rest.first; at + 1 < end;) {
+        Range own = {at + 1, find_token(parser, (Range){at + 1, end}, TOKEN_COMMA)};
+        int index = add_statement(parser, STATEMENT_SIMPLE, own, own.first);
+        statement_at(parser, index)->runs_code = true;
+        scan_in(parser, index, own);
+        at = own.end;
+    }
+    return end;
 }
 
 static void parse_test(Parser *parser, int index, DecisionKind kind, Range test, int key)
@@ -364,6 +378,8 @@ static int parse_by_keyword(Parser *parser, Range rest, int taken_loops)
     bool headed = parser->tokens[header_of(parser, start)].kind == TOKEN_OPEN_PAREN;
     if (is_pragma(token->kind))
         return parse_pragma(parser, keyed);
+    if (token->kind == TOKEN_COLON && start == 1 && parser->syntax->is_cxx)
+        return parse_member_initializers(parser, keyed);
     if (token->kind == TOKEN_OPEN_BRACE)
         return parse_items(parser, start, taken_loops);
     if (token->kind == TOKEN_IF && headed)
@@ -447,9 +463,12 @@ bool syntax_parse(Syntax *syntax)
     return !parser.too_deep;
 }
 
-/* `T x(1);` and `T x{};` have an initializer; `void(f());` declares nothing. */
+/* `T x(1);` and `T x{};` have an initializer; `void(f());` declares nothing. A `constexpr` after a
+ * bracket is a lambda's. */
 static bool runs_cxx_code(const Parser *parser, Range range)
 {
+    if (runs_no_code(parser, (Range){range.first, find_token(parser, range, TOKEN_OPEN_BRACKET)}))
+        return false;
     const Token *first = &parser->tokens[range.first];
     bool declares = starts_declaration(first) && first[1].kind != TOKEN_OPEN_PAREN &&
                     first[1].kind != TOKEN_OPEN_BRACE;
@@ -470,7 +489,8 @@ bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement)
     Parser parser = {.tokens = syntax->tokens.at};
     Range range = {statement->start, statement->range.end};
     if (syntax->is_cxx)
-        return statement->kind > STATEMENT_CLAUSE || runs_cxx_code(&parser, range);
+        return statement->kind > STATEMENT_CLAUSE || statement->runs_code ||
+               runs_cxx_code(&parser, range);
     return !starts_declaration(&parser.tokens[range.first]) ||
            find_token(&parser, range, TOKEN_ASSIGN) < range.end;
 }

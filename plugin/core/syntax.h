@@ -129,6 +129,7 @@ typedef struct {
     int start;      /* the first token behind attributes and __extension__ */
     int region;     /* for a control statement, its header */
     bool operand;   /* part of a system macro that stands in an expression */
+    bool runs_code; /* in C++: it is known to, whatever its tokens look like */
     Range test;     /* inside the parentheses */
     int body_last;  /* the last token of the body or the first arm */
     int second_key; /* the `else`, or the `while` of a `do` */

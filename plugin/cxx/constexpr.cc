@@ -23,6 +23,11 @@ unsigned identity(tree function)
     return DECL_UID(DECL_ORIGIN(function));
 }
 
+bool is_used(tree function)
+{
+    return LAMBDA_FUNCTION_P(function) ? DECL_ODR_USED(function) : TREE_USED(function);
+}
+
 tree note_name(tree *where, int *descend, void *names)
 {
     tree node = *where;
@@ -55,12 +60,13 @@ void note_references(tree function, tree *code, int index)
         constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
 }
 
-/* GCC gives a lambda a conversion to a pointer, which is no use of it. */
+/* GCC gives a lambda a conversion to a pointer, which is no use of it. TREE_USED has to stay, since
+ * GCC emits code by it. */
 void note_conversion(tree function)
 {
     if (DECL_LANG_SPECIFIC(function) && DECL_CONV_FN_P(function) &&
         LAMBDA_TYPE_P(DECL_CONTEXT(function)) && !DECL_TEMPLATE_INFO(function))
-        TREE_USED(lambda_function(DECL_CONTEXT(function))) = 0;
+        DECL_ODR_USED(lambda_function(DECL_CONTEXT(function))) = 0;
 }
 
 /* One that nothing uses at all is untested code like any other. */
@@ -69,7 +75,7 @@ void mark_compile_time_functions()
     std::vector<unsigned> &pending = named_at_run_time;
     for (tree item = constexpr_functions; item; item = TREE_CHAIN(item))
         if (unit.functions.at[tree_to_shwi(TREE_VALUE(item))].first_counter != ABSENT ||
-            !TREE_USED(TREE_PURPOSE(item)))
+            !is_used(TREE_PURPOSE(item)))
             pending.push_back(identity(TREE_PURPOSE(item)));
     std::set<unsigned> can_run;
     while (!pending.empty()) {

@@ -6,18 +6,13 @@
 namespace
 {
 
-tree find_guard(tree *where, int *, void *)
+/* A statement expression in a test of the user's may have a static of its own. */
+tree find_guard(tree *where, int *descend, void *)
 {
+    *descend = TREE_CODE(*where) != STATEMENT_LIST && TREE_CODE(*where) != BIND_EXPR;
     bool is_guard = VAR_P(*where) && DECL_ARTIFICIAL(*where) && DECL_NAME(*where) &&
                     strncmp(IDENTIFIER_POINTER(DECL_NAME(*where)), "_ZGV", strlen("_ZGV")) == 0;
     return is_guard ? *where : NULL_TREE;
-}
-
-tree collect_variable(tree *where, int *, void *variables)
-{
-    if (DECL_P(*where))
-        static_cast<std::vector<tree> *>(variables)->push_back(*where);
-    return NULL_TREE;
 }
 
 bool only_breaks(tree node)
@@ -91,6 +86,23 @@ void CxxWalker::block_value(tree *where)
 
 void CxxWalker::statement(tree *where)
 {
+    auto found = constructions.find(*where);
+    if (found == constructions.end()) {
+        plain_statement(where);
+        return;
+    }
+    Construction own = found->second;
+    constructions.erase(found);
+    for (int number : own.before)
+        begin(number);
+    region = own.region;
+    plain_statement(where);
+    for (int number : own.after)
+        begin(number);
+}
+
+void CxxWalker::plain_statement(tree *where)
+{
     tree node = *where;
     int spans = flow.spans.count;
     switch (node ? TREE_CODE(node) : ERROR_MARK) {
@@ -143,19 +155,41 @@ void CxxWalker::statement(tree *where)
     }
 }
 
-/* It is not walked, so nothing is concluded about the variables that it names. */
+/* The tokens of a declaration do not tell that it runs code, but its variable does. */
+void CxxWalker::begin_declaration(tree variable)
+{
+    int at = token_at(DECL_SOURCE_LOCATION(variable));
+    for (int i = syntax->statements.count; at != ABSENT && i-- > 0;) {
+        SyntaxStatement &own = syntax->statements.at[i];
+        if (own.range.first > at || at >= own.range.end)
+            continue;
+        if (own.kind <= STATEMENT_CLAUSE && !begun.count(i)) {
+            own.runs_code = true;
+            begin(i);
+        }
+        return;
+    }
+}
+
+/* The declaration begins whenever control comes to it. The tests of its guard, of which one may lie
+ * in the other, are GCC's. */
 void CxxWalker::static_initializer(tree *where)
 {
-    std::vector<tree> variables;
-    cp_walk_tree_without_duplicates(where, collect_variable, &variables);
-    for (tree variable : variables) {
-        int path = root_path(variable);
-        if (path != ABSENT)
-            flow.paths.at[path].is_private = false;
-        note_alias({path, true});
-    }
-    opaque_call(*where);
-    settle(where, false);
+    tree node = *where;
+    if (last_static)
+        begin_declaration(last_static);
+    Stretch stretch = open_stretch();
+    bool outer = std::exchange(in_guard, true);
+    int outer_segment = segment;
+    Exits exits = split(&IF_COND(node), false);
+    arm(&THEN_CLAUSE(node), exits.yes, ABSENT, ABSENT);
+    enter(follow(here, LINK_SURE, true));
+    link(exits.no, here, LINK_SURE);
+    unsure++;
+    in_guard = outer;
+    segment = outer_segment;
+    slot_after(where, here, false);
+    close_stretch(stretch);
 }
 
 /* Only the compiler gets past `if (!std::is_constant_evaluated()) return ...;`, and it has a copy

@@ -36,6 +36,9 @@ int CxxWalker::root_path(tree decl)
         return ABSENT;
     if (VAR_P(decl) && (DECL_DECLARED_CONSTEXPR_P(decl) || is_part_of_coroutine(decl)))
         return ABSENT;
+    /* The first value of a static counts as the entry's. */
+    if (in_guard && decl == last_static)
+        return ABSENT;
     bool is_given = DECL_NAME(decl) && (is_this_parameter(decl) || is_capture_proxy(decl));
     int path = is_given ? path_of(decl, true) : Walker::root_path(decl);
     if (path == ABSENT)
@@ -96,8 +99,16 @@ bool CxxWalker::define(tree variable)
 
 void CxxWalker::declaration(tree decl)
 {
-    if (!VAR_P(decl) || TREE_STATIC(decl) || DECL_EXTERNAL(decl) || is_capture_proxy(decl))
+    if (!VAR_P(decl) || DECL_EXTERNAL(decl) || is_capture_proxy(decl))
         return;
+    if (TREE_STATIC(decl)) {
+        last_static = DECL_ARTIFICIAL(decl) && !DECL_DECOMPOSITION_P(decl) ? last_static : decl;
+        return;
+    }
+    tree type = strip_array_types(TREE_TYPE(decl));
+    if (CLASS_TYPE_P(type) && !TYPE_HAS_TRIVIAL_DFLT(type) && !DECL_ARTIFICIAL(decl) &&
+        !DECL_DECLARED_CONSTEXPR_P(decl))
+        begin_declaration(decl);
     if (!DECL_INITIAL(decl) || DECL_INITIAL(decl) == decl) {
         Walker::declaration(decl);
         return;

@@ -62,9 +62,6 @@ CxxWalker::CxxWalker(tree function, tree *code, const Definition &definition, Bo
     for (size_t at = 0; at < body->locations.size(); at++)
         if (*token(int(at)).text)
             tokens_by_location.emplace(get_pure_location(body->locations[at]), int(at));
-    /* That of a constructor's initializers. */
-    if (syntax->regions.count > 0 && token(1).kind == TOKEN_COLON)
-        region = 0;
 }
 
 void CxxWalker::describe_function()
@@ -75,6 +72,8 @@ void CxxWalker::describe_function()
 /* A coroutine is entered and left as its body is, so both have slots there. */
 void CxxWalker::whole_body()
 {
+    if (DECL_CONSTRUCTOR_P(function))
+        place_member_initializers();
     if (!DECL_COROUTINE_P(function)) {
         Walker::whole_body();
         return;

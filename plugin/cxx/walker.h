@@ -21,6 +21,9 @@ bool asks_if_constant(tree test);
 /* The variable that a returned object is a copy of, or null. `value` may be null. */
 tree returned_local(tree value);
 
+/* The first member of `*this` that the code names, or null. */
+tree first_member_in(tree code);
+
 class CxxWalker : public Walker
 {
   public:
@@ -34,6 +37,12 @@ class CxxWalker : public Walker
         bool takes_all;
     };
 
+    /* What the walk does at a statement by which GCC initializes a base or member. */
+    struct Construction {
+        std::vector<int> before, after; /* the member initializers that begin there */
+        int region = ABSENT;
+    };
+
     tree *code;
     const Definition &definition;
     std::map<location_t, int> tokens_by_location;
@@ -42,6 +51,9 @@ class CxxWalker : public Walker
     std::set<int> marked_decisions;
     std::set<tree> marked_operators;
     std::set<tree> lent_arms; /* of a ?: whose address is taken */
+    std::map<tree, Construction> constructions;
+    tree last_static = NULL_TREE; /* the static local that was declared last */
+    bool in_guard = false;        /* of its initialization */
     tree *awaiter_initializer = nullptr;
     bool in_initializer = false;
     bool has_temporaries = false; /* whose destructors run at the end of this statement */
@@ -56,6 +68,8 @@ class CxxWalker : public Walker
     void block_value(tree *where);
     void statement(tree *where) override;
     void statements_until_constant_return(tree list);
+    void plain_statement(tree *where);
+    void begin_declaration(tree variable);
     void static_initializer(tree *where);
     void if_or_test(tree *where);
     void loop_test_in_body(tree node, const SyntaxStatement *own);
@@ -66,6 +80,10 @@ class CxxWalker : public Walker
     void handler(tree node, int span);
     void note_exceptions(tree call) override;
     void return_statement(tree node) override;
+
+    /* walk_constructors.cc */
+    int initializer_in(tree statement, int count) const;
+    void place_member_initializers();
 
     /* walk_decisions.cc */
     Exits branch(tree *where, bool negated) override;

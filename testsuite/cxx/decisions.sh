@@ -74,7 +74,7 @@ static int next() { return left--; }
 int main()
 {
     int sum = 0;                       //= [zero]
-    std::vector<int> row;              //= count none
+    std::vector<int> row;              //= count 1
     std::map<int, int> pairs{{1, 2}};  //= [pairs] count 1
     for (int item : row)               //= branch for 0/1; block decision 1, high-end 0, low-end 1
         sum += item;

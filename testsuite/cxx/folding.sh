@@ -106,13 +106,13 @@ int main()
 END
 }
 
-test_nothing_is_concluded_across_the_initializer_of_a_static() {
+test_the_initializer_of_a_static_may_run_or_not() {
     expect <<'END'
 static int f(int k) //= anomaly none
 {
-    int calls = 0;
-    static const int first = k + calls++;
-    if (calls)      //= cond calls 1/1; never none
+    int calls = 0;  //= [none]
+    static const int first = k + calls++; //= [once]
+    if (calls)      //= cond calls 1/1; use calls:none -+ calls:once +-; never calls:none true, calls:once false
         return first;
     return 0;
 }

@@ -123,7 +123,7 @@ shapes() {
 namespace geometry {
 struct Named { virtual ~Named() {} };
 struct Shape : virtual Named {
-    explicit Shape(int sides) : sides(sides) {} //= count none
+    explicit Shape(int sides) : sides(sides) {} //= count 3
     virtual int area() const { return 0; }
     int area(int scale) const { return scale ? scale * area() : 0; }
     static int none() { return 0; }
