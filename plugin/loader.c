@@ -1,7 +1,8 @@
 /* blkflow.so: what GCC loads. A plugin only works in the GCC that it was built for, and in another
  * one dlopen fails before the plugin can say why. So this file uses nothing of GCC's but the first
- * field of its version, and hands over to blkflow-VERSION.so, or blkflow++-VERSION.so for C++, in
- * the same folder. One installation can hold such a file for each of several compilers. */
+ * fields of its version and its language, and hands over to blkflow-VERSION.so, or
+ * blkflow++-VERSION.so for C++, in the same folder. One installation can hold such a file for each
+ * of several compilers. */
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
@@ -51,10 +52,23 @@ static int find_stem(char stem[PATH_MAX])
                                                                                             : -1;
 }
 
+/* The same flags reach the link-time optimizer and the compilers of other languages. What is said
+ * to those is no diagnostic of GCC's, so -Werror does not fail on it. */
+static bool is_c_or_cxx(void)
+{
+    const char *const *hooks = dlsym(RTLD_DEFAULT, "lang_hooks");
+    const char *name = hooks ? hooks[0] : "this language";
+    name += strncmp(name, "GNU ", strlen("GNU ")) == 0 ? strlen("GNU ") : 0;
+    if (dlsym(RTLD_DEFAULT, "parse_in") && !strstr(name, "Objective"))
+        return true;
+    if (strcmp(name, "GIMPLE") != 0)
+        fprintf(stderr, "blkflow: warning: %s is not measured; only C and C++ are\n", name);
+    return false;
+}
+
 int plugin_init(void *arguments, GccVersion *gcc)
 {
-    /* The same flags reach the link-time optimizer and the compilers of other languages. */
-    if (!dlsym(RTLD_DEFAULT, "parse_in"))
+    if (!is_c_or_cxx())
         return 0;
 
     char stem[PATH_MAX];

@@ -34,6 +34,20 @@ location_t last_taken_brace();
 /* The tokens of the function whose last brace the parser has just taken. */
 std::vector<BodyToken> take_tokens(tree function);
 
+/* Whether the file has `export module`, or declares a partition. */
+bool declares_interface();
+
+/* modules.cc */
+
+/* Whether its body goes into a module's compiled interface, or comes from one. */
+bool is_shared_by_module(tree function);
+
+/* Adds such a function to the unit, as not measured. */
+void list_shared_by_module(tree function, Definition *definition);
+
+/* The same for all imported functions that the unit has code for. */
+void list_imported();
+
 /* definitions.cc */
 
 /* Whether the function that has just been parsed is a template, or lies in one. */

@@ -71,6 +71,11 @@ void instrument(tree function, tree *code)
         return;
     }
     definition->compiled = true;
+    if (is_shared_by_module(function)) {
+        list_shared_by_module(function, definition);
+        note_references(function, code, ABSENT);
+        return;
+    }
     choose_counter_mode();
     restore_starts(code);
     note_references(function, code, instrument_definition(function, code, *definition));
@@ -137,6 +142,7 @@ void finish_language()
 {
     on_pass(nullptr, nullptr);
     mark_compile_time_functions();
+    list_imported();
     list_uncompiled();
 }
 

@@ -200,6 +200,18 @@ void keep_tokens()
         }
 }
 
+bool declares_interface()
+{
+    for (int at = 0; size_t(at) < kept.size(); at++)
+        if (is_keyword(at, RID__MODULE) && has_type(at + 1, CPP_NAME)) {
+            int end = at + 1;
+            while (has_type(end, CPP_NAME) || has_type(end, CPP_DOT))
+                end++;
+            return is_keyword(at - 1, RID__EXPORT) || has_type(end, CPP_COLON);
+        }
+    return false;
+}
+
 location_t last_taken_brace()
 {
     const Lexer *lexer = live ? current_lexer() : nullptr;

@@ -23,6 +23,9 @@
 #include "plugin/gcc/stamps.h"
 #include "plugin/gcc/system_headers.h"
 
+/* Of GCC's profile.h: null unless a profile has been read. */
+extern struct gcov_summary *profile_info;
+
 Unit unit;
 
 namespace
@@ -38,11 +41,17 @@ void collect_earlier()
         param_ggc_min_heapsize = std::min(param_ggc_min_heapsize, kilobytes);
 }
 
+/* A profile from a build without probes fits no function that has them. GCC then guesses the
+ * frequencies, as it does without a profile. */
+void tolerate_profile()
+{
+    if (profile_info)
+        warn_coverage_mismatch = warn_missing_profile = 0;
+}
+
 /* The one early event that also comes when GCC only preprocesses. */
 void on_pragmas(void *, void *)
 {
-    if (c_dialect_objc())
-        return;
     watch_system_headers();
     if (is_active() || flag_preprocess_only)
         bypass_precompiled_headers();
@@ -53,6 +62,7 @@ void on_start_unit(void *, void *)
     if (!is_active())
         return;
     collect_earlier();
+    tolerate_profile();
     watch_preprocessor();
     start_language();
     evade_depend_mode();
@@ -87,8 +97,7 @@ std::string build_name(const plugin_gcc_version &version)
 /* A precompiled header is made as without the plugin, for those who compile without it. */
 bool is_active()
 {
-    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple &&
-           !c_dialect_objc();
+    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple;
 }
 
 bool wants_function(tree function)

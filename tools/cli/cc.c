@@ -10,6 +10,32 @@
 
 #include "tools/cli/commands.h"
 
+static bool has_any(char **argv, const char *const *options)
+{
+    for (; *argv; argv++)
+        if (g_strv_contains(options, *argv))
+            return true;
+    return false;
+}
+
+/* Nothing can be preloaded into a static program. But the runtime needs the C library and its start
+ * files, and must come into a program only once. */
+static bool wants_runtime(char **argv)
+{
+    static const char *const is_static[] = {"-static", "--static", "-static-pie", "--static-pie",
+                                            NULL};
+    static const char *const is_no_usual_program[] = {"-nostdlib",
+                                                      "--no-standard-libraries",
+                                                      "-nodefaultlibs",
+                                                      "-nolibc",
+                                                      "-nostartfiles",
+                                                      "-r",
+                                                      "-shared",
+                                                      "--shared",
+                                                      NULL};
+    return has_any(argv, is_static) && !has_any(argv, is_no_usual_program);
+}
+
 static int run_compiler(const char *variable, const char *usual, int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
@@ -35,10 +61,9 @@ static int run_compiler(const char *variable, const char *usual, int argc, char 
     g_strv_builder_addv(builder, (const char **)words);
     g_strv_builder_add_many(builder, option, "-idirafter", include, NULL);
     g_strv_builder_addv(builder, (const char **)argv + 1);
-    /* Nothing can be preloaded into a static program. GCC passes this on only when it links. */
+    /* GCC passes this on only when it links. */
     g_autofree char *runtime = installed_path("lib/librtblk.a");
-    const char *const *given = (const char *const *)argv;
-    if (g_strv_contains(given, "-static") || g_strv_contains(given, "-static-pie"))
+    if (wants_runtime(argv))
         g_strv_builder_add_many(builder, "-Xlinker", runtime, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execvp(arguments[0], arguments);
