@@ -209,6 +209,10 @@ typedef enum {
     FUNCTION_LAMBDA = 1 << 11,
     FUNCTION_CONSTEXPR = 1 << 12,
     FUNCTION_NOT_COMPILED = 1 << 13, /* never instantiated, or only run by the compiler */
+    /* No functions, but code that is listed like one. */
+    FUNCTION_INITIALIZER = 1 << 14, /* a decision outside the bodies; only its conditions count */
+    FUNCTION_ARM = 1 << 15,         /* of an `if constexpr`; a head alone, and NOT_COMPILED */
+    FUNCTION_TAKEN = 1 << 16,       /* an arm that an instance has, which is then not listed */
 } FunctionTrait;
 
 typedef enum {

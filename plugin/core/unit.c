@@ -57,7 +57,7 @@ int unit_add_function(Unit *unit, Flow *flow)
     if (flow->spans.count > 0) {
         analyze(flow, unit->level, unit->path_limit);
         reason_about(flow);
-        if (unit->traces)
+        if (unit->traces && !(flow->traits & FUNCTION_INITIALIZER))
             add_trace_probes(flow);
     }
     IntList files = {0};

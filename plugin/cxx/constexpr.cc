@@ -56,7 +56,13 @@ void note_references(tree function, tree *code, int index)
     bool is_constexpr = DECL_DECLARED_CONSTEXPR_P(function);
     cp_walk_tree_without_duplicates(
         code, note_name, is_constexpr ? &named_by[identity(function)] : &named_at_run_time);
-    if (is_constexpr && index != ABSENT)
+    if (index != ABSENT)
+        note_code_of(function, index);
+}
+
+void note_code_of(tree function, int index)
+{
+    if (DECL_DECLARED_CONSTEXPR_P(function))
         constexpr_functions = tree_cons(function, size_int(index), constexpr_functions);
 }
 

@@ -70,8 +70,9 @@ scalar_int_mode on_pointer_mode(addr_space_t space)
     return real_pointer_mode(space);
 }
 
-tree pass_states(tree *where, int *, void *states)
+tree pass_states(tree *where, int *descend, void *states)
 {
+    *descend = !is_guest(*where);
     if (is_slot(*where))
         *where = with_states(*where, static_cast<tree>(states));
     return NULL_TREE;

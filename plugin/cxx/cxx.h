@@ -34,6 +34,18 @@ location_t last_taken_brace();
 /* The tokens of the function whose last brace the parser has just taken. */
 std::vector<BodyToken> take_tokens(tree function);
 
+/* Call now and then while GCC is parsing, so that `take_expression` works after that. */
+void keep_parsed_tokens();
+
+/* Whether the token there is a `?`, `&&`, `||` or `!`. */
+bool is_at_operator(location_t location);
+
+/* The same, or whether it is the place of a cast around such an operator. */
+bool holds_operator(location_t location);
+
+/* The tokens of the argument or initializer that has this one, as a body. None if they are gone. */
+std::vector<BodyToken> take_expression(location_t location);
+
 /* Whether the file has `export module`, or declares a partition. */
 bool declares_interface();
 
@@ -49,6 +61,8 @@ void list_shared_by_module(tree function, Definition *definition);
 void list_imported();
 
 /* definitions.cc */
+
+void describe_class(Definition *definition, tree type);
 
 /* Whether the function that has just been parsed is a template, or lies in one. */
 bool is_pattern(tree function);
@@ -68,6 +82,9 @@ void start_constexpr();
 
 /* Call for every function. `index` is its place in the unit, or ABSENT. */
 void note_references(tree function, tree *code, int index);
+
+/* Says that this function of the unit runs only if `function` does. */
+void note_code_of(tree function, int index);
 
 /* Call for every function that has been parsed. */
 void note_conversion(tree function);
@@ -89,12 +106,15 @@ void restore_starts(tree *code);
 /* False for a constexpr function of C++11, which may hold nothing but its `return`. */
 bool can_keep_starts(tree function);
 
-/* initializers.cc */
+/* unfolding.cc */
 
 void start_unfolding();
 
-/* Call when a local variable has been declared. */
-void keep_unfolded();
+/* Call when a variable has been declared. */
+void keep_unfolded(tree variable);
+
+/* Puts back the parts of the initializers in the code that had decisions. */
+void unfold_decisions(tree *code);
 
 /* What GCC folded into this part of an initializer, or else the part itself. */
 tree unfolded(tree folded);

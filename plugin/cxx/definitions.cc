@@ -66,14 +66,6 @@ tree class_of(tree function)
     return function && DECL_CLASS_SCOPE_P(function) ? DECL_CONTEXT(function) : NULL_TREE;
 }
 
-void describe_class(Definition *definition, tree type)
-{
-    definition->class_name = type_as_string(type, TFF_PLAIN_IDENTIFIER);
-    tree base;
-    for (unsigned i = 0; TYPE_BINFO(type) && BINFO_BASE_ITERATE(TYPE_BINFO(type), i, base); i++)
-        definition->bases.push_back(type_as_string(BINFO_TYPE(base), TFF_PLAIN_IDENTIFIER));
-}
-
 /* A function that a system macro supplies whole is not the user's. */
 bool has_own_tokens(const std::vector<BodyToken> &tokens)
 {
@@ -84,6 +76,14 @@ bool has_own_tokens(const std::vector<BodyToken> &tokens)
 }
 
 } // namespace
+
+void describe_class(Definition *definition, tree type)
+{
+    definition->class_name = type_as_string(type, TFF_PLAIN_IDENTIFIER);
+    tree base;
+    for (unsigned i = 0; TYPE_BINFO(type) && BINFO_BASE_ITERATE(TYPE_BINFO(type), i, base); i++)
+        definition->bases.push_back(type_as_string(BINFO_TYPE(base), TFF_PLAIN_IDENTIFIER));
+}
 
 void Definition::describe(Flow *flow) const
 {

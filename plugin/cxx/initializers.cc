@@ -1,77 +1,174 @@
-/* GCC's C++ front end folds a function only after the plugin has seen it, but the initializer of a
- * variable at once. That would merge the conditions of `bool digit = c >= '0' && c <= '9';`, and
- * differently at each level of optimization.
- *
- * It remembers what it has folded in a cache, which is found as the tokens are (lexer.cc). Read
- * backwards, that gives the expression as it was. Any entry is safe to use, since GCC has found its
- * two sides equal.
- */
-#include "plugin/cxx/cxx.h"
+/* The decisions in initializers (initializers.h), by the places of their operators. */
+#include "plugin/cxx/initializers.h"
 
-extern const ggc_root_tab gt_ggc_rd_gt_cp_cp_gimplify_h[];
+#include "plugin/gcc/callees.h"
+#include "plugin/gcc/language.h"
+#include "plugin/gcc/places.h"
+#include "plugin/gcc/probes.h"
+#include "plugin/gcc/system_headers.h"
 
 namespace
 {
 
-typedef hash_map<tree, tree> FoldCache;
+std::map<location_t, Definition> initializers;
 
-std::map<tree, tree> originals;
-tree alive; /* a list of all that the map names */
-
-/* A placeholder stands for the variable, and has been replaced in the folded form alone. */
-tree count_node(tree *node, int *, void *count)
+tree collect_choice(tree *where, int *descend, void *choices)
 {
-    ++*static_cast<int *>(count);
-    return TREE_CODE(*node) == PLACEHOLDER_EXPR ? *node : NULL_TREE;
+    tree node = *where;
+    if (is_unevaluated_operand(node) || is_guest(node) || TREE_CODE(node) == LAMBDA_EXPR)
+        *descend = 0;
+    else if (is_choice(node) && !is_guest(TREE_OPERAND(node, 0)))
+        static_cast<std::vector<tree> *>(choices)->push_back(node);
+    return NULL_TREE;
 }
 
-int usable_size(tree node)
+/* The declaration in the template that this one is an instance of, or itself. */
+tree as_written(tree owner)
 {
-    int count = 0;
-    return node && !cp_walk_tree_without_duplicates(&node, count_node, &count) ? count : 0;
+    if (!DECL_LANG_SPECIFIC(owner) || !DECL_TEMPLATE_INFO(owner))
+        return owner;
+    if (TREE_CODE(owner) == FIELD_DECL)
+        return DECL_TI_TEMPLATE(owner);
+    tree general = DECL_TEMPLOID_INSTANTIATION(owner) ? most_general_template(owner) : NULL_TREE;
+    return general ? DECL_TEMPLATE_RESULT(general) : owner;
 }
 
-/* Of all that fold to one expression, the largest holds the others. */
-void keep(tree original, tree folded)
+bool is_in_template(tree owner)
 {
-    if (original == folded || !EXPR_P(folded) || !TREE_TYPE(folded) || !TREE_TYPE(original) ||
-        (!SCALAR_TYPE_P(TREE_TYPE(folded)) && !TYPE_REF_P(TREE_TYPE(folded))) ||
-        TYPE_MAIN_VARIANT(TREE_TYPE(folded)) != TYPE_MAIN_VARIANT(TREE_TYPE(original)))
+    return (DECL_LANG_SPECIFIC(owner) && DECL_TEMPLATE_INFO(owner)) || processing_template_decl ||
+           (DECL_CLASS_SCOPE_P(owner) && CLASSTYPE_TEMPLATE_INFO(DECL_CONTEXT(owner)));
+}
+
+Definition describe(tree owner, location_t location)
+{
+    Definition made = {};
+    owner = as_written(owner);
+    tree type = DECL_CLASS_SCOPE_P(owner) ? DECL_CONTEXT(owner) : NULL_TREE;
+    while (type && ANON_AGGR_TYPE_P(type) && TYPE_CLASS_SCOPE_P(type))
+        type = TYPE_CONTEXT(type);
+    if (type && !LAMBDA_TYPE_P(type))
+        describe_class(&made, type);
+    if (TREE_CODE(owner) == FUNCTION_DECL)
+        made.name = "default argument of " + readable_name(owner);
+    else
+        made.name = "initializer of " + (type ? made.class_name + "::" : "") +
+                    (DECL_NAME(owner) ? IDENTIFIER_POINTER(DECL_NAME(owner)) : "{unnamed}");
+    made.traits = FUNCTION_INITIALIZER;
+    made.tokens = take_expression(location);
+    bool has_tokens = !made.tokens.empty();
+    made.place = place_of(has_tokens ? made.tokens.front().raw.location : location);
+    made.end = place_of(has_tokens ? made.tokens.back().raw.location : location);
+    return made;
+}
+
+bool is_parsed(tree initializer)
+{
+    return initializer && TREE_CODE(initializer) != DEFERRED_PARSE;
+}
+
+void note_default_arguments(tree function)
+{
+    for (tree type = TYPE_ARG_TYPES(TREE_TYPE(function)); type; type = TREE_CHAIN(type))
+        if (is_parsed(TREE_PURPOSE(type)))
+            note_decisions(function, TREE_PURPOSE(type));
+}
+
+/* Those of a nested class are parsed at the end of the outermost. */
+void note_members(tree type)
+{
+    for (tree member = TYPE_FIELDS(type); member; member = DECL_CHAIN(member)) {
+        tree own = STRIP_TEMPLATE(member);
+        if (TREE_CODE(own) == FIELD_DECL && is_parsed(DECL_INITIAL(own)))
+            note_decisions(own, DECL_INITIAL(own));
+        else if (TREE_CODE(own) == FUNCTION_DECL && !DECL_CLONED_FUNCTION_P(own))
+            note_default_arguments(own);
+        else if (DECL_IMPLICIT_TYPEDEF_P(own) && CLASS_TYPE_P(TREE_TYPE(own)) &&
+                 TYPE_CONTEXT(TREE_TYPE(own)) == type)
+            note_members(TREE_TYPE(own));
+    }
+}
+
+/* GCC has just put what is left for run time at the head of a list, and has folded it. */
+void note_dynamic_initializer(tree variable)
+{
+    tree item = CP_DECL_THREAD_LOCAL_P(variable) ? tls_aggregates : static_aggregates;
+    if (!item || TREE_VALUE(item) != variable || !TREE_PURPOSE(item))
         return;
-    tree &best = originals[folded];
-    if (usable_size(original) > usable_size(best))
-        best = original;
-    alive = tree_cons(folded, original, alive);
+    keep_unfolded(variable);
+    unfold_decisions(&TREE_PURPOSE(item));
+    locate_defaults(&TREE_PURPOSE(item));
+    note_decisions(variable, TREE_PURPOSE(item));
 }
 
 } // namespace
 
-void start_unfolding()
+bool is_choice(tree node)
 {
-    keep_tree(&alive);
+    return TREE_CODE(node) == COND_EXPR || TREE_CODE(node) == TRUTH_ANDIF_EXPR ||
+           TREE_CODE(node) == TRUTH_ORIF_EXPR;
 }
 
-void keep_unfolded()
+bool is_unevaluated_operand(tree node)
 {
-    const ggc_root_tab &root = gt_ggc_rd_gt_cp_cp_gimplify_h[0];
-    for (size_t i = 0; i < root.nelt * root.stride / sizeof(FoldCache *); i++)
-        if (FoldCache *cache = static_cast<FoldCache **>(root.base)[i])
-            for (auto entry : *cache)
-                keep(entry.first, entry.second);
-    clear_fold_cache();
+    tree_code code = TREE_CODE(node);
+    return TYPE_P(node) || code == SIZEOF_EXPR || code == ALIGNOF_EXPR || code == NOEXCEPT_EXPR ||
+           code == REQUIRES_EXPR || code == TEMPLATE_ID_EXPR ||
+           (code == CALL_EXPR && TREE_TYPE(node) && CALL_EXPR_FN(node) &&
+            TREE_CODE(CALL_EXPR_FN(node)) == ADDR_EXPR && !evaluates_arguments(node));
 }
 
-/* Each is given out once, since the folded expression can be a part of the original. */
-tree unfolded(tree folded)
+std::vector<tree> choices_in(tree code)
 {
-    auto found = originals.find(folded);
-    tree original = found == originals.end() ? NULL_TREE : found->second;
-    originals.erase(folded);
-    return original ? original : folded;
+    std::vector<tree> choices;
+    cp_walk_tree_without_duplicates(&code, collect_choice, &choices);
+    return choices;
 }
 
-void forget_unfolded()
+void note_initializers(tree declared)
 {
-    originals.clear();
-    alive = NULL_TREE;
+    keep_parsed_tokens();
+    if (CLASS_TYPE_P(declared) && !is_system_code(location_of(declared)))
+        note_members(declared);
+    else if (TREE_CODE(declared) == FUNCTION_DECL && !DECL_CLONED_FUNCTION_P(declared))
+        note_default_arguments(declared);
+    else if (VAR_P(declared) && !DECL_FUNCTION_SCOPE_P(declared))
+        note_dynamic_initializer(declared);
+}
+
+bool note_decisions(tree owner, tree initializer)
+{
+    if (DECL_P(initializer) || CONSTANT_CLASS_P(initializer))
+        return false;
+    bool any = false;
+    std::vector<tree> added;
+    for (tree choice : choices_in(initializer)) {
+        location_t location = get_pure_location(EXPR_LOCATION(choice));
+        if (!initializers.count(location)) {
+            if (!wants_location(location) || is_system_code(location) ||
+                !holds_operator(EXPR_LOCATION(choice)))
+                continue;
+            initializers.emplace(location, describe(owner, location));
+            added.push_back(choice);
+        }
+        any = true;
+    }
+    std::set<tree> inner;
+    for (tree choice : added) {
+        if (!VAR_P(owner) && !inner.count(choice))
+            list_guest(choice, is_in_template(owner));
+        for (tree part : choices_in(choice))
+            inner.insert(part);
+    }
+    return any;
+}
+
+bool has_initializers()
+{
+    return !initializers.empty();
+}
+
+const Definition *initializer_at(location_t location)
+{
+    auto found = initializers.find(get_pure_location(location));
+    return found == initializers.end() ? nullptr : &found->second;
 }

@@ -4,6 +4,7 @@
 
 #include <cgraph.h>
 
+#include "plugin/cxx/initializers.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/options.h"
@@ -47,9 +48,18 @@ void on_declared(void *declaration, void *)
         return;
     keep_tokens();
     keep_calls();
+    if (seen_error())
+        return;
     if (VAR_P(variable) && current_function_decl && !processing_template_decl &&
-        wants_function(current_function_decl))
-        keep_unfolded();
+        (wants_function(current_function_decl) || has_initializers()))
+        keep_unfolded(variable);
+    note_initializers(variable);
+}
+
+void on_finish_type(void *type, void *)
+{
+    if (is_active() && !seen_error() && type)
+        note_initializers(static_cast<tree>(type));
 }
 
 void on_start_function(void *, void *)
@@ -65,6 +75,7 @@ void instrument(tree function, tree *code)
     if (!is_active() || seen_error())
         return;
     keep_calls();
+    instrument_guests(function, code);
     Definition *definition = definition_of(function);
     if (!definition) {
         note_references(function, code, ABSENT);
@@ -97,6 +108,7 @@ void on_finish_function(void *declaration, void *)
         walked.pop_back();
     if (is_active() && !seen_error() && TREE_CODE(function) == FUNCTION_DECL) {
         note_conversion(function);
+        note_initializers(function);
         if (is_pattern(function) && definition_of(function))
             disguise_starts(function);
     }
@@ -122,6 +134,7 @@ void register_language(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_FINISH_DECL, on_declared, nullptr);
     register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_TYPE, on_finish_type, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
     register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, on_pass, nullptr);

@@ -33,6 +33,8 @@ struct Parser {
 
 const ParserToken *live;
 std::vector<ParserToken> kept;
+std::vector<ParserToken> parsed;             /* the first tokens as the parser has left them */
+std::unordered_map<location_t, int> indexes; /* made when it is first needed */
 std::map<location_t, int> closing_braces;
 std::map<int, int> bodies; /* from the first token of each that has been taken to its last */
 
@@ -183,6 +185,38 @@ void append_like(std::vector<BodyToken> &tokens, int at, cpp_ttype type, rid key
     tokens.push_back({{type, keyword, 0, "", false, kept[size_t(at)].location}, false});
 }
 
+int index_of(location_t location)
+{
+    for (size_t at = indexes.empty() ? 0 : kept.size(); at < kept.size(); at++)
+        indexes.emplace(get_pure_location(kept[at].location), int(at));
+    auto found = indexes.find(get_pure_location(location));
+    return found == indexes.end() ? ABSENT : found->second;
+}
+
+bool is_branching(int at)
+{
+    return has_type(at, CPP_QUERY) || has_type(at, CPP_AND_AND) || has_type(at, CPP_OR_OR);
+}
+
+/* Gives the last token, in one direction, of the expression that has this one; ABSENT if that lies
+ * past `limit`. A comma or `=` between `?` and `:` does not end it. */
+int expression_edge(int at, int step, int limit)
+{
+    for (int depth = 0, open = has_type(at, CPP_QUERY) && step > 0;; at += step) {
+        int next = at + step;
+        if (next < 0 || next >= limit)
+            return ABSENT;
+        depth += step * nesting(next);
+        if (depth < 0 || (depth == 0 && has_type(next, CPP_SEMICOLON)))
+            return at;
+        if (depth > 0 || is_erased(next))
+            continue;
+        open += step > 0 ? has_type(next, CPP_QUERY) - has_type(next, CPP_COLON) : 0;
+        if (open <= 0 && (has_type(next, CPP_COMMA) || has_type(next, CPP_EQ)))
+            return at;
+    }
+}
+
 } // namespace
 
 void keep_tokens()
@@ -239,5 +273,57 @@ std::vector<BodyToken> take_tokens(tree function)
     append_tokens(tokens, open, end + 1);
     append_like(tokens, end, CPP_CLOSE_BRACE);
     bodies[start] = end;
+    return tokens;
+}
+
+/* GCC frees its tokens at the end of the file, and instantiates templates after that. Outside
+ * classes and functions it never comes back to a token. */
+void keep_parsed_tokens()
+{
+    const Lexer *lexer = live ? current_lexer() : nullptr;
+    if (!lexer || !lexer->tokens || current_class_type || function_depth > 0)
+        return;
+    for (const ParserToken *token = live + parsed.size();
+         token <= lexer->next && token < live + kept.size(); token++) {
+        parsed.push_back(*token);
+        parsed.back().value = NULL_TREE;
+    }
+}
+
+bool is_at_operator(location_t location)
+{
+    int at = index_of(location);
+    return is_branching(at) || has_type(at, CPP_NOT);
+}
+
+bool holds_operator(location_t location)
+{
+    int at = index_of(location);
+    if (at == ABSENT || is_keyword(at, RID_NEW) || is_keyword(at, RID_DELETE) ||
+        is_keyword(at, RID_DYNCAST))
+        return false;
+    bool found = is_at_operator(location);
+    for (int last = index_of(get_finish(location)); !found && at < last; at++)
+        found = is_branching(at);
+    return found;
+}
+
+std::vector<BodyToken> take_expression(location_t location)
+{
+    int at = index_of(location);
+    bool is_over = !current_lexer();
+    live = is_over ? parsed.data() : live;
+    int limit = int(is_over ? parsed.size() : kept.size());
+    if (at == ABSENT || at >= limit || LOCATION_COLUMN(location) == 0)
+        return {};
+    int first = expression_edge(at, -1, limit);
+    int last = expression_edge(nesting(at) > 0 ? at - 1 : at, 1, limit);
+    if (first == ABSENT || last == ABSENT)
+        return {};
+    std::vector<BodyToken> tokens;
+    append_like(tokens, first, CPP_OPEN_BRACE);
+    append_tokens(tokens, first, last + 1);
+    append_like(tokens, last, CPP_SEMICOLON);
+    append_like(tokens, last, CPP_CLOSE_BRACE);
     return tokens;
 }

@@ -7,6 +7,7 @@
 #include "plugin/cxx/walker.h"
 
 #include "plugin/gcc/markers.h"
+#include "plugin/gcc/probes.h"
 #include "plugin/gcc/system_headers.h"
 
 namespace
@@ -42,18 +43,6 @@ tree truth_core(tree node, bool *opposite)
         node = operand;
     }
     return node;
-}
-
-/* The value of a test that is the same on every run, or null. A call of the user's has to run. */
-tree constant_value(tree node)
-{
-    bool opposite = false;
-    if (asks_if_constant(node))
-        return truth_core(node, &opposite), constant_boolean_node(opposite, boolean_type_node);
-    if (cp_walk_tree_without_duplicates(&node, find_own_call, nullptr))
-        return NULL_TREE;
-    tree value = tree_strip_any_location_wrapper(maybe_constant_value(node));
-    return TREE_CODE(value) == INTEGER_CST && !TREE_OVERFLOW(value) ? value : NULL_TREE;
 }
 
 tree find_same_place(tree *where, int *, void *outer)
@@ -92,6 +81,17 @@ bool asks_if_constant(tree test)
            (id_equal(DECL_NAME(callee), "__builtin_is_constant_evaluated") ||
             (decl_in_std_namespace_p(callee) &&
              id_equal(DECL_NAME(callee), "is_constant_evaluated")));
+}
+
+tree constant_value(tree node)
+{
+    bool opposite = false;
+    if (asks_if_constant(node))
+        return truth_core(node, &opposite), constant_boolean_node(opposite, boolean_type_node);
+    if (cp_walk_tree_without_duplicates(&node, find_own_call, nullptr))
+        return NULL_TREE;
+    tree value = tree_strip_any_location_wrapper(maybe_constant_value(node));
+    return TREE_CODE(value) == INTEGER_CST && !TREE_OVERFLOW(value) ? value : NULL_TREE;
 }
 
 tree CxxWalker::marked(tree node, int marker)
@@ -222,7 +222,7 @@ void CxxWalker::mark_ternary(tree *where)
 {
     tree node = *where;
     int number = decision_in(node, DECISION_TERNARY);
-    if (number == ABSENT ||
+    if (number == ABSENT || is_guest(COND_EXPR_COND(node)) ||
         cp_walk_tree_without_duplicates(&COND_EXPR_COND(node), find_same_place, node))
         return;
     mark_decision(&COND_EXPR_COND(unshare_top(where)), number, false);

@@ -5,6 +5,8 @@
  */
 #include "plugin/cxx/walker.h"
 
+#include "plugin/gcc/probes.h"
+
 namespace
 {
 
@@ -78,6 +80,11 @@ void CxxWalker::value(tree *where, bool used)
     tree node = *where ? tree_strip_any_location_wrapper(*where) : NULL_TREE;
     if (!node || CONSTANT_CLASS_P(node))
         return;
+    if (is_guest(node)) {
+        opaque_call(node);
+        settle(where, used);
+        return;
+    }
     /* To bind one reference to another reads nothing. */
     if ((DECL_P(node) || REFERENCE_CLASS_P(node)) && TREE_TYPE(node) &&
         TYPE_REF_P(TREE_TYPE(node))) {

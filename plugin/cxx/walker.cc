@@ -19,20 +19,26 @@ tree find_declared(tree *where, int *, void *locations)
 
 } // namespace
 
+void read_tokens(Body *body, Arena *arena, const Definition &definition,
+                 const std::set<location_t> &declared)
+{
+    body->syntax.arena = arena;
+    body->syntax.is_cxx = true;
+    for (const BodyToken &own : definition.tokens) {
+        int at = body->add(own.raw);
+        Token &token = body->syntax.tokens.at[at];
+        token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
+        token.declared = !own.opaque && declared.count(get_pure_location(own.raw.location));
+    }
+}
+
 int instrument_definition(tree function, tree *code, const Definition &definition)
 {
     std::set<location_t> declared;
     cp_walk_tree_without_duplicates(code, find_declared, &declared);
     Arena arena = {};
     Body body;
-    body.syntax.arena = &arena;
-    body.syntax.is_cxx = true;
-    for (const BodyToken &own : definition.tokens) {
-        int at = body.add(own.raw);
-        Token &token = body.syntax.tokens.at[at];
-        token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
-        token.declared = !own.opaque && declared.count(get_pure_location(own.raw.location));
-    }
+    read_tokens(&body, &arena, definition, declared);
     bool is_coroutine = DECL_COROUTINE_P(function);
     bool is_cut_up = code == &DECL_SAVED_TREE(function);
     body.measurable &= (!is_coroutine || (!is_cut_up && can_measure_coroutine(*code))) &&

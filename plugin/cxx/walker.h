@@ -6,6 +6,10 @@
 
 #include "plugin/gcc/walker.h"
 
+/* Fills the body with the tokens. `declared` has the places of the names of locals. */
+void read_tokens(Body *body, Arena *arena, const Definition &definition,
+                 const std::set<location_t> &declared);
+
 /* Adds the function, or this instance of its template, to the unit, and gives its index. */
 int instrument_definition(tree function, tree *code, const Definition &definition);
 
@@ -17,6 +21,9 @@ tree as_plain_statements(tree node);
 
 /* Whether the test is std::is_constant_evaluated(), or its opposite. */
 bool asks_if_constant(tree test);
+
+/* The value of a test that is the same on every run, or null. A call of the user's has to run. */
+tree constant_value(tree node);
 
 /* The variable that a returned object is a copy of, or null. `value` may be null. */
 tree returned_local(tree value);
@@ -30,7 +37,7 @@ class CxxWalker : public Walker
     CxxWalker(tree function, tree *code, const Definition &definition, Body *body,
               StatementIndex *index);
 
-  private:
+  protected:
     /* Where an exception can go. */
     struct Catch {
         std::vector<int> handlers; /* spans */

@@ -23,5 +23,6 @@ bool is_active();
 
 /* Whether the function is written outside system headers, in a file that is to get probes. */
 bool wants_function(tree function);
+bool wants_location(location_t location);
 
 #endif

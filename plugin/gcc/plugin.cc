@@ -102,7 +102,12 @@ bool is_active()
 
 bool wants_function(tree function)
 {
-    location_t written = expansion_point_location(DECL_SOURCE_LOCATION(function));
+    return wants_location(DECL_SOURCE_LOCATION(function));
+}
+
+bool wants_location(location_t location)
+{
+    location_t written = expansion_point_location(location);
     return written >= RESERVED_LOCATION_COUNT && !is_system_code(written) &&
            wants_file(LOCATION_FILE(written));
 }

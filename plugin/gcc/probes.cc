@@ -164,6 +164,28 @@ location_t location_beside(gimple_stmt_iterator at)
     return location;
 }
 
+/* A guest's slot has two more arguments: its function in the unit, and its span there. */
+const unsigned guest_arguments = 4;
+
+void fill_guests(function *compiled)
+{
+    std::map<int, Filler> fillers;
+    basic_block block;
+    FOR_EACH_BB_FN(block, compiled)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+        const gimple *slot = gsi_stmt(at);
+        if (!is_slot(slot) || gimple_call_num_args(slot) != guest_arguments)
+            continue;
+        int index = int(tree_to_shwi(gimple_call_arg(slot, 2)));
+        int span = int(tree_to_shwi(gimple_call_arg(slot, 3)));
+        UnitFunction &guest = unit.functions.at[index];
+        unit_reserve(&unit, &guest);
+        Filler &filler = fillers.try_emplace(index, guest, wants_stand_ins(compiled)).first->second;
+        gsi_insert_seq_before(&at, filler.probes_of(span, location_beside(at)), GSI_SAME_STMT);
+        TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
+    }
+}
+
 void fill_block(basic_block block, Filler *filler, int exit_slot)
 {
     gimple_stmt_iterator at = gsi_start_bb(block);
@@ -172,7 +194,7 @@ void fill_block(basic_block block, Filler *filler, int exit_slot)
             drop_marker(&at);
         gimple *statement = gsi_stmt(at);
         int slot = slot_of(statement, exit_slot);
-        bool has_states = is_slot(statement) && gimple_call_num_args(statement) > 2;
+        bool has_states = is_slot(statement) && gimple_call_num_args(statement) == 3;
         tree states = has_states ? gimple_call_arg(statement, 2) : NULL_TREE;
         if (filler && slot != ABSENT)
             gsi_insert_seq_before(&at, filler->probes_of(slot, location_beside(at), states),
@@ -228,6 +250,7 @@ struct ProbePass : gimple_opt_pass {
         basic_block block;
         auto found = function_of_uid.find(owner_of(compiled));
         describe_code(compiled, found == function_of_uid.end() ? ABSENT : found->second);
+        fill_guests(compiled);
         if (found == function_of_uid.end()) {
             FOR_EACH_BB_FN(block, compiled)
             fill_block(block, nullptr, ABSENT);
@@ -295,6 +318,22 @@ tree with_states(tree slot, tree states)
                                 CALL_EXPR_ARG(slot, 1), build_fold_addr_expr(states));
     TREE_NOTHROW(call) = 1;
     return call;
+}
+
+tree as_guest_slot(tree slot, int guest)
+{
+    tree call = build_call_nary(void_type_node, CALL_EXPR_FN(slot), guest_arguments,
+                                build_int_cst(integer_type_node, ABSENT), CALL_EXPR_ARG(slot, 1),
+                                build_int_cst(integer_type_node, guest), CALL_EXPR_ARG(slot, 0));
+    TREE_NOTHROW(call) = 1;
+    return call;
+}
+
+bool is_guest(tree node)
+{
+    tree first = node && TREE_CODE(node) == COMPOUND_EXPR ? TREE_OPERAND(node, 0) : NULL_TREE;
+    return first && is_slot(first) && call_expr_nargs(first) == guest_arguments &&
+           integer_zerop(CALL_EXPR_ARG(first, 3));
 }
 
 void expect_slots(tree function, int index)

@@ -17,6 +17,13 @@ int slot_of(const gimple *statement, int exit_slot);
 /* The slot, with its probes' states in this array instead of in locals of their own. */
 tree with_states(tree slot, tree states);
 
+/* The slot as one of this function of the unit, a guest (../cxx/initializers.h) in the code of the
+ * slot's own. To that it is a slot of no span. */
+tree as_guest_slot(tree slot, int guest);
+
+/* Whether the expression starts with the slot by which a guest is entered. */
+bool is_guest(tree node);
+
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);
 

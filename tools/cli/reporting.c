@@ -93,6 +93,8 @@ GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **err
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < coverage->functions->len; i++) {
+        if (((const Function *)coverage->functions->pdata[i])->traits & FUNCTION_INITIALIZER)
+            continue;
         bool matches = !globs;
         for (char **glob = globs; glob && *glob; glob++)
             if (is_named(coverage->functions->pdata[i], *glob)) {

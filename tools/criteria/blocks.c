@@ -47,6 +47,7 @@ void list_sc1_plus(const Function *function, GArray *out)
 
 void list_j_coverage(const Function *function, GArray *out)
 {
-    list_sc1_plus(function, out);
+    if (!(function->traits & FUNCTION_INITIALIZER))
+        list_sc1_plus(function, out);
     list_conditions(function, out);
 }

@@ -7,20 +7,24 @@
 
 const Criterion criteria[] = {
     {"functions", list_functions, "functions that were called", .needs = MEASURE_BLOCKS},
-    {"lines", list_lines, "lines that ran", .needs = MEASURE_BLOCKS, .per_line = true},
-    {"branches", list_branches, "outcomes of decisions and switches", .needs = MEASURE_BLOCKS},
-    {"conditions", list_conditions, "each condition true and false", .needs = MEASURE_BLOCKS},
+    {"lines", list_lines, "lines that ran", .needs = MEASURE_BLOCKS, .of_decisions = true,
+     .per_line = true},
+    {"branches", list_branches, "outcomes of decisions and switches", .needs = MEASURE_BLOCKS,
+     .of_decisions = true},
+    {"conditions", list_conditions, "each condition true and false", .needs = MEASURE_BLOCKS,
+     .of_decisions = true},
     {"mcdc", list_mcdc, "conditions shown to change the outcome on their own",
-     .needs = MEASURE_EVALUATIONS, .style = GAPS_BY_DECISION},
+     .needs = MEASURE_EVALUATIONS, .of_decisions = true, .style = GAPS_BY_DECISION},
     {"mcdc-masking", list_masking, "each condition true and false without being masked",
-     .needs = MEASURE_MASKING},
+     .needs = MEASURE_MASKING, .of_decisions = true},
     {"multiple-condition", list_evaluations, "the ways of evaluating each decision",
-     .needs = MEASURE_EVALUATIONS},
+     .needs = MEASURE_EVALUATIONS, .of_decisions = true},
     {"sc0", list_sc0, "visible blocks", .needs = MEASURE_BLOCKS},
     {"sc1", list_sc1, "blocks, with a missing else or default and the ends of loops",
      .needs = MEASURE_BLOCKS},
     {"sc1+", list_sc1_plus, "those blocks, and loops that run no time", .needs = MEASURE_BLOCKS},
-    {"j-coverage", list_j_coverage, "sc1+ and conditions", .needs = MEASURE_BLOCKS},
+    {"j-coverage", list_j_coverage, "sc1+ and conditions", .needs = MEASURE_BLOCKS,
+     .of_decisions = true},
     {"all-nodes", list_nodes, "nodes of the flow graph", .needs = MEASURE_BLOCKS},
     {"all-edges", list_edges, "edges of the flow graph", .needs = MEASURE_BLOCKS},
     {"all-defs", list_defs, "definitions that reach some use", .needs = MEASURE_PAIRS},
@@ -93,7 +97,8 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
 void list_selected(const Criterion *criterion, const Function *function, GArray *out)
 {
     g_array_set_size(out, 0);
-    if (criterion_measures(criterion, function))
+    if (criterion_measures(criterion, function) &&
+        (criterion->of_decisions || !(function->traits & FUNCTION_INITIALIZER)))
         criterion->list(function, out);
     bool is_narrow = has_narrow_scope(function);
     guint kept = 0;

@@ -39,7 +39,8 @@ typedef struct {
     RequirementLister *list;
     const char *meaning; /* what it counts, in a few words with no markup */
     Measure needs;
-    bool per_line; /* functions that share a line share its requirement */
+    bool per_line;     /* functions that share a line share its requirement */
+    bool of_decisions; /* so it counts those in initializers too */
     GapStyle style;
 } Criterion;
 

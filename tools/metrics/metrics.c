@@ -161,7 +161,8 @@ Ranking *ranking_new(const Figures *figures, const Criterion *criterion, Metrics
     GArray *functions = g_array_new(false, false, sizeof(Metrics));
     for (guint i = 0; i < figures->rows[BY_FUNCTION]->len; i++) {
         Metrics metrics = measure(figures->rows[BY_FUNCTION]->pdata[i], criterion);
-        g_array_append_val(functions, metrics);
+        if (!(metrics.function->traits & FUNCTION_INITIALIZER))
+            g_array_append_val(functions, metrics);
     }
     Ranking ranking = {criterion,
                        view,

@@ -98,7 +98,8 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
 static char *identity_of(const Function *function)
 {
     const Place *place = &function->site.place;
-    bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE);
+    bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE |
+                                        FUNCTION_INITIALIZER | FUNCTION_ARM);
     return g_strdup_printf("%u:%u:%u:%s:%s", by_place ? place->line : 0,
                            by_place ? place->column : 0, function->rank, function->symbol,
                            place->file->absolute);

@@ -29,6 +29,8 @@ static void print_line(const ViewLine *line, uint64_t count, FILE *out)
 static void print_method(const LineView *view, const Row *row, FILE *out)
 {
     const Function *function = row->function;
+    if (function->traits & FUNCTION_INITIALIZER)
+        return;
     fputs("<method", out);
     put_attribute(out, "name", function->name);
     /* Jenkins refuses two methods that agree in name and signature. */

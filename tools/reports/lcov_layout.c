@@ -103,7 +103,8 @@ static void add_functions(LcovLayout *layout, const LineView *view, bool called)
 {
     for (guint i = 0; i < view->functions->len; i++) {
         const Function *function = ((const Row *)view->functions->pdata[i])->function;
-        LcovLine *line = is_called(function) == called ? line_for_function(layout, function) : NULL;
+        bool fits = is_called(function) == called && !(function->traits & FUNCTION_INITIALIZER);
+        LcovLine *line = fits ? line_for_function(layout, function) : NULL;
         if (!line)
             continue;
         line->has_called_function |= called;

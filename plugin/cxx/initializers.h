@@ -1,0 +1,59 @@
+/* Decisions that are written outside the bodies of functions: in default arguments, in default
+ * member initializers and in the initializers of globals.
+ *
+ * GCC copies such code into each function that uses it, be that the user's, a system header's or
+ * one of its own making. There each copy of a decision is a *guest*: it is walked as a tiny
+ * function of its own, with its own counters, and the tools unite the copies as they do a
+ * template's instances.
+ *
+ *     initializers.cc   which decisions there are, and whose they are
+ *     defaults.cc       which code in a function is a copy of one
+ *     walk_guests.cc    the walk over a copy
+ */
+#ifndef BLKFLOW_CXX_INITIALIZERS_H
+#define BLKFLOW_CXX_INITIALIZERS_H
+
+#include "plugin/cxx/cxx.h"
+
+/* initializers.cc */
+
+/* Whether the node is an &&, || or ?:, the user's or not. */
+bool is_choice(tree node);
+
+bool is_unevaluated_operand(tree node);
+
+/* Those in the code that may be evaluated, outer ones first. */
+std::vector<tree> choices_in(tree code);
+
+/* Call for each declaration, function and class that has been parsed. */
+void note_initializers(tree declared);
+
+/* Takes note of the user's decisions in the initializer of a member or variable, or in a default
+ * argument of a function. False if there are none. */
+bool note_decisions(tree owner, tree initializer);
+
+bool has_initializers();
+
+/* The head and tokens of the guest that has this place, or null. */
+const Definition *initializer_at(location_t location);
+
+/* defaults.cc */
+
+/* Gives the decisions in the copies of defaults their places back. */
+void locate_defaults(tree *code);
+
+/* walk_guests.cc */
+
+/* Whether the choice comes out the same on every run. */
+bool is_settled(tree choice);
+
+/* Puts probes into each decision of an initializer that the code of `host` has. */
+void instrument_guests(tree host, tree *code);
+
+/* Adds a decision to the unit for the case that nothing uses it. */
+void list_guest(tree choice, bool is_pattern);
+
+/* Adds one as not measured. */
+void give_up_guest(location_t location, const char *reason);
+
+#endif
