@@ -67,6 +67,9 @@ typedef enum {
      * preprocessor skipped, or that a #line gave to another file. Each dependency has one. Lines
      * that no configuration compiles, as under `#if 0`, are not among them. */
     TAG_SKIPPED = 10,
+    /* FUNCTION, flag of the unit. The flag is set if the function's symbol was bound to a copy
+     * without probes. It is not measured then. */
+    TAG_COPY_CHECK = 11,
 
     /* Records of a function's body. */
 
@@ -213,6 +216,9 @@ typedef enum {
     FUNCTION_INITIALIZER = 1 << 14, /* a decision outside the bodies; only its conditions count */
     FUNCTION_ARM = 1 << 15,         /* of an `if constexpr`; a head alone, and NOT_COMPILED */
     FUNCTION_TAKEN = 1 << 16,       /* an arm that an instance has, which is then not listed */
+    /* Its body is only for inlining, as with C's `inline` or an `extern template`. */
+    FUNCTION_EXTERNAL = 1 << 17,
+    FUNCTION_CALLED_ELSEWHERE = 1 << 18, /* and not all calls of it were inlined */
 } FunctionTrait;
 
 typedef enum {

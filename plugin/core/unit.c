@@ -153,6 +153,11 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
             put_unmeasured(&fields, &function->unmeasured);
         put_record(&table, TAG_FUNCTION, &fields);
     }
+    EACH (check, unit->copy_checks) {
+        put_number(&fields, (uint64_t)check->function);
+        put_number(&fields, (uint64_t)check->flag);
+        put_record(&table, TAG_COPY_CHECK, &fields);
+    }
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
     put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);
     return table;

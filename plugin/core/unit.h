@@ -31,6 +31,10 @@ typedef struct {
 } UnitFunction;
 
 typedef struct {
+    int function, flag;
+} CopyCheck;
+
+typedef struct {
     Arena arena;
     Sources sources;
     const char *language;
@@ -39,6 +43,7 @@ typedef struct {
     bool traces;
     CounterMode counter_mode;
     LIST(UnitFunction) functions;
+    LIST(CopyCheck) copy_checks;
     int counter_count;
     int flag_count;
     int stop_count;

@@ -5,6 +5,7 @@
  *     its graph is built    take its fingerprints                         code.cc
  *                           fill the slots with probes                    probes.cc
  *     it is optimized       merge the probes that run together            merging.cc
+ *                           call the inline copies that have probes     copies.cc
  *     all are compiled      define the counters and the note              note.cc
  */
 #include "plugin/gcc/gcc.h"
@@ -12,6 +13,7 @@
 #include <plugin-version.h>
 
 #include "plugin/gcc/code.h"
+#include "plugin/gcc/copies.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/merging.h"
 #include "plugin/gcc/note.h"
@@ -73,6 +75,7 @@ void on_all_lowered(void *, void *)
     finish_language();
     if (!is_active() || seen_error())
         return;
+    mark_external_functions();
     bool has_data = describe_data();
     if (has_data || unit.functions.count > 0)
         start_note();
@@ -80,6 +83,7 @@ void on_all_lowered(void *, void *)
 
 void on_finish_unit(void *, void *)
 {
+    finish_copies();
     finish_note();
 }
 
@@ -143,6 +147,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_callback(plugin_name, PLUGIN_FINISH_UNIT, on_finish_unit, nullptr);
     register_language(plugin_name);
     register_probe_pass(plugin_name);
+    register_copies(plugin_name);
     register_merging(plugin_name);
     register_pass_filter(plugin_name);
     return 0;

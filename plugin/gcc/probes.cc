@@ -341,6 +341,12 @@ void expect_slots(tree function, int index)
     function_of_uid[DECL_UID(function)] = index;
 }
 
+int index_of_function(tree function)
+{
+    auto found = function_of_uid.find(DECL_UID(DECL_ORIGIN(function)));
+    return found == function_of_uid.end() ? ABSENT : found->second;
+}
+
 void register_probe_pass(const char *plugin_name)
 {
     register_pass_info where = {new ProbePass, "cfg", 1, PASS_POS_INSERT_AFTER};

@@ -27,6 +27,9 @@ bool is_guest(tree node);
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);
 
+/* What was said so of the function, or of the one that it is a variant of; or ABSENT. */
+int index_of_function(tree function);
+
 void register_probe_pass(const char *plugin_name);
 
 #endif

@@ -235,14 +235,22 @@ static unsigned measures_of(Part part)
 }
 
 /* If only some copies measured a part, its counts are too low by an unknown amount. */
-static void drop_unmeasured(Function *function)
+void function_give_up(Function *function, const char *reason)
 {
-    if (!(function->measures & MEASURE_BLOCKS))
-        function->measures = 0;
-    if (!function->measures && !function->unmeasured) {
-        function->unmeasured = "it has no probes";
+    function->measures = 0;
+    if (!function->unmeasured) {
+        function->unmeasured = reason;
         function->unmeasured_at = function->site.place;
     }
+}
+
+static void drop_unmeasured(Function *function)
+{
+    if ((function->traits & FUNCTION_CALLED_ELSEWHERE) && !function->defined)
+        function_give_up(function, "its calls go to an external definition that has no probes; "
+                                   "compile that with the plugin");
+    if (!(function->measures & MEASURE_BLOCKS))
+        function_give_up(function, "it has no probes");
     if (!(function->measures & MEASURE_PAIRS))
         function->measures &= ~MEASURE_DU_PATHS;
     if (!(function->measures & MEASURE_MASKING))

@@ -222,6 +222,7 @@ typedef struct {
     uint32_t rank;     /* among the functions that name and place do not tell apart */
     uint64_t digest;   /* of its tokens; 0 if its copies differ */
     bool emitted;      /* some copy has code in a binary */
+    bool defined;      /* and more than what was inlined */
     bool lower_bounds; /* the true counts may be higher */
     Records parts[PART_COUNT];
     TestSets *test_sets; /* its Coverage's */
@@ -260,6 +261,9 @@ bool function_same_code(const Function *function, const Function *copy);
 
 /* Like function_unite, for the same code at other places: those of `into` are kept. */
 void function_add_moved(Function *into, Function *copy);
+
+/* Makes it "not measured". The first reason stays, and must outlive it. */
+void function_give_up(Function *function, const char *reason);
 
 /* To be called after the last copy was added. */
 void function_finish(Function *function);

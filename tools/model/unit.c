@@ -77,11 +77,23 @@ static void read_function(Reader *reader, TableCursor *in)
     function_trim(reader->function);
     reader->function->emitted = reader->emitted;
     reader->function->traits |= table_number(in);
+    reader->function->defined = reader->emitted && !(reader->function->traits & FUNCTION_EXTERNAL);
+    if (!reader->counts.counters)
+        reader->function->traits &= ~FUNCTION_CALLED_ELSEWHERE;
     if (in->left) {
         reader->function->unmeasured = read_text(reader, in);
         reader->function->unmeasured_at = read_place(reader, in);
         reader->function->measures = 0;
     }
+}
+
+static void read_copy_check(Reader *reader, TableCursor *in)
+{
+    Function *function = read_element(in, reader->functions);
+    uint32_t flag = table_below(in, reader->header->flag_count);
+    if (!in->failed && reader->counts.counters && reader->counts.flags[flag])
+        function_give_up(function, "the linker or the loader took a copy of it that has no probes; "
+                                   "compile all files that use it with the plugin");
 }
 
 typedef struct {
@@ -136,6 +148,8 @@ static void read_records(Reader *reader, TableCursor *table)
             read_share(reader, &record);
         else if (tag == TAG_FUNCTION)
             read_function(reader, &record);
+        else if (tag == TAG_COPY_CHECK)
+            read_copy_check(reader, &record);
         table_require(table, !record.failed);
     }
 }

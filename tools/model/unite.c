@@ -234,9 +234,11 @@ static void add_head(Function *into, const Function *copy)
     into->site.count = count_add(into->site.count, copy->site.count);
     into->site.tests = test_set_union(into->test_sets, into->site.tests, copy->site.tests);
     into->emitted |= copy->emitted;
+    into->defined |= copy->defined;
     into->lower_bounds |= copy->lower_bounds;
-    into->traits |= copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS |
-                                    FUNCTION_UNTRACEABLE | FUNCTION_NOT_COMPILED);
+    into->traits |=
+        copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS | FUNCTION_UNTRACEABLE |
+                        FUNCTION_NOT_COMPILED | FUNCTION_CALLED_ELSEWHERE);
 }
 
 void function_unite(Function *into, Function *copy)

@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# Inline functions, templates and weak functions of which a file without probes has a copy too.
+
+write_copies() {
+    cat >shared.h <<'END'
+#define APART __attribute__((noipa))
+APART inline int half(int n) { return n / 2; }
+APART inline int next() { static int last; return ++last; }
+APART inline int pointed(int n) { return n; }
+template <typename T> APART T twice(T n) { return n + n; }
+struct Box {
+    int size;
+    APART Box(int n) : size(n) {}
+    APART ~Box() { size = 0; }
+};
+struct Shape {
+    APART virtual int corners() const { return 4; }
+};
+APART __attribute__((weak)) int fallback() { return 1; }
+typedef int Pointer(int);
+END
+    cat >other.cc <<'END'
+#include "shared.h"
+Pointer *other_pointer() { return pointed; }
+Shape *other_shape() { return new Shape; }
+int other_next() { return next(); }
+int unused(int n) { return half(n) + twice(n) + Box(n).size + fallback(); }
+END
+    cat >user.cc <<'END'
+#include "shared.h"
+Pointer *other_pointer();
+int other_next();
+APART int corners_of(const Shape &shape) { return shape.corners(); }
+int use()
+{
+    Pointer *volatile pointer = pointed;
+    next();
+    other_next();
+    return next() != 3 || pointer != other_pointer() ||
+           half(4) + pointer(1) + twice(1) + Box(2).size + corners_of(Shape()) + fallback() != 12;
+}
+END
+    echo 'int use(); int main() { return use(); }' >main.cc
+    "$CXX" -c main.cc
+}
+
+# The calls of the header's functions in a run of ./t.
+calls() {
+    rm -f t.blkdb
+    record ./t || fail 'the program has changed'
+    query '[.functions[] | select(.file | endswith(".h")) | "\(.name | sub("\\(.*"; ""))=\(.calls)"] | join(" ")' \
+        --only-run t.blkdb 2>stderr
+}
+
+LOST='half=1 next=2 pointed=null twice=null Box::Box=1 Box::~Box=1 Shape::corners=null fallback=null'
+KEPT='half=1 next=3 pointed=1 twice=1 Box::Box=1 Box::~Box=1 Shape::corners=1 fallback=1'
+
+test_a_copy_without_probes_at_the_link() {
+    local flags
+    write_copies
+    "$CXX" -c other.cc
+    for flags in -O0 '-O2 -g -ffunction-sections'; do
+        # shellcheck disable=SC2086
+        CC=$CXX instrument $flags -fchecking -c user.cc
+        "$CXX" main.o other.o user.o -Wl,--gc-sections -o t
+        same "$LOST" "$(calls)" "the calls at $flags"
+        contains stderr "shared.h:4: 'pointed(int)' is not measured: the linker or the loader took a copy"
+        "$CXX" main.o user.o other.o -Wl,--gc-sections -o t
+        same "$KEPT" "$(calls)" "the calls at $flags"
+    done
+}
+
+test_host_other_linkers_and_the_link_time_optimizer() {
+    local linker
+    write_copies
+    "$CXX" -c other.cc
+    CC=$CXX instrument -Os -c user.cc
+    for linker in gold lld mold; do
+        "${HOST_CC:-$CC}" -fuse-ld=$linker main.o other.o user.o -lstdc++ -o t
+        same "$LOST" "$(calls)" "the calls with $linker"
+    done
+    sed -i 's/noipa/noinline/' shared.h
+    "$CXX" -O2 -flto -c other.cc
+    CC=$CXX instrument -O2 -flto -fchecking -c user.cc
+    "$CXX" -O2 -flto main.o other.o user.o -o t
+    [[ $(calls) == 'half=1 next=2 '*' Box::Box=1 Box::~Box=1 '* ]] || fail "with -flto: $(calls)"
+}
+
+test_a_copy_in_another_module() {
+    write_copies
+    CC=$CXX instrument -fPIC -shared user.cc -o libuser.so
+    "$CXX" main.o other.cc ./libuser.so -o t
+    same "$LOST" "$(calls)"
+    CC=$CXX instrument -no-pie main.o other.cc ./libuser.so -o t
+    same "$KEPT" "$(calls)"
+}
+
+test_the_program_calls_what_it_would_without_the_plugin() {
+    cat >t.cc <<'END'
+template <typename T> int kind() { return 1; }
+__attribute__((weak)) int hook() { return 1; }
+void undefined();
+struct Dead { virtual void call() { undefined(); } };
+Dead *dead() { return new Dead; }
+int main() { return kind<int>() + hook(); }
+END
+    printf '%s\n' 'template <typename T> int kind();' 'template <> int kind<int>() { return 0; }' \
+        'int hook() { return 0; }' >other.cc
+    "$CXX" -c other.cc
+    CC=$CXX instrument -ffunction-sections -fdata-sections -Wl,--gc-sections t.cc other.o -o t
+    record ./t
+    same '[null,0,0,0,1]' "$(query '[.functions[].calls]' 2>stderr)"
+}
+
+test_an_external_definition_without_probes() {
+    printf '%s\n' '#ifdef __cplusplus' 'int main(int, char **);' \
+        'template <typename T> struct Of { __attribute__((noinline)) T half(T n) { return n / 2; } };' \
+        'extern template struct Of<int>;' '#define half Of<int>().half' '#else' \
+        'inline int half(int n) { return n / 2; }' '#endif' >half.h
+    printf '%s\n' '#include "half.h"' 'int main(int n, char **v) { return half(n); }' | tee t.c >t.cc
+    printf '%s\n' '#include "half.h"' 'extern int half(int);' >half.c
+    printf '%s\n' '#include "half.h"' 'template struct Of<int>;' >half.cc
+    local suffix level=-O0
+    for suffix in c cc; do
+        [[ $suffix == c ]] || CC=$CXX level=-O2
+        "$CC" -c half.$suffix
+        instrument $level t.$suffix half.o -o t
+        [[ $(calls) == *half=null ]] || fail "$suffix: $(calls)"
+        contains stderr 'its calls go to an external definition that has no probes'
+        instrument $level t.$suffix half.$suffix -o t
+        [[ $(calls) == *half=1 ]] || fail "$suffix: $(calls)"
+    done
+}
