@@ -176,7 +176,8 @@ Body *read_body()
     read_to_closing_brace(lexemes);
     describe_body(lexemes);
 
-    body.measurable = syntax_parse(&body.syntax) && body.measurable && body.users_own;
+    body.parse();
+    body.measurable &= body.users_own;
     if (body.measurable)
         add_with_markers(out, lexemes);
     else

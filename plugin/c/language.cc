@@ -2,6 +2,7 @@
 #include "plugin/c/c.h"
 
 #include "plugin/c/replay.h"
+#include "plugin/gcc/audit.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/options.h"
 #include "plugin/gcc/walker.h"
@@ -29,14 +30,19 @@ void on_start_function(void *declaration, void *)
 
 void on_parsed(void *declaration, void *)
 {
-    if (!body || !body->users_own || seen_error())
-        return;
     tree function = static_cast<tree>(declaration);
+    if (!body || seen_error())
+        return;
+    if (!body->users_own) {
+        note_listed(function);
+        return;
+    }
     location_t merged = DECL_SOURCE_LOCATION(function);
     if (!decl_function_context(function))
         DECL_SOURCE_LOCATION(function) = written_at;
     instrument_function(function, body);
     DECL_SOURCE_LOCATION(function) = merged;
+    note_listed(function);
 }
 
 void on_finish_function(void *declaration, void *)
@@ -69,4 +75,14 @@ void finish_language()
 
 void adopt_function(tree)
 {
+}
+
+bool is_hand_written(tree function)
+{
+    return !DECL_ARTIFICIAL(function);
+}
+
+std::string readable_name(tree function)
+{
+    return IDENTIFIER_POINTER(DECL_NAME(function));
 }

@@ -380,6 +380,19 @@ static int scan_special(Parser *parser, int at)
     }
 }
 
+/* In C++, `f({a, b})` passes a list. */
+static bool opens_statements(const Parser *parser, int at)
+{
+    const Token *tokens = parser->tokens;
+    if (tokens[at].kind != TOKEN_OPEN_BRACE || tokens[at - 1].kind != TOKEN_OPEN_PAREN)
+        return false;
+    for (int inner = at; parser->syntax->is_cxx && inner < tokens[at].partner; inner++)
+        if (tokens[inner].kind == TOKEN_SEMICOLON ||
+            (tokens[inner].kind >= TOKEN_IF && tokens[inner].kind <= TOKEN_SWITCH))
+            return true;
+    return !parser->syntax->is_cxx;
+}
+
 static void scan_groups(Parser *parser, Range range)
 {
     int at = range.first;
@@ -391,7 +404,7 @@ static void scan_groups(Parser *parser, Range range)
         }
         const Token *token = &parser->tokens[at];
         next = skip(parser, at);
-        if (token->kind == TOKEN_OPEN_BRACE && token[-1].kind == TOKEN_OPEN_PAREN) {
+        if (opens_statements(parser, at)) {
             bool outer = parser->in_operand;
             parser->in_operand = token->system;
             parse_block(parser, at);

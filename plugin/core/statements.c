@@ -214,13 +214,23 @@ static int header_of(const Parser *parser, int key)
            (parser->tokens[key].kind == TOKEN_IF && parser->tokens[key + 1].kind == TOKEN_STATIC);
 }
 
+/* The word that stands for the header in `if consteval` and `if !consteval`, or ABSENT. */
+static int consteval_of(const Parser *parser, int key)
+{
+    int at = key + 1 + (parser->tokens[key + 1].kind == TOKEN_NOT);
+    return parser->tokens[at].kind == TOKEN_CONSTEVAL ? at : ABSENT;
+}
+
 /* An `if`, `while` or `switch`, up to the end of its first body. */
 static int parse_headed(Parser *parser, StatementKind kind, DecisionKind test, Range rest)
 {
     int key = rest.first;
-    int body = skip(parser, header_of(parser, key));
+    int word = consteval_of(parser, key);
+    int body = word == ABSENT ? skip(parser, header_of(parser, key)) : word + 1;
     int index = add_statement(parser, kind, (Range){key, body}, key);
-    parse_header(parser, index, test, inside(parser, header_of(parser, key)), key);
+    parse_header(parser, index, test,
+                 word == ABSENT ? inside(parser, header_of(parser, key)) : (Range){body, body},
+                 key);
     int next = parse_body(parser, index, (Range){body, rest.end}, 0);
     if (kind == STATEMENT_IF && parser->tokens[next].kind == TOKEN_ELSE) {
         statement_at(parser, index)->second_key = next;
@@ -382,7 +392,7 @@ static int parse_by_keyword(Parser *parser, Range rest, int taken_loops)
         return parse_member_initializers(parser, keyed);
     if (token->kind == TOKEN_OPEN_BRACE)
         return parse_items(parser, start, taken_loops);
-    if (token->kind == TOKEN_IF && headed)
+    if (token->kind == TOKEN_IF && (headed || consteval_of(parser, start) != ABSENT))
         return parse_headed(parser, STATEMENT_IF, DECISION_IF, keyed);
     if (token->kind == TOKEN_WHILE && headed)
         return parse_headed(parser, STATEMENT_WHILE, DECISION_WHILE, keyed);
@@ -453,14 +463,14 @@ static void add_guards(Syntax *syntax)
     syntax->tokens.count = syntax->tokens.room = count + 1;
 }
 
-bool syntax_parse(Syntax *syntax)
+const char *syntax_parse(Syntax *syntax)
 {
     add_guards(syntax);
     if (!match_brackets(syntax) || syntax->tokens.at[0].kind != TOKEN_OPEN_BRACE)
-        return false;
+        return "the plugin cannot match its brackets";
     Parser parser = {.syntax = syntax, .tokens = syntax->tokens.at, .region = ABSENT};
     parse_block(&parser, 0);
-    return !parser.too_deep;
+    return parser.too_deep ? "it is nested too deep" : NULL;
 }
 
 /* `T x(1);` and `T x{};` have an initializer; `void(f());` declares nothing. A `constexpr` after a

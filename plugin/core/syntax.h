@@ -57,6 +57,7 @@ typedef enum {
     TOKEN_TRY,       /* and catch */
     TOKEN_SPECIFIER, /* any other keyword that starts a declaration */
     TOKEN_STATIC,    /* one that makes it run no code: static, extern, _Static_assert, __label__ */
+    TOKEN_CONSTEVAL,
     TOKEN_TYPEDEF,
     TOKEN_TAG, /* enum, struct and union */
     TOKEN_TYPEOF,
@@ -88,6 +89,7 @@ typedef struct {
     bool spaced;     /* white space came before it */
     bool names_type; /* may be corrected once GCC's parser has reached the token */
 
+    bool opaque; /* in C++: part of a type, a template's arguments, or a function inside this one */
     bool declared; /* in C++: it is the name in the declaration of a local */
 
     /* What the parser adds. */
@@ -192,8 +194,8 @@ typedef struct {
     LIST(Marker) markers;
 } Syntax;
 
-/* Fills in the rest from the tokens. False if their brackets do not match, or nest too deep. */
-bool syntax_parse(Syntax *syntax);
+/* Fills in the rest from the tokens. Gives null, or the reason why it cannot. */
+const char *syntax_parse(Syntax *syntax);
 
 /* The marker of a new condition that is all of this term, as when its operator is overloaded. */
 int mark_whole_term(Syntax *syntax, int term, int region);

@@ -4,6 +4,7 @@
 
 #define FRONT_END_HEADER "cp/cp-tree.h"
 #include "plugin/gcc/body.h"
+#include "plugin/gcc/language.h"
 
 struct BodyToken {
     RawToken raw;
@@ -18,15 +19,24 @@ struct Definition {
     Place place, end;
     std::vector<BodyToken> tokens; /* with braces around them all; none if they were not found */
     bool compiled = false;
+    int rank = 0;
 
     /* Fills in the head of a flow, which must not outlive this. */
     void describe(Flow *flow) const;
 };
 
+/* parsing.cc */
+
+/* Has the tokens kept, and holds options of GCC's at what the walk needs, until they are released.
+ */
+void watch_parser();
+void release_options();
+
 /* lexer.cc */
 
-/* Keeps the file's tokens as they are now. Only the first call while GCC is parsing does that. */
-void keep_tokens();
+/* Keeps the file's tokens as they are now, unless they have been kept. False if the parser has yet
+ * to start. */
+bool keep_tokens();
 
 /* The place of the parser's last token if that is a closing brace, or else GCC's current one. */
 location_t last_taken_brace();
@@ -66,9 +76,6 @@ void describe_class(Definition *definition, tree type);
 
 /* Whether the function that has just been parsed is a template, or lies in one. */
 bool is_pattern(tree function);
-
-/* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
-std::string readable_name(tree function);
 
 /* Null unless the user wrote it. The first call for a definition must come just as it is parsed. */
 Definition *definition_of(tree function);

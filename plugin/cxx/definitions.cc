@@ -2,7 +2,9 @@
  * that of the template, and are compiled when its tokens are gone. */
 #include "plugin/cxx/cxx.h"
 
+#include "plugin/gcc/audit.h"
 #include "plugin/gcc/language.h"
+#include "plugin/gcc/namesakes.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/system_headers.h"
 
@@ -21,14 +23,6 @@ tree pattern_of(tree function)
         return function;
     tree general = most_general_template(function);
     return general ? DECL_TEMPLATE_RESULT(general) : function;
-}
-
-bool is_hand_written(tree function)
-{
-    return (!DECL_ARTIFICIAL(function) || LAMBDA_FUNCTION_P(function)) &&
-           !DECL_DEFAULTED_FN(function) && !DECL_IMMEDIATE_FUNCTION_P(function) &&
-           !DECL_CLONED_FUNCTION_P(function) && !DECL_THUNK_P(function) &&
-           !DECL_DELETED_FN(function);
 }
 
 unsigned traits_of(tree function)
@@ -94,6 +88,7 @@ void Definition::describe(Flow *flow) const
     flow->traits = traits;
     flow->place = place;
     flow->end = end;
+    flow->rank = rank;
 }
 
 /* GCC has left the template by the time that it reports a generic lambda. */
@@ -102,6 +97,15 @@ bool is_pattern(tree function)
     return processing_template_decl > 0 ||
            (LAMBDA_FUNCTION_P(function) && DECL_TEMPLATE_INFO(function) &&
             !DECL_USE_TEMPLATE(function));
+}
+
+bool is_hand_written(tree function)
+{
+    function = DECL_ORIGIN(function);
+    return DECL_LANG_SPECIFIC(function) &&
+           (!DECL_ARTIFICIAL(function) || LAMBDA_FUNCTION_P(function)) &&
+           !DECL_DEFAULTED_FN(function) && !DECL_IMMEDIATE_FUNCTION_P(function) &&
+           !DECL_THUNK_P(function) && !DECL_DELETED_FN(function);
 }
 
 std::string readable_name(tree function)
@@ -113,7 +117,7 @@ std::string readable_name(tree function)
 
 Definition *definition_of(tree function)
 {
-    if (!DECL_LANG_SPECIFIC(function) || !is_hand_written(function) || !wants_function(function))
+    if (!is_hand_written(function) || DECL_CLONED_FUNCTION_P(function) || !wants_function(function))
         return nullptr;
     location_t key = get_pure_location(DECL_SOURCE_LOCATION(function));
     auto found = definitions.find(key);
@@ -125,10 +129,13 @@ Definition *definition_of(tree function)
                            place_of(key),
                            place_of(input_location),
                            take_tokens(function)};
+        made.rank = rank_among_namesakes(made.name.c_str(), key, input_location,
+                                         made.traits & (FUNCTION_LAMBDA | FUNCTION_TEMPLATE));
         if (tree type = class_of(function))
             describe_class(&made, type);
         found = definitions.emplace(key, std::move(made)).first;
     }
+    note_listed(function);
     return has_own_tokens(found->second.tokens) ? &found->second : nullptr;
 }
 

@@ -2,8 +2,6 @@
  * it, so the markers go straight into its tree. */
 #include "plugin/cxx/walker.h"
 
-#include <cgraph.h>
-
 #include "plugin/cxx/initializers.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
@@ -12,43 +10,13 @@
 namespace
 {
 
-int real_statement_markers = ABSENT;
-
-int real_no_inline = ABSENT;
-
 /* The functions that have been walked, and that GCC has yet to finish. */
 std::vector<tree> walked;
-
-/* When it may inline, GCC works out calls of constexpr functions as it parses, and so loses counts.
- * This must wait until it has defined its macros, and an `optimize` attribute can undo it. */
-void keep_calls()
-{
-    if (real_statement_markers == ABSENT)
-        return;
-    if (real_no_inline == ABSENT)
-        real_no_inline = flag_no_inline;
-    flag_no_inline = 1;
-}
-
-/* The options of such an attribute were copied meanwhile. */
-void allow_inlining()
-{
-    cgraph_node *node;
-    flag_no_inline = real_no_inline;
-    FOR_EACH_FUNCTION(node)
-    if (tree options = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl))
-        if (TREE_OPTIMIZATION(options)->x_optimize)
-            TREE_OPTIMIZATION(options)->x_flag_no_inline = real_no_inline ? 1 : 0;
-}
 
 void on_declared(void *declaration, void *)
 {
     tree variable = static_cast<tree>(declaration);
-    if (!is_active())
-        return;
-    keep_tokens();
-    keep_calls();
-    if (seen_error())
+    if (!is_active() || seen_error())
         return;
     if (VAR_P(variable) && current_function_decl && !processing_template_decl &&
         (wants_function(current_function_decl) || has_initializers()))
@@ -62,19 +30,10 @@ void on_finish_type(void *type, void *)
         note_initializers(static_cast<tree>(type));
 }
 
-void on_start_function(void *, void *)
-{
-    if (!is_active())
-        return;
-    keep_tokens();
-    keep_calls();
-}
-
 void instrument(tree function, tree *code)
 {
     if (!is_active() || seen_error())
         return;
-    keep_calls();
     instrument_guests(function, code);
     Definition *definition = definition_of(function);
     if (!definition) {
@@ -116,14 +75,14 @@ void on_finish_function(void *declaration, void *)
         forget_unfolded();
 }
 
+/* The first pass comes once the whole file is parsed. */
 void on_pass(void *, void *)
 {
-    if (real_statement_markers == ABSENT)
+    static bool has_begun;
+    if (!is_active() || std::exchange(has_begun, true))
         return;
-    if (real_no_inline != ABSENT)
-        allow_inlining();
-    debug_nonbind_markers_p = real_statement_markers;
-    real_statement_markers = ABSENT;
+    release_options();
+    list_imported();
 }
 
 } // namespace
@@ -133,19 +92,15 @@ const char language_name[] = "C++";
 void register_language(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_FINISH_DECL, on_declared, nullptr);
-    register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_TYPE, on_finish_type, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
     register_callback(plugin_name, PLUGIN_OVERRIDE_GATE, on_pass, nullptr);
 }
 
-/* No event tells when a method or a template's instance starts. So the parser marks the start of
- * each statement in all functions, as it does for -g -O, and the first pass drops the marks. */
 void start_language()
 {
-    real_statement_markers = debug_nonbind_markers_p;
-    debug_nonbind_markers_p = 1;
+    watch_parser();
     start_constexpr();
     start_unfolding();
     watch_coroutines(instrument);
@@ -153,9 +108,8 @@ void start_language()
 
 void finish_language()
 {
-    on_pass(nullptr, nullptr);
+    release_options();
     mark_compile_time_functions();
-    list_imported();
     list_uncompiled();
 }
 

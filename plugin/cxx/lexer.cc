@@ -121,7 +121,7 @@ const char *text_of(int at)
 {
     const ParserToken &token = kept[size_t(at)];
     if (token.type == CPP_NAME || token.type == CPP_KEYWORD)
-        return IDENTIFIER_POINTER(token.value);
+        return token.value ? IDENTIFIER_POINTER(token.value) : "";
     if (token.type == CPP_PRAGMA || token.type == CPP_PRAGMA_EOL)
         return "";
     bool is_operator = token.type <= CPP_LAST_PUNCTUATOR;
@@ -219,11 +219,11 @@ int expression_edge(int at, int step, int limit)
 
 } // namespace
 
-void keep_tokens()
+bool keep_tokens()
 {
     const Lexer *lexer = live ? nullptr : current_lexer();
     if (!lexer || !lexer->tokens)
-        return;
+        return live;
     live = lexer->tokens->address();
     kept.assign(live, live + lexer->tokens->length());
     for (size_t at = 0; at < kept.size(); at++)
@@ -232,6 +232,7 @@ void keep_tokens()
             if (!added.second)
                 added.first->second = ABSENT; /* GCC has run out of columns */
         }
+    return true;
 }
 
 bool declares_interface()

@@ -250,6 +250,8 @@ void CxxWalker::place_member_initializers()
     for (size_t i = 0; i < written.size(); i++)
         if (subobjects[i] != ABSENT)
             waiting[subobjects[i]] = written[i];
+        else if (is_pack[i])
+            vacant.insert(written[i]);
     /* A virtual base is constructed under a test, and not at all by an abstract class. */
     for (size_t i = 0; i < statements.size(); i++) {
         auto own = TREE_CODE(statements[i]) == IF_STMT ? waiting.find(built[i]) : waiting.end();
@@ -259,8 +261,10 @@ void CxxWalker::place_member_initializers()
         arm = arm ? arm : alloc_stmt_list();
         constructions[arm] = {{own->second}, {}, syntax->statements.at[own->second].region};
     }
-    while (!waiting.empty() && is_virtual_base(parts[size_t(waiting.begin()->first)]))
-        waiting.erase(waiting.begin());
+    for (; !waiting.empty() && is_virtual_base(parts[size_t(waiting.begin()->first)]);
+         waiting.erase(waiting.begin()))
+        if (ABSTRACT_CLASS_TYPE_P(type))
+            vacant.insert(waiting.begin()->second);
 
     tree last = NULL_TREE;
     for (size_t i = 0; i < statements.size(); i++) {

@@ -217,11 +217,44 @@ void CxxWalker::mark_logic(tree *where)
                       (TREE_CODE(node) == TRUTH_ANDIF_EXPR) != (token(term.key).kind == TOKEN_AND));
 }
 
+/* Whether the tree is made of these tokens. A variable has no place, but a name. */
+bool CxxWalker::is_spelled(tree node, Range range) const
+{
+    Range inner = without_parentheses(syntax, range);
+    if (DECL_P(node))
+        return DECL_NAME(node) && inner.end == inner.first + 1 &&
+               id_equal(DECL_NAME(node), token(inner.first).text) && region != ABSENT &&
+               fills(syntax, range, syntax->regions.at[region].range);
+    int first = token_at(get_start(EXPR_LOCATION(node)));
+    int last = token_at(get_finish(EXPR_LOCATION(node)));
+    return range.first <= first && last < range.end && fills(syntax, inner, {first, last + 1});
+}
+
+/* GCC makes a ?: anew, and at another place, when it is assigned to or its value is dropped. Its
+ * test stays where it was. */
+int CxxWalker::ternary_with_test(tree test) const
+{
+    bool opposite = false;
+    tree core = truth_core(test, &opposite);
+    for (int i = 0; i < syntax->decisions.count; i++) {
+        const SyntaxDecision &own = syntax->decisions.at[i];
+        if (own.kind == DECISION_TERNARY && !marked_decisions.count(i) &&
+            (is_spelled(test, own.range) ||
+             (!POINTER_TYPE_P(TREE_TYPE(core)) && is_spelled(core, own.range))))
+            return i;
+    }
+    return ABSENT;
+}
+
 /* GCC adds tests of its own, as for a null pointer, which can borrow the place of the user's. */
 void CxxWalker::mark_ternary(tree *where)
 {
     tree node = *where;
+    if (is_ternary_test(COND_EXPR_COND(node)))
+        return;
     int number = decision_in(node, DECISION_TERNARY);
+    if (number == ABSENT)
+        number = ternary_with_test(COND_EXPR_COND(node));
     if (number == ABSENT || is_guest(COND_EXPR_COND(node)) ||
         cp_walk_tree_without_duplicates(&COND_EXPR_COND(node), find_same_place, node))
         return;

@@ -94,7 +94,8 @@ int measure_guest(tree host, tree *choice)
     Body body;
     int number = ABSENT;
     read_tokens(&body, &arena, definition, {});
-    if (!definition.tokens.empty() && body.measurable && syntax_parse(&body.syntax)) {
+    body.parse();
+    if (body.measurable) {
         choose_counter_mode();
         expect_markers(&body.syntax);
         StatementIndex index(body);

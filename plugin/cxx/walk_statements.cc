@@ -28,6 +28,27 @@ tree find_result(tree *where, int *, void *)
     return sets_result ? *where : NULL_TREE;
 }
 
+#ifndef IF_STMT_CONSTEVAL_P
+#define IF_STMT_CONSTEVAL_P(node) false
+#endif
+
+/* Whether one arm of the `if` is for the compiler alone. */
+bool asks_compiler(tree node)
+{
+    return IF_STMT_CONSTEVAL_P(node) || (IF_COND(node) && asks_if_constant(IF_COND(node)));
+}
+
+/* GCC keeps `if !consteval A else B` as `if consteval B else A`. At run time that is `if (true) A`.
+ */
+void restore_order([[maybe_unused]] tree node)
+{
+#if BUILDING_GCC_MAJOR >= 12
+    IF_STMT_CONSTEVAL_P(node) = 0;
+    IF_COND(node) = boolean_true_node;
+    THEN_CLAUSE(node) = std::exchange(ELSE_CLAUSE(node), NULL_TREE);
+#endif
+}
+
 bool may_throw(tree call)
 {
     if (TREE_CODE(call) != CALL_EXPR && TREE_CODE(call) != AGGR_INIT_EXPR)
@@ -138,6 +159,8 @@ void CxxWalker::plain_statement(tree *where)
         try_block(where);
         break;
     case COND_EXPR:
+        mark_ternary(where);
+        node = *where;
         if (!is_ternary_test(COND_EXPR_COND(node)) && VOID_TYPE_P(TREE_TYPE(node))) {
             Stretch stretch = open_stretch();
             if_statement(node, nullptr);
@@ -197,18 +220,22 @@ void CxxWalker::static_initializer(tree *where)
 void CxxWalker::statements_until_constant_return(tree list)
 {
     bool is_past = false;
+    tree past = NULL_TREE;
     for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
         tree *where = tsi_stmt_ptr(at);
         is_past = is_past && !cp_walk_tree_without_duplicates(where, find_label, nullptr);
         if (is_past) {
+            append_to_statement_list_force(*where, &past);
             *where = build_empty_stmt(UNKNOWN_LOCATION);
             continue;
         }
-        bool asks = TREE_CODE(*where) == IF_STMT && IF_COND(*where) &&
-                    asks_if_constant(IF_COND(*where)) && reachable[size_t(here)];
+        bool asks =
+            TREE_CODE(*where) == IF_STMT && asks_compiler(*where) && reachable[size_t(here)];
         statement(where);
         is_past = asks && !reachable[size_t(here)];
     }
+    if (past)
+        ruled_out.push_back(past);
 }
 
 /* What `if constexpr` discards, or what runs only in the compiler, is no code at all. */
@@ -227,7 +254,10 @@ void CxxWalker::if_or_test(tree *where)
         tests_to_come.erase(waiting);
         loop_test_in_body(node, own);
     } else {
-        if_statement(node, own, !IF_STMT_CONSTEXPR_P(node) && !asks_if_constant(IF_COND(node)));
+        bool has_dead_code = !IF_STMT_CONSTEXPR_P(node) && !asks_compiler(node);
+        if (own && token(own->start + 1).kind == TOKEN_NOT)
+            restore_order(node);
+        if_statement(node, own, has_dead_code);
     }
     slot_after(where, here, false);
     close_stretch(stretch);

@@ -27,6 +27,7 @@ void read_tokens(Body *body, Arena *arena, const Definition &definition,
     for (const BodyToken &own : definition.tokens) {
         int at = body->add(own.raw);
         Token &token = body->syntax.tokens.at[at];
+        token.opaque = own.opaque;
         token.kind = own.opaque ? TOKEN_LITERAL : token.kind;
         token.declared = !own.opaque && declared.count(get_pure_location(own.raw.location));
     }
@@ -41,8 +42,11 @@ int instrument_definition(tree function, tree *code, const Definition &definitio
     read_tokens(&body, &arena, definition, declared);
     bool is_coroutine = DECL_COROUTINE_P(function);
     bool is_cut_up = code == &DECL_SAVED_TREE(function);
-    body.measurable &= (!is_coroutine || (!is_cut_up && can_measure_coroutine(*code))) &&
-                       syntax_parse(&body.syntax);
+    if (is_coroutine && is_cut_up)
+        body.give_up("GCC cut the coroutine up before the plugin saw it");
+    else if (is_coroutine && !can_measure_coroutine(*code))
+        body.give_up("it tests a ?: with a co_await in it");
+    body.parse();
     expect_markers(&body.syntax);
     StatementIndex index(body);
     int number = CxxWalker(function, code, definition, &body, &index).run();
@@ -88,6 +92,11 @@ void CxxWalker::whole_body()
     flow.brace_span = here;
     coroutine_exit(code);
     slot_before(code, 0);
+}
+
+tree *CxxWalker::whole_code()
+{
+    return code;
 }
 
 int CxxWalker::token_at(location_t location) const

@@ -68,6 +68,7 @@ class CxxWalker : public Walker
     /* walker.cc */
     void describe_function() override;
     void whole_body() override;
+    tree *whole_code() override;
     int token_at(location_t location) const;
 
     /* walk_statements.cc */
@@ -101,6 +102,8 @@ class CxxWalker : public Walker
     tree marked(tree node, int marker);
     bool may_repeat(const SyntaxDecision &own) const;
     int decision_in(tree node, DecisionKind kind) const;
+    bool is_spelled(tree node, Range range) const;
+    int ternary_with_test(tree test) const;
     void mark_logic(tree *where);
     void mark_ternary(tree *where);
 

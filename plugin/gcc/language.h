@@ -16,6 +16,12 @@ void finish_language();
 /* Makes the declaration of a function fit to be called in the trees of the front end. */
 void adopt_function(tree function);
 
+/* False for a function that the compiler supplies. */
+bool is_hand_written(tree function);
+
+/* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
+std::string readable_name(tree function);
+
 /* plugin.cc */
 
 /* False if GCC is making no code. */

@@ -157,6 +157,18 @@ location_t written_location(location_t location)
     return written_at(location, &from_macro);
 }
 
+uint64_t path_through_macros(location_t location)
+{
+    uint64_t digest = DIGEST_START;
+    for (location = plain(location); is_virtual(location);) {
+        Step step = step_back(location);
+        bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
+        digest = made ? stir(digest, step.in_definition) : digest;
+        location = made ? step.used_at : step.before;
+    }
+    return digest;
+}
+
 Place place_of(location_t location)
 {
     return ordinary_place(written_location(location));

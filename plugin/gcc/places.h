@@ -19,6 +19,10 @@ Place place_of(location_t location);
 /* The same as a location, which does not make its file one of the unit's. */
 location_t written_location(location_t location);
 
+/* Tells apart the tokens that one use of a macro puts at one place. The copies of an argument
+ * share it. */
+uint64_t path_through_macros(location_t location);
+
 /* Where the macro was used. */
 location_t expansion_point_of(const line_map_macro *map);
 

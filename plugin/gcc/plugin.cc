@@ -12,6 +12,7 @@
 
 #include <plugin-version.h>
 
+#include "plugin/gcc/audit.h"
 #include "plugin/gcc/code.h"
 #include "plugin/gcc/copies.h"
 #include "plugin/gcc/language.h"
@@ -146,6 +147,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_UNIT, on_finish_unit, nullptr);
     register_language(plugin_name);
+    register_audit(plugin_name);
     register_probe_pass(plugin_name);
     register_copies(plugin_name);
     register_merging(plugin_name);

@@ -225,15 +225,14 @@ void announce_vfork(basic_block block)
     gsi_insert_on_edge_immediate(onward, news);
 }
 
-/* The body of a constructor or destructor is copied into several functions. */
-unsigned owner_of(function *compiled)
+const gimple *first_slot(function *compiled)
 {
     basic_block block;
     FOR_EACH_BB_FN(block, compiled)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
         if (is_slot(gsi_stmt(at)))
-            return unsigned(tree_to_uhwi(gimple_call_arg(gsi_stmt(at), 1)));
-    return DECL_UID(compiled->decl);
+            return gsi_stmt(at);
+    return nullptr;
 }
 
 const pass_data probe_pass_data = {
@@ -248,15 +247,15 @@ struct ProbePass : gimple_opt_pass {
     unsigned execute(function *compiled) override
     {
         basic_block block;
-        auto found = function_of_uid.find(owner_of(compiled));
-        describe_code(compiled, found == function_of_uid.end() ? ABSENT : found->second);
+        int index = function_of(compiled->decl, first_slot(compiled));
+        describe_code(compiled, index);
         fill_guests(compiled);
-        if (found == function_of_uid.end()) {
+        if (index == ABSENT) {
             FOR_EACH_BB_FN(block, compiled)
             fill_block(block, nullptr, ABSENT);
             return 0;
         }
-        UnitFunction *function = &unit.functions.at[found->second];
+        UnitFunction *function = &unit.functions.at[index];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);
         Filler filler(*function, wants_stand_ins(compiled));
@@ -305,6 +304,11 @@ bool is_slot(const gimple *statement)
            gimple_call_fndecl(statement) == slot_function;
 }
 
+int span_of(tree slot)
+{
+    return int(tree_to_shwi(CALL_EXPR_ARG(slot, 0)));
+}
+
 int slot_of(const gimple *statement, int exit_slot)
 {
     if (is_slot(statement))
@@ -344,6 +348,14 @@ void expect_slots(tree function, int index)
 int index_of_function(tree function)
 {
     auto found = function_of_uid.find(DECL_UID(DECL_ORIGIN(function)));
+    return found == function_of_uid.end() ? ABSENT : found->second;
+}
+
+/* The body of a constructor or destructor is copied into several functions. */
+int function_of(tree function, const gimple *slot)
+{
+    auto found = function_of_uid.find(slot ? unsigned(tree_to_uhwi(gimple_call_arg(slot, 1)))
+                                           : DECL_UID(function));
     return found == function_of_uid.end() ? ABSENT : found->second;
 }
 

@@ -11,6 +11,8 @@ tree build_slot(tree function, int span);
 bool is_slot(tree node);
 bool is_slot(const gimple *statement);
 
+int span_of(tree slot);
+
 /* The slot whose probes go ahead of the statement, or ABSENT. */
 int slot_of(const gimple *statement, int exit_slot);
 
@@ -29,6 +31,10 @@ void expect_slots(tree function, int index);
 
 /* What was said so of the function, or of the one that it is a variant of; or ABSENT. */
 int index_of_function(tree function);
+
+/* The function of the unit whose probes go into this one, or ABSENT. `slot` is any of its slots,
+ * or null if it has none. */
+int function_of(tree function, const gimple *slot);
 
 void register_probe_pass(const char *plugin_name);
 

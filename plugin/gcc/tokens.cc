@@ -40,6 +40,7 @@ TokenKind word_kind(const RawToken &token)
         {RID_STATIC_ASSERT, TOKEN_STATIC},
         {RID_LABEL, TOKEN_STATIC},
         {RID_CONSTEXPR, TOKEN_STATIC},
+        {RID_CONSTEVAL, TOKEN_CONSTEVAL},
         {RID_TYPEDEF, TOKEN_TYPEDEF},
         {RID_ENUM, TOKEN_TAG},
         {RID_STRUCT, TOKEN_TAG},

@@ -274,6 +274,7 @@ Exits Walker::marked_decision(tree *where, int number, bool negated)
     int index_here = decision =
         in_copy ? decision_copies[origin] : add_decision(own.kind, own.range, here);
     decision_copies[origin] = decision;
+    found_decisions.insert(number);
     if (own.is_arm)
         whole_arms.insert(decision);
     condition_position = 0;
@@ -325,8 +326,10 @@ void Walker::logic_value(tree *where, bool used)
  * user, or GCC would have dropped it. */
 int Walker::arm_value(tree *where, int span)
 {
-    if (span == ABSENT)
+    if (span == ABSENT) {
+        ruled_out.push_back(*where);
         return ABSENT;
+    }
     Scope scope(this);
     enter_arm(span);
     value(where, !VOID_TYPE_P(TREE_TYPE(*where)));

@@ -147,6 +147,7 @@ const SyntaxStatement *Walker::begin_control(tree node, StatementKind kind)
     if (!begun.count(number))
         return nullptr;
     visible++;
+    found_controls.insert(number);
     return syntax_statement(number);
 }
 
@@ -183,6 +184,7 @@ void Walker::arm(tree *where, int from, int junction, int last)
     /* What a system macro rules out is not the user's dead code. */
     if (from == ABSENT && last == ABSENT &&
         !walk_tree_without_duplicates(where, find_label, nullptr)) {
+        ruled_out.push_back(*where);
         end_path();
         return;
     }

@@ -1,6 +1,8 @@
 /* The start and end of the walk, and the steps that all constructs are made of. */
 #include "plugin/gcc/walker.h"
 
+#include "plugin/gcc/audit.h"
+#include "plugin/gcc/namesakes.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/probes.h"
 
@@ -8,6 +10,16 @@ namespace
 {
 
 const int any_statement = -1;
+
+/* GCC places some control statements at the keyword and others behind it: `if !consteval` at its
+ * last word, and a `for` that follows a pragma anywhere in its header. */
+int last_place_of(const Syntax &syntax, const SyntaxStatement &statement)
+{
+    const Token *key = &syntax.tokens.at[statement.start];
+    if (statement.kind == STATEMENT_FOR && key[-1].kind == TOKEN_PRAGMA_END)
+        return key[1].partner;
+    return statement.start + 1 + (key[1].kind == TOKEN_NOT);
+}
 
 } // namespace
 
@@ -27,9 +39,8 @@ StatementIndex::StatementIndex(const Body &body)
             for (int at = statement.start + 1; at < statement.range.end; at++)
                 waiting[{get_pure_location(body.locations[size_t(at)]), any_statement}].push_back(
                     i);
-        /* GCC places some control statements at the keyword and others behind it. */
         if (statement.kind >= STATEMENT_IF)
-            for (int at : {statement.start, statement.start + 1})
+            for (int at = statement.start; at <= last_place_of(body.syntax, statement); at++)
                 waiting[{get_pure_location(body.locations[size_t(at)]), statement.kind}].push_back(
                     i);
     }
@@ -106,6 +117,8 @@ void Walker::describe_function()
                   (DECL_DECLARED_INLINE_P(function) ? FUNCTION_INLINE : 0) |
                   (outer ? FUNCTION_NESTED : 0);
     flow.place = place_of(DECL_SOURCE_LOCATION(function));
+    flow.rank = rank_among_namesakes(flow.name, DECL_SOURCE_LOCATION(function),
+                                     DECL_STRUCT_FUNCTION(function)->function_end_locus, outer);
     flow.end = place_of(DECL_STRUCT_FUNCTION(function)->function_end_locus);
 }
 
@@ -122,7 +135,7 @@ int Walker::run()
     DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
         lookup_attribute("omp declare target", DECL_ATTRIBUTES(function)))
-        return unit_add_function(&unit, &flow);
+        return list_unmeasured();
     int entry = new_span(true);
     reachable[0] = true;
     flow.exit_span = new_span(true);
@@ -136,9 +149,45 @@ int Walker::run()
 
     int number = unit_add_function(&unit, &flow);
     expect_slots(function, number);
-    if (flag_checking)
-        check_slots();
+    check_slots(number);
+    audit(number);
     return number;
+}
+
+int Walker::list_unmeasured()
+{
+    flow.unmeasured = body->unmeasured;
+    if (!flow.unmeasured.reason)
+        flow.unmeasured = {"a function that is naked, or for an accelerator, can hold no probes",
+                           flow.place};
+    if (flow.unmeasured.place.file == ABSENT)
+        flow.unmeasured.place = flow.place;
+    note_listed(function);
+    return unit_add_function(&unit, &flow);
+}
+
+/* Of all that one use of a system macro expands to, one statement stands for the others. */
+void Walker::audit(int number)
+{
+    auto flags = [&](int count, const std::set<int> &members) {
+        auto *made = static_cast<bool *>(arena_alloc(&arena, size_t(count)));
+        for (int member : members)
+            made[member] = true;
+        return made;
+    };
+    bool *statements = flags(syntax->statements.count, begun);
+    for (int i = 0; i < syntax->statements.count; i++) {
+        const SyntaxStatement &own = syntax->statements.at[i];
+        statements[i] |= own.operand || vacant.count(i) || origins.count(token(own.start).origin);
+    }
+    Found found = {statements, flags(syntax->statements.count, found_controls),
+                   flags(syntax->decisions.count, found_decisions)};
+    open_audit(number, *body, found)->check_tree(whole_code(), flow, ruled_out);
+}
+
+tree *Walker::whole_code()
+{
+    return &DECL_SAVED_TREE(function);
 }
 
 const Token &Walker::token(int at) const
@@ -204,12 +253,12 @@ tree Walker::slot(int span)
 }
 
 /* A probe without a slot would silently make a figure wrong. */
-void Walker::check_slots() const
+void Walker::check_slots(int number) const
 {
     for (int span = 1; span < flow.spans.count; span++)
         if (flow.spans.at[span].ops.count > 0 && span != flow.exit_span &&
             !placed_slots.count(span))
-            internal_error("blkflow: a probe of %qs has no place", flow.name);
+            unit_give_up(&unit, number, {"one of its probes has no place", flow.place});
 }
 
 /* A slot where control cannot come would make GCC think that a block can be left at its end. */

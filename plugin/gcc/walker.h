@@ -120,6 +120,9 @@ class Walker
 
     std::set<tree> visited;
     std::set<int> begun;
+    std::set<int> found_controls, found_decisions; /* of the syntax, as `begun` is */
+    std::set<int> vacant;                          /* statements that rightly have no code */
+    std::vector<tree> ruled_out;                   /* code that never runs, and is not walked */
     std::set<int> placed_slots;
     std::set<int> whole_arms; /* decisions whose value goes straight to that of a ?: */
     std::set<uint64_t> origins;
@@ -147,6 +150,7 @@ class Walker
     {
     }
     virtual void whole_body();
+    virtual tree *whole_code();
     /* Whether a slot can go behind the expression. */
     virtual bool can_follow(tree *where, bool used) const;
     virtual std::vector<int> argument_order(tree call);
@@ -162,7 +166,9 @@ class Walker
     void jump(int target);
     void end_path();
     tree slot(int span);
-    void check_slots() const;
+    void check_slots(int number) const;
+    void audit(int number);
+    int list_unmeasured();
     void slot_before(tree *where, int span);
     void slot_after(tree *where, int span, bool used);
     Stretch open_stretch();

@@ -4,7 +4,7 @@ set -euo pipefail
 shopt -s inherit_errexit
 
 SUITE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-BUILD=$(realpath "${BUILD:-$SUITE/../build}") CC=${CC:-gcc} CXX=${CXX:-g++}
+ROOT=${SUITE%/*} BUILD=$(realpath "${BUILD:-$SUITE/../build}") CC=${CC:-gcc} CXX=${CXX:-g++}
 # shellcheck source=testsuite/lib.sh
 . "$SUITE/lib.sh"
 # shellcheck source=testsuite/real/programs.bash

@@ -197,6 +197,8 @@ static int compare_functions(const void *a, const void *b)
     const Function *first = *(Function *const *)a;
     const Function *second = *(Function *const *)b;
     int order = place_compare(&first->site.place, &second->site.place);
+    if (order == 0 && first->rank != second->rank)
+        return first->rank < second->rank ? -1 : 1;
     return order ? order : g_strcmp0(first->symbol, second->symbol);
 }
 
