@@ -13,32 +13,15 @@ Arena arena;
 Body body;
 
 /* GCC's options as they were before the hold. */
-struct Held {
-    int *option;
-    int value;
-};
-std::vector<Held> held;
 int real_optimize = ABSENT;
+int real_statement_markers = ABSENT;
 
-void hold(int *option, int value)
-{
-    if (*option != value)
-        held.push_back({option, *option});
-    *option = value;
-}
-
-/* Several warnings stay silent only because of what folding finds out about a value. */
 void start_hold()
 {
     real_optimize = optimize;
-    hold(&debug_nonbind_markers_p, 1);
-    bool folds_less = optimize > 0;
-    EACH (decision, body.syntax.decisions)
-        folds_less |= decision->kind == DECISION_TERNARY;
-    if (folds_less)
-        for (int *warning :
-             {&warn_sign_compare, &warn_conversion, &warn_sign_conversion, &warn_float_conversion})
-            hold(warning, 0);
+    if (real_statement_markers == ABSENT)
+        real_statement_markers = debug_nonbind_markers_p;
+    debug_nonbind_markers_p = 1;
 }
 
 void release_optimize()
@@ -62,31 +45,14 @@ void observe(const Lexeme &lexeme)
         release_optimize();
 }
 
-/* A pragma in the body takes effect only when the parser comes to it. Until then it is not known
- * which of the preprocessor's warnings it turns off. */
-bool (*gcc_diagnostic)(cpp_reader *, cpp_diagnostic_level, cpp_warning_reason, rich_location *,
-                       const char *, va_list *);
-
-bool errors_only(cpp_reader *reader, cpp_diagnostic_level level, cpp_warning_reason reason,
-                 rich_location *location, const char *message, va_list *arguments)
-{
-    return reason == CPP_W_NONE && level != CPP_DL_PEDWARN &&
-           gcc_diagnostic(reader, level, reason, location, message, arguments);
-}
-
 /* Reads on to the brace that closes the one in `lexemes`. */
 void read_to_closing_brace(std::vector<Lexeme> &lexemes)
 {
-    cpp_callbacks *callbacks = cpp_get_callbacks(parse_in);
-    gcc_diagnostic = callbacks->diagnostic;
     for (int depth = 1; depth > 0 && lexemes.back().token.type != CPP_EOF;) {
         lexemes.push_back(read_token());
         const cpp_token &token = lexemes.back().token;
         depth += (token.type == CPP_OPEN_BRACE) - (token.type == CPP_CLOSE_BRACE);
-        if (token.type == CPP_PRAGMA && token.val.pragma >= PRAGMA_FIRST_EXTERNAL)
-            callbacks->diagnostic = errors_only;
     }
-    callbacks->diagnostic = gcc_diagnostic;
 }
 
 /* Reads any old-style declarations of parameters, and the opening brace behind them. */
@@ -192,9 +158,9 @@ Body *read_body()
 void finish_body()
 {
     release_optimize();
-    for (const Held &option : held)
-        *option.option = option.value;
-    held.clear();
+    if (real_statement_markers != ABSENT)
+        debug_nonbind_markers_p = real_statement_markers;
+    real_statement_markers = ABSENT;
     arena_free(&arena);
     body = Body();
 }

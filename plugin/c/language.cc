@@ -5,6 +5,7 @@
 #include "plugin/gcc/audit.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/options.h"
+#include "plugin/gcc/twin.h"
 #include "plugin/gcc/walker.h"
 
 namespace
@@ -22,6 +23,10 @@ void on_start_function(void *declaration, void *)
         return;
     body = nullptr;
     if (!wants_function(function))
+        return;
+    /* The markers would hide too many of the parser's warnings. */
+    start_twin(TWIN_PARSES);
+    if (is_twin())
         return;
     written_at = DECL_SOURCE_LOCATION(function);
     choose_counter_mode();
@@ -85,4 +90,9 @@ bool is_hand_written(tree function)
 std::string readable_name(tree function)
 {
     return IDENTIFIER_POINTER(DECL_NAME(function));
+}
+
+bool can_compile_again()
+{
+    return true;
 }

@@ -2,6 +2,9 @@
  * it, so the markers go straight into its tree. */
 #include "plugin/cxx/walker.h"
 
+#include <opts.h>
+#include <toplev.h>
+
 #include "plugin/cxx/initializers.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
@@ -117,4 +120,14 @@ void adopt_function(tree function)
 {
     retrofit_lang_decl(function);
     SET_DECL_LANGUAGE(function, lang_c);
+}
+
+/* It would write a module's interface anew, or talk to a mapper that is a server. */
+bool can_compile_again()
+{
+    const char *mapper = getenv("CXX_MODULE_MAPPER");
+    for (unsigned i = 0; i < save_decoded_options_count; i++)
+        if (save_decoded_options[i].opt_index == OPT_fmodule_mapper_)
+            mapper = save_decoded_options[i].arg;
+    return !flag_modules || (!module_has_cmi_p() && !(mapper && strpbrk(mapper, "<|=:")));
 }

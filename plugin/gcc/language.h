@@ -22,9 +22,12 @@ bool is_hand_written(tree function);
 /* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
 std::string readable_name(tree function);
 
+/* Whether a second compilation of the unit would do no harm. Asked when the first one is over. */
+bool can_compile_again();
+
 /* plugin.cc */
 
-/* False if GCC is making no code. */
+/* False if GCC is making no code, and in the twin (twin.h). */
 bool is_active();
 
 /* Whether the function is written outside system headers, in a file that is to get probes. */

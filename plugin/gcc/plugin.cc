@@ -25,6 +25,7 @@
 #include "plugin/gcc/probes.h"
 #include "plugin/gcc/stamps.h"
 #include "plugin/gcc/system_headers.h"
+#include "plugin/gcc/twin.h"
 
 /* Of GCC's profile.h: null unless a profile has been read. */
 extern struct gcov_summary *profile_info;
@@ -62,6 +63,8 @@ void on_pragmas(void *, void *)
 
 void on_start_unit(void *, void *)
 {
+    if (is_active() && c_dialect_cxx())
+        start_twin(TWIN_WAITS);
     if (!is_active())
         return;
     collect_earlier();
@@ -102,7 +105,7 @@ std::string build_name(const plugin_gcc_version &version)
 /* A precompiled header is made as without the plugin, for those who compile without it. */
 bool is_active()
 {
-    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple;
+    return !flag_preprocess_only && !flag_syntax_only && !pch_file && !flag_gimple && !is_twin();
 }
 
 bool wants_function(tree function)
@@ -146,6 +149,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, on_all_lowered, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_UNIT, on_finish_unit, nullptr);
+    register_twin(plugin_name);
     register_language(plugin_name);
     register_audit(plugin_name);
     register_probe_pass(plugin_name);

@@ -10,6 +10,7 @@
 #include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/stand_ins.h"
 #include "plugin/gcc/trace.h"
+#include "plugin/gcc/twin.h"
 
 namespace
 {
@@ -258,6 +259,8 @@ struct ProbePass : gimple_opt_pass {
         UnitFunction *function = &unit.functions.at[index];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);
+        if (compiled->calls_setjmp && warn_clobbered)
+            suspect_warning();
         Filler filler(*function, wants_stand_ins(compiled));
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, &filler, function->exit_slot);

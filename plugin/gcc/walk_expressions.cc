@@ -177,8 +177,7 @@ void Walker::call(tree *where, bool used)
     if (is_marker(node)) {
         *where = *marked_expression(node);
     } else if (!CALL_EXPR_FN(node) && CALL_EXPR_IFN(node) == IFN_FALLTHROUGH) {
-        /* No case label follows it any more. */
-        *where = build_empty_stmt(EXPR_LOCATION(node));
+        fallthrough(where);
     } else if (evaluates_arguments(node)) {
         node = unshare_top(where);
         finish_call(where, node, used, call_operands(node));

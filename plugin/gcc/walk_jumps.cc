@@ -6,6 +6,7 @@
 
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/twin.h"
 #include "plugin/gcc/system_headers.h"
 
 /* The case labels are moved to the start of the body, so that falling through into one is not
@@ -21,6 +22,11 @@ struct Walker::Switch {
     };
     std::vector<Case> cases;
     bool is_own;
+
+    /* With the labels moved, GCC has no more warnings about them. These tell where it might. */
+    int statements = 0;         /* of the function, up to the last label or `fallthrough` */
+    int fallthrough_arm = ABSENT; /* in which that attribute stands, if a label is yet to follow */
+    int arm = ABSENT;           /* of the last label */
 };
 
 namespace
@@ -185,14 +191,40 @@ void Walker::asm_statement(tree *where)
     slot_after(where, here, false);
 }
 
+/* No case label will follow it. */
+void Walker::fallthrough(tree *where)
+{
+    if (!current_switch || current_switch->fallthrough_arm != ABSENT)
+        suspect_warning();
+    if (current_switch) {
+        current_switch->statements = flow.statements.count;
+        current_switch->fallthrough_arm = current_arm;
+    }
+    *where = build_empty_stmt(EXPR_LOCATION(*where));
+}
+
+void Walker::check_way_to_label(tree label)
+{
+    Switch *own = current_switch;
+    bool has_code = flow.statements.count > own->statements;
+    bool is_stray = own->fallthrough_arm != ABSENT && (has_code || own->fallthrough_arm != own->arm);
+    bool is_unreachable = has_code && own->cases.empty();
+    bool falls = has_code && reachable[size_t(here)] && !FALLTHROUGH_LABEL_P(label);
+    if (is_stray || is_unreachable || (falls && warn_implicit_fallthrough))
+        suspect_warning();
+    own->statements = flow.statements.count;
+    own->fallthrough_arm = ABSENT;
+}
+
 void Walker::case_label(tree *where)
 {
     tree node = *where;
+    check_way_to_label(CASE_LABEL(node));
     tree name = new_label(function, EXPR_LOCATION(node));
     declare_jump_target(name);
     enter(follow(here, LINK_SURE, true));
     reachable[size_t(here)] = true;
-    current_arm = here;
+    current_switch->arm = current_arm = here;
     current_switch->cases.push_back({node, name, here});
     if (current_switch->is_own) {
         visible++;
@@ -275,7 +307,7 @@ void Walker::switch_statement(tree *where)
     }
     int operand = here;
 
-    Switch cases = {{}, own != nullptr};
+    Switch cases = {{}, own != nullptr, flow.statements.count};
     Switch *outer_switch = current_switch;
     int outer_break = break_target;
     int after = break_target = new_span(true);
@@ -285,6 +317,8 @@ void Walker::switch_statement(tree *where)
     end_path();
     statement(&SWITCH_STMT_BODY(node));
     link(here, after, LINK_SURE);
+    if (cases.fallthrough_arm != ABSENT || cases.cases.empty())
+        suspect_warning();
 
     enter(operand);
     int first_outcome = flow.outcomes.count;

@@ -206,6 +206,8 @@ class Walker
     void leave();
     void asm_statement(tree *where);
     void switch_statement(tree *where);
+    void fallthrough(tree *where);
+    void check_way_to_label(tree label);
     void case_label(tree *where);
     void dispatch(tree node, Switch *cases, const SyntaxStatement *own, Fork *fork);
     void add_case_outcome(tree label, int span, const SyntaxStatement *own);

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+
+# diagnose NAME SOURCE [FLAG...]: leaves all that the compiler says, and its status, in NAME.said.
+diagnose() {
+    local compiler=$CC status=0
+    [[ $2 == *.c ]] || compiler=$CXX
+    timeout 300 "$compiler" -c "${@:3}" "$2" -o "$1.o" >"$1.said" 2>&1 || status=$?
+    echo "status $status" >>"$1.said"
+}
+
+# agrees SOURCE [FLAG...]: whether the compiler says the same with and without the plugin.
+agrees() {
+    diagnose plain "$@"
+    diagnose probed "$@" -fplugin="$BUILD/lib/blkflow.so"
+    cmp -s plain.said probed.said
+}
+
+# same_diagnostics SOURCE [FLAG...]
+same_diagnostics() {
+    agrees "$@" || same "$(<plain.said)" "$(<probed.said)" "what GCC says of $*"
+}
