@@ -98,3 +98,21 @@ void settle_ops(Flow *flow)
         span->ops.count = 0;
     }
 }
+
+bool *find_ways_out(const Flow *flow)
+{
+    bool *has_code = arena_alloc(flow->arena, (size_t)flow->spans.count);
+    EACH (statement, flow->statements)
+        has_code[statement->span] = true;
+    EACH (event, flow->events)
+        has_code[event->span] |= event->kind == EVENT_READ;
+    bool *leaves = arena_alloc(flow->arena, (size_t)flow->spans.count);
+    for (int i = flow->order.count - 1; i > 0; i--) {
+        int span = flow->order.at[i];
+        const LinkList *out = &flow->spans.at[span].out;
+        leaves[span] = span == flow->exit_span ||
+                       (!has_code[span] && flow->spans.at[span].outcome == ABSENT &&
+                        out->count == 1 && out->at[0].kind == LINK_SURE && leaves[out->at[0].span]);
+    }
+    return leaves;
+}

@@ -80,6 +80,7 @@ typedef struct {
     bool slotted;
     bool loop_target; /* a label or the head of a loop */
     bool may_longjmp; /* it ends with a call that might */
+    bool after_risk;  /* it follows a statement that may fault */
     int loop;         /* the innermost one that it lies in */
     int glue;         /* for code that is not the user's: the span whose node it shares */
     int twin;         /* an earlier span that runs just as often */
@@ -345,6 +346,8 @@ void find_live_spans(Flow *flow);
 bool lies_in_loop(const Flow *flow, int span, int loop);
 /* Moves the probes of spans that have no slot. */
 void settle_ops(Flow *flow);
+/* By span: whether nothing but the function's exit follows from its start on. */
+bool *find_ways_out(const Flow *flow);
 
 /* nodes.c */
 void find_nodes(Flow *flow);

@@ -52,6 +52,16 @@ static void add_trace_probes(Flow *flow)
     add_op(flow, flow->exit_span, (Op){OP_TRACE, ABSENT, flow->nodes.count});
 }
 
+static unsigned char *find_slot_traits(const Flow *flow, Arena *arena)
+{
+    unsigned char *traits = arena_alloc(arena, (size_t)flow->spans.count);
+    const bool *leaves = flow->spans.count > 0 ? find_ways_out(flow) : NULL;
+    for (int i = 0; i < flow->spans.count; i++)
+        traits[i] =
+            (flow->spans.at[i].after_risk ? SLOT_AFTER_RISK : 0) | (leaves[i] ? SLOT_WAY_OUT : 0);
+    return traits;
+}
+
 int unit_add_function(Unit *unit, Flow *flow)
 {
     if (flow->spans.count > 0) {
@@ -66,6 +76,7 @@ int unit_add_function(Unit *unit, Flow *flow)
 
     UnitFunction function = {
         .slots = arena_alloc(&unit->arena, (size_t)flow->spans.count * sizeof(OpList)),
+        .slot_traits = find_slot_traits(flow, &unit->arena),
         .slot_count = flow->spans.count,
         .exit_slot = flow->exit_span,
         .state_count = flow->state_count,

@@ -9,8 +9,14 @@
 
 typedef LIST(Op) OpList;
 
+typedef enum {
+    SLOT_AFTER_RISK = 1, /* it follows a statement that may fault */
+    SLOT_WAY_OUT = 2,    /* nothing but the function's exit follows */
+} SlotTrait;
+
 typedef struct {
     OpList *slots; /* by span */
+    unsigned char *slot_traits;
     int slot_count;
     /* Its probes go ahead of each return, and those of slot 0 on the entry edge. ABSENT if the code
      * has slots for both. */

@@ -30,6 +30,11 @@ bool uses_asm()
 #endif
 }
 
+bool uses_barriers()
+{
+    return !profile_arc_flag;
+}
+
 void Emitter::add(gimple *statement)
 {
     gimple_set_no_warning(statement, true);
@@ -45,6 +50,13 @@ void Emitter::add_volatile(gasm *statement)
     const char *file = LOCATION_FILE(location);
     if (file && strpbrk(file, "\"\\\n"))
         gimple_set_location(statement, BUILTINS_LOCATION);
+}
+
+void Emitter::add_barrier(tree value)
+{
+    vec<tree, va_gc> *inputs = nullptr;
+    vec_safe_push(inputs, asm_operand("X", value ? value : integer_zero_node));
+    add_volatile(gimple_build_asm_vec("", inputs, nullptr, nullptr, nullptr));
 }
 
 static tree new_value(tree type)
@@ -129,6 +141,8 @@ void Emitter::increment(tree memory)
 
 void Emitter::add_hit(const CodeHit &hit)
 {
+    if (!uses_asm() && uses_barriers() && optimize)
+        add_barrier(NULL_TREE);
     tree memory = element(hit.is_flag ? flag_array() : counter_array(), hit.index, hit.state);
     if (hit.is_flag || unit.counter_mode == COUNTERS_HIT)
         store_one(memory, hit.is_flag ? "b" : "q");

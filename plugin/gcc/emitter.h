@@ -22,6 +22,8 @@ class Emitter
 
     void add(gimple *statement);
     void add_volatile(gasm *statement);
+    /* An empty asm, which needs `value` to have been computed unless that is null. */
+    void add_barrier(tree value);
     void add_hit(const CodeHit &hit);
     tree compute(tree type, tree_code code, tree first, tree second = NULL_TREE);
     /* `state` may be null. */
@@ -36,6 +38,9 @@ class Emitter
 
 /* Whether probes are written in assembly. */
 bool uses_asm();
+
+/* Whether each is or follows a volatile asm, across which GCC's back end moves nothing. */
+bool uses_barriers();
 
 tree asm_operand(const char *constraint, tree value);
 

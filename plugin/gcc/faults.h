@@ -4,15 +4,24 @@
 
 #include "plugin/gcc/gimple.h"
 
+enum Stop {
+    STOP_NEVER,
+    STOP_RARELY, /* floating point, or memory close to some that has just been reached */
+    STOP_FAULT,
+    STOP_CALL, /* it may not return, or leaves the function */
+};
+
+/* Whether it is arithmetic that may trap. */
+bool may_trap(const gassign *statement);
+
 class FaultFinder
 {
   public:
     /* `order` has the blocks of the current function, each ahead of those that it dominates. */
     explicit FaultFinder(const std::vector<basic_block> &order);
 
-    /* Whether it may fault, not return, or leave the function. To be asked of every statement but
-     * the stand-ins, in that order. */
-    bool may_stop(gimple *statement);
+    /* To be asked of every statement but the stand-ins, in that order. */
+    Stop classify(gimple *statement);
 
   private:
     struct Touch {
@@ -26,7 +35,8 @@ class FaultFinder
     int inner_eras = 0;
     std::map<std::pair<unsigned, int>, std::vector<Touch>> touches; /* by pointer and era */
 
-    bool may_fault(tree memory, bool writes);
+    Stop classify_access(tree memory, bool writes);
+    Stop classify_assignment(gassign *statement);
 };
 
 #endif

@@ -6,6 +6,12 @@
  *
  *            if (a) {        if (b) { hit 1+2+3; f(); } else hit 1+2+4; } else hit 1+5;
  *
+ * A hit that follows a statement which may fault waits longer, for the next call or the end of its
+ * block, and so do all after it. That saves a counter for each access to memory, and GCC may have
+ * moved that statement's store down to a later one. After a fault, these hits are lost.
+ *
+ *     hit 1; p->a = 0; hit 2; p->b = 0; hit 3; f();       hit 1; p->a = p->b = 0; hit 2+3; f();
+ *
  * This happens when the function has been optimized. Under -flto that is done without the plugin,
  * so then it happens after the early inlining.
  */
@@ -34,6 +40,42 @@ typedef std::vector<CodeHit> Hits;
 struct Run {
     Hits hits;
     gimple *end = nullptr;
+    bool may_fault = false;    /* a statement in it may, though rarely */
+    bool is_liftable = true;   /* none of its hits must follow such a statement */
+    std::vector<tree> results; /* that must have been computed when its hits are made */
+};
+
+/* GCC expands an operation whose result has one use in the same block only at that use. This
+ * follows the results that would take a trap with them. */
+class LateResults
+{
+  public:
+    void pass(gimple *statement)
+    {
+        auto *assignment = dyn_cast<gassign *>(statement);
+        bool traps = assignment && may_trap(assignment);
+        tree operand;
+        ssa_op_iter at;
+        FOR_EACH_SSA_TREE_OPERAND(operand, statement, at, SSA_OP_USE)
+        traps |= versions.erase(SSA_NAME_VERSION(operand)) > 0;
+        tree result = traps && assignment ? gimple_assign_lhs(assignment) : NULL_TREE;
+        use_operand_p use;
+        gimple *user;
+        if (result && TREE_CODE(result) == SSA_NAME && single_imm_use(result, &use, &user) &&
+            gimple_bb(user) == gimple_bb(statement) && gimple_code(user) != GIMPLE_PHI)
+            versions.insert(SSA_NAME_VERSION(result));
+    }
+
+    std::vector<tree> all() const
+    {
+        std::vector<tree> names;
+        for (unsigned version : versions)
+            names.push_back(ssa_name(version));
+        return names;
+    }
+
+  private:
+    std::set<unsigned> versions;
 };
 
 /* Across an abnormal edge a name must not live longer than it did. */
@@ -73,7 +115,7 @@ class Merger
     void lift_from_join(basic_block block);
     std::vector<tree> sources_of(const Hits &hits);
     bool passes_on(basic_block block, const Hits &hits);
-    gimple_seq statements_for(const Hits &hits);
+    gimple_seq statements_for(const Run &run);
     void write_block(basic_block block);
 };
 
@@ -81,20 +123,41 @@ void Merger::read_block(basic_block block, FaultFinder *finder)
 {
     std::vector<Run> &own = runs_of(block);
     own.emplace_back();
+    Hits waiting;
+    LateResults results;
+    auto end_run = [&](gimple *end, bool takes_all) {
+        Run &run = own.back();
+        if (takes_all && !waiting.empty()) {
+            run.hits.insert(run.hits.end(), waiting.begin(), waiting.end());
+            run.is_liftable &= !run.may_fault;
+            waiting.clear();
+        }
+        run.end = end;
+        run.results = results.all();
+        if (end)
+            own.emplace_back();
+    };
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         gimple *statement = gsi_stmt(at);
-        Hits &hits = own.back().hits;
-        size_t known = hits.size();
         if (is_stand_in(statement)) {
+            bool waits = !waiting.empty() || (traits_of(statement) & SLOT_AFTER_RISK);
+            Hits &hits = waits ? waiting : own.back().hits;
+            size_t known = hits.size();
             append_hits(statement, &hits);
             stand_ins.push_back(statement);
+            own.back().is_liftable &= waits || !own.back().may_fault;
+            if (std::any_of(hits.begin() + long(known), hits.end(), is_pinned))
+                end_run(statement, true);
+            continue;
         }
-        if (is_stand_in(statement) ? std::any_of(hits.begin() + long(known), hits.end(), is_pinned)
-                                   : finder->may_stop(statement)) {
-            own.back().end = statement;
-            own.emplace_back();
-        }
+        Stop stop = finder->classify(statement);
+        own.back().may_fault |= stop == STOP_RARELY;
+        if (stop >= STOP_FAULT)
+            end_run(statement, stop == STOP_CALL);
+        if (!is_gimple_debug(statement) && !is_ctrl_stmt(statement))
+            results.pass(statement);
     }
+    end_run(nullptr, true);
 }
 
 bool Merger::ends_with_hits(basic_block block)
@@ -128,6 +191,8 @@ bool Merger::leads_to_hits(basic_block block)
 void Merger::lift_from_join(basic_block block)
 {
     Hits &first = runs_of(block).front().hits;
+    if (!runs_of(block).front().is_liftable)
+        return;
     unsigned busy = 0;
     for (edge in : block->preds) {
         if (in->src->index == ENTRY_BLOCK || in->src == block || !single_succ_p(in->src) ||
@@ -172,8 +237,9 @@ bool Merger::passes_on(basic_block block, const Hits &hits)
            sources_of(hits).size() <= most_states_across;
 }
 
-gimple_seq Merger::statements_for(const Hits &hits)
+gimple_seq Merger::statements_for(const Run &run)
 {
+    const Hits &hits = run.hits;
     Arena arena = {};
     std::vector<tree> sources = sources_of(hits);
     std::vector<Bounds> bounds(sources.size());
@@ -190,6 +256,8 @@ gimple_seq Merger::statements_for(const Hits &hits)
         PUSH(&arena, numbered, own);
     }
     Emitter emitter(UNKNOWN_LOCATION);
+    for (tree result : run.results)
+        emitter.add_barrier(result);
     HitList shared = share_hits(&unit, numbered, bounds.data(), int(bounds.size()), &arena);
     EACH (hit, shared)
         emitter.add_hit({hit->is_flag, hit->index,
@@ -212,9 +280,9 @@ void Merger::write_block(basic_block block)
         }
         gimple_stmt_iterator at = run.end ? gsi_for_stmt(run.end) : gsi_last_bb(block);
         if (run.end || (!gsi_end_p(at) && stmt_ends_bb_p(gsi_stmt(at))))
-            gsi_insert_seq_before(&at, statements_for(run.hits), GSI_SAME_STMT);
+            gsi_insert_seq_before(&at, statements_for(run), GSI_SAME_STMT);
         else
-            gsi_insert_seq_after(&at, statements_for(run.hits), GSI_NEW_STMT);
+            gsi_insert_seq_after(&at, statements_for(run), GSI_NEW_STMT);
     }
 }
 
@@ -250,19 +318,36 @@ void Merger::run()
         gimple_stmt_iterator at = gsi_for_stmt(stand_in);
         gsi_remove(&at, true);
     }
-    mark_virtual_operands_for_renaming(cfun);
-    update_ssa(TODO_update_ssa_only_virtuals);
+}
+
+/* For a debugger, each hit stays where it is. */
+void expand_in_place(gimple_stmt_iterator *at)
+{
+    Hits hits;
+    append_hits(gsi_stmt(*at), &hits);
+    Emitter emitter(gimple_location(gsi_stmt(*at)));
+    for (const CodeHit &hit : hits)
+        emitter.add_hit(hit);
+    gsi_replace_with_seq(at, emitter.statements, false);
 }
 
 void merge_hits()
 {
     basic_block block;
+    bool has_any = false;
     FOR_EACH_BB_FN(block, cfun)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
         if (is_stand_in(gsi_stmt(at))) {
-            Merger().run();
-            return;
+            has_any = true;
+            if (!is_optimized(cfun))
+                expand_in_place(&at);
         }
+    if (!has_any)
+        return;
+    if (is_optimized(cfun))
+        Merger().run();
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
 }
 
 const pass_data late_data = {

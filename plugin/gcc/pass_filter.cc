@@ -1,5 +1,6 @@
 #include "plugin/gcc/pass_filter.h"
 
+#include "plugin/gcc/emitter.h"
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/stand_ins.h"
 
@@ -40,9 +41,16 @@ bool would_be_wrong()
     return BUILDING_GCC_MAJOR == 12 && has_stand_ins() && is_pass("dse") && may_have_nested_loops();
 }
 
+/* It would join a load to the instruction that uses it, after a later statement's probe. */
+bool would_move_faults()
+{
+    return unit.functions.count > 0 && !uses_barriers() && current_pass->type == RTL_PASS &&
+           current_pass->name && strstr(current_pass->name, "combine");
+}
+
 void filter_pass(void *runs, void *)
 {
-    if (cfun && (would_be_slow() || would_be_wrong()))
+    if (cfun && (would_be_slow() || would_be_wrong() || would_move_faults()))
         *static_cast<bool *>(runs) = false;
 }
 

@@ -23,6 +23,7 @@
 #include "plugin/gcc/pch.h"
 #include "plugin/gcc/preprocessor.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/risks.h"
 #include "plugin/gcc/stamps.h"
 #include "plugin/gcc/system_headers.h"
 #include "plugin/gcc/twin.h"
@@ -80,6 +81,8 @@ void on_all_lowered(void *, void *)
     if (!is_active() || seen_error())
         return;
     mark_external_functions();
+    if (unit.functions.count > 0)
+        keep_faults_in_place();
     bool has_data = describe_data();
     if (has_data || unit.functions.count > 0)
         start_note();

@@ -47,7 +47,7 @@ class Filler
             EACH (op, ops)
                 emit(*op);
         if (!deferred.empty())
-            out.add(build_stand_in(deferred));
+            out.add(build_stand_in(deferred, function.slot_traits[slot]));
         deferred.clear();
         return out.statements;
     }
@@ -236,6 +236,14 @@ const gimple *first_slot(function *compiled)
     return nullptr;
 }
 
+/* GCC takes a real probe for a store to any variable, and its registers matter to a longjmp. */
+bool hides_warnings(function *compiled, const UnitFunction &function)
+{
+    bool has_real_probes = !wants_stand_ins(compiled) || wants_batches(function) || unit.traces;
+    return (has_real_probes && (warn_uninitialized || warn_maybe_uninitialized)) ||
+           (compiled->calls_setjmp && warn_clobbered);
+}
+
 const pass_data probe_pass_data = {
     GIMPLE_PASS, "blkflow", OPTGROUP_NONE, TV_NONE, PROP_cfg, 0, 0, 0, 0,
 };
@@ -259,7 +267,7 @@ struct ProbePass : gimple_opt_pass {
         UnitFunction *function = &unit.functions.at[index];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);
-        if (compiled->calls_setjmp && warn_clobbered)
+        if (hides_warnings(compiled, *function))
             suspect_warning();
         Filler filler(*function, wants_stand_ins(compiled));
         FOR_EACH_BB_FN(block, compiled)

@@ -1,4 +1,5 @@
-/* The arguments are an anchor, the first and the number of its hits in `all_hits`, and the states.
+/* The arguments are an anchor, the first and the number of its hits in `all_hits`, the traits of
+ * its slot, and the states.
  *
  * The anchor is a volatile object that exists nowhere. Without it GCC would find a function that
  * has only stand-ins free of side effects, and drop calls of it.
@@ -14,6 +15,7 @@ enum Argument {
     ANCHOR,
     FIRST_HIT,
     HIT_COUNT,
+    TRAITS,
     STATES
 };
 
@@ -83,20 +85,32 @@ void register_stand_ins(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
 }
 
-/* gcov, in the same program, would end a block at each; a sanitizer would check the anchor. */
-bool wants_stand_ins(function *compiled)
+/* gcov, in the same program, would end a block at each. */
+bool allows_stand_ins()
 {
-    return opt_for_fn(compiled->decl, optimize) && !opt_for_fn(compiled->decl, optimize_debug) &&
-           !profile_arc_flag && !flag_branch_probabilities &&
-           !(flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD));
+    return !profile_arc_flag && !flag_branch_probabilities && !(flag_sanitize & SANITIZE_THREAD);
 }
 
-gimple *build_stand_in(const std::vector<CodeHit> &hits)
+bool is_optimized(function *compiled)
+{
+    return opt_for_fn(compiled->decl, optimize) && !opt_for_fn(compiled->decl, optimize_debug);
+}
+
+/* In a function that is not optimized, it keeps its anchor, which ASan would check. */
+bool wants_stand_ins(function *compiled)
+{
+    bool loses_anchor = is_optimized(compiled) && !DECL_DISREGARD_INLINE_LIMITS(compiled->decl);
+    return allows_stand_ins() &&
+           (loses_anchor || !(flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS)));
+}
+
+gimple *build_stand_in(const std::vector<CodeHit> &hits, unsigned traits)
 {
     auto_vec<tree> arguments;
     arguments.safe_push(anchor());
     arguments.safe_push(size_int(all_hits.size()));
     arguments.safe_push(size_int(hits.size()));
+    arguments.safe_push(size_int(traits));
     for (const CodeHit &hit : hits) {
         all_hits.push_back(
             {hit.is_flag, hit.index, hit.state ? int(arguments.length()) : ABSENT, nullptr});
@@ -104,6 +118,11 @@ gimple *build_stand_in(const std::vector<CodeHit> &hits)
             arguments.safe_push(hit.state);
     }
     return gimple_build_call_internal_vec(carrier, arguments);
+}
+
+unsigned traits_of(const gimple *stand_in)
+{
+    return unsigned(tree_to_uhwi(argument(stand_in, TRAITS)));
 }
 
 bool has_stand_ins()

@@ -1,4 +1,4 @@
-/* While a function is optimized, a call of an internal function stands in for the hits of each
+/* While GCC optimizes a function and looks for warnings in it, a call of an internal function stands in for the hits of each
  * slot. It costs the inliner nothing and touches none of the program's memory, but it is neither
  * dropped nor moved. */
 #ifndef BLKFLOW_STAND_INS_H
@@ -8,9 +8,16 @@
 
 void register_stand_ins(const char *plugin_name);
 
+/* Neither -O0 nor -Og. */
+bool is_optimized(function *compiled);
+
+/* Whether the unit's options let a function have them. */
+bool allows_stand_ins();
 bool wants_stand_ins(function *compiled);
 
-gimple *build_stand_in(const std::vector<CodeHit> &hits);
+/* `traits` are the SlotTrait bits of its slot. */
+gimple *build_stand_in(const std::vector<CodeHit> &hits, unsigned traits);
+unsigned traits_of(const gimple *stand_in);
 
 bool has_stand_ins();
 

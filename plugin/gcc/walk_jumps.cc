@@ -24,7 +24,7 @@ struct Walker::Switch {
     bool is_own;
 
     /* With the labels moved, GCC has no more warnings about them. These tell where it might. */
-    int statements = 0;         /* of the function, up to the last label or `fallthrough` */
+    int statements = 0;         /* seen up to the last label or `fallthrough` */
     int fallthrough_arm = ABSENT; /* in which that attribute stands, if a label is yet to follow */
     int arm = ABSENT;           /* of the last label */
 };
@@ -163,8 +163,9 @@ void Walker::return_statement(tree node)
 
 void Walker::leave()
 {
-    link(here, flow.exit_span,
-         cleanups > 0 || counts_each_statement || unsettled ? LINK_UNSURE : LINK_SURE);
+    bool is_unsure = cleanups > 0 || counts_each_statement || unsettled || return_may_fault;
+    link(here, flow.exit_span, is_unsure ? LINK_UNSURE : LINK_SURE);
+    flow.spans.at[flow.exit_span].after_risk |= return_may_fault;
     unsettled = false;
     end_path();
 }
@@ -191,13 +192,19 @@ void Walker::asm_statement(tree *where)
     slot_after(where, here, false);
 }
 
+/* Some are counted twice. */
+int Walker::statements_seen() const
+{
+    return flow.statements.count + simple_statements;
+}
+
 /* No case label will follow it. */
 void Walker::fallthrough(tree *where)
 {
     if (!current_switch || current_switch->fallthrough_arm != ABSENT)
         suspect_warning();
     if (current_switch) {
-        current_switch->statements = flow.statements.count;
+        current_switch->statements = statements_seen();
         current_switch->fallthrough_arm = current_arm;
     }
     *where = build_empty_stmt(EXPR_LOCATION(*where));
@@ -206,13 +213,13 @@ void Walker::fallthrough(tree *where)
 void Walker::check_way_to_label(tree label)
 {
     Switch *own = current_switch;
-    bool has_code = flow.statements.count > own->statements;
+    bool has_code = statements_seen() > own->statements;
     bool is_stray = own->fallthrough_arm != ABSENT && (has_code || own->fallthrough_arm != own->arm);
     bool is_unreachable = has_code && own->cases.empty();
     bool falls = has_code && reachable[size_t(here)] && !FALLTHROUGH_LABEL_P(label);
     if (is_stray || is_unreachable || (falls && warn_implicit_fallthrough))
         suspect_warning();
-    own->statements = flow.statements.count;
+    own->statements = statements_seen();
     own->fallthrough_arm = ABSENT;
 }
 
@@ -307,7 +314,7 @@ void Walker::switch_statement(tree *where)
     }
     int operand = here;
 
-    Switch cases = {{}, own != nullptr, flow.statements.count};
+    Switch cases = {{}, own != nullptr, statements_seen()};
     Switch *outer_switch = current_switch;
     int outer_break = break_target;
     int after = break_target = new_span(true);

@@ -3,6 +3,7 @@
 
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/places.h"
+#include "plugin/gcc/risks.h"
 
 namespace
 {
@@ -407,9 +408,12 @@ void Walker::statement(tree *where)
     case CONTINUE_STMT:
         jump(continue_target);
         break;
-    case RETURN_EXPR:
+    case RETURN_EXPR: {
+        bool outer_may_fault = std::exchange(return_may_fault, may_fault(node));
         return_statement(node);
+        return_may_fault = outer_may_fault;
         break;
+    }
     case TRY_FINALLY_EXPR:
         try_finally(where);
         break;
@@ -453,6 +457,9 @@ void Walker::simple_statement(tree *where)
         directive(where);
         return;
     }
+    bool is_empty = IS_EMPTY_STMT(node) || TREE_CODE(node) == PREDICT_EXPR;
+    simple_statements += !is_empty;
+    bool is_risky = !counts_each_statement && may_fault(node);
     if (TREE_CODE(node) == DECL_EXPR)
         declaration(DECL_EXPR_DECL(node));
     else if (TREE_CODE(node) == ASM_EXPR)
@@ -463,11 +470,14 @@ void Walker::simple_statement(tree *where)
         value(where, false);
 
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
-    bool may_fault = ran_code && !IS_EMPTY_STMT(node) && TREE_CODE(node) != PREDICT_EXPR &&
-                     (syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where));
-    if (unsettled || (counts_each_statement && may_fault)) {
+    bool is_counted = ran_code && !is_empty &&
+                      (counts_each_statement
+                           ? syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where)
+                           : is_risky);
+    if (unsettled || is_counted) {
         unsettled = false;
         enter(follow(here, LINK_UNSURE, true));
+        flow.spans.at[here].after_risk = is_risky;
         slot_after(where, here, false);
     }
 }

@@ -94,7 +94,7 @@ tree sequence(tree first, tree second)
                   second);
 }
 
-/* Without optimization a fault is where its statement is, and a count behind each shows that. */
+/* Without optimization a debugger may end the program at any statement, so each has a count. */
 Walker::Walker(tree function, Body *body, StatementIndex *index, Walker *outer)
     : function(function), body(body), syntax(&body->syntax), index(index), outer(outer),
       counts_each_statement(!opt_for_fn(function, optimize) || opt_for_fn(function, optimize_debug))

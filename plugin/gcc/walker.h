@@ -102,6 +102,7 @@ class Walker
     Switch *current_switch = nullptr;
     int cleanups = 0; /* around this code */
     bool counts_each_statement;
+    bool return_may_fault = false; /* the one being walked */
 
     int region = ABSENT;
     int segment = ABSENT;      /* the block that the next statement would join */
@@ -117,6 +118,7 @@ class Walker
     int visible = 0; /* branches, jumps and labels of the user's so far */
     int unsure = 0;  /* links so far that make counts differ */
     int lowest_target = INT_MAX;
+    int simple_statements = 0; /* so far, the user's or not */
 
     std::set<tree> visited;
     std::set<int> begun;
@@ -206,6 +208,7 @@ class Walker
     void leave();
     void asm_statement(tree *where);
     void switch_statement(tree *where);
+    int statements_seen() const;
     void fallthrough(tree *where);
     void check_way_to_label(tree label);
     void case_label(tree *where);

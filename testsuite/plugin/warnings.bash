@@ -4,7 +4,8 @@
 diagnose() {
     local compiler=$CC status=0
     [[ $2 == *.c ]] || compiler=$CXX
-    timeout 300 "$compiler" -c "${@:3}" "$2" -o "$1.o" >"$1.said" 2>&1 || status=$?
+    timeout 300 "$compiler" -S "${@:3}" "$2" -o t.s >"$1.said" 2>&1 || status=$?
+    sed -i -E 's/<U[0-9a-f]{3,4}>/<U>/g' "$1.said" # a part of an address in the compiler
     echo "status $status" >>"$1.said"
 }
 
