@@ -2,17 +2,12 @@
 
 #include "plugin/gcc/note.h"
 
-namespace
-{
-
 tree as_volatile(tree memory)
 {
     memory = copy_node(memory);
     TREE_THIS_VOLATILE(memory) = TREE_SIDE_EFFECTS(memory) = 1;
     return memory;
 }
-
-} // namespace
 
 tree asm_operand(const char *constraint, tree value)
 {

@@ -42,6 +42,8 @@ bool uses_asm();
 /* Whether each is or follows a volatile asm, across which GCC's back end moves nothing. */
 bool uses_barriers();
 
+tree as_volatile(tree memory);
+
 tree asm_operand(const char *constraint, tree value);
 
 #endif

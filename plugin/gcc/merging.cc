@@ -21,6 +21,7 @@
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/stand_ins.h"
 #include "plugin/gcc/states.h"
+#include "plugin/gcc/tail_calls.h"
 
 #include <cfganal.h>
 #include <cgraph.h>
@@ -391,6 +392,7 @@ struct EarlyPass : simple_ipa_opt_pass {
         FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
         if (has_stand_ins() && !node->inlined_to) {
             push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+            keep_tail_calls();
             merge_hits();
             free_dominance_info(CDI_DOMINATORS);
             cgraph_edge::rebuild_edges();
@@ -406,6 +408,7 @@ struct EarlyPass : simple_ipa_opt_pass {
 void register_merging(const char *plugin_name)
 {
     register_stand_ins(plugin_name);
+    register_tail_calls(plugin_name);
     register_pass_info late = {new LatePass, "optimized", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &late);
     register_pass_info early = {new EarlyPass, "targetclone", 1, PASS_POS_INSERT_BEFORE};

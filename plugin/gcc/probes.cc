@@ -9,6 +9,7 @@
 #include "plugin/gcc/note.h"
 #include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/stand_ins.h"
+#include "plugin/gcc/tail_calls.h"
 #include "plugin/gcc/trace.h"
 #include "plugin/gcc/twin.h"
 
@@ -270,8 +271,12 @@ struct ProbePass : gimple_opt_pass {
         if (hides_warnings(compiled, *function))
             suspect_warning();
         Filler filler(*function, wants_stand_ins(compiled));
+        int exit_slot = function->exit_slot;
+        if (exit_slot != ABSENT && has_musttail())
+            lift_slots_over_musttail(gimple_build_call_from_tree(
+                build_slot(compiled->decl, std::exchange(exit_slot, ABSENT)), NULL_TREE));
         FOR_EACH_BB_FN(block, compiled)
-        fill_block(block, &filler, function->exit_slot);
+        fill_block(block, &filler, exit_slot);
         if (function->exit_slot != ABSENT)
             gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(compiled)),
                                              filler.probes_of(0, UNKNOWN_LOCATION));

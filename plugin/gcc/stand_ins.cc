@@ -137,6 +137,18 @@ bool is_stand_in(const gimple *statement)
     return gimple_call_internal_p(statement, carrier) && gimple_call_num_args(statement) >= STATES;
 }
 
+std::vector<tree *> states_of(gimple *stand_in)
+{
+    std::vector<tree *> states;
+    if (auto *late = dyn_cast<gasm *>(stand_in))
+        for (unsigned i = STATES - FIRST_HIT; i < gimple_asm_ninputs(late); i++)
+            states.push_back(&TREE_VALUE(gimple_asm_input_op(late, i)));
+    else
+        for (unsigned i = STATES; i < gimple_call_num_args(stand_in); i++)
+            states.push_back(gimple_call_arg_ptr(stand_in, i));
+    return states;
+}
+
 CodeHit with_state(CodeHit hit, tree state)
 {
     if (state && TREE_CODE(state) == INTEGER_CST)

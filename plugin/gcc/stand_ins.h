@@ -23,6 +23,9 @@ bool has_stand_ins();
 
 bool is_stand_in(const gimple *statement);
 
+/* Where it keeps its states. */
+std::vector<tree *> states_of(gimple *stand_in);
+
 /* A state that has become a constant is part of the index. */
 void append_hits(const gimple *stand_in, std::vector<CodeHit> *hits);
 

@@ -1,0 +1,194 @@
+# shellcheck shell=bash
+# What GCC makes a tail call stays one, with the figures of a build that has none.
+
+# shellcheck source=testsuite/plugin/expect.bash
+. "$HERE/expect.bash"
+
+depth=30000
+
+# figures_of STACK SOURCE FLAG...: the output and all the counts of a run with so many KiB of stack.
+figures_of() {
+    local compiler=$CC
+    [[ $2 == *.c ]] || compiler=$CXX
+    CC=$compiler instrument -fchecking "${@:2}" -o t
+    rm -f t.blkdb
+    (ulimit -s "$1" && record ./t "$depth")
+    blkflow-analyze --format json t.blkdb | jq '.functions[]'
+}
+
+# stays_flat SOURCE 'FLAGS'...: 256 KiB are less than a return address and a register for each call.
+stays_flat() {
+    local expected actual flags
+    expected=$(figures_of 16384 "$1" -O0 ${LEVEL:+"$LEVEL"})
+    for flags in "${@:2}"; do
+        read -ra flags <<<"$flags"
+        actual=$(figures_of 256 "$1" "${flags[@]}" ${LEVEL:+"$LEVEL"})
+        same "$expected" "$actual" "${flags[*]}"
+    done
+}
+
+test_host_deep_recursion_in_c() {
+    stays_flat "$HERE/tails.c" '-O2 -g' -O3 -Os '-O2 -flto' '-O2 -fplugin-arg-blkflow-trace' '-O2 -pthread -fPIC'
+}
+
+test_host_deep_recursion_in_cxx() {
+    cp "$HERE/tails.c" t.cc
+    stays_flat t.cc -O2
+}
+
+test_host_deep_recursion_with_paths() {
+    LEVEL=-fplugin-arg-blkflow-level=paths stays_flat "$HERE/tails.c" -O2
+}
+
+test_host_deep_recursion_through_virtual_calls_and_lambdas() {
+    cat >t.cc <<'END'
+struct Step {
+    Step *next = this;
+    virtual bool run(long n);
+    virtual void walk(long n);
+};
+__attribute__((noipa)) bool Step::run(long n) { return n == 0 || next->run(n - 1); }
+__attribute__((noipa)) void Step::walk(long n)
+{
+    auto go = [&] { return next->walk(n - 1); };
+    if (n)
+        go();
+}
+int main()
+{
+    Step step;
+    step.walk(30000);
+    return !step.run(30000);
+}
+END
+    stays_flat t.cc -O2
+}
+
+test_host_deep_recursion_in_threads() {
+    cat >t.c <<'END'
+#include <pthread.h>
+__attribute__((noipa)) static void down(long n)
+{
+    if (n) {
+        down(n - 1);
+        return;
+    }
+}
+static void *work(void *n) { down((long)n); return 0; }
+int main(void)
+{
+    pthread_t other;
+    pthread_create(&other, 0, work, (void *)2000000);
+    work((void *)2000000);
+    return pthread_join(other, 0);
+}
+END
+    instrument -O2 -pthread t.c -o t
+    (ulimit -s 8192 && record ./t)
+    same 4000002 "$(query '.functions[] | select(.name == "down").calls')"
+}
+
+test_host_a_call_that_only_the_exit_follows_is_a_jump() {
+    printf '%s\n' 'int g(int);' 'int f(int a) { return a ? g(1) : g(a + 2); }' \
+        'void h(int a) { if (a) g(a); }' >t.c
+    instrument -O2 -S t.c
+    same 0 "$(sed '/^_sub_I/,$d' t.s | grep -cE 'call\s+g' || true)"
+    grep -qE 'jmp\s+g' t.s
+}
+
+test_only_the_exit_is_credited_after_a_tail_call_that_does_not_return() {
+    LEVELS=-O2 expect <<'END'
+#include <stdlib.h>
+static void note(void) {}                                 //= count none; block entry 0, exit 0
+__attribute__((noipa)) static _Bool stop(long n) { if (n == 0) exit(0); return n < 0; }
+__attribute__((noipa)) static _Bool both(long n)
+{
+    return n >= 0 && stop(n);                             //= cond n >= 0 1/0, stop(n) 0/0
+}
+__attribute__((noipa)) static void last(long n)
+{
+    both(n);
+}                                                         //= block exit 1
+__attribute__((noipa)) static void down(long n)
+{
+    if (n) {
+        down(n - 1);                                      //= count 5000
+        return;                                           //= count 0
+    }
+    last(n);
+    note();                                               //= count 0
+}
+int main(void) { down(5000); return 1; }
+END
+}
+
+# Each longjmp leaves deep calls that never return.
+test_calls_that_a_longjmp_has_left_are_not_made_up_for() {
+    expect <<'END'
+#include <setjmp.h>
+static jmp_buf out;
+__attribute__((noipa)) static void down(long n, int jumps)
+{
+    if (n) {
+        down(n - 1, jumps); //= count 20003
+        return;             //= count 5003
+    }
+    if (jumps)
+        longjmp(out, 1);
+}
+int main(void)
+{
+    for (volatile int i = 0; i < 3; i++)
+        if (!setjmp(out))
+            down(5000, 1);
+    down(3, 0);
+    down(5000, 0);
+    return 0;
+}
+END
+}
+
+test_host_musttail() {
+    local suffix level compiler
+    (($("$CC" -dumpversion | cut -d. -f1) >= 15)) || return 0
+    for suffix in c cc; do
+        LEVELS='-O0 -Og -O1 -O2' SUFFIX=$suffix expect <<'END'
+struct Pair { long a, b; };
+static int tock(long n);
+static int tick(long n)
+{
+    if (n == 0)
+        return 0;                             //= count 1
+    [[gnu::musttail]] return tock(n - 1);     //= count 1000000
+}                                             //= block exit 1000001
+__attribute__((noinline)) static int tock(long n)
+{
+    for (int i = 0; i < 2; i++)
+        if (i)
+            __attribute__((musttail)) return tick(n); //= count 1000000
+    return 1;                                 //= count 0
+}                                             //= block exit 1000000
+static void down(long n)
+{
+    if (n) {
+        [[gnu::musttail]] return down(n - 1); //= count 1000000
+    }
+}                                             //= block exit 1000001
+static struct Pair pair(long n)
+{
+    if (n) {
+        [[gnu::musttail]] return pair(n - 1); //= count 1000000
+    }
+    return (struct Pair){0, 0};
+}                                             //= block exit 1000001
+int main(void) { down(1000000); return tick(1000000) + (int)pair(1000000).b; }
+END
+        compiler=$CC
+        [[ $suffix == c ]] || compiler=$CXX
+        for level in '-O0 -fplugin-arg-blkflow-trace' '-O2 -flto' '-O2 -fplugin-arg-blkflow-level=paths'; do
+            # shellcheck disable=SC2086 # several flags
+            CC=$compiler instrument $level -fchecking t.$suffix -o t
+            ./t
+        done
+    done
+}
