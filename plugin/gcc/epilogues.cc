@@ -190,7 +190,7 @@ std::vector<gimple *> early_stand_ins(const Passage &way, tree result)
     for (const auto &[stand_in, values] : way.stand_ins) {
         if (!(traits_of(stand_in) & SLOT_WAY_OUT))
             return {};
-        copies.push_back(gimple_copy(stand_in));
+        copies.push_back(copy_of(stand_in));
         std::vector<tree *> states = states_of(copies.back());
         for (size_t i = 0; i < states.size(); i++) {
             if (TREE_CODE(values[i]) != INTEGER_CST &&
@@ -212,14 +212,10 @@ tree name_in_copy(tree operand, const Names &names)
 
 void copy_statement(gimple *statement, basic_block into, Names *names)
 {
-    gimple *copy = gimple_copy(statement);
+    gimple *copy = copy_of(statement);
     tree result = gimple_get_lhs(statement);
     if (result && TREE_CODE(result) == SSA_NAME)
         gimple_set_lhs(copy, (*names)[result] = make_ssa_name(TREE_TYPE(result)));
-    if (gimple_has_mem_ops(copy)) {
-        gimple_set_vdef(copy, NULL_TREE);
-        gimple_set_vuse(copy, NULL_TREE);
-    }
     append(into, gimple_seq_alloc_with_stmt(copy));
     use_operand_p use;
     ssa_op_iter at;
@@ -286,6 +282,16 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
 void copy_epilogue(basic_block from, basic_block into, basic_block end)
 {
     copy_from(from, into, end, {});
+}
+
+gimple *copy_of(gimple *statement)
+{
+    gimple *copy = gimple_copy(statement);
+    if (gimple_has_mem_ops(copy)) {
+        gimple_set_vdef(copy, NULL_TREE);
+        gimple_set_vuse(copy, NULL_TREE);
+    }
+    return copy;
 }
 
 basic_block add_block_after(basic_block before, profile_count count)

@@ -100,7 +100,9 @@ Stop FaultFinder::classify_access(tree memory, bool writes)
                        ? TREE_OPERAND(base, 0)
                        : NULL_TREE;
     if (!pointer || TREE_CODE(pointer) != SSA_NAME)
-        return tree_could_trap_p(memory) || (writes && (!DECL_P(base) || TREE_READONLY(base))) ? STOP_FAULT : STOP_NEVER;
+        return tree_could_trap_p(memory) || (writes && (!DECL_P(base) || TREE_READONLY(base)))
+                   ? STOP_FAULT
+                   : STOP_NEVER;
     HOST_WIDE_INT offset = int_cst_value(TREE_OPERAND(base, 1));
     if (has_index || offset < 0 || offset > near || bits < 0 ||
         offset + (bits + size) / BITS_PER_UNIT > near)

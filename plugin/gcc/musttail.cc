@@ -78,7 +78,8 @@ void lift_slots_over_musttail(gimple *exit)
     if (musttail_in(block))
         for (basic_block next = block; next && ways.insert(next).second;)
             next = next_of(next);
-    FOR_EACH_BB_FN(block, cfun) {
+    FOR_EACH_BB_FN(block, cfun)
+    {
         gimple_stmt_iterator last = gsi_last_bb(block);
         if (gsi_end_p(last) || gimple_code(gsi_stmt(last)) != GIMPLE_RETURN)
             continue;

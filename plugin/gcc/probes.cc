@@ -17,6 +17,7 @@ namespace
 {
 
 tree slot_function;
+std::set<unsigned> holders; /* of structures, by DECL_UID */
 std::map<unsigned, int> function_of_uid;
 
 gimple *build_step(unsigned stop)
@@ -188,12 +189,35 @@ void fill_guests(function *compiled)
     }
 }
 
+/* `holder = f(); slot; x = holder;` becomes `x = f(); slot;`. GCC would copy the structure member
+ * by member, and then find no tail call. */
+void skip_holder(gimple_stmt_iterator at)
+{
+    gimple *call = gsi_stmt(at);
+    tree holder = is_gimple_call(call) ? gimple_call_lhs(call) : NULL_TREE;
+    if (!holder || !VAR_P(holder) || !holders.count(DECL_UID(holder)))
+        return;
+    do
+        gsi_next_nondebug(&at);
+    while (!gsi_end_p(at) && is_slot(gsi_stmt(at)));
+    gimple *copy = gsi_end_p(at) ? nullptr : gsi_stmt(at);
+    if (!copy || !gimple_assign_single_p(copy) || gimple_assign_rhs1(copy) != holder)
+        return;
+    tree target = gimple_assign_lhs(copy);
+    if (!auto_var_in_fn_p(target, cfun->decl) || TREE_ADDRESSABLE(target) ||
+        TREE_THIS_VOLATILE(target))
+        return;
+    gimple_call_set_lhs(call, target);
+    gsi_remove(&at, true);
+}
+
 void fill_block(basic_block block, Filler *filler, int exit_slot)
 {
     gimple_stmt_iterator at = gsi_start_bb(block);
     while (!gsi_end_p(at)) {
         if (is_marker(gsi_stmt(at)))
             drop_marker(&at);
+        skip_holder(at);
         gimple *statement = gsi_stmt(at);
         int slot = slot_of(statement, exit_slot);
         bool has_states = is_slot(statement) && gimple_call_num_args(statement) == 3;
@@ -354,6 +378,16 @@ bool is_guest(tree node)
     tree first = node && TREE_CODE(node) == COMPOUND_EXPR ? TREE_OPERAND(node, 0) : NULL_TREE;
     return first && is_slot(first) && call_expr_nargs(first) == guest_arguments &&
            integer_zerop(CALL_EXPR_ARG(first, 3));
+}
+
+tree build_holder(tree function, tree type)
+{
+    tree holder = build_decl(UNKNOWN_LOCATION, VAR_DECL, NULL_TREE, type);
+    DECL_ARTIFICIAL(holder) = DECL_IGNORED_P(holder) = TREE_USED(holder) = 1;
+    DECL_CONTEXT(holder) = function;
+    if (AGGREGATE_TYPE_P(type))
+        holders.insert(DECL_UID(holder));
+    return holder;
 }
 
 void expect_slots(tree function, int index)

@@ -26,6 +26,9 @@ tree as_guest_slot(tree slot, int guest);
 /* Whether the expression starts with the slot by which a guest is entered. */
 bool is_guest(tree node);
 
+/* A local that holds a value across a slot, after which it is read once. */
+tree build_holder(tree function, tree type);
+
 /* Says that the slots in `function` are those of this function of the unit. */
 void expect_slots(tree function, int index);
 

@@ -5,8 +5,8 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* Whether a statement that has not been walked yet may fault, other than in a call or its arguments,
- * after which there is a counter anyway. */
+/* Whether a statement that has not been walked yet may fault, other than in a call or its
+ * arguments, after which there is a counter anyway. */
 bool may_fault(tree statement);
 
 /* Turns off the optimizations that would. Call it when all functions are lowered. */

@@ -1,6 +1,6 @@
-/* While GCC optimizes a function and looks for warnings in it, a call of an internal function stands in for the hits of each
- * slot. It costs the inliner nothing and touches none of the program's memory, but it is neither
- * dropped nor moved. */
+/* While GCC optimizes a function and looks for warnings in it, a call of an internal function
+ * stands in for the hits of each slot. It costs the inliner nothing and touches none of the
+ * program's memory, but it is neither dropped nor moved. */
 #ifndef BLKFLOW_STAND_INS_H
 #define BLKFLOW_STAND_INS_H
 

@@ -50,7 +50,8 @@ tree find_name(tree *where, int *, void *name)
 bool may_return_result(gcall *call, tree value)
 {
     tree callee = gimple_call_fndecl(call);
-    if (!value || !is_gimple_reg_type(TREE_TYPE(value)) || DECL_BY_REFERENCE(DECL_RESULT(cfun->decl)))
+    if (!value || !is_gimple_reg_type(TREE_TYPE(value)) ||
+        DECL_BY_REFERENCE(DECL_RESULT(cfun->decl)))
         return true;
     if (CONSTANT_CLASS_P(value))
         return BUILDING_GCC_MAJOR >= 15 && callee && !DECL_EXTERNAL(callee);
@@ -70,9 +71,7 @@ bool is_worth_trying(gcall *call, Epilogue *epilogue)
 /* Fills the block with the call and the return. */
 gcall *add_bare_call(basic_block block, gcall *call, const Epilogue &epilogue)
 {
-    auto *bare = as_a<gcall *>(gimple_copy(call));
-    gimple_set_vdef(bare, NULL_TREE);
-    gimple_set_vuse(bare, NULL_TREE);
+    auto *bare = as_a<gcall *>(copy_of(call));
     tree value = unshare_expr(epilogue.value);
     tree result = gimple_call_lhs(call);
     if (result && TREE_CODE(result) == SSA_NAME) {

@@ -33,13 +33,16 @@ struct Epilogue {
     std::vector<gimple *> early_stand_ins;
 };
 
-/* False if the call has none, none with probes, or one whose value depends on the way through it. */
+/* False if the call has none, none with probes, or one whose value depends on the way through it.
+ */
 bool find_epilogue(gcall *call, Epilogue *epilogue);
 
-/* Copies the epilogue that starts at `from` into the empty block `into` and new ones. Where it would
- * return, the copy goes to `end`. */
+/* Copies the epilogue that starts at `from` into the empty block `into` and new ones. Where it
+ * would return, the copy goes to `end`. */
 void copy_epilogue(basic_block from, basic_block into, basic_block end);
 
+/* Its virtual operands are left for the next update of SSA. */
+gimple *copy_of(gimple *statement);
 basic_block add_block_after(basic_block before, profile_count count);
 void append(basic_block block, gimple_seq statements);
 

@@ -36,6 +36,7 @@ enum {
     FINISHED
 } role;
 
+pid_t own_process; /* others are forked too */
 pid_t twin;
 int orders[2]; /* a pipe to the twin, on which a byte means "go on" */
 int real_stderr;
@@ -82,7 +83,8 @@ bool is_for_diagnostics(int file)
            strcmp(strrchr(path, '.'), ".sarif") == 0;
 }
 
-/* The assembly, the notes of gcov and the like are open already; the rest would be opened by name. */
+/* The assembly, the notes of gcov and the like are open already; the rest would be opened by name.
+ */
 void discard_outputs()
 {
     for (int file = STDOUT_FILENO; file < FD_SETSIZE; file++) {
@@ -145,7 +147,7 @@ int ask_twin(bool goes_on)
 /* Returns if this process's own messages and status stand. */
 void conclude(bool has_failed)
 {
-    if (role != INSTRUMENTED)
+    if (role != INSTRUMENTED || getpid() != own_process)
         return;
     role = FINISHED;
     fflush(nullptr);
@@ -160,8 +162,9 @@ void conclude(bool has_failed)
     }
     print_file(own_stderr);
     if (status != silent_status)
-        fprintf(stderr, "blkflow: %s compiles only without probes; leave it out with "
-                        "-fplugin-arg-blkflow-exclude=\n",
+        fprintf(stderr,
+                "blkflow: %s compiles only without probes; leave it out with "
+                "-fplugin-arg-blkflow-exclude=\n",
                 main_input_filename);
 }
 
@@ -175,6 +178,7 @@ void on_early_exit(int, void *)
 void become_instrumented(TwinStart start)
 {
     role = INSTRUMENTED;
+    own_process = getpid();
     real_stderr = checked(dup(STDERR_FILENO));
     int held = memory_file();
     checked(dup2(held, STDERR_FILENO));

@@ -1,7 +1,7 @@
-/* Probes hide some of GCC's warnings and provoke others, so only a compilation without them can give
- * the right ones. The compiler therefore forks a twin, in which the plugin does nothing and which
- * writes no file. The instrumented compilation only notices that it has diagnostics. If it has, the
- * twin compiles too, and its messages and exit status are those that the user gets. */
+/* Probes hide some of GCC's warnings and provoke others, so only a compilation without them can
+ * give the right ones. The compiler therefore forks a twin, in which the plugin does nothing and
+ * which writes no file. The instrumented compilation only notices that it has diagnostics. If it
+ * has, the twin compiles too, and its messages and exit status are those that the user gets. */
 #ifndef BLKFLOW_TWIN_H
 #define BLKFLOW_TWIN_H
 

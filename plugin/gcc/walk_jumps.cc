@@ -6,8 +6,8 @@
 
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/probes.h"
-#include "plugin/gcc/twin.h"
 #include "plugin/gcc/system_headers.h"
+#include "plugin/gcc/twin.h"
 
 /* The case labels are moved to the start of the body, so that falling through into one is not
  * counted as its outcome:
@@ -24,9 +24,9 @@ struct Walker::Switch {
     bool is_own;
 
     /* With the labels moved, GCC has no more warnings about them. These tell where it might. */
-    int statements = 0;         /* seen up to the last label or `fallthrough` */
+    int statements = 0;           /* seen up to the last label or `fallthrough` */
     int fallthrough_arm = ABSENT; /* in which that attribute stands, if a label is yet to follow */
-    int arm = ABSENT;           /* of the last label */
+    int arm = ABSENT;             /* of the last label */
 };
 
 namespace
@@ -214,7 +214,8 @@ void Walker::check_way_to_label(tree label)
 {
     Switch *own = current_switch;
     bool has_code = statements_seen() > own->statements;
-    bool is_stray = own->fallthrough_arm != ABSENT && (has_code || own->fallthrough_arm != own->arm);
+    bool is_stray =
+        own->fallthrough_arm != ABSENT && (has_code || own->fallthrough_arm != own->arm);
     bool is_unreachable = has_code && own->cases.empty();
     bool falls = has_code && reachable[size_t(here)] && !FALLTHROUGH_LABEL_P(label);
     if (is_stray || is_unreachable || (falls && warn_implicit_fallthrough))

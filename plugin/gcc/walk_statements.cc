@@ -470,10 +470,10 @@ void Walker::simple_statement(tree *where)
         value(where, false);
 
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
-    bool is_counted = ran_code && !is_empty &&
-                      (counts_each_statement
-                           ? syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where)
-                           : is_risky);
+    bool is_counted =
+        ran_code && !is_empty &&
+        (counts_each_statement ? syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where)
+                               : is_risky);
     if (unsettled || is_counted) {
         unsettled = false;
         enter(follow(here, LINK_UNSURE, true));

@@ -280,9 +280,7 @@ void Walker::slot_after(tree *where, int span, bool used)
      */
     tree type = TYPE_MAIN_VARIANT(TREE_TYPE(*where));
     if (!c_dialect_cxx() && !variably_modified_type_p(type, NULL_TREE)) {
-        tree kept = build_decl(UNKNOWN_LOCATION, VAR_DECL, NULL_TREE, type);
-        DECL_ARTIFICIAL(kept) = DECL_IGNORED_P(kept) = TREE_USED(kept) = 1;
-        DECL_CONTEXT(kept) = function;
+        tree kept = build_holder(function, type);
         tree keep = build4_loc(EXPR_LOCATION(*where), TARGET_EXPR, type, kept, *where, NULL_TREE,
                                NULL_TREE);
         TREE_SIDE_EFFECTS(keep) = 1;
@@ -290,10 +288,15 @@ void Walker::slot_after(tree *where, int span, bool used)
         *where = sequence(keep, sequence(slot(span), kept));
         return;
     }
-    tree saved = build1_loc(EXPR_LOCATION(*where), SAVE_EXPR, TREE_TYPE(*where), *where);
-    TREE_SIDE_EFFECTS(saved) = 1;
-    visited.insert(saved);
-    *where = sequence(saved, sequence(slot(span), saved));
+    auto save = [this, location = EXPR_LOCATION(*where)](tree value) {
+        tree saved = build1_loc(location, SAVE_EXPR, TREE_TYPE(value), value);
+        TREE_SIDE_EFFECTS(saved) = 1;
+        visited.insert(saved);
+        return saved;
+    };
+    /* Left bare, the sequence would be folded out of `*p - f()`, and the call would come first. */
+    tree saved = save(*where);
+    *where = save(sequence(saved, sequence(slot(span), saved)));
 }
 
 Walker::Stretch Walker::open_stretch()

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # With optimization, probes that run together share an instruction. A crash must not show that.
 # qemu itself aborts when the runtime passes a SIGSEGV on, so those tests are for the host.
+# Where main ends in `!f()`, that keeps it from reaching its exit through a tail call.
 
 # shellcheck source=testsuite/plugin/expect.bash
 . "$HERE/expect.bash"
@@ -41,7 +42,7 @@ __attribute__((noipa)) static int second(const struct Node *node, int wanted)
         return 1;
     return 0;
 }
-int main(void) { return second(&(struct Node){0, 1}, 1); }
+int main(void) { return !second(&(struct Node){0, 1}, 1); }
 END
 }
 
@@ -59,7 +60,7 @@ __attribute__((noipa)) static int f(struct Box *box, int n)
         sum++;
     return sum;
 }
-int main(void) { return f(mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 3); }
+int main(void) { return !f(mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 3); }
 END
 }
 
@@ -71,7 +72,7 @@ __attribute__((noipa)) static int f(int a, int b)
         return 1;
     return 2;
 }
-int main(void) { return f(1, 0); }
+int main(void) { return !f(1, 0); }
 END
 }
 

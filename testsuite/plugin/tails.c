@@ -1,5 +1,5 @@
-/* Recursions that GCC runs in constant space at -O2. Each goes as deep as the argument says. This is
- * also C++. */
+/* Recursions that GCC runs in constant space at -O2. Each goes as deep as the argument says. This
+ * is also C++. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
