@@ -372,6 +372,15 @@ struct LatePass : gimple_opt_pass {
     }
 };
 
+/* The link has no twin (twin.h) to tell the warnings that probes provoke from the true ones. */
+void silence_link()
+{
+    basic_block block;
+    FOR_EACH_BB_FN(block, cfun)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        gimple_set_no_warning(gsi_stmt(at), true);
+}
+
 const pass_data early_data = {
     SIMPLE_IPA_PASS, "blkflow_merge_early", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0,
 };
@@ -394,6 +403,8 @@ struct EarlyPass : simple_ipa_opt_pass {
             push_cfun(DECL_STRUCT_FUNCTION(node->decl));
             keep_tail_calls();
             merge_hits();
+            if (flag_generate_lto)
+                silence_link();
             free_dominance_info(CDI_DOMINATORS);
             cgraph_edge::rebuild_edges();
             pop_cfun();

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # After a fault in optimized code, no later statement is credited.
 # qemu itself aborts when the runtime passes a SIGSEGV on, so these tests are for the host.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # What GCC makes a tail call stays one, with the figures of a build that has none.
 
 # shellcheck source=testsuite/plugin/expect.bash
