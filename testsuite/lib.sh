@@ -65,6 +65,20 @@ contains() {
     grep -qF -- "$2" "$1" || fail "no '$2' in $1:"$'\n'"$(head -n 30 "$1")"
 }
 
+# make_once FUNCTION: copies here the files that FUNCTION makes in an empty folder. Of all the tests
+# in a run, only the first calls it.
+make_once() (
+    local made=${MADE_ONCE:-$PWD/.made}/$1
+    mkdir -p "$made"
+    exec 9>"$made.lock"
+    flock 9
+    if [[ ! -e $made.done ]]; then
+        (cd "$made" || exit; "$1")
+        touch "$made.done"
+    fi
+    cp -a "$made"/* .
+)
+
 # needs PACKAGE...: installs the Debian packages that are missing, for one test at a time.
 needs() {
     flock "$ROOT/tools/install-packages" "$ROOT/tools/install-packages" "$@"

@@ -95,7 +95,8 @@ test_cut_database() {
     exits 1 blkflow-analyze part --fail-under lines=0
 }
 
-test_fuzz_under_sanitizers() {
+# fuzz_under_sanitizers ROUNDS
+fuzz_under_sanitizers() {
     local flags libraries source sources=() packages=(glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib)
     read -ra flags < <(pkg-config --cflags "${packages[@]}")
     read -ra libraries < <(pkg-config --libs "${packages[@]}")
@@ -105,7 +106,7 @@ test_fuzz_under_sanitizers() {
         grep -q ^EMBED "$source" || sources+=("$source")
     done
     "$CC" -std=c11 -g -D_GNU_SOURCE -DBLKFLOW_VERSION='""' -I"$ROOT" "${flags[@]}" -fsanitize=address,undefined \
-        -fno-sanitize-recover=all "$HERE/fuzz.c" "${sources[@]}" "$ROOT/plugin/core/digest.c" rest.a "${libraries[@]}" -o fuzz
+        -fno-sanitize-recover=all "$HERE/fuzz.c" "${sources[@]}" "$ROOT"/plugin/core/{digest,globs}.c rest.a "${libraries[@]}" -o fuzz
     sed -e '0~5s|$| // LCOV_EXCL_LINE|; 0~7s|$| // LCOV_EXCL_BR_START|; 0~9s|$| // LCOV_EXCL_BR_STOP|' \
         -e '0~4s|$| // BLKFLOW_EXCUSE all-uses true: why|' "$HERE/shapes.c" >shapes.c
     diff -u --label shapes.c --label shapes.c "$HERE/shapes.c" shapes.c >shapes.patch || true
@@ -115,5 +116,13 @@ test_fuzz_under_sanitizers() {
     instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c shapes.c
     instrument -flto -c shapes.c -o unlinked.o
     ar rcs shapes.a shapes.o unlinked.o
-    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-2000}"
+    G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-$1}"
+}
+
+test_fuzz_under_sanitizers() {
+    fuzz_under_sanitizers 700
+}
+
+test_long_fuzz_under_sanitizers() {
+    fuzz_under_sanitizers 2000
 }

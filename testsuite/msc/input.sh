@@ -109,7 +109,7 @@ test_errors_in_cut_offs() {
 fuzz() {
     local options
     read -ra options < <(pkg-config --cflags --libs glib-2.0 json-c libdw libelf yaml-0.1 zlib)
-    ar qc rest.a "$BUILD"/obj/{tools/{cover,criteria,database,model,msc,reports,yaml},rt}/*.o "$BUILD/obj/plugin/core/digest.o"
+    ar qc rest.a "$BUILD"/obj/{tools/{cover,criteria,database,model,msc,reports,yaml},rt}/*.o "$BUILD"/obj/plugin/core/{digest,globs}.o
     "${HOST_CC:-$CC}" -std=c11 -D_GNU_SOURCE -I"$ROOT" -fsanitize=address,undefined -fno-sanitize-recover=all \
         "$HERE/fuzz.c" "${@:2}" rest.a "${options[@]}" -lglpk -lm -o fuzz
     sed -E 's/= ([a-z]+)([?!])([a-z]+)\./= \1:\1\2\3:/' swpx.les >grammar.les

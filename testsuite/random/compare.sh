@@ -14,12 +14,12 @@ test_seeds_76_to_150() {
     check_seeds 76 150
 }
 
-test_seeds_151_to_225() {
+test_long_seeds_151_to_225() {
     build_oracle
     check_seeds 151 225
 }
 
-test_seeds_226_to_300() {
+test_long_seeds_226_to_300() {
     build_oracle
     check_seeds 226 300
 }

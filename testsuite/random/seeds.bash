@@ -4,8 +4,12 @@
 
 path_limit=1000
 
-# Builds ./oracle, and the uninstrumented objects that every program links.
+# Makes ./oracle, and the uninstrumented objects that every program links.
 build_oracle() {
+    make_once compile_oracle
+}
+
+compile_oracle() {
     local source sources=() glib
     for source in "$SUITE"/random/*.c; do
         [[ $source == */runner.c ]] || sources+=("$source")

@@ -52,8 +52,7 @@ test_samples_in_three_commands() {
 test_samples_report_only_what_their_source_has() {
     local file
     find_googletest
-    "$CXX" -I"$googletest"{,/include} -c "$googletest"/src/gtest{-all,_main}.cc
-    compare_levels -isystem "$googletest/include" gtest{-all,_main}.o
+    compare_levels -lgtest -lgtest_main
     for file in $(jq -r '.files[].file' O2.json); do
         jq -r --arg file "$file" --rawfile source "$file" '($source | split("\n")) as $lines
             | def from_place: $lines[.line - 1][.column - 1:];

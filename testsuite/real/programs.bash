@@ -8,22 +8,29 @@ package_file() {
         fail "the package $1 is not installed: run 'make deps'"
 }
 
+# Those that `make check` reads. A pass over GCC's archive takes seconds, so they share one.
+usual_gcc_folders=(zlib gcc/testsuite/{gcc.c-torture/execute,gcc.misc-tests,g++.dg/{torture,coroutines,gcov}})
+
 # gcc_source FOLDER: prints the path of a copy of that folder of GCC's source.
 gcc_source() (
-    local copy=$BUILD/real/${1##*/} tarball
-    mkdir -p "$BUILD/real"
-    exec 9>"$copy.lock"
+    local top=$BUILD/real tarball folder missing=()
+    mkdir -p "$top"
+    exec 9>"$top/gcc.lock"
     flock 9
-    if [[ ! -d $copy ]]; then
+    if [[ ! -d $top/${1##*/} ]]; then
+        for folder in "${usual_gcc_folders[@]}"; do
+            [[ $folder == "$1" || -d $top/${folder##*/} ]] || missing+=("$folder")
+        done
+        missing+=("$1")
         tarball=$(package_file gcc-12-source '/gcc-12[^/]*\.tar\.xz$')
-        rm -rf "$copy.part"
-        mkdir "$copy.part"
-        tar -xf "$tarball" -C "$copy.part" --no-same-owner --strip-components=1 \
-            --wildcards --no-wildcards-match-slash "*/$1"
-        mv "$copy.part/$1" "$copy"
-        rm -r "$copy.part"
+        rm -rf "$top/gcc.part"
+        mkdir "$top/gcc.part"
+        tar -xf "$tarball" -C "$top/gcc.part" --no-same-owner --strip-components=1 \
+            --wildcards --no-wildcards-match-slash "${missing[@]/#/*/}"
+        mv "${missing[@]/#/$top/gcc.part/}" "$top"
+        rm -r "$top/gcc.part"
     fi
-    echo "$copy"
+    echo "$top/${1##*/}"
 )
 
 # Copies zlib, with its programs example and minigzip, into ./zlib.

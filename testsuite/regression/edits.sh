@@ -92,11 +92,11 @@ check_edits() {
 }
 
 test_no_test_is_missed_and_the_report_equals_a_full_run() {
-    check_edits 1 12
+    check_edits 1 6
 }
 
-test_long_seeds_13_to_112() {
-    check_edits 13 112
+test_long_seeds_7_to_112() {
+    check_edits 7 112
 }
 
 test_long_seeds_113_to_212() {

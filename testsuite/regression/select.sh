@@ -336,7 +336,7 @@ test_wrong_calls() {
 test_fuzz_under_sanitizers() {
     local options source sources=()
     read -ra options < <(pkg-config --cflags --libs glib-2.0 json-c libdw libelf zlib)
-    ar rc rest.a "$BUILD"/obj/{tools/{cover,database,model},rt}/*.o "$BUILD/obj/plugin/core/digest.o"
+    ar rc rest.a "$BUILD"/obj/{tools/{cover,database,model},rt}/*.o "$BUILD"/obj/plugin/core/{digest,globs}.o
     for source in "$ROOT"/tools/select/*.c; do
         [[ $source == */repeat.c ]] || sources+=("$source")
     done
