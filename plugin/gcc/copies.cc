@@ -296,6 +296,8 @@ void define_alias(const Copy &copy)
     put_directive(".set", copy.alias, copy.function);
     if (DECL_VISIBILITY(copy.alias) != VISIBILITY_DEFAULT)
         targetm.asm_out.assemble_visibility(copy.alias, DECL_VISIBILITY(copy.alias));
+    /* This late, GCC would write the directive again in the middle of an instruction. */
+    DECL_VISIBILITY(copy.alias) = VISIBILITY_DEFAULT;
 }
 
 } // namespace

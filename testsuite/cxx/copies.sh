@@ -59,7 +59,7 @@ test_a_copy_without_probes_at_the_link() {
     local flags
     write_copies
     "$CXX" -c other.cc
-    for flags in -O0 '-O2 -g -ffunction-sections'; do
+    for flags in -O0 '-O2 -g -ffunction-sections' '-O1 -fPIC -fvisibility=hidden'; do
         # shellcheck disable=SC2086
         CC=$CXX instrument $flags -fchecking -c user.cc
         "$CXX" main.o other.o user.o -Wl,--gc-sections -o t
