@@ -259,6 +259,8 @@ void CxxWalker::if_or_test(tree *where)
             restore_order(node);
         if_statement(node, own, has_dead_code);
     }
+    if (own && IF_STMT_CONSTEXPR_P(node))
+        note_arms(own, !integer_zerop(IF_COND(node)));
     slot_after(where, here, false);
     close_stretch(stretch);
 }

@@ -89,6 +89,11 @@ class CxxWalker : public Walker
     void note_exceptions(tree call) override;
     void return_statement(tree node) override;
 
+    /* walk_arms.cc */
+    bool has_statement(Range range) const;
+    int add_arm(const SyntaxStatement *own, Range range, bool is_else);
+    void note_arms(const SyntaxStatement *own, bool holds);
+
     /* walk_constructors.cc */
     int initializer_in(tree statement, int count) const;
     void place_member_initializers();

@@ -244,8 +244,14 @@ static void doubt_templates(Coverage *coverage)
     for (guint i = 0; i < coverage->not_compiled->len; i++) {
         const Function *function = coverage->not_compiled->pdata[i];
         const Place *place = &function->site.place;
-        if (function->traits & FUNCTION_TEMPLATE && !(function->traits & FUNCTION_CONSTEXPR) &&
-            !function_is_excused(CRITERION_FUNCTIONS, function))
+        if (function_is_excused(CRITERION_FUNCTIONS, function))
+            continue;
+        if (function->traits & FUNCTION_ARM)
+            coverage_doubt(coverage,
+                           "%s:%u: the %s has changed, but nothing takes it; use it in a test, or "
+                           "excuse it with a marker",
+                           place->file->name, place->line, function->name);
+        else if (function->traits & FUNCTION_TEMPLATE && !(function->traits & FUNCTION_CONSTEXPR))
             coverage_doubt(coverage,
                            "%s:%u: the template '%s' has changed, but has no instance; use it in a "
                            "test, or excuse it with a marker",

@@ -277,7 +277,8 @@ static void keep_selected(Coverage *coverage)
         Function *function = coverage->functions->pdata[i];
         function_finish(function);
         bool is_compiled = function->emitted || !(function->traits & FUNCTION_NOT_COMPILED);
-        if (!is_compiled && function->site.place.file->selected)
+        if (!is_compiled && function->site.place.file->selected &&
+            !(function->traits & FUNCTION_TAKEN))
             g_ptr_array_add(coverage->not_compiled,
                             g_ptr_array_steal_index_fast(coverage->functions, i));
         else if (is_compiled && enter_in_files(function, files))

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct Coverage {
     GPtrArray *functions;    /* Function: those in selected files, in the order of their places */
-    GPtrArray *not_compiled; /* Function: templates with no instance, and `consteval` ones */
+    GPtrArray *not_compiled; /* Function: templates and arms of `if constexpr` with no instance */
     GPtrArray *left_out;     /* Function: by coverage_narrow */
     GPtrArray *files;        /* SourceFile: the selected ones that hold code, in order */
     GArray *runs;            /* CountedRun, by start time */

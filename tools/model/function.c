@@ -73,6 +73,13 @@ void function_add(Function *function, Part part, const void *record)
     memcpy(function_site(function, part, records->len++), record, record_sizes[part]);
 }
 
+void function_move(Function *function, Part part, guint from, guint to)
+{
+    if (from != to)
+        memcpy(function_site(function, part, to), function_site(function, part, from),
+               record_sizes[part]);
+}
+
 void function_trim(Function *function)
 {
     for (Part part = 0; part < PART_COUNT; part++) {

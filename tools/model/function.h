@@ -243,6 +243,9 @@ void function_free(Function *function);
 
 void function_add(Function *function, Part part, const void *record);
 
+/* Overwrites the record `to` with the record `from`. */
+void function_move(Function *function, Part part, guint from, guint to);
+
 /* Gives back the room for more records. */
 void function_trim(Function *function);
 

@@ -19,13 +19,22 @@ GArray *stops_new(const GPtrArray *functions)
     return stops;
 }
 
+void stops_renumber(Function *function, const guint *nodes)
+{
+    for (guint i = 0; i < function->stops->len; i++) {
+        Stop *stop = function->stops->pdata[i];
+        if (stop->node != STOP_LEAVES)
+            stop->node = nodes[stop->node];
+    }
+}
+
 void stops_move(Function *into, Function *copy, const guint *nodes)
 {
+    if (nodes)
+        stops_renumber(copy, nodes);
     for (guint i = 0; i < copy->stops->len; i++) {
         Stop *stop = copy->stops->pdata[i];
         stop->function = into;
-        if (nodes && stop->node != STOP_LEAVES)
-            stop->node = nodes[stop->node];
         if (into)
             g_ptr_array_add(into->stops, stop);
     }

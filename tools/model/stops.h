@@ -19,6 +19,9 @@ GArray *stops_new(const GPtrArray *functions);
  * nodes to those of `into`, or is NULL if they keep their indexes. */
 void stops_move(Function *into, Function *copy, const guint *nodes);
 
+/* `nodes` maps the function's old indexes to its new ones. */
+void stops_renumber(Function *function, const guint *nodes);
+
 /* NULL if the stop has no function, or the nodes of that are not measured. */
 const Place *stop_place(const Stop *stop);
 

@@ -4,6 +4,13 @@
  * records with that key: all the code from one macro has one place, so the key alone is not enough.
  * Parts are united in order, and each leaves a map from the copy's indexes to the united ones, with
  * which the references of later parts are rewritten before their keys are taken.
+ *
+ * Code that is dead in one copy starts a segment and a node there, which another copy may not have:
+ *
+ *     Policy::complain();     one copy: [complain] [dead: x = 0]      another: [complain, x = 0]
+ *     x = 0;
+ *
+ * So a statement leaves a dead segment or node for a better one, and one that all have left goes.
  */
 #include <string.h>
 
@@ -80,7 +87,6 @@ static void remap(uint32_t *index, const guint *map)
 
 static void rewrite_step(Step *step, guint *const *maps)
 {
-    remap(&step->node, maps[PART_NODES]);
     if (step->before > 0)
         step->before = 1 + maps[PART_STEPS][step->before - 1];
 }
@@ -113,6 +119,7 @@ static const struct {
     {PART_USES, PART_NODES, offsetof(Access, node)},
     {PART_PAIRS, PART_DEFS, offsetof(Pair, def)},
     {PART_PAIRS, PART_USES, offsetof(Pair, use)},
+    {PART_STEPS, PART_NODES, offsetof(Step, node)},
 };
 
 static void rewrite_references(Site *site, Part part, guint *const *maps)
@@ -173,7 +180,30 @@ static GHashTable *chain_candidates(const Function *function, Part part, Candida
     return chains;
 }
 
-static void unite_part(Function *into, Function *copy, Part part, guint *const *maps)
+static bool is_dead(const Function *function, Part part, guint index)
+{
+    return function_site(function, part, index)->traits & TRAIT_DEAD;
+}
+
+/* Chooses between two nodes or segments of a statement. Of two dead ones, the later has less code
+ * that may be live elsewhere. `heirs` gets what each was left for. */
+static void choose_holder(const Function *function, Part part, uint32_t *own, uint32_t other,
+                          guint *heirs)
+{
+    if (*own == other)
+        return;
+    bool moves = is_dead(function, part, *own) &&
+                 (!is_dead(function, part, other) ||
+                  place_compare(&function_site(function, part, *own)->place,
+                                &function_site(function, part, other)->place) < 0);
+    uint32_t left = moves ? *own : other;
+    *own = moves ? other : *own;
+    if (is_dead(function, part, left))
+        heirs[left] = *own;
+}
+
+static void unite_part(Function *into, Function *copy, Part part, guint *const *maps,
+                       guint *const *heirs)
 {
     g_autofree Candidate *candidates = g_new(Candidate, into->parts[part].len);
     g_autoptr(GHashTable) chains = chain_candidates(into, part, candidates);
@@ -186,11 +216,83 @@ static void unite_part(Function *into, Function *copy, Part part, guint *const *
             g_hash_table_insert(chains, &match->key, match->next);
             add_up(function_site(into, part, match->index), site, part, into->test_sets);
             maps[part][i] = match->index;
+            if (part == PART_STATEMENTS) {
+                Statement *own = RECORD(into, part, Statement, match->index);
+                const Statement *other = (const Statement *)site;
+                choose_holder(into, PART_NODES, &own->node, other->node, heirs[PART_NODES]);
+                choose_holder(into, PART_BLOCKS, &own->segment, other->segment, heirs[PART_BLOCKS]);
+            }
         } else {
             maps[part][i] = into->parts[part].len;
             function_add(into, part, site);
         }
     }
+}
+
+static guint *identity_map(guint count)
+{
+    guint *map = g_new(guint, count);
+    for (guint i = 0; i < count; i++)
+        map[i] = i;
+    return map;
+}
+
+/* The edges out of code that is live elsewhere are those that it has there. */
+static bool is_obsolete(const Function *function, Part part, guint index, guint *const *heirs)
+{
+    if (part == PART_NODES || part == PART_BLOCKS)
+        return heirs[part][index] != index;
+    const Edge *edge = RECORD(function, part, Edge, index);
+    Part ends = part == PART_EDGES ? PART_NODES : PART_BLOCKS;
+    return is_obsolete(function, ends, edge->from, heirs) ||
+           is_obsolete(function, ends, edge->to, heirs) ||
+           (edge->site.traits & TRAIT_DEAD && !is_dead(function, ends, edge->from));
+}
+
+/* Gives the new index of each record that stays. */
+static guint *remove_obsolete(Function *function, Part part, guint *const *heirs)
+{
+    guint *map = g_new(guint, function->parts[part].len);
+    guint kept = 0;
+    for (guint i = 0; i < function->parts[part].len; i++)
+        if (!is_obsolete(function, part, i, heirs))
+            function_move(function, part, i, map[i] = kept++);
+    for (guint i = 0; part <= PART_BLOCKS && i < function->parts[part].len; i++)
+        map[i] = map[heirs[part][i]];
+    function->parts[part].len = kept;
+    return map;
+}
+
+static bool has_dead(const Function *function, Part part)
+{
+    for (guint i = 0; i < function->parts[part].len; i++)
+        if (is_dead(function, part, i))
+            return true;
+    return false;
+}
+
+static void drop_abandoned(Function *function, guint *const *heirs)
+{
+    if (!has_dead(function, PART_BLOCKS) && !has_dead(function, PART_EDGES))
+        return;
+    for (guint i = 0; i < function->parts[PART_STATEMENTS].len; i++) {
+        const Statement *statement = RECORD(function, PART_STATEMENTS, Statement, i);
+        heirs[PART_NODES][statement->node] = statement->node;
+        heirs[PART_BLOCKS][statement->segment] = statement->segment;
+    }
+    guint *maps[PART_COUNT] = {[PART_EDGES] = remove_obsolete(function, PART_EDGES, heirs)};
+    maps[PART_TRANSFERS] = remove_obsolete(function, PART_TRANSFERS, heirs);
+    maps[PART_NODES] = remove_obsolete(function, PART_NODES, heirs);
+    maps[PART_BLOCKS] = remove_obsolete(function, PART_BLOCKS, heirs);
+    for (size_t i = 0; i < G_N_ELEMENTS(references); i++)
+        for (guint j = 0; maps[references[i].to] && j < function->parts[references[i].from].len;
+             j++)
+            remap(G_STRUCT_MEMBER_P(function_site(function, references[i].from, j),
+                                    references[i].offset),
+                  maps[references[i].to]);
+    stops_renumber(function, maps[PART_NODES]);
+    for (Part part = 0; part < PART_COUNT; part++)
+        g_free(maps[part]);
 }
 
 static bool may_have_run(const Function *function)
@@ -238,7 +340,7 @@ static void add_head(Function *into, const Function *copy)
     into->lower_bounds |= copy->lower_bounds;
     into->traits |=
         copy->traits & (FUNCTION_LOOPS | FUNCTION_TOO_MANY_PATHS | FUNCTION_UNTRACEABLE |
-                        FUNCTION_NOT_COMPILED | FUNCTION_CALLED_ELSEWHERE);
+                        FUNCTION_NOT_COMPILED | FUNCTION_TAKEN | FUNCTION_CALLED_ELSEWHERE);
 }
 
 void function_unite(Function *into, Function *copy)
@@ -246,11 +348,17 @@ void function_unite(Function *into, Function *copy)
     guint *maps[PART_COUNT];
     for (Part part = 0; part < PART_COUNT; part++)
         maps[part] = g_new(guint, copy->parts[part].len);
+    guint *heirs[PART_BLOCKS + 1];
+    for (Part part = 0; part <= PART_BLOCKS; part++)
+        heirs[part] = identity_map(into->parts[part].len + copy->parts[part].len);
     for (Part part = 0; part < PART_COUNT; part++)
-        unite_part(into, copy, part, maps);
+        unite_part(into, copy, part, maps, heirs);
     stops_move(into, copy, maps[PART_NODES]);
+    drop_abandoned(into, heirs);
     for (Part part = 0; part < PART_COUNT; part++)
         g_free(maps[part]);
+    for (Part part = 0; part <= PART_BLOCKS; part++)
+        g_free(heirs[part]);
 
     add_head(into, copy);
     if (place_compare(&copy->site.place, &into->site.place) < 0)

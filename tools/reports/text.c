@@ -130,13 +130,36 @@ static void print_excuses(const Report *report, FILE *out)
         fprintf(out, "  %s\n", (const char *)notable->pdata[i]);
 }
 
+/* As in "2 functions, 1 arm of 'if constexpr'". */
+static char *count_by_kind(const GPtrArray *functions)
+{
+    static const struct {
+        unsigned trait;
+        const char *noun, *rest;
+    } kinds[] = {{0, "function", ""},
+                 {FUNCTION_ARM, "arm", " of 'if constexpr'"},
+                 {FUNCTION_INITIALIZER, "initializer", ""}};
+    GString *text = g_string_new(NULL);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        guint count = 0;
+        for (guint i = 0; i < functions->len; i++)
+            count += (((const Function *)functions->pdata[i])->traits &
+                      (FUNCTION_ARM | FUNCTION_INITIALIZER)) == kinds[kind].trait;
+        if (count > 0)
+            g_string_append_printf(text, "%s%u %s%s%s", text->len ? ", " : "", count,
+                                   kinds[kind].noun, plural(count), kinds[kind].rest);
+    }
+    return g_string_free(text, false);
+}
+
 static void print_not_compiled(const Report *report, FILE *out)
 {
     const GPtrArray *functions = report->coverage->not_compiled;
     bool named = report->grouping == BY_FUNCTION;
+    g_autofree char *summary = count_by_kind(functions);
     if (functions->len > 0)
-        fprintf(out, "\nNot compiled, and in no figure: %u function%s%s\n", functions->len,
-                plural(functions->len), named ? "" : "; --by function names them");
+        fprintf(out, "\nNot compiled, and in no figure: %s%s\n", summary,
+                named ? "" : "; --by function names them");
     for (guint i = 0; named && i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         g_autofree char *name = text_to_line(function->name, -1);
