@@ -15,6 +15,15 @@ tree marker_function;
 decltype(targetm.resolve_overloaded_builtin) target_resolver;
 std::map<int, tree> kept_values;
 
+/* `__func__` is a text too, but GCC does not fold a test of it. */
+bool is_function_name(tree node)
+{
+    STRIP_NOPS(node);
+    node = TREE_CODE(node) == ADDR_EXPR ? TREE_OPERAND(node, 0) : node;
+    return VAR_P(node) && DECL_ARTIFICIAL(node) && DECL_INITIAL(node) &&
+           TREE_CODE(DECL_INITIAL(node)) == STRING_CST;
+}
+
 tree mark_truth(location_t location, tree expression, tree index)
 {
     tree truth = c_objc_common_truthvalue_conversion(location, expression);
@@ -23,6 +32,8 @@ tree mark_truth(location_t location, tree expression, tree index)
     tree folded = c_fully_fold(truth, false, nullptr);
     if (folded == error_mark_node || TREE_CODE(folded) == INTEGER_CST)
         return truth;
+    if (is_function_name(expression))
+        return truthvalue_true_node;
     tree marker = build_marker(location, fold_convert(integer_type_node, folded), index);
     TREE_SIDE_EFFECTS(marker) = 1;
     tree test = build2(NE_EXPR, integer_type_node, marker, integer_zero_node);

@@ -39,7 +39,7 @@ typedef enum {
     EVENT_CODE, /* code of the user's runs here, so the span belongs to a node */
     EVENT_READ,
     EVENT_WRITE,
-    EVENT_DECLARE, /* the variable has no value from here on */
+    EVENT_DECLARE, /* the variable has no value from here on, or one that only constants follow */
 } EventKind;
 
 typedef struct {
@@ -86,6 +86,8 @@ typedef struct {
     int twin;         /* an earlier span that runs just as often */
     int outcome;      /* that leads here */
     LinkList in, out;
+    bool after_plain_code; /* its unsure link is one past no call, asm or cleanup */
+    bool unreachable;      /* it ends with __builtin_unreachable or, later, leads only there */
 
     bool live;
     int rank; /* its index in the order, if it is live */
@@ -371,6 +373,10 @@ unsigned find_evaluations(Flow *flow);
 
 /* paths.c. A kind with more than `limit` paths is not measured. */
 void find_paths(Flow *flow, int limit);
+
+/* unreachable.c. Marks the spans, and the pairs and paths that have been found. */
+void mark_unreachable(Flow *flow);
+bool are_unreachable(const Flow *flow, const IntList *spans);
 
 /* pairs.c. False, with nothing added, if the function is over the limits. */
 bool find_pairs(Flow *flow);

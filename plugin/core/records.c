@@ -75,7 +75,8 @@ static void node_of(Writer *writer, int span)
 
 static int traits_of(const Writer *writer, int span)
 {
-    return writer->flow->spans.at[span].live ? 0 : TRAIT_DEAD;
+    const Span *own = &writer->flow->spans.at[span];
+    return (own->live ? 0 : TRAIT_DEAD) | (own->unreachable ? TRAIT_UNREACHABLE : 0);
 }
 
 static void end(Writer *writer, Tag tag)
@@ -240,6 +241,8 @@ static void write_branches(Writer *writer)
         text(writer, outcome->label);
         place(writer, outcome->place);
         value(writer, total_value(flow, &outcome->spans));
+        if (are_unreachable(flow, &outcome->spans))
+            number(writer, TRAIT_UNREACHABLE);
         end(writer, TAG_OUTCOME);
     }
     for (int i = 0; i < flow->decisions.count; i++) {

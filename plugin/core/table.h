@@ -89,7 +89,8 @@ typedef enum {
     TAG_STATEMENT = 19,
     /* BlockKind, place, last line, value, Trait bits */
     TAG_BLOCK = 20,
-    /* text label ("true", "false", "case 3", "default"), place, value */
+    /* text label ("true", "false", "case 3", "default"), place, value, Trait bits (which may
+     * be missing) */
     TAG_OUTCOME = 21,
     /* DecisionKind, place, text, first OUTCOME, number of outcomes, Trait bits.
      * Each outcome is a branch. There are none if constants settle the decision. */
@@ -125,7 +126,7 @@ typedef enum {
      * from one of them to the next are all alike to it. A du-path leads from the node of the
      * definition to that of the use, and is one node if the use stands behind it in the same. */
     TAG_PATH = 33,
-    /* text reason. Constants rule out the BLOCK, PAIR or PATH just ahead of this record. */
+    /* text reason. No run can cover the BLOCK, PAIR or PATH just ahead of this record. */
     TAG_INFEASIBLE = 34,
     /* AnomalyKind, variable, place */
     TAG_ANOMALY = 35,
@@ -222,9 +223,12 @@ typedef enum {
 } FunctionTrait;
 
 typedef enum {
-    TRAIT_DEAD = 1,     /* no path from the entry leads here; still a requirement */
-    TRAIT_IMPLICIT = 2, /* an EDGE that is no requirement; a DEF made by the function's entry */
+    TRAIT_DEAD = 1,        /* no path from the entry leads here; still a requirement */
+    TRAIT_IMPLICIT = 2,    /* an EDGE that is no requirement; a DEF made by the function's entry */
+    TRAIT_UNREACHABLE = 4, /* infeasible, for this reason: */
 } Trait;
+
+#define UNREACHABLE_REASON "it leads only to __builtin_unreachable"
 
 typedef enum {
     /* sc0 */

@@ -67,6 +67,7 @@ int unit_add_function(Unit *unit, Flow *flow)
     if (flow->spans.count > 0) {
         analyze(flow, unit->level, unit->path_limit);
         reason_about(flow);
+        mark_unreachable(flow);
         if (unit->traces && !(flow->traits & FUNCTION_INITIALIZER))
             add_trace_probes(flow);
     }

@@ -135,3 +135,15 @@ bool is_real_call(tree call)
            !fndecl_built_in_p(callee, BUILT_IN_VA_START) &&
            !fndecl_built_in_p(callee, BUILT_IN_NEXT_ARG);
 }
+
+bool is_unreachable_call(tree call)
+{
+    tree callee = *callee_address(call) ? callee_of(call) : NULL_TREE;
+    if (!callee || !TREE_THIS_VOLATILE(callee) || !DECL_NAME(callee))
+        return false;
+    tree scope = DECL_CONTEXT(callee);
+    return fndecl_built_in_p(callee, BUILT_IN_UNREACHABLE) ||
+           (id_equal(DECL_NAME(callee), "unreachable") && scope &&
+            TREE_CODE(scope) == NAMESPACE_DECL && DECL_NAME(scope) &&
+            id_equal(DECL_NAME(scope), "std"));
+}

@@ -24,4 +24,7 @@ bool evaluates_arguments(tree call);
 /* False for built-in functions that come down to a few instructions. */
 bool is_real_call(tree call);
 
+/* Whether it calls __builtin_unreachable or std::unreachable. */
+bool is_unreachable_call(tree call);
+
 #endif

@@ -37,6 +37,13 @@ bool holds_only_directives(tree node, bool *any)
     return true;
 }
 
+/* Such an access may be meant to end the program, as a store to a reset register is. */
+tree find_volatile(tree *where, int *, void *)
+{
+    return (REFERENCE_CLASS_P(*where) || VAR_P(*where)) && TREE_THIS_VOLATILE(*where) ? *where
+                                                                                      : NULL_TREE;
+}
+
 /* The hints of `#pragma GCC unroll` and `ivdep` need the test in its plain form. */
 void drop_annotations(tree *test)
 {
@@ -468,6 +475,7 @@ void Walker::simple_statement(tree *where)
         unsettled = true; /* of a kind that the walk does not know */
     else
         value(where, false);
+    unsettled |= names_unreachable && walk_tree_without_duplicates(&node, find_volatile, nullptr);
 
     bool ran_code = TREE_CODE(node) != DECL_EXPR || DECL_INITIAL(DECL_EXPR_DECL(node));
     bool is_counted =
@@ -475,9 +483,9 @@ void Walker::simple_statement(tree *where)
         (counts_each_statement ? syntax->tokens.count < HUGE_TOKENS || !cannot_fault(*where)
                                : is_risky);
     if (unsettled || is_counted) {
-        unsettled = false;
         enter(follow(here, LINK_UNSURE, true));
         flow.spans.at[here].after_risk = is_risky;
+        flow.spans.at[here].after_plain_code = !std::exchange(unsettled, false);
         slot_after(where, here, false);
     }
 }

@@ -103,6 +103,8 @@ Walker::Walker(tree function, Body *body, StatementIndex *index, Walker *outer)
     flow.digest = body->digest;
     flow.brace_span = ABSENT;
     flow.has_hidden_writes = flag_tm;
+    EACH (own, syntax->tokens)
+        names_unreachable |= own->text && strstr(own->text, "unreachable");
 }
 
 Walker::~Walker()

@@ -104,6 +104,8 @@ class Walker
     bool counts_each_statement;
     bool return_may_fault = false; /* the one being walked */
 
+    bool names_unreachable = false;
+
     int region = ABSENT;
     int segment = ABSENT;      /* the block that the next statement would join */
     int segment_span = ABSENT; /* where its last statement began */

@@ -18,7 +18,8 @@ static void add_dead_code(GArray *gaps, const Function *function)
         const Block *block = RECORD(function, PART_BLOCKS, Block, i);
         const Site *site = &block->site;
         if ((block->kind != BLOCK_SEGMENT && block->kind != BLOCK_DECISION) ||
-            !site->place.file->selected || !is_changed(function, site))
+            site->traits & TRAIT_UNREACHABLE || !site->place.file->selected ||
+            !is_changed(function, site))
             continue;
         if (site->traits & TRAIT_DEAD)
             gaps_add(gaps, function, site->place, "dead-code",

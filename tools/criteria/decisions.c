@@ -32,6 +32,8 @@ void list_conditions(const Function *function, GArray *out)
             Requirement *added = require(out, &condition->site, count > 0, describe_condition);
             added->outcome = value ? "true" : "false";
             added->tests = condition->tests[value];
+            if (count == 0 && condition->unreachable[value])
+                added->infeasible = UNREACHABLE_REASON;
         }
     }
 }

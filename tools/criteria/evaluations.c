@@ -38,6 +38,8 @@ void list_mcdc(const Function *function, GArray *out)
             Requirement *added =
                 require(out, &table.operands[i].site, verdict->shown, describe_operand);
             added->tests = verdict->showing;
+            if (!verdict->shown && (table.unreachable[false] || table.unreachable[true]))
+                added->infeasible = UNREACHABLE_REASON;
             memcpy(added->halves, verdict->halves, sizeof added->halves);
         }
     }
@@ -56,6 +58,20 @@ static void describe_masked(const Requirement *requirement, const Function *func
     append_values(out, &table, values);
 }
 
+/* All rows in which an operand has one value, and is not masked, have the same outcome. */
+static bool unmasks_to_unreachable(const TableView *table, guint operand, bool value)
+{
+    if (!table->unreachable[false] && !table->unreachable[true])
+        return false;
+    g_autofree char *values = unmasking_values(table, operand, value);
+    uint32_t at = SUCCESSOR_CONDITION;
+    while (at >= SUCCESSOR_CONDITION) {
+        guint i = at - SUCCESSOR_CONDITION;
+        at = table->operands[i].successors[values[i] == 'T'];
+    }
+    return table->unreachable[at == SUCCESSOR_TRUE];
+}
+
 void list_masking(const Function *function, GArray *out)
 {
     for (guint index = 0; index < function->parts[PART_TRUTH_TABLES].len; index++) {
@@ -69,6 +85,8 @@ void list_masking(const Function *function, GArray *out)
                                              verdicts[i].unmasked[value], describe_masked);
                 added->outcome = truth[value];
                 added->tests = verdicts[i].unmasking[value];
+                if (!added->covered && unmasks_to_unreachable(&table, i, value))
+                    added->infeasible = UNREACHABLE_REASON;
             }
         }
     }

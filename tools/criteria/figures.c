@@ -118,14 +118,16 @@ static void add_function_rows(Figures *figures, const Coverage *coverage)
     }
 }
 
-static Row *file_row_new(const SourceFile *file)
+static Row *file_row_new(const Figures *figures, const SourceFile *file)
 {
     g_autofree char *name = g_strconcat(file->name, file->age ? " (older version)" : "", NULL);
     Row *row = row_new(file->path, name);
     for (guint i = 0; i < file->lines->len; i++) {
         const Site *line = &g_array_index(file->lines, Site, i);
+        Requirement requirement = {.covered = line->count > 0,
+                                   .infeasible = line->count ? NULL : line->infeasible};
         if (line_is_in_scope(line))
-            count(&row->tallies[CRITERION_LINES - criteria], line->count > 0);
+            count_requirement(figures, &row->tallies[CRITERION_LINES - criteria], &requirement);
     }
     return row;
 }
@@ -192,7 +194,7 @@ Figures *figures_new(const Coverage *coverage, bool feasible_only)
     for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
         figures->rows[grouping] = g_ptr_array_new_with_free_func(row_free);
     for (guint i = 0; i < coverage->files->len; i++)
-        g_ptr_array_add(figures->rows[BY_FILE], file_row_new(coverage->files->pdata[i]));
+        g_ptr_array_add(figures->rows[BY_FILE], file_row_new(figures, coverage->files->pdata[i]));
     add_function_rows(figures, coverage);
     sum_files(figures, coverage);
     sum_classes(figures);

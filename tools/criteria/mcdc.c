@@ -22,6 +22,7 @@ TableView view_table(const Function *function, guint index)
         .operand_count = table->operand_count,
         .row_count = table->evaluation_count,
         .test_sets = function->test_sets,
+        .unreachable = table->unreachable,
     };
 }
 

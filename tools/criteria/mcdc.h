@@ -17,6 +17,7 @@ typedef struct {
     guint operand_count;
     guint row_count;
     TestSets *test_sets;
+    const bool *unreachable; /* by outcome */
 } TableView;
 
 TableView view_table(const Function *function, guint index);

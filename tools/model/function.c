@@ -155,6 +155,7 @@ void keep_one_per_line(GArray *sites, TestSets *sets)
         if (last && last->place.file == site.place.file && last->place.line == site.place.line) {
             last->count = MAX(last->count, site.count);
             last->traits &= site.traits;
+            last->infeasible = site.infeasible ? last->infeasible : NULL;
             last->tests = test_set_union(sets, last->tests, site.tests);
         } else {
             g_array_index(sites, Site, kept++) = site;
@@ -287,6 +288,8 @@ void function_finish(Function *function)
 {
     drop_unmeasured(function);
     index_truth_tables(function);
+    if (function->parts[PART_NODES].len > 0)
+        function->site.infeasible = function_site(function, PART_NODES, 0)->infeasible;
     /* The sort is stable, so the outcomes of a decision or node keep their order. */
     sort_part(function, PART_BRANCHES, compare_branches);
     sort_part(function, PART_EDGES, compare_edges);

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t count;
     unsigned traits;        /* Trait bits */
     TestSet tests;          /* those that gave the count, if they were asked for */
-    const char *infeasible; /* why constants rule it out, or NULL */
+    const char *infeasible; /* why no run can cover it, or NULL */
 } Site;
 
 typedef struct {
@@ -74,7 +74,8 @@ typedef struct {
     const char *text;
     uint64_t true_count;
     uint64_t false_count;
-    TestSet tests[2]; /* by its value */
+    TestSet tests[2];    /* by its value */
+    bool unreachable[2]; /* likewise: TRAIT_UNREACHABLE holds for what follows */
 } Condition;
 
 /* How a decision's outcome depends on its conditions, for MC/DC. Where copies of a decision differ
@@ -82,7 +83,8 @@ typedef struct {
 typedef struct {
     Site site; /* the decision's; has no count */
     uint32_t decision;
-    const char *form; /* equal for equal conditions and successors */
+    const char *form;    /* equal for equal conditions and successors */
+    bool unreachable[2]; /* by outcome: TRAIT_UNREACHABLE holds for it */
     /* Filled by function_finish. */
     uint32_t first_operand;
     uint32_t operand_count;

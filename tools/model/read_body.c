@@ -97,6 +97,7 @@ static void read_outcome(Reader *reader, TableCursor *in)
     Outcome outcome = {.label = read_text(reader, in)};
     outcome.site.place = read_place(reader, in);
     set_value(&outcome.site, read_value(reader, in));
+    outcome.site.traits = in->left ? table_number(in) : 0;
     g_array_append_val(reader->outcomes, outcome);
 }
 
@@ -116,7 +117,7 @@ static void read_decision(Reader *reader, TableCursor *in)
         Outcome *outcome = &g_array_index(reader->outcomes, Outcome, i);
         outcome->test = decision.text;
         Branch branch = {outcome->site, parts[PART_DECISIONS].len, outcome->label};
-        branch.site.traits = decision.site.traits;
+        branch.site.traits |= decision.site.traits;
         add_record(reader, PART_BRANCHES, &branch);
     }
     add_record(reader, PART_DECISIONS, &decision);
@@ -142,6 +143,7 @@ static void read_condition(Reader *reader, TableCursor *in)
         Outcome *outcome = &g_array_index(reader->outcomes, Outcome, first + !value);
         outcome->test = condition.text;
         condition.tests[value] = outcome->site.tests;
+        condition.unreachable[value] = outcome->site.traits & TRAIT_UNREACHABLE;
     }
     add_record(reader, PART_CONDITIONS, &condition);
     operand.site = condition.site;
@@ -159,7 +161,7 @@ static void read_edge(Reader *reader, TableCursor *in)
         return;
     const Site *from = function_site(reader->function, PART_NODES, edge.from);
     edge.site.place = outcome ? outcome->site.place : from->place;
-    edge.site.traits |= from->traits & TRAIT_DEAD;
+    edge.site.traits |= (from->traits & TRAIT_DEAD) | (outcome ? outcome->site.traits : 0);
     edge.outcome = outcome ? outcome->label : NULL;
     edge.test = outcome ? outcome->test : NULL;
     add_record(reader, PART_EDGES, &edge);

@@ -56,6 +56,9 @@ void add_record(Reader *reader, Part part, const void *record)
 {
     function_add(reader->function, part, record);
     reader->latest = part;
+    Site *site = function_site(reader->function, part, reader->function->parts[part].len - 1);
+    if (site->traits & TRAIT_UNREACHABLE)
+        site->infeasible = UNREACHABLE_REASON;
 }
 
 static bool has_counts(const Reader *reader)

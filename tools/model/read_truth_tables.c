@@ -40,6 +40,12 @@ static TruthTable start_table(Reader *reader, TableCursor *in)
     table.form = g_string_chunk_insert_const(reader->texts, form->str);
     if (!in->failed)
         table.site = *function_site(function, PART_DECISIONS, table.decision);
+    const guint branches = function->parts[PART_BRANCHES].len;
+    for (guint value = 0; value < 2 && value < branches; value++) {
+        const Branch *branch = RECORD(function, PART_BRANCHES, Branch, branches - 1 - value);
+        table.unreachable[value] =
+            branch->decision == table.decision && branch->site.traits & TRAIT_UNREACHABLE;
+    }
     return table;
 }
 
@@ -85,6 +91,7 @@ void read_evaluations(Reader *reader, TableCursor *in)
     for (; more && left > 0 && !in->failed; left--) {
         Evaluation row = {.site = table.site, .table = operand_at(reader, 0)->table};
         row.outcome = complete_row(reader, values);
+        row.site.traits |= table.unreachable[row.outcome] ? TRAIT_UNREACHABLE : 0;
         row.values = g_string_chunk_insert_const(reader->texts, values);
         set_value(&row.site, read_evidence(reader, in));
         add_record(reader, PART_EVALUATIONS, &row);

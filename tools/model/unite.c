@@ -148,13 +148,17 @@ static void add_up(Site *into, const Site *site, Part part, TestSets *sets)
         sum->unmasking[value] =
             test_set_union(sets, sum->unmasking[value], operand->unmasking[value]);
     }
+    for (int value = 0; part == PART_TRUTH_TABLES && value < 2; value++)
+        ((TruthTable *)into)->unreachable[value] &= ((const TruthTable *)site)->unreachable[value];
     if (part == PART_CONDITIONS) {
         Condition *sum = (Condition *)into;
         const Condition *condition = (const Condition *)site;
         sum->true_count = count_add(sum->true_count, condition->true_count);
         sum->false_count = count_add(sum->false_count, condition->false_count);
-        for (int value = 0; value < 2; value++)
+        for (int value = 0; value < 2; value++) {
             sum->tests[value] = test_set_union(sets, sum->tests[value], condition->tests[value]);
+            sum->unreachable[value] &= condition->unreachable[value];
+        }
     }
 }
 

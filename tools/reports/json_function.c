@@ -25,6 +25,7 @@ static void add_lines(json_object *list, const Function *function)
         json_object *object = append_object(list);
         put_line(object, &line->place, function);
         put_number(object, "count", line->count);
+        put_text(object, "infeasible", line->infeasible);
     }
 }
 
@@ -57,6 +58,7 @@ static void add_decisions(json_object *list, const Function *function)
         put_text(object, "label", branch->label);
         put_place(object, &branch->site.place, function);
         put_number(object, "count", branch->site.count);
+        put_text(object, "infeasible", branch->site.infeasible);
     }
 }
 

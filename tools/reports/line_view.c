@@ -55,7 +55,9 @@ static LineView *view_new(const Report *report, const SourceFile *file)
                        g_array_new(false, false, sizeof(ViewBranch))};
     for (guint i = 0; i < file->lines->len; i++) {
         ViewLine line = {.site = &g_array_index(file->lines, Site, i)};
-        if (line.site->place.line > 0 && line_is_in_scope(line.site))
+        bool is_dropped =
+            line.site->infeasible && !line.site->count && report->figures->feasible_only;
+        if (line.site->place.line > 0 && line_is_in_scope(line.site) && !is_dropped)
             g_array_append_val(view->lines, line);
     }
     for (guint i = 0, decisions = 0; i < file->functions->len; i++) {
