@@ -151,10 +151,15 @@ tree as_plain_statements(tree node)
     }
 }
 
+bool CxxWalker::has_await(tree node) const
+{
+    return DECL_COROUTINE_P(function) && awaits(node);
+}
+
 bool CxxWalker::can_follow(tree *where, bool used) const
 {
     return where != awaiter_initializer && Walker::can_follow(where, used) &&
-           !(used && DECL_COROUTINE_P(function) && awaits(*where));
+           !(used && has_await(*where));
 }
 
 /* A suspended coroutine may never be resumed. */
@@ -179,20 +184,50 @@ void CxxWalker::await(tree *where)
 }
 
 /* The operands are the value, and the promise's call. That has the value unless it is void. */
-void CxxWalker::coroutine_return(tree node)
+void CxxWalker::coroutine_return(tree *where)
 {
-    tree *given = &TREE_OPERAND(node, 0);
-    if (*given && VOID_TYPE_P(TREE_TYPE(*given)))
+    tree node = *where;
+    tree *given = &TREE_OPERAND(node, 0), *call = &TREE_OPERAND(node, 1);
+    bool is_void = *given && VOID_TYPE_P(TREE_TYPE(*given));
+    if (is_void)
         value(given, false);
-    value(&TREE_OPERAND(node, 1), false);
+    value(call, false);
     visible++;
-    coroutine_exit(&TREE_OPERAND(node, 1));
-}
-
-void CxxWalker::coroutine_exit(tree *where)
-{
-    if (reachable[size_t(here)])
-        *where = sequence(*where, slot(flow.exit_span));
+    location_t location = EXPR_LOCATION(node);
+    auto as_statement = [location](tree code) {
+        return maybe_cleanup_point_expr_void(build_stmt(location, EXPR_STMT, code));
+    };
+    if (reachable[size_t(here)]) {
+        exit_label = exit_label ? exit_label : create_artificial_label(location);
+        TREE_USED(exit_label) = 1;
+        *where = list_of({is_void ? as_statement(*given) : NULL_TREE, as_statement(*call),
+                          build_stmt(location, GOTO_EXPR, exit_label)});
+    }
     unsettled = true;
     leave();
+}
+
+/* A coroutine is entered and left as its body is, so both have slots there. The exit comes after
+ * the destructors of its locals, so each co_return becomes the promise's call and a jump:
+ *
+ *     entry slot; body; goto end;  exit: exit slot; co_return with no call;  end: exit slot;
+ */
+void CxxWalker::coroutine_body()
+{
+    statement(code);
+    flow.brace_span = here;
+    bool falls_off = reachable[size_t(here)];
+    unsettled = true;
+    leave();
+    tree ending = NULL_TREE;
+    if (exit_label) {
+        tree end = create_artificial_label(input_location);
+        TREE_USED(end) = 1;
+        ending = list_of(
+            {build1(GOTO_EXPR, void_type_node, end), build1(LABEL_EXPR, void_type_node, exit_label),
+             slot(flow.exit_span),
+             build2_loc(input_location, CO_RETURN_EXPR, void_type_node, NULL_TREE, void_node),
+             build1(LABEL_EXPR, void_type_node, end)});
+    }
+    *code = list_of({slot(0), *code, ending, falls_off ? slot(flow.exit_span) : NULL_TREE});
 }

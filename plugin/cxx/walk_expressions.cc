@@ -1,8 +1,4 @@
-/* The expressions of C++: constructors, temporaries, and its order of evaluation.
- *
- * A slot can follow only a value that can be copied. After a call that gives an object the walk is
- * `unsettled`, until it comes to an address, a stored scalar or the end of the statement.
- */
+/* The expressions of C++: constructors, temporaries, and its order of evaluation. */
 #include "plugin/cxx/walker.h"
 
 #include "plugin/gcc/probes.h"
@@ -93,7 +89,11 @@ void CxxWalker::value(tree *where, bool used)
     }
     if (TREE_CODE(node) == COND_EXPR)
         mark_ternary(where);
+    bool was_unsettled = unsettled;
     Walker::value(where, used);
+    bool gives_object = TREE_CODE(node) == TARGET_EXPR || TREE_CODE(node) == CALL_EXPR;
+    if (!was_unsettled && (used ? REFERENCE_CLASS_P(node) : gives_object))
+        settle(where, used);
 }
 
 void CxxWalker::compound_value(tree *where, bool used)
@@ -143,6 +143,11 @@ void CxxWalker::compound_value(tree *where, bool used)
             statements_value(where);
         }
         break;
+    case CONSTRUCTOR:
+        if (!TREE_CONSTANT(node))
+            for (constructor_elt &part : CONSTRUCTOR_ELTS(unshare_top(where)))
+                element(&part.value);
+        break;
     case TARGET_EXPR:
         Walker::compound_value(where, used);
         has_temporaries |= TARGET_EXPR_CLEANUP(node) != NULL_TREE;
@@ -186,6 +191,7 @@ tree CxxWalker::initializer(tree *where, tree variable)
     else
         value(where);
     in_initializer = outer;
+    last_range = DECL_NAME(variable) == for_range_identifier ? variable : last_range;
     return written;
 }
 
@@ -218,6 +224,8 @@ void CxxWalker::assignment(tree *where, bool used)
     tree source = TREE_OPERAND(node, 1);
     node = unshare_top(where);
     value(&TREE_OPERAND(node, 1));
+    if (TREE_CODE(node) == MODIFY_EXPR)
+        settle_copy(&TREE_OPERAND(node, 1));
     Reference target = lvalue(&TREE_OPERAND(node, 0));
     if (!used)
         settle(where, used);

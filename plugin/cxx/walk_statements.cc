@@ -135,6 +135,12 @@ void CxxWalker::plain_statement(tree *where)
         settle(where, false);
         break;
     case CLEANUP_POINT_EXPR:
+        if (TREE_CODE(TREE_OPERAND(node, 0)) == CO_RETURN_EXPR) {
+            *where = TREE_OPERAND(node, 0);
+            coroutine_return(where);
+            break;
+        }
+        /* fall through */
     case MUST_NOT_THROW_EXPR:
     case EH_SPEC_BLOCK:
     case TRY_CATCH_EXPR:
@@ -150,7 +156,10 @@ void CxxWalker::plain_statement(tree *where)
         if_or_test(where);
         break;
     case CO_RETURN_EXPR:
-        coroutine_return(node);
+        coroutine_return(where);
+        break;
+    case FOR_STMT:
+        for_statement(where);
         break;
     case CLEANUP_STMT:
         cleanup_statement(where);

@@ -62,11 +62,12 @@ Walker::Reference CxxWalker::pointee(tree *where, bool *arrow)
     if ((DECL_P(node) || REFERENCE_CLASS_P(node)) && TYPE_REF_P(TREE_TYPE(node)))
         return lvalue(where);
     int spans = flow.spans.count;
+    bool was_unsettled = unsettled;
     if (TREE_CODE(node) == COND_EXPR)
         lent_arms.insert({COND_EXPR_THEN(node), COND_EXPR_ELSE(node)});
     tree *inner = passed_on(where);
     Reference target = inner ? pointee(inner, arrow) : Walker::pointee(where, arrow);
-    if (TREE_CODE(node) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(node, 0)) == TARGET_EXPR)
+    if (TREE_CODE(node) == ADDR_EXPR && !was_unsettled)
         settle(where, true);
     if (flow.spans.count > spans)
         note_effects(*where);

@@ -79,19 +79,14 @@ void CxxWalker::describe_function()
     definition.describe(&flow);
 }
 
-/* A coroutine is entered and left as its body is, so both have slots there. */
 void CxxWalker::whole_body()
 {
     if (DECL_CONSTRUCTOR_P(function))
         place_member_initializers();
-    if (!DECL_COROUTINE_P(function)) {
+    if (DECL_COROUTINE_P(function))
+        coroutine_body();
+    else
         Walker::whole_body();
-        return;
-    }
-    statement(code);
-    flow.brace_span = here;
-    coroutine_exit(code);
-    slot_before(code, 0);
 }
 
 tree *CxxWalker::whole_code()

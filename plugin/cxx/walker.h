@@ -61,6 +61,8 @@ class CxxWalker : public Walker
     std::map<tree, Construction> constructions;
     tree last_static = NULL_TREE; /* the static local that was declared last */
     bool in_guard = false;        /* of its initialization */
+    tree last_range = NULL_TREE;  /* of a range-for whose loop is still to come */
+    tree exit_label = NULL_TREE;  /* of a coroutine */
     tree *awaiter_initializer = nullptr;
     bool in_initializer = false;
     bool has_temporaries = false; /* whose destructors run at the end of this statement */
@@ -125,11 +127,21 @@ class CxxWalker : public Walker
     Effect argument_effect(tree call, int position) override;
     void add_call_site(tree call) override;
 
+    /* walk_objects.cc */
+    void settle_copy(tree *where);
+    Reference argument(tree *where) override;
+    void element(tree *where);
+    void settle_arm(tree *where) override;
+
+    /* walk_ranges.cc */
+    void for_statement(tree *where);
+
     /* walk_awaits.cc */
     bool can_follow(tree *where, bool used) const override;
     void await(tree *where);
-    void coroutine_return(tree node);
-    void coroutine_exit(tree *where);
+    bool has_await(tree node) const;
+    void coroutine_body();
+    void coroutine_return(tree *where);
 
     /* walk_variables.cc */
     int root_path(tree decl) override;

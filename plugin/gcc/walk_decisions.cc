@@ -333,6 +333,7 @@ int Walker::arm_value(tree *where, int span)
     Scope scope(this);
     enter_arm(span);
     value(where, !VOID_TYPE_P(TREE_TYPE(*where)));
+    settle_arm(where);
     return here;
 }
 

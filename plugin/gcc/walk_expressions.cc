@@ -148,6 +148,7 @@ void Walker::add_call_site(tree call)
 void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written)
 {
     bool is_real = TREE_CODE(call) != CALL_EXPR || is_real_call(call);
+    flow.spans.at[here].unreachable |= !unsettled && is_unreachable_call(call);
     if (is_real) {
         add_call_site(call);
         note_exceptions(call);

@@ -153,6 +153,9 @@ class Walker
     virtual void note_exceptions(tree)
     {
     }
+    virtual void settle_arm(tree *)
+    {
+    }
     virtual void whole_body();
     virtual tree *whole_code();
     /* Whether a slot can go behind the expression. */
@@ -247,7 +250,7 @@ class Walker
     virtual void assignment(tree *where, bool used);
     std::vector<Reference> call_operands(tree call);
     void finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written);
-    Reference argument(tree *where);
+    virtual Reference argument(tree *where);
 
     /* walk_variables.cc */
     virtual int root_path(tree decl);

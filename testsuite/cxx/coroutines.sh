@@ -162,3 +162,53 @@ int main() { job(false).step(); }
 END
     same unmeasured "$(figures 'job(bool)' lines)"
 }
+
+test_the_exit_comes_after_the_destructors_of_the_locals() {
+    expect_of_jobs <<'END'
+#include "job.h"
+struct Bomb { int fuse; ~Bomb() noexcept(false) { puts("ends"); if (fuse == 0) throw 0; } };
+static Job job(int n)
+{
+    Bomb outer{n};
+    for (int i = 0; i < 2; i++) {
+        Bomb inner{n - 1};
+        if (n < 3)
+            co_return co_await Later(n); //= count 3
+    }
+    try {
+        Bomb last{n - 3};
+        co_return 7;                     //= count 3
+    } catch (int) {
+    }
+    co_return 8;                         //= count 1
+}
+int main()
+{
+    for (int n : {0, 1, 2, 3, 4, 5})
+        job(n).step();
+}
+END
+    same '[6,4]' "$(jq -c '.functions[] | select(.name == "job(int)")
+        | [.calls, (.blocks[] | select(.kind == "exit").count)]' report.json)"
+}
+
+test_objects_beside_a_suspension() {
+    expect_of_jobs <<'END'
+#include "job.h"
+struct Plain { int a, b; };
+static Plain plain(int n) { if (n == 1) throw n; return {n, n}; }
+static std::string text(int n) { if (n == 2) throw n; return std::string(40, 'x'); }
+static int sum(int n, Plain p, const std::string &s) { return n + p.a + int(s.size()); }
+static Job job(int n)
+{
+    int total = sum(co_await Later(n), plain(n), text(n));    //= count 4
+    std::string s = n ? text(n - 1) : text(7);                //= count 2
+    co_return total + int(s.size());                          //= count 1
+}
+int main()
+{
+    for (int n : {0, 1, 2, 3})
+        job(n).step();
+}
+END
+}

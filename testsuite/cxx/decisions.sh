@@ -135,7 +135,8 @@ template <typename T> T never(T n) { return n; }
 static_assert(early(0) + only_early(1) + both(0) == 3);
 int main() { return both(0) + both(1) + size<char>() + size<int>() + size<float>(); }
 END
-    same 'early(int) never(T)' "$(jq -r '[.not_compiled[].name] | join(" ")' report.json)"
+    same "early(int) else of 'if constexpr' in size() never(T)" \
+        "$(jq -r '[.not_compiled[].name] | join(" ")' report.json)"
     same '3/3 true' "$(jq -r '.totals | "\(.functions.covered)/\(.functions.total) \(.["sc1+"] | .covered == .total)"' report.json)"
 }
 
@@ -219,4 +220,32 @@ template <typename T> static int sum(T n)
 int main(int argc, char **) { return sum(half(argc)) + sum(half(4L * argc)); }
 END
     done
+}
+
+test_a_range_for_over_an_array_has_no_low_end() {
+    expect <<'END'
+#include <array>
+struct Some { int *first, *last; int *begin() { return first; } int *end() { return last; } };
+template <int N> static int total(int (&row)[N])
+{
+    int sum = 0;
+    for (int x : row) sum += x;                //= never low-end
+    return sum;                                //= never sum:5; why 'int x : row' at 6:10 is true, since 'elements left' is 3
+}
+int main()
+{
+    int grid[2][3] = {}, sum = **grid;
+    std::array<int, 2> pair = {};
+    std::array<int, 0> none = {};
+    for (auto &row : grid)                     //= never low-end
+        for (int &x : row) {                   //= never low-end; block decision 8, high-end 2, low-end 0
+            if (!x) continue;
+        }
+    for (int x : pair) (void)x;                //= never low-end
+    for (int x : none) sum += x;               //= never none
+    for (int x : Some{grid[0], grid[0]}) sum += x; //= never none; block decision 1, end 0, high-end 0, low-end 1, segment 0
+    for (int i = sum; i > 0; i--) sum++;       //= never none
+    return total(grid[0]);
+}
+END
 }

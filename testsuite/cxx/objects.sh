@@ -182,3 +182,78 @@ test_copies_in_several_units_are_one_function() {
     blkflow graph calls --function c >table
     grep -Eq '^F[0-9]+ main +F0 c +1$' table || fail "$(<table)"
 }
+
+test_nothing_after_a_call_that_fails_to_give_its_object_is_counted() {
+    local dialect
+    for dialect in 14 17; do
+        expect "-std=c++$dialect" <<'END'
+extern "C" int printf(const char *, ...);
+static bool fails;
+struct Plain { int a, b; };
+struct Self { const Self *self; Self(int) : self(this) { if (fails) throw 0; } };
+struct Text {
+    int size;
+    Text(int n) : size(n) { if (fails) throw 0; printf("made %d\n", n); }
+    Text(const Text &from) : size(from.size) { printf("copied\n"); }
+    ~Text() { printf("ended %d\n", size); }
+};
+struct Row { Text text; int n; };
+struct Rows { Self self; Plain plain; Text text; };
+struct Pair { Pair(Plain, int) {} Pair(Self, Plain) {} Pair(const int &, int *) {} };
+static Plain plain() { if (fails) throw 0; return {1, 2}; }
+static Text text(const Text &from = Text(4)) { return from.size + 1; }
+static void take(const Row &) {}
+static void take(const Rows &) {}
+static void member(int x) { printf("%d\n", plain().a + x); }    //= use x:18 -
+static void comma(int x) { printf("%d\n", (text(), x)); }       //= use x:19 -
+static void copy(int x) { Pair{plain(), x}; }                   //= use x:20 -
+static void built(Plain x) { Pair{Self(1), x}; }                //= use x:21 -
+static void bound(int x) { Pair{text().size, &x}; }             //= use x:22 -
+static void element(int x) { take(Row{text(), x}); }            //= use x:23 -
+static void object(Plain x) { take(Rows{Self(1), x, 1}); }      //= use x:24 -
+static void last(int x) { take(Rows{1, {}, Text(x)}); }         //= use x:25 -
+static Row result(int x) { return {text(), x}; }                //= use x:26 -
+static int stored(int x)                                        //= [old]
+{
+    try {
+        x = plain().b;                                          //= [new]
+        plain();
+    } catch (int) {
+        return x;                                               //= use x:old + x:new -
+    }
+    return 0;
+}
+static int chosen(int x)
+{
+    Text either = x ? text() : x > 1 ? Text(2) : text(3);       //= cond x 1/0, x > 1 0/0
+    return either.size;
+}
+static void all()
+{
+    try { member(1); } catch (int) {}
+    try { comma(1); } catch (int) {}
+    try { copy(1); } catch (int) {}
+    try { built({}); } catch (int) {}
+    try { bound(1); } catch (int) {}
+    try { element(1); } catch (int) {}
+    try { object({}); } catch (int) {}
+    try { last(1); } catch (int) {}
+    try { result(1); } catch (int) {}
+    try { chosen(stored(1)); } catch (int) {}
+}
+int main(int argc, char **)
+{
+    fails = argc == 1;
+    all();
+    fails = false;
+    Self self = argc ? Self(1) : Self(2);
+    Rows rows[] = {{Self(1), plain(), text()}};
+    Text either = argc > 1 ? text(1) : text(2);
+    printf("%d %d %d\n", self.self == &self, rows->self.self == &rows->self, either.size);
+}
+END
+        same '3/7 2/8' "$(figures 'chosen(int)' all-nodes all-edges)"
+        same "$(execute ./plain succeed)" "$(record ./t succeed)"
+        same '' "$(query '.functions[] | select(.line >= 18 and .line <= 26).pairs[] | select(.covered | not)')"
+    done
+}
