@@ -6,6 +6,7 @@
  * system's macros stand out in the file, and a stamp says to put it back. */
 #include "plugin/gcc/system_headers.h"
 
+#include <diagnostic.h>
 #include <incpath.h>
 
 #include "plugin/gcc/options.h"
