@@ -8,7 +8,7 @@
 #include "plugin/cxx/walker.h"
 #include "plugin/gcc/probes.h"
 
-#if BUILDING_GCC_MAJOR < 13
+#if BUILDING_GCC_MAJOR < 14
 extern const ggc_root_tab gt_ggc_r_gt_cp_init_h[];
 #endif
 
@@ -85,10 +85,10 @@ void locate_copy(tree code, tree original)
         give_up_guest(lost[i], "GCC has changed a decision in one of its uses");
 }
 
-/* Up to GCC 12 an instance's is kept in a cache, which is found as the tokens are (lexer.cc). */
+/* Up to GCC 13 an instance's is kept in a cache, which is found as the tokens are (lexer.cc). */
 tree instantiated_initializer(tree field)
 {
-#if BUILDING_GCC_MAJOR < 13
+#if BUILDING_GCC_MAJOR < 14
     for (const ggc_root_tab *root = gt_ggc_r_gt_cp_init_h; root->base; root++)
         if (root->cb != gt_ggc_mx_tree_node)
             if (tree *found =
