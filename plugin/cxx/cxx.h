@@ -47,7 +47,10 @@ std::vector<BodyToken> take_tokens(tree function);
 /* Call now and then while GCC is parsing, so that `take_expression` works after that. */
 void keep_parsed_tokens();
 
-/* Whether the token there is a `?`, `&&`, `||` or `!`. */
+/* Whether the token there is a `?`, `&&` or `||`. */
+bool is_at_choice(location_t location);
+
+/* The same, or a `!`. */
 bool is_at_operator(location_t location);
 
 /* The same, or whether it is the place of a cast around such an operator. */

@@ -6,7 +6,9 @@
 #include "plugin/cxx/initializers.h"
 
 #include "plugin/cxx/walker.h"
+#include "plugin/gcc/language.h"
 #include "plugin/gcc/probes.h"
+#include "plugin/gcc/system_headers.h"
 
 #if BUILDING_GCC_MAJOR < 14
 extern const ggc_root_tab gt_ggc_r_gt_cp_init_h[];
@@ -36,15 +38,31 @@ std::vector<tree> tested_names(tree choice)
 }
 
 /* The copy has more names where the object stands for `this`. */
-bool is_copy(tree copy, tree original)
+bool resembles(tree copy, tree original)
 {
-    if (TREE_CODE(copy) != TREE_CODE(original) || is_at_operator(EXPR_LOCATION(copy)))
+    if (is_at_operator(EXPR_LOCATION(copy)) || initializer_at(EXPR_LOCATION(copy)))
         return false;
     std::vector<tree> wanted = tested_names(original), names = tested_names(copy);
     size_t found = 0;
     for (tree name : names)
         found += found < wanted.size() && wanted[found] == name;
     return found == wanted.size() && wanted.empty() == names.empty();
+}
+
+/* Of a system header, or of a file that gets no probes. Its copies get their places back too, which
+ * tells the self-check that they are none of the user's. */
+bool is_foreign(tree choice)
+{
+    location_t location = EXPR_LOCATION(choice);
+    return location >= RESERVED_LOCATION_COUNT &&
+           (!wants_location(location) || is_system_code(location));
+}
+
+bool has_decisions(tree owner, tree initializer)
+{
+    std::vector<tree> choices = choices_in(initializer);
+    return note_decisions(owner, initializer) ||
+           std::any_of(choices.begin(), choices.end(), is_foreign);
 }
 
 bool may_hold_copy(tree code)
@@ -60,29 +78,33 @@ bool may_hold_copy(tree code)
 void locate_copy(tree code, tree original)
 {
     std::vector<tree> copies = choices_in(code);
-    std::vector<location_t> lost;
+    std::vector<tree> lost;
     bool any = false;
     auto next = copies.begin();
     for (tree choice : choices_in(original)) {
         location_t location = EXPR_LOCATION(choice);
-        if (!initializer_at(location))
+        if (!initializer_at(location) && !is_foreign(choice))
             continue;
         auto copy = std::find_if(next, copies.end(), [&](tree own) {
             return EXPR_LOCATION(own) == location ||
-                   (!initializer_at(EXPR_LOCATION(own)) && is_copy(own, choice));
+                   (TREE_CODE(own) == TREE_CODE(choice) && resembles(own, choice));
         });
         if (copy == copies.end()) {
-            if (!is_settled(choice))
-                lost.push_back(location);
+            if (initializer_at(location) && !is_settled(choice))
+                lost.push_back(choice);
             continue;
         }
         any |= EXPR_LOCATION(*copy) != location;
         SET_EXPR_LOCATION(*copy, location);
         next = copy + 1;
     }
-    for (size_t i = 0;
-         any && TREE_TYPE(original) && SCALAR_TYPE_P(TREE_TYPE(original)) && i < lost.size(); i++)
-        give_up_guest(lost[i], "GCC has changed a decision in one of its uses");
+    for (tree choice : lost)
+        if ((any && TREE_TYPE(original) && SCALAR_TYPE_P(TREE_TYPE(original))) ||
+            std::any_of(copies.begin(), copies.end(), [choice](tree own) {
+                return wants_location(EXPR_LOCATION(own)) && !holds_operator(EXPR_LOCATION(own)) &&
+                       resembles(own, choice) && is_unexplained(own);
+            }))
+            give_up_guest(EXPR_LOCATION(choice), "GCC has changed a decision in one of its uses");
 }
 
 /* Up to GCC 13 an instance's is kept in a cache, which is found as the tokens are (lexer.cc). */
@@ -106,7 +128,7 @@ void locate_member(tree field, tree code)
     if (TREE_CODE(original) == DEFERRED_PARSE || !may_hold_copy(code))
         return;
     locate_defaults(&original);
-    if (note_decisions(field, original))
+    if (has_decisions(field, original))
         locate_copy(code, original);
 }
 
@@ -138,7 +160,7 @@ void locate_arguments(tree call)
         if (!original || TREE_CODE(original) == DEFERRED_PARSE)
             continue;
         bool is_instance = DECL_TEMPLATE_INFO(function);
-        if (!note_decisions(function, original) || !may_hold_copy(argument))
+        if (!has_decisions(function, original) || !may_hold_copy(argument))
             continue;
         if (is_instance)
             original = tsubst_default_argument(function, i, TREE_VALUE(parameters[size_t(i)]),

@@ -61,6 +61,13 @@ Definition describe(tree owner, location_t location)
     return made;
 }
 
+/* Where GCC has run out of columns, a place names no token. */
+bool is_written(tree choice)
+{
+    location_t location = EXPR_LOCATION(choice);
+    return LOCATION_COLUMN(location) == 0 || holds_operator(location);
+}
+
 bool is_parsed(tree initializer)
 {
     return initializer && TREE_CODE(initializer) != DEFERRED_PARSE;
@@ -144,10 +151,9 @@ bool note_decisions(tree owner, tree initializer)
     for (tree choice : choices_in(initializer)) {
         location_t location = get_pure_location(EXPR_LOCATION(choice));
         if (!initializers.count(location)) {
-            if (!wants_location(location) || is_system_code(location) ||
-                !holds_operator(EXPR_LOCATION(choice)))
+            if (!wants_location(location) || is_system_code(location) || !is_written(choice))
                 continue;
-            initializers.emplace(location, describe(owner, location));
+            initializers.emplace(location, describe(owner, EXPR_LOCATION(choice)));
             added.push_back(choice);
         }
         any = true;

@@ -8,7 +8,9 @@
  *
  *     initializers.cc   which decisions there are, and whose they are
  *     defaults.cc       which code in a function is a copy of one
+ *     arrays.cc         the copies that GCC has yet to make
  *     walk_guests.cc    the walk over a copy
+ *     audit_guests.cc   whether any was missed
  */
 #ifndef BLKFLOW_CXX_INITIALIZERS_H
 #define BLKFLOW_CXX_INITIALIZERS_H
@@ -41,6 +43,18 @@ const Definition *initializer_at(location_t location);
 
 /* Gives the decisions in the copies of defaults their places back. */
 void locate_defaults(tree *code);
+
+/* arrays.cc */
+
+void expand_arrays(tree *code);
+
+/* audit_guests.cc */
+
+/* Whether the choice tests the user's values, and so is unlike those that GCC adds. */
+bool is_unexplained(tree choice);
+
+/* Call when the copies have been located. Adds what is left over as not measured. */
+void audit_guests(tree host, tree *code);
 
 /* walk_guests.cc */
 

@@ -297,6 +297,11 @@ bool is_at_operator(location_t location)
     return is_branching(at) || has_type(at, CPP_NOT);
 }
 
+bool is_at_choice(location_t location)
+{
+    return is_branching(index_of(location));
+}
+
 bool holds_operator(location_t location)
 {
     int at = index_of(location);
@@ -317,6 +322,8 @@ std::vector<BodyToken> take_expression(location_t location)
     int limit = int(is_over ? parsed.size() : kept.size());
     if (at == ABSENT || at >= limit || LOCATION_COLUMN(location) == 0)
         return {};
+    int start = is_branching(at) ? ABSENT : index_of(get_start(location));
+    at = start != ABSENT && start < at ? start : at;
     int first = expression_edge(at, -1, limit);
     int last = expression_edge(nesting(at) > 0 ? at - 1 : at, 1, limit);
     if (first == ABSENT || last == ABSENT)

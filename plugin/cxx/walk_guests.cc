@@ -74,8 +74,9 @@ class GuestWalker : public CxxWalker
         bool is_fold = false;
         EACH (own, syntax->tokens)
             is_fold |= own->kind == TOKEN_ELLIPSIS;
-        return marked_decisions.empty() && TREE_CODE(*code) != COND_EXPR && !is_fold &&
-               at != ABSENT && (token(at).kind == TOKEN_AND || token(at).kind == TOKEN_OR);
+        bool is_exact = TREE_CODE(*code) != COND_EXPR && at != ABSENT &&
+                        (token(at).kind == TOKEN_AND || token(at).kind == TOKEN_OR);
+        return marked_decisions.empty() && !is_fold && (is_exact || is_unexplained(*code));
     }
 
   private:
@@ -243,6 +244,8 @@ void instrument_guests(tree host, tree *code)
         return;
     unfold_decisions(code);
     locate_defaults(code);
+    expand_arrays(code);
+    audit_guests(host, code);
     if (!has_initializers())
         return;
     for (tree choice : choices_in(*code))

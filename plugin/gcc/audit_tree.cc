@@ -46,6 +46,14 @@ tree bare_test(tree test)
     }
 }
 
+/* A slot after the guest has saved its value. */
+bool gives_guest(tree test)
+{
+    while (TREE_CODE(test) == SAVE_EXPR)
+        test = bare_test(TREE_OPERAND(test, 0));
+    return is_guest(test);
+}
+
 bool has_account(Entry entry)
 {
     return entry.account != ACCOUNT_NONE;
@@ -178,7 +186,7 @@ class TreeAudit
                 test = TREE_OPERAND(test, 0);
             test = bare_test(test);
         }
-        if (TREE_CODE(test) == INTEGER_CST || is_logical(test) || is_guest(test))
+        if (TREE_CODE(test) == INTEGER_CST || is_logical(test) || gives_guest(test))
             return true;
         if (is_logical(branch) &&
             holds(branch, [](Entry entry, TokenKind) { return entry.is_fold; }))

@@ -2,6 +2,7 @@
 
 #include "plugin/gcc/callees.h"
 #include "plugin/gcc/gimple.h"
+#include "plugin/gcc/language.h"
 #include "plugin/gcc/probes.h"
 #include "plugin/gcc/system_headers.h"
 
@@ -115,7 +116,9 @@ bool is_compilers_function(tree callee)
 
 ImplicitKind implicit_kind(tree branch, tree test)
 {
-    if (is_system_code(EXPR_LOCATION(branch)) || is_system_code(EXPR_LOCATION(test)))
+    bool is_left_out =
+        c_dialect_cxx() && EXPR_HAS_LOCATION(branch) && !wants_location(EXPR_LOCATION(branch));
+    if (is_left_out || is_system_code(EXPR_LOCATION(branch)) || is_system_code(EXPR_LOCATION(test)))
         return IMPLICIT_SYSTEM;
     if (tests_pointer(test))
         return IMPLICIT_POINTER;

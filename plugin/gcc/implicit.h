@@ -6,7 +6,7 @@
 
 enum ImplicitKind {
     IMPLICIT_NONE,
-    IMPLICIT_SYSTEM,  /* of a system macro */
+    IMPLICIT_SYSTEM,  /* of a system macro, or of a default in a file without probes */
     IMPLICIT_POINTER, /* for null, in a conversion, `new` or `delete`; a pointer to a member */
     IMPLICIT_STATE,   /* a static's guard, an array's elements, a destructor's variant, an await */
     IMPLICIT_CHECK,   /* of a sanitizer, or of an array's length */

@@ -174,3 +174,59 @@ static int f(bool b, Pair p, Pair q)
 int main() { return f(true, {}, {}) + f(true, {}, {}) + f(false, {}, {}); }
 END
 }
+
+test_arrays_parentheses_and_declarations_in_a_body() {
+    expect -std=c++17 <<'END'
+static int level = 1;
+struct Cell { int n = level > 0 ? 1 : 2; };                //= cond level > 0 6/0
+struct Lock { Lock(int = level && level < 9) {} };         //= cond level 4/0, level < 9 4/0
+struct Row { Cell cells[2][3]; Lock locks[2]; Row() : cells{} {} };
+struct Door { Lock locks[2]; };
+int sum = level + (!(level < 0 || level > 9));             //= cond level < 0 0/1, level > 9 0/1
+int late(int n) { return n; }
+int main()
+{
+    int late(int = level ? 0 : 1);                         //= cond level 1/0
+    auto generic = [](auto, int n = level ? 0 : 1) { return n; }; //= cond level 1/0
+    Row row;
+    Door door;
+    return late() + generic(&door) + row.cells[1][2].n - 1;
+}
+END
+    same null "$(jq '[.functions[].not_measured] | unique[]' report.json)"
+}
+
+test_defaults_of_files_without_probes_are_no_requirement() {
+    printf '%s\n' 'extern int level;' 'inline int pause(int n = level > 0 && level < 9) { return n; }' \
+        'struct Lock { Lock(int = level ? 1 : 2) {} };' 'struct Cell { bool on = level || pause(); };' >other.h
+    printf '%s\n' '#include <other.h>' 'int level, first = pause();' 'struct Door { Lock lock; };' \
+        'int main() { Door door; Cell cell{}; return pause() + cell.on; }' >t.cc
+    local how
+    for how in '-isystem .' '-I. -fplugin-arg-blkflow-exclude=*.h'; do
+        rm -f t.blkdb
+        set -f
+        # shellcheck disable=SC2086 # several flags
+        CC=$CXX instrument -std=c++17 $how t.cc -o t
+        record ./t
+        same '["main",null,0]' "$(query '[(.functions[] | .name, .not_measured), .totals.branches.total]')"
+    done
+}
+
+test_what_cannot_be_counted_is_not_measured() {
+    {
+        echo 'int level;'
+        echo 'struct Cell { int n = level ? 1 : 2; };'
+        echo 'struct Row { Cell cells[2]; };'
+        printf '%5000s%s\n' '' 'int pause(int n = level ? 1 : 2);'
+        printf '%5000s%s\n' '' 'int first = level > 1 ? 1 : 2;'
+        echo 'Row row() { return {}; }'
+        echo 'int pause(int n) { return n; }'
+        echo 'int main() { return row().cells[1].n + pause() - 4; }'
+    } >t.cc
+    CC=$CXX instrument -std=c++17 t.cc -o t
+    record ./t
+    query '.functions[] | select(.not_measured or .criteria.branches.covered > 0).name' >known
+    contains known 'initializer of Cell::n'
+    contains known 'default argument of pause(int)'
+    contains known 'initializer of first'
+}
