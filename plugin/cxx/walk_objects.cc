@@ -13,8 +13,6 @@
  */
 #include "plugin/cxx/walker.h"
 
-#include <predict.h>
-
 /* The language lets a compiler make this copy of a trivially copyable class. */
 void CxxWalker::settle_copy(tree *where)
 {
@@ -49,7 +47,8 @@ void CxxWalker::element(tree *where)
 }
 
 /* GCC moves an initialization into the arms of a ?:, and from there into the last statement of a
- * list. It keeps the temporaries of an arm alive up to the end of the whole expression. */
+ * list. It keeps the temporaries of an arm alive up to the end of the whole expression, but only if
+ * the test is no constant. */
 void CxxWalker::settle_arm(tree *where)
 {
     tree arm = *where;
@@ -58,9 +57,9 @@ void CxxWalker::settle_arm(tree *where)
         return;
     unsettled = false;
     enter(follow(here, LINK_UNSURE, true));
-    /* GCC drops both ends if one is empty. */
-    tree ends = build2(EH_ELSE_EXPR, void_type_node, slot(here),
-                       build_predict_expr(PRED_COLD_LABEL, NOT_TAKEN));
+    /* GCC drops both ends if one is empty, and makes no tail call if this one has code. */
+    tree nothing = build1(LABEL_EXPR, void_type_node, create_artificial_label(UNKNOWN_LOCATION));
+    tree ends = build2(EH_ELSE_EXPR, void_type_node, slot(here), nothing);
     tree guarded = build2(TRY_FINALLY_EXPR, TREE_TYPE(arm), arm, ends);
     TREE_SIDE_EFFECTS(ends) = TREE_SIDE_EFFECTS(guarded) = 1;
     *where = alloc_stmt_list();

@@ -324,7 +324,7 @@ void Walker::logic_value(tree *where, bool used)
 
 /* Gives the span in which the arm ends. An arm that a constant rules out was not written by the
  * user, or GCC would have dropped it. */
-int Walker::arm_value(tree *where, int span)
+int Walker::arm_value(tree *where, int span, bool has_other)
 {
     if (span == ABSENT) {
         ruled_out.push_back(*where);
@@ -333,7 +333,8 @@ int Walker::arm_value(tree *where, int span)
     Scope scope(this);
     enter_arm(span);
     value(where, !VOID_TYPE_P(TREE_TYPE(*where)));
-    settle_arm(where);
+    if (has_other)
+        settle_arm(where);
     return here;
 }
 
@@ -343,8 +344,8 @@ void Walker::conditional_value(tree *where, bool used)
     int first_decision = flow.decisions.count;
     Stretch stretch = open_stretch();
     Exits exits = branch(&COND_EXPR_COND(node), false);
-    int first = arm_value(&COND_EXPR_THEN(node), exits.yes);
-    int second = arm_value(&COND_EXPR_ELSE(node), exits.no);
+    int first = arm_value(&COND_EXPR_THEN(node), exits.yes, exits.no != ABSENT);
+    int second = arm_value(&COND_EXPR_ELSE(node), exits.no, exits.yes != ABSENT);
     join_values(first, second, used, first_decision);
     close_stretch(stretch);
 }

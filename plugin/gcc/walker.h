@@ -237,7 +237,7 @@ class Walker
     void enter_arm(int span);
     void logic_value(tree *where, bool used);
     void conditional_value(tree *where, bool used);
-    int arm_value(tree *where, int span);
+    int arm_value(tree *where, int span, bool has_other);
     void join_values(int first, int second, bool used, int first_decision);
 
     /* walk_expressions.cc */

@@ -248,7 +248,8 @@ int main(int argc, char **)
     fails = false;
     Self self = argc ? Self(1) : Self(2);
     Rows rows[] = {{Self(1), plain(), text()}};
-    Text either = argc > 1 ? text(1) : text(2);
+    Text either = argc > 1 ? text(1) : text(2), first = sizeof argc ? text(3) : text(4);
+    argc ? text(5) : text(6);
     printf("%d %d %d\n", self.self == &self, rows->self.self == &rows->self, either.size);
 }
 END

@@ -64,6 +64,17 @@ END
     stays_flat t.cc -O2
 }
 
+test_host_deep_recursion_through_a_choice_of_objects() {
+    cat >t.cc <<'END'
+struct Pair { long a, b; };
+__attribute__((noipa)) Pair down(long n);
+__attribute__((noipa)) Pair turn(long n) { return n ? down(n - 1) : Pair{0, 1}; }
+Pair down(long n) { return n > 1 ? turn(n - 1) : turn(0); }
+int main() { return int(turn(30000).a); }
+END
+    stays_flat t.cc -O2
+}
+
 test_host_deep_recursion_in_threads() {
     cat >t.c <<'END'
 #include <pthread.h>
