@@ -28,6 +28,16 @@ void keep_calls()
     flag_no_inline = 1;
 }
 
+/* As the user has set it at this place. Up to GCC 11 it is one option for the whole unit. */
+int given_markers()
+{
+#if BUILDING_GCC_MAJOR < 12
+    return real_markers;
+#else
+    return TREE_OPTIMIZATION(optimization_current_node)->x_debug_nonbind_markers_p;
+#endif
+}
+
 /* The parser marks the start of each statement, as it does for -g -O. The first pass drops the
  * marks. */
 void on_set_function(tree function)
@@ -36,8 +46,7 @@ void on_set_function(tree function)
     if (!is_parsing || !keep_tokens())
         return;
     keep_calls();
-    debug_nonbind_markers_p =
-        function || TREE_OPTIMIZATION(optimization_current_node)->x_debug_nonbind_markers_p;
+    debug_nonbind_markers_p = function || given_markers();
 }
 
 void on_attributes(tree declaration, tree *attributes)
@@ -52,7 +61,9 @@ void on_attributes(tree declaration, tree *attributes)
 tree as_given(tree own, std::vector<tree> *known)
 {
     cl_optimization *options = TREE_OPTIMIZATION(own);
+#if BUILDING_GCC_MAJOR >= 12
     options->x_debug_nonbind_markers_p &= real_markers;
+#endif
     if (options->x_optimize)
         options->x_flag_no_inline = real_no_inline ? 1 : 0;
     for (tree other : *known)
@@ -83,6 +94,5 @@ void release_options()
     if (tree &own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl))
         own = as_given(own, &known);
     flag_no_inline = TREE_OPTIMIZATION(optimization_current_node)->x_flag_no_inline;
-    debug_nonbind_markers_p =
-        TREE_OPTIMIZATION(optimization_current_node)->x_debug_nonbind_markers_p;
+    debug_nonbind_markers_p = given_markers();
 }
