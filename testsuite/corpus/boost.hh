@@ -1,3 +1,4 @@
+#pragma once
 #include <boost/algorithm/string.hpp>
 #include <boost/circular_buffer.hpp>
 #include <boost/container/flat_map.hpp>

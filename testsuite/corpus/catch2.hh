@@ -1,2 +1,3 @@
+#pragma once
 #define CATCH_CONFIG_MAIN
 #include <catch2/catch.hpp>

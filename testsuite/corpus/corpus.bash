@@ -7,10 +7,10 @@ CORPUS=$SUITE/corpus
 programs=(stb fmt doctest json googletest catch2 boost eigen)
 
 # describe NAME: installs its library, and sets `source`, `header`, `compiler`, `folders` (those
-# that are measured) and `flags`.
+# that are measured), `flags` and the `arguments` of its run.
 # shellcheck disable=SC2034 # likewise
 describe() {
-    source=$CORPUS/$1.cc header=$CORPUS/$1.hh compiler=$CXX flags=(-w -std=c++17)
+    source=$CORPUS/$1.cc header=$CORPUS/$1.hh compiler=$CXX flags=(-w -std=c++17) arguments=()
     case $1 in
     stb)
         needs libstb-dev
@@ -25,6 +25,7 @@ describe() {
     googletest)
         folders=(/usr/src/googletest)
         flags+=(-I/usr/src/googletest/google{test,mock}{,/include})
+        arguments=(--gtest_print_time=0)
         ;;
     *) fail "no such program: $1" ;;
     esac

@@ -1,2 +1,3 @@
+#pragma once
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>

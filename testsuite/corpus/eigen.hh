@@ -1,2 +1,3 @@
+#pragma once
 #include <Eigen/Dense>
 #include <Eigen/Sparse>

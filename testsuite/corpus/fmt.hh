@@ -1,3 +1,4 @@
+#pragma once
 #define FMT_HEADER_ONLY
 #include <fmt/chrono.h>
 #include <fmt/color.h>
