@@ -54,7 +54,7 @@ DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk \
 	$(addprefix $(BUILD)/share/bash-completion/completions/,blkflow blkflow-analyze) \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 
-.PHONY: all plugin runtime tools check file-systems demo torture compilers peers bench lint install uninstall dist clean
+.PHONY: all plugin runtime tools check file-systems demo torture corpus compilers peers bench lint install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -178,6 +178,9 @@ torture: all
 	@$(WITH_BUILD) TIME_LIMIT=900 testsuite/run :long_
 	@$(WITH_BUILD) testsuite/real/torture $(LEVELS)
 
+corpus: all
+	@for script in run faults gcov-tests; do $(WITH_BUILD) testsuite/corpus/$$script || exit; done
+
 compilers: all
 	@$(WITH_BUILD) testsuite/real/compilers
 
@@ -197,8 +200,14 @@ lint: $(patsubst %,$(OBJ)/%.tidy,$(filter-out %.h,$(SOURCES)))
 	shellcheck -x $(SCRIPTS)
 	NODE_PATH=/usr/share/nodejs eslint --format unix tools/html
 
+# These two find fault with stb's own code.
+$(OBJ)/testsuite/corpus/stb.c.tidy: TIDY = --checks=-clang-analyzer-unix.Malloc,-clang-analyzer-core.NonNullParamChecker
+
 $(OBJ)/%.c.tidy: %.c
-	@clang-tidy --quiet $< -- $(C_OPTIONS) -Wno-error -Irt $(TOOL_CFLAGS)
+	@clang-tidy --quiet $(TIDY) $< -- $(C_OPTIONS) -Wno-error -Irt $(TOOL_CFLAGS)
+
+$(OBJ)/testsuite/corpus/%.cc.tidy: CXX_OPTIONS = -std=c++17 -Wall -Wextra \
+	$(addprefix -isystem ,/usr/include/eigen3 /usr/src/googletest/googletest /usr/src/googletest/googlemock)
 
 $(OBJ)/%.cc.tidy: %.cc
 	@clang-tidy --quiet $< -- $(CXX_OPTIONS) -Wno-error

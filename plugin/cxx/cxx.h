@@ -20,6 +20,7 @@ struct Definition {
     std::vector<BodyToken> tokens; /* with braces around them all; none if they were not found */
     bool compiled = false;
     int rank = 0;
+    bool is_own = true; /* not all from a system macro */
 
     /* Fills in the head of a flow, which must not outlive this. */
     void describe(Flow *flow) const;

@@ -2,6 +2,7 @@
  * that of the template, and are compiled when its tokens are gone. */
 #include "plugin/cxx/cxx.h"
 
+#include "plugin/cxx/initializers.h"
 #include "plugin/gcc/audit.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/namesakes.h"
@@ -60,12 +61,20 @@ tree class_of(tree function)
     return function && DECL_CLASS_SCOPE_P(function) ? DECL_CONTEXT(function) : NULL_TREE;
 }
 
-/* A function that a system macro supplies whole is not the user's. */
-bool has_own_tokens(const std::vector<BodyToken> &tokens)
+/* A function that a system macro supplies is the user's if its arguments bring a statement or a
+ * decision. The tokens do not tell the latter from a type such as `T &&`. */
+bool has_own_code(tree function, const std::vector<BodyToken> &tokens)
 {
     for (const BodyToken &token : tokens)
         if (token.raw.type == CPP_SEMICOLON && !is_system_code(token.raw.location))
             return true;
+    for (tree choice : choices_in(DECL_SAVED_TREE(function)))
+        for (const BodyToken &token : tokens)
+            if (!is_system_code(token.raw.location) && !token.opaque &&
+                get_pure_location(token.raw.location) == get_pure_location(EXPR_LOCATION(choice)) &&
+                (token.raw.type == CPP_AND_AND || token.raw.type == CPP_OR_OR ||
+                 token.raw.type == CPP_QUERY || token.raw.type == CPP_COLON))
+                return true;
     return tokens.empty();
 }
 
@@ -131,18 +140,19 @@ Definition *definition_of(tree function)
                            take_tokens(function)};
         made.rank = rank_among_namesakes(made.name.c_str(), key, input_location,
                                          made.traits & (FUNCTION_LAMBDA | FUNCTION_TEMPLATE));
+        made.is_own = has_own_code(function, made.tokens);
         if (tree type = class_of(function))
             describe_class(&made, type);
         found = definitions.emplace(key, std::move(made)).first;
     }
     note_listed(function);
-    return has_own_tokens(found->second.tokens) ? &found->second : nullptr;
+    return found->second.is_own ? &found->second : nullptr;
 }
 
 void list_uncompiled()
 {
     for (const auto &entry : definitions) {
-        if (entry.second.compiled || !has_own_tokens(entry.second.tokens))
+        if (entry.second.compiled || !entry.second.is_own)
             continue;
         Arena arena = {};
         Flow flow = {};

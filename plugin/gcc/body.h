@@ -32,7 +32,9 @@ struct Body {
     int add(const RawToken &raw)
     {
         Token token = describe_token(raw);
-        users_own |= !token.system && (locations.empty() || token.kind == TOKEN_SEMICOLON);
+        users_own |= !token.system && (locations.empty() || token.kind == TOKEN_SEMICOLON ||
+                                       token.kind == TOKEN_QUESTION || token.kind == TOKEN_AND ||
+                                       token.kind == TOKEN_OR);
         if (forbids_probes(raw))
             give_up("code for an accelerator or in a transaction can hold no probes", token.place);
         kinds.push_back(token.kind);

@@ -71,6 +71,7 @@ boost::optional<double> sum_of(const std::string &text)
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that fails the run, as it should
 int main()
 {
     strings();

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Tries the self-check on a plugin whose reader drops a statement or decision in each function.
 # Needs corpus.bash, and works in the current folder.
+# shellcheck disable=SC2154 # corpus.bash sets them
 
 # Makes forgetful/blkflow.so.
 build_forgetful_plugin() {

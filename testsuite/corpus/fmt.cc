@@ -24,6 +24,7 @@ static void refuse(const char *format)
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that fails the run, as it should
 int main()
 {
     for (long number : {0L, -7L, 255L, 1234567890123L})

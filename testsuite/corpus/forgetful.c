@@ -108,6 +108,8 @@ const char *__wrap_syntax_parse(Syntax *syntax)
         return __real_syntax_parse(syntax);
     /* The instances of a template get the same. */
     const char *seed = getenv("SEED");
+    if (!seed)
+        return "SEED is not set";
     uint64_t dice = digest_add(DIGEST_START, seed, strlen(seed));
     EACH (token, syntax->tokens)
         dice = digest_add(dice, &token->place.line, sizeof token->place.line);

@@ -46,6 +46,7 @@ TEST(Failures, AreTold)
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that fails the run, as it should
 int main(int count, char **arguments)
 {
     GTEST_FLAG_SET(print_time, false);

@@ -20,6 +20,7 @@ template <class Action> static void refuse(Action action)
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that fails the run, as it should
 int main()
 {
     json plant = json::parse(R"({"pumps": [{"name": "n\u00f6rth\n", "rates": [1.5, -2e3, 0]}],

@@ -16,7 +16,7 @@ ask_gcov() {
 ask_clang() {
     local clang=clang-19 inputs=(-instr-profile clang.profile program "${folders[@]}")
     needs clang-19 libclang-rt-19-dev llvm-19
-    [[ $source == *.c ]] || clang=clang++-19
+    [[ $source == *.c ]] || clang='clang++-19'
     "$clang" -fprofile-instr-generate -fcoverage-mapping -mllvm -system-headers-coverage "${flags[@]}" \
         "$source" -lm -o program
     LLVM_PROFILE_FILE=clang.raw ./program "${arguments[@]}" >clang.out

@@ -149,3 +149,30 @@ int main(int count, char **)
 END
     same 7/10 "$(figures main branches)"
 }
+
+test_a_decision_in_a_function_that_a_system_macro_supplies() {
+    mkdir system
+    cat >system/supply.h <<'END'
+#define DEFINE(name, parameter, value) static int name(parameter) { return value; }
+#define LATER(value) [&] { return value; }
+END
+    SUFFIX=c expect -isystem system <<'END'
+#include <supply.h>
+DEFINE(plain, int n, n + 1)
+DEFINE(small, int n, n > 0 && n < 9) //= cond n > 0 1/0, n < 9 1/0
+int main(void) { return plain(-2) + small(1); }
+END
+    same '["small","main"]' "$(jq -c '[.functions[].name]' report.json)"
+    expect -isystem system -std=c++11 <<'END'
+#include <supply.h>
+DEFINE(moved, int &&n, static_cast<int &&>(n))
+int main(int count, char **)
+{
+    auto plain = LATER(count);
+    auto choose = LATER(count > 1 ? 2 : 3);   //= cond count > 1 0/1
+    auto either = LATER(count > 1 || count);  //= cond count > 1 0/1, count 1/0
+    return moved(plain()) + choose() + either() - 5;
+}
+END
+    same '[3,6,7]' "$(jq -c '[.functions[].line]' report.json)"
+}

@@ -4,6 +4,8 @@
 
 levels=(O0 O2)
 csmith_programs=500
+# The reasons for "not measured" that are not the self-check's.
+known_gaps='can hold no probes|with a co_await in it'
 
 # is_exception SOURCE LEVEL DEPTH. doc/testing.md has the causes.
 is_exception() {
@@ -54,6 +56,8 @@ judge_build() {
         if passes "$1" "$2" plain; then echo 'it passes only without the plugin'; else echo skipped; fi
     elif ! analyze "$name"; then
         echo 'no report'
+    elif jq -r '.functions[].not_measured.reason // empty' "$name.json" | grep -vE "$known_gaps" >&2; then
+        echo 'a function is not measured'
     elif [[ $(covered_marks "$name.json") ]]; then
         echo 'it covered what is marked infeasible'
     elif [[ -e $3.totals ]] && ! cmp -s "$3.totals" "$name.totals" && ! depends_on_level "$1"; then
