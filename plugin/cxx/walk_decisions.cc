@@ -45,6 +45,22 @@ tree truth_core(tree node, bool *opposite)
     return node;
 }
 
+/* Puts around `made` the __builtin_expect that truth_core takes off `node`, if there is one. */
+tree with_expectation(tree made, tree node, bool opposite)
+{
+    bool flips;
+    for (; tree operand = truth_operand(node, &flips); node = operand, opposite ^= flips) {
+        if (TREE_CODE(node) != CALL_EXPR)
+            continue;
+        tree type = TREE_TYPE(node), call = copy_node(node);
+        CALL_EXPR_ARG(call, 0) = build1(NOP_EXPR, type, negated_if(opposite, made));
+        TREE_SIDE_EFFECTS(call) = 1;
+        return build2_loc(EXPR_LOCATION(made), opposite ? EQ_EXPR : NE_EXPR, boolean_type_node,
+                          call, build_zero_cst(type));
+    }
+    return made;
+}
+
 tree find_same_place(tree *where, int *, void *outer)
 {
     bool same =
@@ -132,7 +148,9 @@ tree CxxWalker::marked_term(tree node, int number, bool opposite)
     Term term = syntax->terms.at[number];
     if (tree made =
             term.key == ABSENT ? NULL_TREE : marked_operator(node, term, opposite != term.negated))
-        return negated_if(term.negated, made);
+        return negated_if(term.negated, is_short_circuit(made)
+                                            ? with_expectation(made, node, opposite != term.negated)
+                                            : made);
     if (tree constant = constant_value(node))
         return negated_if(opposite, constant);
     if (term.key != ABSENT)

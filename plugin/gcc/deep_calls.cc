@@ -3,7 +3,7 @@
  * Deeper ones jump, and only count that they did. When the innermost ordinary one returns, they all
  * have, and it runs its epilogue once more for each:
  *
- *     row = &table[hash(frame / region)];
+ *     row = &table[hash(frame / region) + hash(inputs)];
  *     old = *row;
  *     step = old.frame - frame;
  *     depth = step < region ? old.depth + min(step, longest_step) : 0;
@@ -22,7 +22,8 @@
  *
  * The frame's address picks the row, so that threads and coroutines have their own with no
  * thread-local storage, which not every program has. It also tells a row that an exception or a
- * longjmp has left stale: the next call is not below that frame.
+ * longjmp has left stale: the next call is not below that frame. The epilogue's inputs pick it
+ * too, so that a call makes up only for those whose epilogue would have counted the same.
  */
 #include "plugin/gcc/tail_calls.h"
 
@@ -41,7 +42,7 @@ const int deep = 32 * 1024;
 const int longest_step = 1024;
 const int region_bits = 20;
 
-const int row_bits = 5;
+const int row_bits = 6;
 const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 enum Field {
@@ -69,7 +70,7 @@ class DeepCall
     explicit DeepCall(const TailFork &fork) : fork(fork), out(gimple_location(fork.call))
     {
     }
-    void run();
+    void run(const std::vector<tree> &inputs);
 
   private:
     const TailFork &fork;
@@ -94,7 +95,7 @@ class DeepCall
         gsi_insert_seq_before(&at, std::exchange(out.statements, nullptr), GSI_SAME_STMT);
     }
     tree find_frame();
-    void find_row(tree frame);
+    void find_row(tree frame, const std::vector<tree> &inputs);
     tree find_depth(tree step, tree old_depth);
     edge branch_if_positive(basic_block block, tree number, basic_block target,
                             profile_probability probability);
@@ -110,14 +111,18 @@ tree DeepCall::find_frame()
     return out.compute(sizetype, NOP_EXPR, gimple_call_lhs(call));
 }
 
-void DeepCall::find_row(tree frame)
+void DeepCall::find_row(tree frame, const std::vector<tree> &inputs)
 {
     int width = TYPE_PRECISION(sizetype);
     tree hash = compute(MULT_EXPR, compute(RSHIFT_EXPR, frame, size_int(region_bits)),
                         build_int_cstu(sizetype, golden_ratio >> (64 - width)));
-    tree first = compute(MULT_EXPR, compute(RSHIFT_EXPR, hash, size_int(width - row_bits)),
-                         size_int(FIELD_COUNT));
-    row = out.compute(ssizetype, NOP_EXPR, first);
+    tree number = compute(RSHIFT_EXPR, hash, size_int(width - row_bits));
+    for (tree input : inputs)
+        number = compute(PLUS_EXPR, compute(MULT_EXPR, number, size_int(5)),
+                         out.compute(sizetype, NOP_EXPR, input));
+    if (!inputs.empty())
+        number = compute(BIT_AND_EXPR, number, size_int((1 << row_bits) - 1));
+    row = out.compute(ssizetype, NOP_EXPR, compute(MULT_EXPR, number, size_int(FIELD_COUNT)));
 }
 
 tree DeepCall::find_depth(tree step, tree old_depth)
@@ -159,10 +164,10 @@ void DeepCall::repeat_epilogue(edge onward, tree times)
     add_phi_arg(join, fewer, back, UNKNOWN_LOCATION);
 }
 
-void DeepCall::run()
+void DeepCall::run(const std::vector<tree> &inputs)
 {
     tree frame = find_frame();
-    find_row(frame);
+    find_row(frame, inputs);
     tree old[] = {load(FRAME), load(DEPTH), load(JUMPS)};
     tree depth = find_depth(compute(MINUS_EXPR, old[FRAME], frame), old[DEPTH]);
     auto *test = as_a<gcond *>(gsi_stmt(gsi_last_bb(fork.fork)));
@@ -185,7 +190,7 @@ void DeepCall::run()
 
 } // namespace
 
-void jump_when_deep(const TailFork &fork)
+void jump_when_deep(const TailFork &fork, const Epilogue &epilogue)
 {
-    DeepCall(fork).run();
+    DeepCall(fork).run(epilogue.inputs);
 }

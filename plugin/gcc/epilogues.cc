@@ -39,6 +39,8 @@ bool copies_local(const gimple *statement)
            auto_var_in_fn_p(gimple_assign_rhs1(statement), cfun->decl);
 }
 
+typedef std::set<unsigned> Versions; /* of SSA names */
+
 /* One way through an epilogue, as far as it has been followed. */
 class Passage
 {
@@ -46,6 +48,7 @@ class Passage
     tree returned = NULL_TREE;
     std::vector<std::pair<gimple *, std::vector<tree>>> stand_ins; /* each with its operands */
     bool has_steps = false;
+    Versions inputs; /* what its probes and branches depend on */
 
     /* error_mark_node if it is not known. */
     tree value_of(tree operand) const
@@ -64,6 +67,7 @@ class Passage
         int depth;
     };
     std::map<tree, Value> values;
+    std::map<tree, Versions> sources; /* of those, among the names that it does not define */
     std::vector<std::pair<tree, tree>> facts; /* an expression, and the constant that it equals */
 
     Value look_up(tree operand) const
@@ -72,7 +76,16 @@ class Passage
         return found == values.end() ? Value{operand, 0} : found->second;
     }
     Value evaluate(gimple *assignment) const;
+    void add_sources(tree operand, Versions *into) const;
 };
+
+void Passage::add_sources(tree operand, Versions *into) const
+{
+    if (auto found = sources.find(operand); found != sources.end())
+        into->insert(found->second.begin(), found->second.end());
+    else if (TREE_CODE(operand) == SSA_NAME)
+        into->insert(SSA_NAME_VERSION(operand));
+}
 
 Passage::Value Passage::evaluate(gimple *assignment) const
 {
@@ -96,6 +109,16 @@ Passage::Value Passage::evaluate(gimple *assignment) const
 /* False if it has an effect. */
 bool Passage::take(gimple *statement)
 {
+    Versions read;
+    tree operand;
+    ssa_op_iter at;
+    FOR_EACH_SSA_TREE_OPERAND(operand, statement, at, SSA_OP_USE)
+    add_sources(operand, &read);
+    if (is_gimple_assign(statement))
+        sources[gimple_assign_lhs(statement)] = read;
+    else if (gimple_code(statement) != GIMPLE_RETURN)
+        inputs.insert(read.begin(), read.end());
+
     if (is_stand_in(statement)) {
         stand_ins.push_back({statement, {}});
         for (tree *state : states_of(statement))
@@ -127,8 +150,14 @@ void Passage::take(edge onward)
         else if (tells && TREE_CODE(type) == BOOLEAN_TYPE)
             facts.emplace_back(tested, constant_boolean_node(integer_zerop(constant), type));
     }
-    for (gphi_iterator at = gsi_start_phis(onward->dest); !gsi_end_p(at); gsi_next(&at))
-        values[gimple_phi_result(at.phi())] = look_up(PHI_ARG_DEF_FROM_EDGE(at.phi(), onward));
+    for (gphi_iterator at = gsi_start_phis(onward->dest); !gsi_end_p(at); gsi_next(&at)) {
+        tree result = gimple_phi_result(at.phi()),
+             operand = PHI_ARG_DEF_FROM_EDGE(at.phi(), onward);
+        Versions read;
+        add_sources(operand, &read);
+        sources[result] = read;
+        values[result] = look_up(operand);
+    }
 }
 
 bool Passage::implies(tree expression, tree constant) const
@@ -266,12 +295,18 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
     if (!follow(after, Passage(), &steps, &ways))
         return false;
     bool has_probes = false;
+    Versions inputs;
     for (const Passage &way : ways) {
+        inputs.insert(way.inputs.begin(), way.inputs.end());
         has_probes |= way.has_steps || !way.stand_ins.empty();
         if (!way.returned != !ways[0].returned)
             return false;
     }
     tree result = gimple_call_lhs(call);
+    for (unsigned version : inputs)
+        if (tree name = ssa_name(version);
+            name != result && (INTEGRAL_TYPE_P(TREE_TYPE(name)) || POINTER_TYPE_P(TREE_TYPE(name))))
+            epilogue->inputs.push_back(name);
     epilogue->returned = ways[0].returned;
     epilogue->value = epilogue->returned ? common_value(ways, result) : NULL_TREE;
     if (ways.size() == 1 && !ways[0].has_steps)

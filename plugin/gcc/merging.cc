@@ -13,7 +13,7 @@
  *     hit 1; p->a = 0; hit 2; p->b = 0; hit 3; f();       hit 1; p->a = p->b = 0; hit 2+3; f();
  *
  * This happens when the function has been optimized. Under -flto that is done without the plugin,
- * so then it happens after the early inlining.
+ * so then it happens after the early inlining, as it does before gcov's or a sanitizer's pass.
  */
 #include "plugin/gcc/merging.h"
 
@@ -362,7 +362,7 @@ struct LatePass : gimple_opt_pass {
 
     bool gate(function *) override
     {
-        return has_stand_ins() && !flag_generate_lto;
+        return has_stand_ins() && !merges_early();
     }
 
     unsigned execute(function *) override
@@ -392,7 +392,7 @@ struct EarlyPass : simple_ipa_opt_pass {
 
     bool gate(function *) override
     {
-        return flag_generate_lto;
+        return merges_early();
     }
 
     unsigned execute(function *) override
@@ -409,7 +409,8 @@ struct EarlyPass : simple_ipa_opt_pass {
             cgraph_edge::rebuild_edges();
             pop_cfun();
         }
-        finish_note();
+        if (flag_generate_lto)
+            finish_note();
         return 0;
     }
 };

@@ -3,6 +3,7 @@
 #include "plugin/gcc/probes.h"
 
 #include "plugin/gcc/code.h"
+#include "plugin/gcc/hints.h"
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/markers.h"
@@ -29,8 +30,8 @@ gimple *build_step(unsigned stop)
 class Filler
 {
   public:
-    Filler(const UnitFunction &function, bool defers)
-        : function(function), defers(defers), states(size_t(function.state_count))
+    explicit Filler(const UnitFunction &function)
+        : function(function), states(size_t(function.state_count))
     {
         if (!wants_batches(function))
             return;
@@ -56,7 +57,6 @@ class Filler
 
   private:
     const UnitFunction &function;
-    bool defers; /* hits to a stand-in */
     std::vector<tree> states;
     tree frame = NULL_TREE; /* the address of the states, if they are not locals */
     tree batch_states = NULL_TREE;
@@ -85,8 +85,7 @@ class Filler
         if (index == ABSENT)
             return NULL_TREE;
         tree value = state(index);
-        bool copies = frame || function.volatile_states || defers;
-        return copies ? out.compute(ssizetype, TREE_CODE(value), value) : value;
+        return out.compute(ssizetype, TREE_CODE(value), value);
     }
 
     void set_state(int index, tree value)
@@ -107,11 +106,7 @@ class Filler
     {
         bool is_flag = op.kind == OP_MARK;
         int first = is_flag ? function.first_flag : function.first_counter;
-        CodeHit made = {is_flag, first + op.number, read_state(op.state)};
-        if (defers)
-            deferred.push_back(made);
-        else
-            out.add_hit(made);
+        deferred.push_back({is_flag, first + op.number, read_state(op.state)});
     }
 
     void emit(const Op &op)
@@ -183,7 +178,7 @@ void fill_guests(function *compiled)
         int span = int(tree_to_shwi(gimple_call_arg(slot, 3)));
         UnitFunction &guest = unit.functions.at[index];
         unit_reserve(&unit, &guest);
-        Filler &filler = fillers.try_emplace(index, guest, wants_stand_ins(compiled)).first->second;
+        Filler &filler = fillers.try_emplace(index, guest).first->second;
         gsi_insert_seq_before(&at, filler.probes_of(span, location_beside(at)), GSI_SAME_STMT);
         TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
     }
@@ -264,7 +259,7 @@ const gimple *first_slot(function *compiled)
 /* GCC takes a real probe for a store to any variable, and its registers matter to a longjmp. */
 bool hides_warnings(function *compiled, const UnitFunction &function)
 {
-    bool has_real_probes = !wants_stand_ins(compiled) || wants_batches(function) || unit.traces;
+    bool has_real_probes = has_instrumentation() || wants_batches(function) || unit.traces;
     return (has_real_probes && (warn_uninitialized || warn_maybe_uninitialized)) ||
            (compiled->calls_setjmp && warn_clobbered);
 }
@@ -292,9 +287,10 @@ struct ProbePass : gimple_opt_pass {
         UnitFunction *function = &unit.functions.at[index];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);
+        apply_loop_hints();
         if (hides_warnings(compiled, *function))
             suspect_warning();
-        Filler filler(*function, wants_stand_ins(compiled));
+        Filler filler(*function);
         int exit_slot = function->exit_slot;
         if (exit_slot != ABSENT && has_musttail())
             lift_slots_over_musttail(gimple_build_call_from_tree(

@@ -67,7 +67,7 @@ template <typename Options> void restrain(Options *options)
     options->x_flag_move_loop_stores = 0;
 #endif
     /* These move it within its block, which merging.cc allows for if it comes after them. */
-    if (flag_generate_lto || options->x_optimize_debug || !allows_stand_ins())
+    if (merges_early() || options->x_optimize_debug)
         options->x_flag_store_merging = options->x_flag_tree_slp_vectorize =
             options->x_flag_tree_ter = 0;
     if (!uses_barriers())

@@ -85,23 +85,21 @@ void register_stand_ins(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &where);
 }
 
-/* gcov, in the same program, would end a block at each. */
-bool allows_stand_ins()
+/* gcov would end a block at each stand-in, and a sanitizer would check its anchor. */
+bool has_instrumentation()
 {
-    return !profile_arc_flag && !flag_branch_probabilities && !(flag_sanitize & SANITIZE_THREAD);
+    return profile_arc_flag || flag_branch_probabilities ||
+           (flag_sanitize & (SANITIZE_THREAD | SANITIZE_ADDRESS | SANITIZE_HWADDRESS));
+}
+
+bool merges_early()
+{
+    return flag_generate_lto || has_instrumentation();
 }
 
 bool is_optimized(function *compiled)
 {
     return opt_for_fn(compiled->decl, optimize) && !opt_for_fn(compiled->decl, optimize_debug);
-}
-
-/* In a function that is not optimized, it keeps its anchor, which ASan would check. */
-bool wants_stand_ins(function *compiled)
-{
-    bool loses_anchor = is_optimized(compiled) && !DECL_DISREGARD_INLINE_LIMITS(compiled->decl);
-    return allows_stand_ins() &&
-           (loses_anchor || !(flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS)));
 }
 
 gimple *build_stand_in(const std::vector<CodeHit> &hits, unsigned traits)

@@ -11,9 +11,11 @@ void register_stand_ins(const char *plugin_name);
 /* Neither -O0 nor -Og. */
 bool is_optimized(function *compiled);
 
-/* Whether the unit's options let a function have them. */
-bool allows_stand_ins();
-bool wants_stand_ins(function *compiled);
+/* Whether GCC adds probes of its own to the unit, or reads a profile from such probes. */
+bool has_instrumentation();
+
+/* Whether stand-ins last only until the early optimizations are over. */
+bool merges_early();
 
 /* `traits` are the SlotTrait bits of its slot. */
 gimple *build_stand_in(const std::vector<CodeHit> &hits, unsigned traits);

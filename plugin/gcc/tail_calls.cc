@@ -147,7 +147,7 @@ struct TailPass : gimple_opt_pass {
 
     bool gate(function *) override
     {
-        return has_stand_ins() && !flag_generate_lto;
+        return has_stand_ins() && !merges_early();
     }
 
     unsigned execute(function *) override
@@ -179,7 +179,7 @@ void keep_tail_calls()
         if (gimple_bb(trial.bare_call) && !gimple_call_tail_p(trial.bare_call))
             continue;
         if (trial.epilogue.early_stand_ins.empty())
-            jump_when_deep(trial.fork);
+            jump_when_deep(trial.fork, trial.epilogue);
         else
             always_jump(trial);
     }

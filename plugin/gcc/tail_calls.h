@@ -29,6 +29,8 @@ struct TailFork {
 struct Epilogue {
     tree returned; /* the operand of the return; may be null */
     tree value;    /* of that, as an expression of what is known just after the call */
+    /* The integers from before the call on which it depends what its probes count. */
+    std::vector<tree> inputs;
     /* If its probes tell of the exit alone: copies of them that can stand before the call. */
     std::vector<gimple *> early_stand_ins;
 };
@@ -49,7 +51,7 @@ void append(basic_block block, gimple_seq statements);
 /* deep_calls.cc */
 
 /* Makes the fork jump only when the recursion is deep, and has the probes made up for later. */
-void jump_when_deep(const TailFork &fork);
+void jump_when_deep(const TailFork &fork, const Epilogue &epilogue);
 
 /* musttail.cc */
 

@@ -6,6 +6,7 @@
  */
 #include "plugin/gcc/walker.h"
 
+#include "plugin/gcc/hints.h"
 #include "plugin/gcc/markers.h"
 #include "plugin/gcc/probes.h"
 
@@ -84,7 +85,10 @@ Exits Walker::branch(tree *where, bool negated)
     bool opposite;
     if (tree operand = truth_operand(node, &opposite)) {
         *where = operand;
-        return branch(where, negated != opposite);
+        Exits exits = branch(where, negated != opposite);
+        if (TREE_CODE(node) == CALL_EXPR && !counts_each_statement)
+            spread_expectation(where, node, negated);
+        return exits;
     }
     if (is_short_circuit(node))
         return short_circuit(where, negated);

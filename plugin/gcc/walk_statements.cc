@@ -1,6 +1,7 @@
 /* Statements, `if`, loops and OpenMP. */
 #include "plugin/gcc/walker.h"
 
+#include "plugin/gcc/hints.h"
 #include "plugin/gcc/huge.h"
 #include "plugin/gcc/places.h"
 #include "plugin/gcc/risks.h"
@@ -42,13 +43,6 @@ tree find_volatile(tree *where, int *, void *)
 {
     return (REFERENCE_CLASS_P(*where) || VAR_P(*where)) && TREE_THIS_VOLATILE(*where) ? *where
                                                                                       : NULL_TREE;
-}
-
-/* The hints of `#pragma GCC unroll` and `ivdep` need the test in its plain form. */
-void drop_annotations(tree *test)
-{
-    while (*test && TREE_CODE(*test) == ANNOTATE_EXPR)
-        *test = TREE_OPERAND(*test, 0);
 }
 
 /* The step of a `for` is the only place for probes between a body and the next test. */
@@ -233,7 +227,6 @@ void Walker::if_statement(tree node, const SyntaxStatement *own, bool has_dead_c
 
 void Walker::loop_test(tree *where, const SyntaxStatement *own, Exits *exits)
 {
-    drop_annotations(where);
     if (own)
         region = own->region;
     if (*where)
@@ -286,6 +279,7 @@ void Walker::loop_statement(tree *where)
     flow.spans.at[top].loop_target = true;
     reachable[size_t(top)] = true;
     enter(top);
+    take_loop_hints(test_at, function, top);
 
     Exits exits = {top, ABSENT};
     bool prepared = !is_do && prepare_test(node, own);

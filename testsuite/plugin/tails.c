@@ -84,6 +84,15 @@ APART static bool any(long n)
     return n < 2 || all(n - 1);
 }
 
+/* What is counted after the call depends on the way to it, and one way is taken only deep down. */
+APART static bool mixed(long n)
+{
+    long next = n - 1;
+    if (n % 3 == 0)
+        next = n - 2;
+    return n <= 0 || ((n == 4 || n % 2 || n > 1) && mixed(next));
+}
+
 static long through_pointer(long n);
 static long (*volatile next_step)(long) = through_pointer;
 
@@ -151,7 +160,7 @@ int main(int argc, char **argv)
     before_return(depth);
     leaves_loop(depth);
     printf("%d %lu %ld\n", even(depth), product(depth), total(&ring, depth));
-    printf("%d %d\n", all(depth), all(depth + 1));
+    printf("%d %d %d\n", all(depth), all(depth + 1), mixed(depth));
     printf("%ld %ld %ld\n", through_pointer(depth), through_variable(depth), pair(depth).second);
     printf("%lu\n", sum);
     return 0;

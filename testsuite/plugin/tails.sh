@@ -31,6 +31,17 @@ test_host_deep_recursion_in_c() {
     stays_flat "$HERE/tails.c" '-O2 -g' -O3 -Os '-O2 -flto' '-O2 -fplugin-arg-blkflow-trace' '-O2 -pthread -fPIC'
 }
 
+test_host_deep_recursion_with_profiles() {
+    stays_flat "$HERE/tails.c" '-O2 -fprofile-use -Wno-missing-profile'
+}
+
+# These have code of their own after a call, but GCC has turned a recursive one into a loop by then.
+test_host_a_function_that_calls_itself_with_gcov_and_sanitizers() {
+    printf '%s\n' 'static long sum;' 'static void down(long n) { if (n) { sum++; down(n - 1); } }' \
+        'int main(int argc, char **argv) { down(argc * 100000L); return !sum; }' >t.c
+    ASAN_OPTIONS=verify_asan_link_order=0 stays_flat t.c '-O2 --coverage' '-O2 -fsanitize=address'
+}
+
 test_host_deep_recursion_in_cxx() {
     cp "$HERE/tails.c" t.cc
     stays_flat t.cc -O2
