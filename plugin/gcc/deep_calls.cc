@@ -58,7 +58,8 @@ tree define_table()
     std::string name = "__blkflow_deep." + std::to_string(count++);
     tree table = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name.c_str()),
                             build_array_type_nelts(sizetype, FIELD_COUNT << row_bits));
-    TREE_STATIC(table) = TREE_USED(table) = DECL_ARTIFICIAL(table) = DECL_IGNORED_P(table) = 1;
+    TREE_STATIC(table) = TREE_ADDRESSABLE(table) = TREE_USED(table) = 1;
+    DECL_ARTIFICIAL(table) = DECL_IGNORED_P(table) = 1;
     SET_DECL_ASSEMBLER_NAME(table, DECL_NAME(table));
     varpool_node::finalize_decl(table);
     return table;
@@ -76,19 +77,25 @@ class DeepCall
     const TailFork &fork;
     Emitter out;
     tree table = define_table();
-    tree row = NULL_TREE;
+    tree row = NULL_TREE; /* its address */
 
     tree compute(tree_code code, tree first, tree second)
     {
         return out.compute(sizetype, code, first, second);
     }
+    tree member(Field field) const
+    {
+        return as_volatile(
+            build2(MEM_REF, sizetype, row,
+                   build_int_cst(TREE_TYPE(row), field * int_size_in_bytes(sizetype))));
+    }
     tree load(Field field)
     {
-        return out.compute(sizetype, ARRAY_REF, as_volatile(out.element(table, field, row)));
+        return out.compute(sizetype, MEM_REF, member(field));
     }
     void store(Field field, tree value)
     {
-        out.add(gimple_build_assign(as_volatile(out.element(table, field, row)), value));
+        out.add(gimple_build_assign(member(field), value));
     }
     void put_before(gimple_stmt_iterator at)
     {
@@ -122,7 +129,9 @@ void DeepCall::find_row(tree frame, const std::vector<tree> &inputs)
                          out.compute(sizetype, NOP_EXPR, input));
     if (!inputs.empty())
         number = compute(BIT_AND_EXPR, number, size_int((1 << row_bits) - 1));
-    row = out.compute(ssizetype, NOP_EXPR, compute(MULT_EXPR, number, size_int(FIELD_COUNT)));
+    tree offset = compute(MULT_EXPR, number, size_int(FIELD_COUNT * int_size_in_bytes(sizetype)));
+    row = out.compute(build_pointer_type(sizetype), POINTER_PLUS_EXPR, build_fold_addr_expr(table),
+                      offset);
 }
 
 tree DeepCall::find_depth(tree step, tree old_depth)

@@ -2,6 +2,7 @@
 
 #include "plugin/gcc/emitter.h"
 #include "plugin/gcc/note.h"
+#include "plugin/gcc/probes.h"
 
 namespace
 {
@@ -38,6 +39,49 @@ tree find_risk(tree *where, int *, void *)
     default:
         return node;
     }
+}
+
+/* Whether only slots, tests and copies lie on each way from `at` to a return, as far as `steps` let
+ * one look. */
+bool only_returns(gimple_stmt_iterator at, bool allows_arithmetic, int *steps)
+{
+    basic_block block = gsi_bb(at);
+    for (; !gsi_end_p(at); gsi_next_nondebug(&at)) {
+        gimple *statement = gsi_stmt(at);
+        bool computes = is_gimple_assign(statement) && !gimple_assign_single_p(statement) &&
+                        !gimple_assign_cast_p(statement) &&
+                        TREE_CODE_CLASS(gimple_assign_rhs_code(statement)) != tcc_comparison;
+        bool has_effect = is_gimple_assign(statement)
+                              ? !auto_var_in_fn_p(gimple_assign_lhs(statement), cfun->decl) &&
+                                    TREE_CODE(gimple_assign_lhs(statement)) != SSA_NAME
+                              : is_gimple_call(statement) && !is_slot(statement);
+        if (has_effect || (computes && !allows_arithmetic))
+            return false;
+    }
+    for (edge out : block->succs)
+        if (out->dest->index != EXIT_BLOCK && !(out->flags & EDGE_COMPLEX) &&
+            (--*steps < 0 || !only_returns(gsi_start_bb(out->dest), allows_arithmetic, steps)))
+            return false;
+    return EDGE_COUNT(block->succs) > 0;
+}
+
+/* The states of batches are in the frame, which would keep GCC from making a tail call. */
+[[maybe_unused]] bool may_have_tail_call()
+{
+    const int most_blocks = 50;
+    basic_block block;
+    if (!flag_optimize_sibling_calls)
+        return false;
+    FOR_EACH_BB_FN(block, cfun)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at);) {
+        auto *call = dyn_cast<gcall *>(gsi_stmt(at));
+        int steps = most_blocks;
+        gsi_next(&at);
+        if (call && !gimple_call_internal_p(call) && !(gimple_call_flags(call) & ECF_LEAF) &&
+            only_returns(at, gimple_call_fndecl(call) == cfun->decl, &steps))
+            return true;
+    }
+    return false;
 }
 
 /* The text of an asm whose operands are a scratch register and the addresses of these. */
@@ -129,7 +173,7 @@ bool wants_batches([[maybe_unused]] const UnitFunction &function)
         probes += function.slots[slot].count;
     return probes >= HUGE_PROBES && uses_asm() && TARGET_LP64 && ix86_asm_dialect == ASM_ATT &&
            !unit.traces && function.lookups.count == 0 && !function.volatile_states &&
-           function.state_count > 0 && function.exit_slot != ABSENT;
+           function.state_count > 0 && function.exit_slot != ABSENT && !may_have_tail_call();
 #else
     return false;
 #endif

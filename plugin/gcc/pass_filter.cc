@@ -10,6 +10,7 @@ namespace
 {
 
 std::set<unsigned> huge_functions;
+std::set<unsigned> repetitive_functions;
 
 bool is_pass(const char *prefix)
 {
@@ -21,6 +22,14 @@ bool is_pass(const char *prefix)
 bool would_be_slow()
 {
     return huge_functions.count(DECL_UID(cfun->decl)) && (is_pass("evrp") || is_pass("vrp"));
+}
+
+/* These take time by the product of the numbers of blocks and expressions. */
+bool would_be_slow_in_rtl()
+{
+    return repetitive_functions.count(DECL_UID(cfun->decl)) && current_pass->type == RTL_PASS &&
+           (current_pass->tv_id == TV_PRE || current_pass->tv_id == TV_HOIST ||
+            current_pass->tv_id == TV_CPROP);
 }
 
 bool may_have_nested_loops()
@@ -50,7 +59,8 @@ bool would_move_faults()
 
 void filter_pass(void *runs, void *)
 {
-    if (cfun && (would_be_slow() || would_be_wrong() || would_move_faults()))
+    if (cfun &&
+        (would_be_slow() || would_be_slow_in_rtl() || would_be_wrong() || would_move_faults()))
         *static_cast<bool *>(runs) = false;
 }
 
@@ -60,6 +70,11 @@ void spare_optimizer(function *compiled)
 {
     if (n_basic_blocks_for_fn(compiled) >= HUGE_BLOCKS)
         huge_functions.insert(DECL_UID(compiled->decl));
+}
+
+void spare_back_end(function *compiled)
+{
+    repetitive_functions.insert(DECL_UID(compiled->decl));
 }
 
 void register_pass_filter(const char *plugin_name)

@@ -7,6 +7,9 @@
 /* Says that the function has probes. */
 void spare_optimizer(function *compiled);
 
+/* Turns the global optimizations of RTL off for a function that has been given much code. */
+void spare_back_end(function *compiled);
+
 void register_pass_filter(const char *plugin_name);
 
 #endif

@@ -9,6 +9,7 @@
  */
 #include "plugin/gcc/tail_calls.h"
 
+#include "plugin/gcc/pass_filter.h"
 #include "plugin/gcc/stand_ins.h"
 
 #include <cfghooks.h>
@@ -23,6 +24,8 @@
 
 namespace
 {
+
+const int many_forks = 100;
 
 struct Trial {
     TailFork fork;
@@ -175,14 +178,18 @@ void keep_tail_calls()
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa_only_virtuals);
     ask_gcc();
+    int forks = 0;
     for (const Trial &trial : trials) {
         if (gimple_bb(trial.bare_call) && !gimple_call_tail_p(trial.bare_call))
             continue;
+        forks += trial.epilogue.early_stand_ins.empty();
         if (trial.epilogue.early_stand_ins.empty())
             jump_when_deep(trial.fork, trial.epilogue);
         else
             always_jump(trial);
     }
+    if (forks >= many_forks)
+        spare_back_end(cfun);
     /* GCC will mark them again when the function is final. */
     for (gcall *call : all_calls())
         gimple_call_set_tail(call, false);

@@ -110,6 +110,15 @@ END
     same 4000002 "$(query '.functions[] | select(.name == "down").calls')"
 }
 
+test_long_deep_recursion_of_a_function_with_20000_probes() {
+    {
+        echo 'static long sum; __attribute__((noipa)) static int f(long n) { long a = n; if (n == 0) return 0;'
+        seq -f 'if (n == %g) a = sum; sum += a;' 4000
+        echo 'return f(n - 1); } int main(int argc, char **argv) { return f(argc * 15000L); }'
+    } >t.c
+    stays_flat t.c -O2
+}
+
 test_host_a_call_that_only_the_exit_follows_is_a_jump() {
     printf '%s\n' 'int g(int);' 'int f(int a) { return a ? g(1) : g(a + 2); }' \
         'void h(int a) { if (a) g(a); }' >t.c
