@@ -4,7 +4,8 @@
  *     its tree is whole     walk it: build the model, leave slots         walker.cc
  *     its graph is built    take its fingerprints                         code.cc
  *                           fill the slots with probes                    probes.cc
- *     it is optimized       merge the probes that run together            merging.cc
+ *     it is optimized       keep its tail calls                           tail_calls.cc
+ *                           merge the probes that run together            merging.cc
  *                           call the inline copies that have probes     copies.cc
  *     all are compiled      define the counters and the note              note.cc
  */
