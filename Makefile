@@ -187,7 +187,7 @@ compilers: all
 peers: all
 	@$(WITH_BUILD) testsuite/mcdc/peers
 
-BENCHMARKS ?= running compiling starting boundaries reporting analyzing covering selecting charting checking
+BENCHMARKS ?= running compiling auditing starting boundaries reporting analyzing covering selecting charting checking
 bench: all
 	@tools/install-packages clang-19 libclang-rt-19-dev gcovr lcov
 	@for name in $(BENCHMARKS); do $(WITH_BUILD) testsuite/bench/$$name || exit; done

@@ -69,9 +69,7 @@ inline bool is_lost(Entry entry)
     return entry.key == KEY_UNREAD || (entry.key == KEY_UNFOUND && c_dialect_cxx());
 }
 
-/* Starts the audit of a function that has been walked, and keeps it for its GIMPLE. */
-Audit *open_audit(int function, const Body &body, Found found);
-/* Null if it has none. */
+/* `Walker::audit` starts that of a function, and keeps it for its GIMPLE. Null if it has none. */
 Audit *audit_of(int function);
 
 /* Says that the function is accounted for though it gets no probes: it is in the table as not

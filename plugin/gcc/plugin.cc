@@ -2,6 +2,7 @@
  *
  *     a function is parsed  find its decisions among its tokens           ../c, ../cxx
  *     its tree is whole     walk it: build the model, leave slots         walker.cc
+ *     it becomes GIMPLE     check that nothing of it is left over         audit.cc
  *     its graph is built    take its fingerprints                         code.cc
  *                           fill the slots with probes                    probes.cc
  *     it is optimized       keep its tail calls                           tail_calls.cc

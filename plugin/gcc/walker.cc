@@ -168,25 +168,6 @@ int Walker::list_unmeasured()
     return unit_add_function(&unit, &flow);
 }
 
-/* Of all that one use of a system macro expands to, one statement stands for the others. */
-void Walker::audit(int number)
-{
-    auto flags = [&](int count, const std::set<int> &members) {
-        auto *made = static_cast<bool *>(arena_alloc(&arena, size_t(count)));
-        for (int member : members)
-            made[member] = true;
-        return made;
-    };
-    bool *statements = flags(syntax->statements.count, begun);
-    for (int i = 0; i < syntax->statements.count; i++) {
-        const SyntaxStatement &own = syntax->statements.at[i];
-        statements[i] |= own.operand || vacant.count(i) || origins.count(token(own.start).origin);
-    }
-    Found found = {statements, flags(syntax->statements.count, found_controls),
-                   flags(syntax->decisions.count, found_decisions)};
-    open_audit(number, *body, found)->check_tree(whole_code(), flow, ruled_out);
-}
-
 tree *Walker::whole_code()
 {
     return &DECL_SAVED_TREE(function);
