@@ -114,7 +114,15 @@ const char *spelled_text(location_t location)
 
 bool is_erased(int at)
 {
-    return live[at].location == UNKNOWN_LOCATION;
+    if (live[at].location != UNKNOWN_LOCATION)
+        return false;
+#if BUILDING_GCC_MAJOR < 12
+    /* It also erases the rest of a pragma's line, which is not meant here. */
+    while (at-- > 0 && !has_type(at, CPP_PRAGMA_EOL))
+        if (live[at].location != UNKNOWN_LOCATION)
+            return !has_type(at, CPP_PRAGMA);
+#endif
+    return true;
 }
 
 const char *text_of(int at)

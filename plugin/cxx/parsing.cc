@@ -56,6 +56,14 @@ void on_attributes(tree declaration, tree *attributes)
         keep_calls();
 }
 
+/* Under -fchecking, GCC 11 wants the same options at a `pop_options` as at its push, which may come
+ * ahead of any declaration. So they are set as soon as the built-in macros have been defined. */
+void on_file(void *name, void *)
+{
+    if (is_parsing && strcmp(static_cast<const char *>(name), "<built-in>") != 0)
+        keep_calls();
+}
+
 /* Gives the one node for the options as the user set them. GCC inlines between functions with an
  * `optimize` attribute only if they have the very same. */
 tree as_given(tree own, std::vector<tree> *known)
@@ -81,6 +89,8 @@ void watch_parser()
     real_markers = debug_nonbind_markers_p;
     real_set_function = std::exchange(targetm.set_current_function, on_set_function);
     real_insert_attributes = std::exchange(targetm.insert_attributes, on_attributes);
+    if (BUILDING_GCC_MAJOR < 12)
+        register_callback("blkflow", PLUGIN_INCLUDE_FILE, on_file, nullptr);
 }
 
 /* Functions with options of their own have copied those that were set meanwhile. */

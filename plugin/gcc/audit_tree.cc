@@ -188,15 +188,28 @@ class TreeAudit
         }
         if (TREE_CODE(test) == INTEGER_CST || is_logical(test) || gives_guest(test))
             return true;
-        if (is_logical(branch) &&
-            holds(branch, [](Entry entry, TokenKind) { return entry.is_fold; }))
+        if (is_logical(branch) && is_of_fold(branch))
             return true;
         return !stands_for_key(branch) && implicit_kind(branch, test) != IMPLICIT_NONE;
     }
 
-    template <typename Test> bool holds(tree node, Test test) const
+    /* GCC 11 gives a fold the place of something around it, so there its statement is searched. */
+    bool is_of_fold(tree branch) const
     {
-        Range range = range_of(node);
+        Range range = range_of(branch);
+        if (BUILDING_GCC_MAJOR < 12 && range.first < range.end) {
+            const std::vector<TokenKind> &kinds = audit->kinds;
+            while (range.first > 0 && kinds[size_t(range.first) - 1] != TOKEN_SEMICOLON)
+                range.first--;
+            while (size_t(range.end) < kinds.size() &&
+                   kinds[size_t(range.end) - 1] != TOKEN_SEMICOLON)
+                range.end++;
+        }
+        return holds(range, [](Entry entry, TokenKind) { return entry.is_fold; });
+    }
+
+    template <typename Test> bool holds(Range range, Test test) const
+    {
         for (int at = range.first; at < range.end; at++)
             if (test(audit->entries[size_t(at)], audit->kinds[size_t(at)]))
                 return true;
@@ -210,7 +223,7 @@ class TreeAudit
         if (!audit->any_entry(EXPR_LOCATION(branch), [](Entry entry) { return !is_lost(entry); }))
             return true;
         return c_dialect_cxx() && !STATEMENT_CLASS_P(branch) &&
-               holds(branch, [&](Entry entry, TokenKind kind) {
+               holds(range_of(branch), [&](Entry entry, TokenKind kind) {
                    return is_lost(entry) &&
                           (is_logical(branch) ? kind == TOKEN_AND || kind == TOKEN_OR
                                               : kind == TOKEN_QUESTION);

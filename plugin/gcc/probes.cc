@@ -284,6 +284,9 @@ struct ProbePass : gimple_opt_pass {
             fill_block(block, nullptr, ABSENT);
             return 0;
         }
+        /* With -flto, GCC soon forgets what a constructor or destructor is a variant of. */
+        if (DECL_ABSTRACT_ORIGIN(compiled->decl))
+            expect_slots(compiled->decl, index);
         UnitFunction *function = &unit.functions.at[index];
         unit_reserve(&unit, function);
         spare_optimizer(compiled);

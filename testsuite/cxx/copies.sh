@@ -9,7 +9,7 @@ APART inline int next() { static int last; return ++last; }
 APART inline int pointed(int n) { return n; }
 template <typename T> APART T twice(T n) { return n + n; }
 struct Box {
-    int size;
+    volatile int size;
     APART Box(int n) : size(n) {}
     APART ~Box() { size = 0; }
 };
