@@ -162,6 +162,38 @@ bool CxxWalker::can_follow(tree *where, bool used) const
            !(used && has_await(*where));
 }
 
+/* In `f(co_await x) + y`, `y` is read only if `f` returns. GCC can hoist the await out of an
+ * assignment, so the value goes through a variable: `(held = f(co_await x), slot, held) + y`. That
+ * takes room in the frame, and is left undone until the walk finds that something follows. */
+void CxxWalker::hold_open(tree *where)
+{
+    tree type = TREE_TYPE(*where);
+    if (!unsettled || *where == open_value || where == awaiter_initializer || !type ||
+        VOID_TYPE_P(type) || TREE_ADDRESSABLE(type) || !has_await(*where))
+        return;
+    open_value = *where = build1(NON_LVALUE_EXPR, type, *where);
+    open_span = here;
+}
+
+void CxxWalker::settle_open()
+{
+    if (!unsettled || open_span != here)
+        return;
+    unsettled = false;
+    enter(follow(here, LINK_UNSURE, true));
+    if (!reachable[size_t(here)])
+        return;
+    tree type = TREE_TYPE(open_value);
+    tree held =
+        build_lang_decl(VAR_DECL, get_identifier(arena_format(&arena, "__blkflow_held_%d", here)),
+                        cv_unqualified(type));
+    DECL_CONTEXT(held) = function;
+    DECL_ARTIFICIAL(held) = DECL_IGNORED_P(held) = TREE_USED(held) = 1;
+    DECL_CHAIN(held) = std::exchange(holders, held);
+    tree *value = &TREE_OPERAND(open_value, 0);
+    *value = sequence(build2(INIT_EXPR, TREE_TYPE(held), held, *value), sequence(slot(here), held));
+}
+
 /* A suspended coroutine may never be resumed. */
 void CxxWalker::await(tree *where)
 {
@@ -230,4 +262,10 @@ void CxxWalker::coroutine_body()
              build1(LABEL_EXPR, void_type_node, end)});
     }
     *code = list_of({slot(0), *code, ending, falls_off ? slot(flow.exit_span) : NULL_TREE});
+    if (holders) {
+        tree block = make_node(BLOCK);
+        BLOCK_VARS(block) = holders;
+        *code = build3(BIND_EXPR, void_type_node, holders, *code, block);
+        TREE_SIDE_EFFECTS(*code) = 1;
+    }
 }

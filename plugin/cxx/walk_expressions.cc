@@ -76,6 +76,8 @@ void CxxWalker::value(tree *where, bool used)
     tree node = *where ? tree_strip_any_location_wrapper(*where) : NULL_TREE;
     if (!node || CONSTANT_CLASS_P(node))
         return;
+    if (!TREE_CONSTANT(node))
+        settle_open();
     if (is_guest(node)) {
         opaque_call(node);
         settle(where, used);
@@ -94,6 +96,8 @@ void CxxWalker::value(tree *where, bool used)
     bool gives_object = TREE_CODE(node) == TARGET_EXPR || TREE_CODE(node) == CALL_EXPR;
     if (!was_unsettled && (used ? REFERENCE_CLASS_P(node) : gives_object))
         settle(where, used);
+    if (used && TREE_CODE(node) == CALL_EXPR && SCALAR_TYPE_P(TREE_TYPE(node)))
+        hold_open(where);
 }
 
 void CxxWalker::compound_value(tree *where, bool used)

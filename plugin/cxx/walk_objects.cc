@@ -26,8 +26,10 @@ void CxxWalker::settle_copy(tree *where)
 
 Walker::Reference CxxWalker::argument(tree *where)
 {
+    settle_open();
     Reference target = Walker::argument(where);
     settle_copy(where);
+    hold_open(where);
     return target;
 }
 

@@ -63,6 +63,9 @@ class CxxWalker : public Walker
     bool in_guard = false;        /* of its initialization */
     tree last_range = NULL_TREE;  /* of a range-for whose loop is still to come */
     tree exit_label = NULL_TREE;  /* of a coroutine */
+    tree open_value = NULL_TREE;  /* one that awaits, around which a slot can still go, */
+    int open_span = ABSENT;       /* as long as the walk is in this span */
+    tree holders = NULL_TREE;     /* the variables that keep such values, in a chain */
     tree *awaiter_initializer = nullptr;
     bool in_initializer = false;
     bool has_temporaries = false; /* whose destructors run at the end of this statement */
@@ -140,6 +143,8 @@ class CxxWalker : public Walker
     bool can_follow(tree *where, bool used) const override;
     void await(tree *where);
     bool has_await(tree node) const;
+    void hold_open(tree *where);
+    void settle_open();
     void coroutine_body();
     void coroutine_return(tree *where);
 

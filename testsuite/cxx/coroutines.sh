@@ -212,3 +212,32 @@ int main()
 }
 END
 }
+
+test_nothing_is_read_after_a_call_that_throws_with_an_awaited_argument() {
+    expect_of_jobs <<'END'
+#include "job.h"
+struct Plain { int a, b; };
+struct Two { int sum; Two(Plain p, int n) : sum(p.a + n) {} Two(const std::string &, int n) : sum(n) {} };
+static int checked(int n) { if (n == 1) throw n; return n; }
+static Plain plain(int n) { return {checked(n), 0}; }
+static std::string text(int n) { return std::string(size_t(40 + checked(n)), 'x'); }
+static Job sum(int n, int x) { co_return checked(co_await Later(n)) + x; }      //= use n:7 + x:7 -
+static Job copy(int n, int x) { co_return Two{plain(co_await Later(n)), x}.sum; } //= use n:8 + x:8 -
+static Job bound(int n, int x) { co_return Two{text(co_await Later(n)), x}.sum; } //= use n:9 + x:9 -
+static Job tested(int x)
+{
+    int n = 0;
+    while (checked(co_await Later(n)) < x)                    //= branch while 2/1
+        n = checked(co_await Later(2)) * (x - 3) + n;
+    co_return n;
+}
+int main(int argc, char **)
+{
+    for (auto job : {sum, copy, bound})
+        job(argc, 5).step();
+    tested(4).step();
+}
+END
+    same "$(execute ./plain 2)" "$(record ./t 2)"
+    same '' "$(query '.functions[] | select(.line | IN(7, 8, 9)).pairs[] | select(.covered | not)')"
+}
