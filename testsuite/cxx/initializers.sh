@@ -230,3 +230,33 @@ test_what_cannot_be_counted_is_not_measured() {
     contains known 'default argument of pause(int)'
     contains known 'initializer of first'
 }
+
+# found_without FUNCTION: the lines that the self-check names, if that function of the plugin does
+# nothing.
+found_without() {
+    local objects=$BUILD/obj/plugin symbol
+    symbol=$(nm --defined-only "$objects"/cxx/*.o | awk -v name="$1" '$2 == "T" && $3 ~ "[0-9]" name { print $3 }')
+    mkdir "$1"
+    cp "$BUILD/lib/blkflow.so" "$1"
+    "${HOST_CXX:-$CXX}" -shared -fPIC "-Wl,--wrap=$symbol" "$objects"/{cxx,gcc,core}/*.o -lz \
+        -x c - -o "$1/blkflow++-$("$CC" -dumpfullversion).so" <<<"int __wrap_$symbol(void) { return 0; }"
+    "$CXX" -O2 -fplugin="$PWD/$1/blkflow.so" -c t.cc
+    query '[.functions[].not_measured.line | values] | unique' --only-run t.o
+}
+
+test_host_the_self_check_finds_what_the_plugin_misses() {
+    cat >t.cc <<'END'
+int level, most;
+struct Fan { int speed = level > 25 ? 3 : 1; };
+struct Lock { Lock(bool = level && most); };
+struct Door { Lock lock; };
+int least = level < 3 ? level : 3;
+bool digit = level >= 0 && level <= 9;
+int sum = (level < most) + 1, *pointer = new int[level];
+void use() { new Fan, new Door; }
+END
+    CC=$CXX instrument -O2 -c t.cc
+    same '[]' "$(query '[.functions[].not_measured | values]' --only-run t.o)"
+    same '[2,4]' "$(found_without locate_defaults)"
+    same '[5,6]' "$(found_without unfold_decisions)"
+}
