@@ -36,10 +36,11 @@ struct Search {
 tree find_folded(tree *where, int *descend, void *data)
 {
     auto *search = static_cast<Search *>(data);
-    location_t location = get_pure_location(EXPR_LOCATION(*where));
     *descend = !is_unevaluated_operand(*where);
-    if (may_be_folded_choice(*where) && wants_location(location) && is_at_choice(location) &&
-        !search->choices.count(location))
+    if (!may_be_folded_choice(*where))
+        return NULL_TREE;
+    location_t location = get_pure_location(EXPR_LOCATION(*where));
+    if (wants_location(location) && is_at_choice(location) && !search->choices.count(location))
         search->lost.push_back(location);
     return NULL_TREE;
 }

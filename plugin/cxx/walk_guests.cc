@@ -70,11 +70,12 @@ class GuestWalker : public CxxWalker
     /* Whether the tokens have a decision there that the walk should have taken. */
     bool has_missed() const
     {
+        bool is_logical = is_short_circuit(*code);
         int at = token_at(EXPR_LOCATION(*code));
         bool is_fold = false;
         EACH (own, syntax->tokens)
             is_fold |= own->kind == TOKEN_ELLIPSIS;
-        bool is_exact = TREE_CODE(*code) != COND_EXPR && at != ABSENT &&
+        bool is_exact = is_logical && at != ABSENT &&
                         (token(at).kind == TOKEN_AND || token(at).kind == TOKEN_OR);
         return marked_decisions.empty() && !is_fold && (is_exact || is_unexplained(*code));
     }
@@ -168,9 +169,10 @@ class GuestFinder
     bool search_conditions(tree *where)
     {
         bool opposite;
-        if (is_short_circuit(*where))
-            return search_conditions(&TREE_OPERAND(*where, 0)) |
-                   search_conditions(&TREE_OPERAND(*where, 1));
+        if (is_short_circuit(*where)) {
+            bool in_left = search_conditions(&TREE_OPERAND(*where, 0));
+            return search_conditions(&TREE_OPERAND(*where, 1)) || in_left;
+        }
         if (TREE_CODE(*where) == CALL_EXPR && truth_operand(*where, &opposite))
             return search_conditions(&CALL_EXPR_ARG(*where, 0));
         return truth_operand(*where, &opposite) ? search_conditions(&TREE_OPERAND(*where, 0))

@@ -10,8 +10,8 @@ namespace
 /* The number of elements of an array or a std::array, or null. */
 tree length_of(tree type)
 {
-    if (CLASS_TYPE_P(type) && decl_in_std_namespace_p(TYPE_MAIN_DECL(type)) &&
-        id_equal(TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)), "array"))
+    tree name = CLASS_TYPE_P(type) ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;
+    if (name && id_equal(name, "array") && decl_in_std_namespace_p(TYPE_MAIN_DECL(type)))
         for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
             if (TREE_CODE(field) == FIELD_DECL)
                 return length_of(TREE_TYPE(field));
