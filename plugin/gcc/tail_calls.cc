@@ -52,12 +52,12 @@ tree find_name(tree *where, int *, void *name)
 /* From GCC 15 on, a constant may be what the callee is known to return. */
 bool may_return_result(gcall *call, tree value)
 {
-    tree callee = gimple_call_fndecl(call);
     if (!value || !is_gimple_reg_type(TREE_TYPE(value)) ||
         DECL_BY_REFERENCE(DECL_RESULT(cfun->decl)))
         return true;
     if (CONSTANT_CLASS_P(value))
-        return BUILDING_GCC_MAJOR >= 15 && callee && !DECL_EXTERNAL(callee);
+        return BUILDING_GCC_MAJOR >= 15 && gimple_call_fndecl(call) &&
+               !DECL_EXTERNAL(gimple_call_fndecl(call));
     return walk_tree(&value, find_name, gimple_call_lhs(call), nullptr);
 }
 

@@ -169,7 +169,7 @@ void conclude(bool has_failed)
 }
 
 /* After a fatal or internal error. */
-void on_early_exit(int, void *)
+void on_early_exit()
 {
     conclude(true);
 }
@@ -183,7 +183,7 @@ void become_instrumented(TwinStart start)
     int held = memory_file();
     checked(dup2(held, STDERR_FILENO));
     close(held);
-    on_exit(on_early_exit, nullptr);
+    atexit(on_early_exit);
     global_dc->m_fatal_errors = false;
 #if BUILDING_GCC_MAJOR < 14
     global_dc->max_errors = 0;

@@ -23,6 +23,8 @@ test_loops_are_unrolled_as_asked() {
         printf '%s\n' 'void work(int); int after;' 'void f(void) { int i = 0;' '#pragma GCC ivdep' \
             '#pragma GCC unroll 40' "$loop" 'after = 1; }' | in_both has_calls 40
     done
+    # GCC 11 unrolls the outer loop too, also without the plugin.
+    (($("$CC" -dumpversion | cut -d. -f1) >= 12)) || return 0
     printf '%s\n' 'void work(int);' 'void f(int n) { while (n--) {' '#pragma GCC unroll 4' \
         'for (int i = 0; i < 4; i++) work(i); } }' | in_both has_calls 4
 }

@@ -112,8 +112,8 @@ END
 
 test_long_deep_recursion_of_a_function_with_20000_probes() {
     {
-        echo 'static long sum; __attribute__((noipa)) static int f(long n) { long a = n; if (n == 0) return 0;'
-        seq -f 'if (n == %g) a = sum; sum += a;' 4000
+        echo 'volatile long in, out; __attribute__((noipa)) static int f(long n) { long a; if (n == 0) return 0;'
+        seq -f 'a = %g; if (in) a = in; out = a;' 3000
         echo 'return f(n - 1); } int main(int argc, char **argv) { return f(argc * 15000L); }'
     } >t.c
     stays_flat t.c -O2
