@@ -42,6 +42,11 @@ tree find_branch(tree *where, int *, void *)
                                                                                     : NULL_TREE;
 }
 
+tree find_temporary(tree *where, int *, void *)
+{
+    return TREE_CODE(*where) == TARGET_EXPR || TREE_CODE(*where) == BIND_EXPR ? *where : NULL_TREE;
+}
+
 } // namespace
 
 void take_loop_hints(tree *test, tree function, int span)
@@ -55,6 +60,10 @@ void take_loop_hints(tree *test, tree function, int span)
     if (hints.empty() || integer_zerop(*test))
         return;
     loop_hints[{DECL_UID(function), span}] = hints;
+    /* Its value would go through a join, and GCC 11 loses the hints when it threads that. */
+    if (TREE_CODE(*test) == CLEANUP_POINT_EXPR &&
+        !walk_tree_without_duplicates(test, find_temporary, nullptr))
+        *test = TREE_OPERAND(*test, 0);
     /* "ignoring loop annotation" */
     if (walk_tree_without_duplicates(test, find_branch, nullptr))
         suspect_warning();

@@ -113,10 +113,12 @@ END
 test_long_deep_recursion_of_a_function_with_20000_probes() {
     {
         echo 'volatile long in, out; __attribute__((noipa)) static int f(long n) { long a; if (n == 0) return 0;'
-        seq -f 'a = %g; if (in) a = in; out = a;' 3000
+        seq -f 'a = %g; if (in) a = in; out = a;' 5000
         echo 'return f(n - 1); } int main(int argc, char **argv) { return f(argc * 15000L); }'
     } >t.c
-    stays_flat t.c -O2
+    instrument -O2 t.c -o t
+    (ulimit -s 256 && record ./t "$depth")
+    same 'FNDA:30001,f' "$(blkflow-analyze --format lcov t.blkdb | grep '^FNDA:.*,f$')"
 }
 
 test_host_a_call_that_only_the_exit_follows_is_a_jump() {
