@@ -49,6 +49,15 @@ void start_constexpr()
     keep_tree(&constexpr_functions);
 }
 
+/* Up to GCC 13 the parser does this. A call that cannot be evaluated may make the function itself
+ * `consteval`; if not, GCC finds it again and gives its error. */
+void evaluate_immediate_calls([[maybe_unused]] tree *code)
+{
+#if BUILDING_GCC_MAJOR >= 14
+    cp_fold_immediate(code, mce_unknown);
+#endif
+}
+
 void note_references(tree function, tree *code, int index)
 {
     if (DECL_IMMEDIATE_FUNCTION_P(function))

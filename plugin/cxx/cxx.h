@@ -94,6 +94,10 @@ void start_constexpr();
 /* Call for every function. `index` is its place in the unit, or ABSENT. */
 void note_references(tree function, tree *code, int index);
 
+/* Replaces each call of a `consteval` function by its value, which probes in its arguments would
+ * spoil. */
+void evaluate_immediate_calls(tree *code);
+
 /* Says that this function of the unit runs only if `function` does. */
 void note_code_of(tree function, int index);
 

@@ -37,6 +37,7 @@ void instrument(tree function, tree *code)
 {
     if (!is_active() || seen_error())
         return;
+    evaluate_immediate_calls(code);
     instrument_guests(function, code);
     Definition *definition = definition_of(function);
     if (!definition) {

@@ -175,8 +175,10 @@ void keep_unfolded(tree variable)
 
 void unfold_decisions(tree *code)
 {
-    if (has_choices)
-        cp_walk_tree_without_duplicates(code, unfold_initializer, nullptr);
+    if (!has_choices)
+        return;
+    cp_walk_tree_without_duplicates(code, unfold_initializer, nullptr);
+    evaluate_immediate_calls(code);
 }
 
 /* Each is given out once, since the folded expression can be a part of the original. */
@@ -185,7 +187,10 @@ tree unfolded(tree folded)
     auto found = originals.find(folded);
     tree original = found == originals.end() ? NULL_TREE : found->second;
     originals.erase(folded);
-    return original && !has_placeholder(original) ? original : folded;
+    if (!original || has_placeholder(original))
+        return folded;
+    evaluate_immediate_calls(&original);
+    return original;
 }
 
 void forget_unfolded()

@@ -176,3 +176,47 @@ int main(int count, char **)
 END
     same '[3,6,7]' "$(jq -c '[.functions[].line]' report.json)"
 }
+
+test_the_arguments_of_a_consteval_call_get_no_probes() {
+    expect -std=c++20 <<'END'
+struct Text { const char *letters; };
+struct Format {
+    int size;
+    consteval Format(Text text) : size(text.letters[0] == 'a' ? 1 : 2) {}
+};
+constexpr Text text_of(bool first) { return {first ? "a" : "b"}; }
+consteval int twice(int n) { return 2 * n; }
+static int print(Format format, int n = twice(text_of(true).letters[0] - 'a'))
+{
+    return format.size + n;                                 //= count 2
+}
+template <class T> int through(T n)
+{
+    return print([] { return Text{"b"}; }(), n);            //= count 1
+}
+int main(int count, char **)
+{
+    int sum = print(text_of(twice(1) > 1 && twice(2) > 1)); //= count 1; cond none
+    if (count > twice(text_of(false).letters[0] - 'a'))     //= count 1
+        return 9;                                           //= count 0
+    return sum + through(count) - 4;
+}
+END
+    same '3/3' "$(jq -r '.totals.functions | "\(.covered)/\(.total)"' report.json)"
+}
+
+# Such a function is `consteval` in all but name since GCC 14, and an error before.
+test_a_function_that_becomes_consteval_is_no_requirement() {
+    (($("$CXX" -dumpversion | cut -d. -f1) >= 14)) || return 0
+    expect -std=c++20 <<'END'
+consteval int twice(int n) { return 2 * n; }
+constexpr int one() { return 1; }
+template <class T> constexpr T scaled(T n) { return n > 0 ? twice(n) : 0; }
+int main(int count, char **)
+{
+    auto late = [](int n) { return twice(n); };
+    return scaled(one() + one()) + late(one()) - 5 - count; //= count 1
+}
+END
+    same '["main"]' "$(jq -c '[.functions[].name]' report.json)"
+}
