@@ -202,8 +202,15 @@ void call_alias(gimple *statement)
 {
     tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
     const Copy *copy = callee ? emitted_copy(DECL_UID(callee)) : nullptr;
-    if (copy && takes_calls_at_alias(callee))
-        gimple_call_set_fndecl(statement, copy->alias);
+    if (!copy || !takes_calls_at_alias(callee))
+        return;
+    /* GCC takes a function that cannot return for pure, and the call's operands must fit. */
+    TREE_READONLY(copy->alias) = TREE_READONLY(callee);
+    DECL_PURE_P(copy->alias) = DECL_PURE_P(callee);
+    DECL_LOOPING_CONST_OR_PURE_P(copy->alias) = DECL_LOOPING_CONST_OR_PURE_P(callee);
+    TREE_THIS_VOLATILE(copy->alias) = TREE_THIS_VOLATILE(callee);
+    TREE_NOTHROW(copy->alias) = TREE_NOTHROW(callee);
+    gimple_call_set_fndecl(statement, copy->alias);
 }
 
 const pass_data alias_data = {

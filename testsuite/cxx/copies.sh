@@ -131,3 +131,14 @@ test_an_external_definition_without_probes() {
         [[ $(calls) == *half=1 ]] || fail "$suffix: $(calls)"
     done
 }
+
+test_an_inline_function_that_cannot_return() {
+    cat >t.cc <<'END'
+int seen;
+__attribute__((noinline)) inline void stop(int n) { seen = n; __builtin_unreachable(); }
+__attribute__((noinline)) inline void spin(int n) { spin(seen = n); }
+void use(int n) { n ? stop(n) : spin(n); }
+END
+    CC=$CXX instrument -w -O2 -fchecking -S t.cc
+    contains t.s _Z4stopi.blkflow
+}
