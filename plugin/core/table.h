@@ -67,9 +67,9 @@ typedef enum {
      * preprocessor skipped, or that a #line gave to another file. Each dependency has one. Lines
      * that no configuration compiles, as under `#if 0`, are not among them. */
     TAG_SKIPPED = 10,
-    /* FUNCTION, flag of the unit. The flag is set if the function's symbol was bound to a copy
-     * without probes. It is not measured then. */
-    TAG_COPY_CHECK = 11,
+    /* FUNCTION, flag of the unit, text reason. If a run has set the flag, the function's counts
+     * cannot be trusted, and it is not measured. */
+    TAG_DOUBT = 11,
 
     /* Records of a function's body. */
 

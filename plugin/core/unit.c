@@ -122,6 +122,21 @@ void unit_reserve(Unit *unit, UnitFunction *function)
     function->first_flag = unit->flag_count;
     unit->counter_count += function->counter_count;
     unit->flag_count += function->flag_count;
+    PUSH(&unit->arena, unit->reserved, (int)(function - unit->functions.at));
+}
+
+int unit_owner(const Unit *unit, bool is_flag, int index)
+{
+    int low = 0, high = unit->reserved.count - 1;
+    while (low < high) {
+        int middle = low + (high - low + 1) / 2;
+        const UnitFunction *function = &unit->functions.at[unit->reserved.at[middle]];
+        if ((is_flag ? function->first_flag : function->first_counter) <= index)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return unit->reserved.at[low];
 }
 
 static void put_unmeasured(Bytes *fields, const Unmeasured *why)
@@ -165,10 +180,11 @@ static Bytes write_table(Unit *unit, const char *source, const char *compiler)
             put_unmeasured(&fields, &function->unmeasured);
         put_record(&table, TAG_FUNCTION, &fields);
     }
-    EACH (check, unit->copy_checks) {
-        put_number(&fields, (uint64_t)check->function);
-        put_number(&fields, (uint64_t)check->flag);
-        put_record(&table, TAG_COPY_CHECK, &fields);
+    EACH (doubt, unit->doubts) {
+        put_number(&fields, (uint64_t)doubt->function);
+        put_number(&fields, (uint64_t)doubt->flag);
+        put_text(&fields, doubt->reason);
+        put_record(&table, TAG_DOUBT, &fields);
     }
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
     put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);

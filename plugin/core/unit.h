@@ -36,9 +36,11 @@ typedef struct {
     Bytes body;
 } UnitFunction;
 
+/* See TAG_DOUBT. */
 typedef struct {
     int function, flag;
-} CopyCheck;
+    const char *reason;
+} Doubt;
 
 typedef struct {
     Arena arena;
@@ -49,7 +51,8 @@ typedef struct {
     bool traces;
     CounterMode counter_mode;
     LIST(UnitFunction) functions;
-    LIST(CopyCheck) copy_checks;
+    IntList reserved; /* those that have been given room, in that order */
+    LIST(Doubt) doubts;
     int counter_count;
     int flag_count;
     int stop_count;
@@ -67,6 +70,9 @@ void unit_give_up(Unit *unit, int function, Unmeasured why);
 
 /* Gives the function room in the unit's counters and flags. Only compiled functions get any. */
 void unit_reserve(Unit *unit, UnitFunction *function);
+
+/* The function that this counter or flag of the unit was reserved for. */
+int unit_owner(const Unit *unit, bool is_flag, int index);
 
 /* The compressed table. Fills in `header`, except for the distances. */
 Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader *header);

@@ -40,6 +40,9 @@ std::map<unsigned, Copy> copies;                 /* by DECL_UID */
 std::map<unsigned, std::set<unsigned>> to_check; /* at the entry of a function */
 std::set<unsigned> to_check_at_start;
 
+const char has_lost[] = "the linker or the loader took a copy of it that has no probes; compile "
+                        "all files that use it with the plugin";
+
 /* Just after the constructor that announces the module. */
 const int check_priority = 2;
 
@@ -171,8 +174,8 @@ tree build_check(Copy *copy)
 {
     if (copy->flag == ABSENT) {
         copy->flag = unit.flag_count++;
-        PUSH(&unit.arena, unit.copy_checks,
-             CopyCheck{index_of_function(copy->function), copy->flag});
+        PUSH(&unit.arena, unit.doubts,
+             Doubt{index_of_function(copy->function), copy->flag, has_lost});
     }
     tree type = TREE_TYPE(TREE_TYPE(flag_array()));
     tree flag = build4(ARRAY_REF, type, flag_array(), size_int(copy->flag), NULL_TREE, NULL_TREE);

@@ -296,12 +296,17 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
         return false;
     bool has_probes = false;
     Versions inputs;
+    std::vector<CodeHit> hits;
     for (const Passage &way : ways) {
+        for (const auto &stand_in : way.stand_ins)
+            append_hits(stand_in.first, &hits);
         inputs.insert(way.inputs.begin(), way.inputs.end());
         has_probes |= way.has_steps || !way.stand_ins.empty();
         if (!way.returned != !ways[0].returned)
             return false;
     }
+    for (const CodeHit &hit : hits)
+        epilogue->functions.insert(unit_owner(&unit, hit.is_flag, hit.index));
     tree result = gimple_call_lhs(call);
     for (unsigned version : inputs)
         if (tree name = ssa_name(version);

@@ -188,6 +188,9 @@ void keep_tail_calls()
         else
             always_jump(trial);
     }
+    /* Inlined, its calls might be tail calls no more, and a jump would return somewhere else. */
+    if (forks > 0 && merges_early() && !DECL_DISREGARD_INLINE_LIMITS(cfun->decl))
+        DECL_UNINLINABLE(cfun->decl) = 1;
     if (forks >= many_forks)
         spare_back_end(cfun);
     /* GCC will mark them again when the function is final. */

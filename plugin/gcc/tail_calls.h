@@ -31,6 +31,7 @@ struct Epilogue {
     tree value;    /* of that, as an expression of what is known just after the call */
     /* The integers from before the call on which it depends what its probes count. */
     std::vector<tree> inputs;
+    std::set<int> functions; /* of the unit, whose probes it has */
     /* If its probes tell of the exit alone: copies of them that can stand before the call. */
     std::vector<gimple *> early_stand_ins;
 };

@@ -225,3 +225,85 @@ END
         done
     done
 }
+
+# The value of the tail call is another at each level, since an ordinary call lies between them.
+write_mixed_recursion() {
+    cat >t.c <<'END'
+#include <setjmp.h>
+#include <stdlib.h>
+#define APART __attribute__((noipa)) static
+static jmp_buf *out;
+APART _Bool turn(long n);
+APART _Bool both(long n)
+{
+    return n > 0 && turn(n - 1);
+}
+APART _Bool turn(long n) { return n % 7 ? both(n) : !both(n); }
+
+APART void catches(long n, long at);
+APART void falls(long n, long at)
+{
+    if (n == 0)
+        longjmp(*out, 1);
+    if (n == at) {
+        catches(n, at);
+    } else {
+        falls(n - 1, at);
+        return;
+    }
+}
+APART void catches(long n, long at)
+{
+    jmp_buf here;
+    out = &here;
+    if (!setjmp(here))
+        falls(n - 1, at);
+}
+int main(int argc, char **argv)
+{
+    long depth = atol(argv[argc - 1]);
+    both(depth);
+    falls(depth + 5, depth);
+    if (getenv("CATCH_DEEP"))
+        falls(2 * depth, depth);
+    return 0;
+}
+END
+}
+
+test_host_a_recursion_with_other_calls_too_has_the_counts_of_no_optimization() {
+    local depth=4000 expected flags
+    write_mixed_recursion
+    expected=$(figures_of 16384 t.c -O0)
+    for flags in -O2 '-O2 -flto'; do
+        # shellcheck disable=SC2086 # several flags
+        same "$expected" "$(figures_of 16384 t.c $flags)" "$flags"
+    done
+}
+
+test_host_what_cannot_be_made_up_for_is_not_measured() {
+    local depth=4000
+    local unmeasured='select(.not_measured.reason // "" | contains("tail call")).name'
+    write_mixed_recursion
+    same falls "$(CATCH_DEEP=1 figures_of 16384 t.c -O2 2>stderr | jq -r "$unmeasured")"
+    same both "$(depth=100000 figures_of 65536 t.c -O2 2>stderr | jq -r "$unmeasured")"
+
+    # Arguments on the stack hide that these calls are a chain, but the stack stays bounded.
+    cat >t.c <<'END'
+#define MANY long a, long b, long c, long d, long e, long f, long g, long h, long i
+__attribute__((noipa)) _Bool pong(long n, MANY);
+__attribute__((noipa)) _Bool ping(long n, MANY) { return n > 0 && pong(n - 1, a, b, c, d, e, f, g, h, i); }
+_Bool pong(long n, MANY) { return ping(n, b, a, c, d, e, f, g, h, i); }
+int main(void) { return ping(3000000, 1, 2, 3, 4, 5, 6, 7, 8, 9); }
+END
+    same ping "$(figures_of 4096 t.c -O2 2>stderr | jq -r "$unmeasured")"
+}
+
+test_host_a_chain_through_two_files() {
+    local name
+    for name in ping:pong pong:ping; do
+        echo "_Bool ${name#*:}(long); _Bool ${name%:*}(long n) { return n == 0 || ${name#*:}(n - 1); }" >"${name%:*}.c"
+    done
+    echo "_Bool ping(long); int main(void) { return !ping($depth); }" >t.c
+    same "$(figures_of 16384 t.c -O0 ping.c pong.c)" "$(figures_of 256 t.c -O2 ping.c pong.c)"
+}

@@ -87,13 +87,13 @@ static void read_function(Reader *reader, TableCursor *in)
     }
 }
 
-static void read_copy_check(Reader *reader, TableCursor *in)
+static void read_doubt(Reader *reader, TableCursor *in)
 {
     Function *function = read_element(in, reader->functions);
     uint32_t flag = table_below(in, reader->header->flag_count);
+    const char *reason = read_text(reader, in);
     if (!in->failed && reader->counts.counters && reader->counts.flags[flag])
-        function_give_up(function, "the linker or the loader took a copy of it that has no probes; "
-                                   "compile all files that use it with the plugin");
+        function_give_up(function, reason);
 }
 
 typedef struct {
@@ -148,8 +148,8 @@ static void read_records(Reader *reader, TableCursor *table)
             read_share(reader, &record);
         else if (tag == TAG_FUNCTION)
             read_function(reader, &record);
-        else if (tag == TAG_COPY_CHECK)
-            read_copy_check(reader, &record);
+        else if (tag == TAG_DOUBT)
+            read_doubt(reader, &record);
         table_require(table, !record.failed);
     }
 }
