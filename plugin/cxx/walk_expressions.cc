@@ -270,6 +270,10 @@ void CxxWalker::add_call_site(tree call)
         (!DECL_LANG_SPECIFIC(callee) ||
          (DECL_ARTIFICIAL(callee) && !LAMBDA_FUNCTION_P(callee) && !fndecl_built_in_p(callee))))
         return;
+    settle_open();
+    if (unsettled && has_await(call))
+        give_up_at(call,
+                   "a call here takes an object from a co_await, and no probe can go between them");
     const char *name = callee ? arena_format(&arena, "%s", readable_name(callee).c_str()) : "";
     PUSH(&arena, flow.calls,
          Site{place_or_region(token_at(EXPR_LOCATION(call))), here, name, 0, 0});

@@ -13,6 +13,12 @@
  */
 #include "plugin/cxx/walker.h"
 
+void CxxWalker::give_up_at(tree code, const char *reason)
+{
+    if (!flow.unmeasured.reason)
+        flow.unmeasured = {reason, place_or_region(token_at(EXPR_LOCATION(code)))};
+}
+
 /* The language lets a compiler make this copy of a trivially copyable class. */
 void CxxWalker::settle_copy(tree *where)
 {
@@ -55,8 +61,12 @@ void CxxWalker::settle_arm(tree *where)
 {
     tree arm = *where;
     if (!unsettled || !reachable[size_t(here)] || !CLASS_TYPE_P(TREE_TYPE(arm)) ||
-        TREE_CODE(arm) != TARGET_EXPR || has_await(arm))
+        TREE_CODE(arm) != TARGET_EXPR)
         return;
+    if (has_await(arm)) {
+        give_up_at(arm, "it chooses an object by a ?: with a co_await in it");
+        return;
+    }
     unsettled = false;
     enter(follow(here, LINK_UNSURE, true));
     /* GCC drops both ends if one is empty, and makes no tail call if this one has code. */

@@ -131,6 +131,7 @@ class CxxWalker : public Walker
     void add_call_site(tree call) override;
 
     /* walk_objects.cc */
+    void give_up_at(tree code, const char *reason);
     void settle_copy(tree *where);
     Reference argument(tree *where) override;
     void element(tree *where);

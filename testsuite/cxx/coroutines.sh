@@ -241,3 +241,33 @@ END
     same "$(execute ./plain 2)" "$(record ./t 2)"
     same '' "$(query '.functions[] | select(.line | IN(7, 8, 9)).pairs[] | select(.covered | not)')"
 }
+
+test_a_call_is_not_counted_if_its_awaited_argument_throws() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static int inner(int n) { if (n == 1) throw n; return n; }
+static int outer(int n) { return n; }                      //= count 1
+static Job job(int n) { co_return outer(inner(co_await Later(n))); }
+int main()
+{
+    for (int n : {0, 1})
+        job(n).step();
+}
+END
+    same '[2,1]' "$(blkflow graph calls --format json t.blkdb |
+        jq -c '[.graphs[0].edges[] | select(.to < 2).count]')"
+}
+
+test_an_object_chosen_after_an_await_is_not_measured() {
+    expect_of_jobs <<'END'
+#include "job.h"
+static std::string text(int n) { if (n == 1) throw n; return std::string(40, 'x'); }
+static Job job(int n)
+{
+    std::string chosen = n ? text(co_await Later(n)) : text(0); //= count none
+    co_return int(chosen.size());
+}
+int main() { job(1).step(); }
+END
+    same unmeasured "$(figures 'job(int)' lines)"
+}

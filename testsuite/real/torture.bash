@@ -5,7 +5,7 @@
 levels=(O0 O2)
 csmith_programs=500
 # The reasons for "not measured" that are not the self-check's.
-known_gaps='can hold no probes|with a co_await in it'
+known_gaps='can hold no probes|a co_await'
 
 # is_exception SOURCE LEVEL DEPTH. doc/testing.md has the causes.
 is_exception() {
