@@ -481,7 +481,7 @@ static bool runs_cxx_code(const Parser *parser, Range range)
         return false;
     const Token *first = &parser->tokens[range.first];
     bool declares = starts_declaration(first) && first[1].kind != TOKEN_OPEN_PAREN &&
-                    first[1].kind != TOKEN_OPEN_BRACE;
+                    (first[1].kind != TOKEN_OPEN_BRACE || first->kind == TOKEN_TAG);
     for (int at = range.first; at < range.end; at = skip(parser, at)) {
         const Token *token = &parser->tokens[at];
         TokenKind next = parser->tokens[skip(parser, at)].kind;

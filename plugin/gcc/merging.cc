@@ -329,6 +329,9 @@ void expand_in_place(gimple_stmt_iterator *at)
     Emitter emitter(gimple_location(gsi_stmt(*at)));
     for (const CodeHit &hit : hits)
         emitter.add_hit(hit);
+    /* The last of them will get the place of what it replaces, and an asm may need another. */
+    if (emitter.statements)
+        gimple_set_location(gsi_stmt(*at), gimple_location(gimple_seq_last(emitter.statements)));
     gsi_replace_with_seq(at, emitter.statements, false);
 }
 

@@ -220,3 +220,16 @@ int main(int count, char **)
 END
     same '["main"]' "$(jq -c '[.functions[].name]' report.json)"
 }
+
+test_a_type_with_no_name_is_no_statement() {
+    expect -std=c++11 <<'END'
+int main(int count, char **)
+{
+    enum { FEW = 1, MANY = FEW > 0 ? 2 : 3 }; //= count none
+    union { int whole; float part; };         //= count none
+    struct { int n; } held{count};            //= count 1
+    whole = int{held.n};                      //= count 1
+    return whole + FEW - MANY;
+}
+END
+}
