@@ -107,8 +107,10 @@ void CxxWalker::declaration(tree decl)
         return;
     }
     tree type = strip_array_types(TREE_TYPE(decl));
-    if (CLASS_TYPE_P(type) && !TYPE_HAS_TRIVIAL_DFLT(type) && !DECL_ARTIFICIAL(decl) &&
-        !DECL_DECLARED_CONSTEXPR_P(decl))
+    /* An anonymous union has no constructors at all. */
+    bool constructs = CLASS_TYPE_P(type) && (ANON_AGGR_TYPE_P(type) ? TYPE_NEEDS_CONSTRUCTING(type)
+                                                                    : !TYPE_HAS_TRIVIAL_DFLT(type));
+    if (constructs && !DECL_ARTIFICIAL(decl) && !DECL_DECLARED_CONSTEXPR_P(decl))
         begin_declaration(decl);
     if (!DECL_INITIAL(decl) || DECL_INITIAL(decl) == decl) {
         Walker::declaration(decl);

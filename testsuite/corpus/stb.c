@@ -58,14 +58,15 @@ int main(void)
     struct {
         int key, value;
     } *squares = NULL;
-    char text[200];
+    _Alignas(4) char text[200];
     for (int number = 0; number < 100; number++)
         hmput(squares, number, number * number);
     for (int number = 0; number < 100; number += 2)
         (void)hmdel(squares, number);
-    /* It reads the format by words, so which of its lines run depends on the alignment. */
+    /* It reads texts by words, so which of its lines run depends on the alignment. */
     static const _Alignas(4) char format[] = "%'d %-6s %08.3f %e %g %#x";
-    stbsp_snprintf(text, sizeof text, format, hmget(squares, 99), "ab", 2.5, 1e-9, 12345678.9, 255);
+    static const _Alignas(4) char word[4] = "ab";
+    stbsp_snprintf(text, sizeof text, format, hmget(squares, 99), word, 2.5, 1e-9, 12345678.9, 255);
     puts(text);
     hmfree(squares);
     return converts() && packs() ? 0 : 1;

@@ -227,9 +227,10 @@ int main(int count, char **)
 {
     enum { FEW = 1, MANY = FEW > 0 ? 2 : 3 }; //= count none
     union { int whole; float part; };         //= count none
+    union { int preset = 2; float other; };   //= count 1
     struct { int n; } held{count};            //= count 1
     whole = int{held.n};                      //= count 1
-    return whole + FEW - MANY;
+    return whole + FEW - MANY + preset - 2;
 }
 END
 }
