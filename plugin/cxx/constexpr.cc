@@ -5,6 +5,7 @@
  */
 #include "plugin/cxx/cxx.h"
 
+#include "plugin/cxx/initializers.h"
 #include "plugin/gcc/language.h"
 
 namespace
@@ -42,6 +43,22 @@ tree note_name(tree *where, int *descend, void *names)
     return NULL_TREE;
 }
 
+#if BUILDING_GCC_MAJOR >= 14
+/* Given a whole function, GCC 14 would go into the compiler's arm of `if consteval` too. */
+tree evaluate_call(tree *where, int *descend, void *)
+{
+    tree node = *where;
+    *descend = 0;
+    if (TREE_CODE(node) == IF_STMT && IF_STMT_CONSTEVAL_P(node))
+        evaluate_immediate_calls(&ELSE_CLAUSE(node));
+    else if (TREE_CODE(node) == CALL_EXPR || TREE_CODE(node) == AGGR_INIT_EXPR)
+        cp_fold_immediate(where, mce_unknown);
+    else
+        *descend = !is_unevaluated_operand(node) && TREE_CODE(node) != LAMBDA_EXPR;
+    return NULL_TREE;
+}
+#endif
+
 } // namespace
 
 void start_constexpr()
@@ -54,7 +71,7 @@ void start_constexpr()
 void evaluate_immediate_calls([[maybe_unused]] tree *code)
 {
 #if BUILDING_GCC_MAJOR >= 14
-    cp_fold_immediate(code, mce_unknown);
+    cp_walk_tree_without_duplicates(code, evaluate_call, nullptr);
 #endif
 }
 

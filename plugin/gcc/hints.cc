@@ -57,7 +57,7 @@ void take_loop_hints(tree *test, tree function, int span)
         hints.push_back({annot_expr_kind(tree_to_shwi(TREE_OPERAND(*test, 1))),
                          tree_fits_shwi_p(number) ? tree_to_shwi(number) : 0});
     }
-    if (hints.empty() || integer_zerop(*test))
+    if (hints.empty() || !*test || integer_zerop(*test))
         return;
     loop_hints[{DECL_UID(function), span}] = hints;
     /* Its value would go through a join, and GCC 11 loses the hints when it threads that. */

@@ -56,7 +56,7 @@ measure() {
     measured "${@:2}" "$source" -lm -o program
     BLKFLOW_DB=$1.blkdb record ./program "${arguments[@]}" >"$1.out"
     diff expected.out "$1.out"
-    blkflow-analyze --format json "$1.blkdb" >"$1.json"
+    blkflow-analyze --only-run --format json "$1.blkdb" >"$1.json"
     same '' "$(jq -r '.functions[] | select(.not_measured) | "\(.name) \(.not_measured)"' "$1.json")" \
         "what is not measured in $1"
     jq -r '.functions[] | .file as $file | .lines[] | [.file // $file, .line, .count] | @tsv' "$1.json" >blkflow.lines

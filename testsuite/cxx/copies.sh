@@ -139,6 +139,6 @@ __attribute__((noinline)) inline void stop(int n) { seen = n; __builtin_unreacha
 __attribute__((noinline)) inline void spin(int n) { spin(seen = n); }
 void use(int n) { n ? stop(n) : spin(n); }
 END
-    CC=$CXX instrument -w -O2 -fchecking -S t.cc
+    CC=$CXX instrument -w -O2 -fno-ipa-sra -fchecking -S t.cc
     contains t.s _Z4stopi.blkflow
 }
