@@ -70,7 +70,8 @@ tree as_given(tree own, std::vector<tree> *known)
 {
     cl_optimization *options = TREE_OPTIMIZATION(own);
 #if BUILDING_GCC_MAJOR >= 12
-    options->x_debug_nonbind_markers_p &= real_markers;
+    if (!real_markers)
+        options->x_debug_nonbind_markers_p = 0;
 #endif
     if (options->x_optimize)
         options->x_flag_no_inline = real_no_inline ? 1 : 0;

@@ -71,7 +71,7 @@ test_a_source_that_is_edited_after_preprocessing_has_changed() {
     instrument -E a/t.c >t.i
     instrument -c t.i
     blkflow-analyze --annotate a/t.c t.o
-    sed -i '1i\\' a/t.c
+    sed -i '1s,^,\n,' a/t.c
     instrument -c t.i
     exits 2 blkflow-analyze --annotate a/t.c t.o
     contains stderr 'has changed since it was compiled'

@@ -135,7 +135,7 @@ project('shop', 'c')
 executable('t', 'src/t.c', c_pch: 'pch/all.h',
     include_directories: ['src', include_directories('library', is_system: true)])
 END
-    BLKFLOW_CC=$CC CC='ccache blkflow cc' meson setup --werror by-meson
+    BLKFLOW_CC=$CC env CC='ccache blkflow cc' meson setup --werror by-meson
     BLKFLOW_CC=$CC ninja -C by-meson
     same "$EXPECTED" "$(report by-meson/t)"
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): only GCC compiles this
 #define APART __attribute__((noipa))
 
 static unsigned long sum;
