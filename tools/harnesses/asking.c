@@ -1,5 +1,6 @@
 #include "tools/harnesses/asking.h"
 
+#include <json.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
@@ -76,6 +77,16 @@ char *ask(Pool *pool, Invocation invocation, const char *directory, GError **err
     return status == 0 || WRONG_CALL(error, "%s has failed in %s: %s", words[0], directory, line)
                ? output
                : NULL;
+}
+
+static void put_json(void *object)
+{
+    json_object_put(object);
+}
+
+json_object *parse_json(Pool *pool, const char *text)
+{
+    return pool_keep(pool, json_tokener_parse(text), put_json);
 }
 
 /* Without the file, the tests are not run, and that is found out. */

@@ -23,6 +23,9 @@ Invocation invocation_end(Invocation invocation);
 /* Runs it, with a time limit, and gives what it has printed. NULL unless it succeeds. */
 char *ask(Pool *pool, Invocation invocation, const char *directory, GError **error);
 
+/* NULL if it is none. */
+struct json_object *parse_json(Pool *pool, const char *text);
+
 /* Writes a file into `scratch`, and gives its path. */
 char *write_scratch(Pool *pool, const char *scratch, const char *name, const char *text);
 

@@ -202,11 +202,6 @@ static ListedTest describe(Pool *pool, json_object *test, GHashTable *limits)
     return listed;
 }
 
-static void put_json(void *object)
-{
-    json_object_put(object);
-}
-
 /* With a pattern for -FA, it adds no tests for the sake of fixtures. */
 static json_object *ask_for_tests(Pool *pool, const HarnessCall *call, const char *fixtures,
                                   GError **error)
@@ -217,7 +212,7 @@ static json_object *ask_for_tests(Pool *pool, const HarnessCall *call, const cha
     const char *text = ask(pool, invocation_end(show), call->directory, error);
     /* A preset or a command of CTestCustom.cmake may print first. */
     const char *start = text && *text != '{' && strstr(text, "\n{") ? strstr(text, "\n{") : text;
-    json_object *all = start ? pool_keep(pool, json_tokener_parse(start), put_json) : NULL;
+    json_object *all = start ? parse_json(pool, start) : NULL;
     json_object *tests = json_object_object_get(all, "tests");
     if (text && !json_object_is_type(tests, json_type_array))
         return (void)WRONG_CALL(error, "ctest lists no tests in %s", call->directory), NULL;

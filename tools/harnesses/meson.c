@@ -41,17 +41,12 @@ static json_object *list_in(json_object *object, const char *key, size_t *length
     return list;
 }
 
-static void put_json(void *object)
-{
-    json_object_put(object);
-}
-
 static json_object *read_info(Pool *pool, const char *directory, const char *name, GError **error)
 {
     const char *path = pool_text(pool, "%s/meson-info/%s", directory, name);
     g_autoptr(GError) failure = NULL;
     g_autofree char *text = bounded_read(path, LIMIT_JSON, NULL, &failure);
-    json_object *list = text ? pool_keep(pool, json_tokener_parse(text), put_json) : NULL;
+    json_object *list = text ? parse_json(pool, text) : NULL;
     if (json_object_is_type(list, json_type_array))
         return list;
     if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOSPC))

@@ -10,6 +10,7 @@
 #include "tools/data/builds/survey.h"
 #include "tools/data/files/digest.h"
 #include "tools/data/files/image.h"
+#include "tools/data/files/linked.h"
 #include "tools/data/files/loadable.h"
 #include "tools/data/files/variables.h"
 
@@ -21,12 +22,9 @@ enum {
 /* They open files for themselves alone, or for the wrappers. */
 static bool is_system_runtime(const char *path)
 {
-    static const char *const prefixes[] = {"libc.so",    "ld-linux",    "libasan.so",  "liblsan.so",
-                                           "libtsan.so", "libubsan.so", "libhwasan.so"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(path_last_name(path), prefixes[i]))
-            return true;
-    return program_at(AT_FDCWD, path).has_runtime;
+    return STARTS_WITH(path_last_name(path), "libc.so", "ld-linux", "libasan.so", "liblsan.so",
+                       "libtsan.so", "libubsan.so", "libhwasan.so") ||
+           program_at(AT_FDCWD, path).has_runtime;
 }
 
 static void add_interpreter(Facts *facts, const char *path)

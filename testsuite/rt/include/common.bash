@@ -76,25 +76,3 @@ is_unchanged() {
 measured_files_are() {
     same "$*" "$(query '[.files[].file | sub(".*/"; "")] | sort | join(" ")')"
 }
-
-# fetch_source PACKAGE/RELEASE: the original sources of that package of Debian's.
-fetch_source() {
-    local mirror apt=(apt-get -qq -o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt"
-        -o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts=-
-        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
-    mirror=$(debian_mirror)
-    mkdir -p apt/lists/partial
-    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror ${1#*/} main" >apt/sources.list
-    (cd apt && "${apt[@]}" update && "${apt[@]}" source --download-only "${1%/*}") || skip "cannot fetch $1"
-    tar -xf apt/*.orig.tar.?z --strip-components=1 --no-same-owner
-    rm -r apt
-}
-
-fetch_cjson() {
-    fetch_source cjson/bookworm
-}
-
-# fetch_catch MAJOR
-fetch_catch() {
-    if (($1 == 2)); then fetch_source catch2/bookworm; else fetch_source catch2/trixie; fi
-}

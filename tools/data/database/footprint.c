@@ -55,6 +55,16 @@ const Fact *facts_find(const Facts *facts, FactKind kind)
     return NULL;
 }
 
+static int compare_fact_texts(const void *a, const void *b)
+{
+    return strcmp(((const Fact *)a)->text, ((const Fact *)b)->text);
+}
+
+void facts_sort(Facts *facts)
+{
+    g_array_sort(facts, compare_fact_texts);
+}
+
 static bool has_detail(const Fact *fact)
 {
     return !same_key(fact->detail_key, (Key){{0}});

@@ -44,6 +44,12 @@ typedef struct {
     GBytes *detail; /* may be NULL while recording, if the database has it already */
 } Fact;
 
+/* Whether its digest is of the file that its text names. */
+static inline bool is_of_file(const Fact *fact)
+{
+    return fact->kind >= FACT_PRESENCE && fact->kind <= FACT_LINK;
+}
+
 typedef GArray Facts; /* Fact; it owns their texts and details */
 
 Facts *facts_new(void);
@@ -55,6 +61,9 @@ void fact_set_detail(Fact *fact, GBytes *detail);
 
 /* The first of this kind, or NULL, also for NULL. */
 const Fact *facts_find(const Facts *facts, FactKind kind);
+
+/* By their texts. */
+void facts_sort(Facts *facts);
 
 /* The packed form has only the keys of details. Unpacking gives NULL for damage, and for NULL. */
 GBytes *facts_pack(const Facts *facts);

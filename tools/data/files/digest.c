@@ -88,11 +88,6 @@ uint64_t file_digest(FactKind kind, const char *path, const Moves *back)
     return stat(path, &status) == 0 ? status_digest(kind, path, &status, back) : DIGEST_ABSENT;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const Fact *)a)->text, ((const Fact *)b)->text);
-}
-
 Facts *directory_names(const char *path)
 {
     g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
@@ -101,6 +96,6 @@ Facts *directory_names(const char *path)
     Facts *names = facts_new();
     for (const char *name; (name = g_dir_read_name(directory));)
         facts_add(names, FACT_NAME, name, 0);
-    g_array_sort(names, compare_names);
+    facts_sort(names);
     return names;
 }

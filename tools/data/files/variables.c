@@ -41,11 +41,6 @@ uint64_t variable_digest(const char *name, const char *value, const Moves *back)
     return 1 + text_digest(shown, back) % UINT16_MAX;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const Fact *)a)->text, ((const Fact *)b)->text);
-}
-
 static void add_entry(Facts *variables, const char *entry)
 {
     const char *sign = strchr(entry, '=');
@@ -61,7 +56,7 @@ Facts *present_variables(void)
     g_auto(GStrv) entries = g_get_environ();
     for (char **entry = entries; *entry; entry++)
         add_entry(variables, *entry);
-    g_array_sort(variables, compare_names);
+    facts_sort(variables);
     return variables;
 }
 
@@ -97,7 +92,7 @@ Facts *variable_facts(const GString *entries)
     for (; *entry; entry += strlen(entry) + 1)
         if (g_hash_table_add(inherited, entry))
             add_entry(ambient, entry);
-    g_array_sort(ambient, compare_names);
+    facts_sort(ambient);
     fact_set_detail(facts_add(facts, FACT_AMBIENT, "", 0), facts_pack(ambient));
     for (entry++; *entry; entry += strlen(entry) + 1)
         if (!g_hash_table_contains(inherited, entry))

@@ -94,11 +94,6 @@ static uint64_t digest_of(Files *files, const Fact *fact)
     return GPOINTER_TO_SIZE(digest);
 }
 
-static bool is_of_file(const Fact *fact)
-{
-    return fact->kind >= FACT_PRESENCE && fact->kind <= FACT_LINK;
-}
-
 bool fact_differs(Files *files, const Fact *fact)
 {
     return is_of_file(fact) && digest_of(files, fact) != fact->digest;

@@ -197,8 +197,8 @@ static uint64_t moved_digest(const Mover *mover, const Fact *fact)
 static bool is_above(const Moves *moves, const Fact *fact)
 {
     EACH_ELEMENT (const Move, move, moves)
-        if (fact->kind >= FACT_PRESENCE && fact->kind <= FACT_LINK &&
-            path_below(move->from, fact->text) && !g_str_equal(move->from, fact->text))
+        if (is_of_file(fact) && path_below(move->from, fact->text) &&
+            !g_str_equal(move->from, fact->text))
             return true;
     return false;
 }

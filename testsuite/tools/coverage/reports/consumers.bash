@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Consumers of our formats that the system lacks. A test that first needs one unpacks its package into
-# build/consumers; nothing is installed in the system.
+# Consumers of our formats and headers that the system lacks. A test that first needs one unpacks its
+# package into build/consumers; nothing is installed in the system.
 
 CONSUMERS=$BUILD/consumers
 
@@ -18,18 +18,38 @@ need_consumer() (
     mv "$folder"{.part,}
 )
 
-# fetch_lcov RELEASE: the package of that release of Debian, through an apt with a state of its own.
-fetch_lcov() {
+# download deb|deb-src RELEASE ARGUMENT...: has an apt with a state of its own put a package into ./apt.
+download() {
     local mirror apt=(apt-get -qq -o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt"
         -o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts=-
         -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)")
     mirror=$(debian_mirror)
     mkdir -p apt/lists/partial
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >apt/sources.list
-    "${apt[@]}" update
-    "${apt[@]}" download lcov
-    dpkg-deb -x lcov_*.deb .
+    echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >apt/sources.list
+    (cd apt && "${apt[@]}" update && "${apt[@]}" "${@:3}") || skip "cannot fetch ${*: -1} of $2"
+}
+
+# fetch_lcov RELEASE
+fetch_lcov() {
+    download deb "$1" download lcov
+    dpkg-deb -x apt/lcov_*.deb .
     rm -r apt
+}
+
+# fetch_source PACKAGE/RELEASE: its original sources.
+fetch_source() {
+    download deb-src "${1#*/}" source --download-only "${1%/*}"
+    tar -xf apt/*.orig.tar.?z --strip-components=1 --no-same-owner
+    rm -r apt
+}
+
+fetch_cjson() {
+    fetch_source cjson/bookworm
+}
+
+# fetch_catch MAJOR
+fetch_catch() {
+    if (($1 == 2)); then fetch_source catch2/bookworm; else fetch_source catch2/trixie; fi
 }
 
 # The schema of Jenkins's xUnit plugin is among the tests of this package of npm.
