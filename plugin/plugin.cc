@@ -132,9 +132,9 @@ void keep_tree(tree *root)
 extern "C" __attribute__((visibility("default"))) int
 blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
 {
-    static plugin_info about = {BLKFLOW_VERSION,
-                                "level=blocks|flow|paths, path-limit=N, counters=plain|atomic|hit, "
-                                "trace, include=GLOB, exclude=GLOB"};
+    static plugin_info about = {
+        BLKFLOW_VERSION, "level=blocks|flow|paths, path-limit=N, counters=thread|plain|atomic|hit, "
+                         "trace, include=GLOB, exclude=GLOB"};
     if (build_name(*version) != build_name(gcc_version)) {
         error("blkflow: this compiler is GCC %s, but the plugin was built for GCC %s; build "
               "blkflow again",

@@ -205,6 +205,7 @@ Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader
         .version = NOTE_VERSION,
         .header_size = sizeof *header,
         .counter_mode = unit->counter_mode,
+        .traits = unit->is_per_thread ? NOTE_PER_THREAD : 0,
         .counter_count = (uint32_t)unit->counter_count,
         .flag_count = (uint32_t)unit->flag_count,
         .table_size = (uint32_t)size,

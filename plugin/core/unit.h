@@ -50,6 +50,7 @@ typedef struct {
     int path_limit;
     bool traces;
     CounterMode counter_mode;
+    bool is_per_thread; /* see NOTE_PER_THREAD */
     LIST(UnitFunction) functions;
     IntList reserved; /* those that have been given room, in that order */
     LIST(Doubt) doubts;

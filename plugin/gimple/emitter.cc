@@ -31,6 +31,11 @@ bool uses_barriers()
     return !profile_arc_flag;
 }
 
+bool tests_before_storing()
+{
+    return unit.counter_mode != COUNTERS_PLAIN && !unit.is_per_thread;
+}
+
 void Emitter::add(gimple *statement)
 {
     gimple_set_no_warning(statement, true);
@@ -87,12 +92,38 @@ void Emitter::add_asm(const std::string &text, tree memory, bool reads)
     add_volatile(statement);
 }
 
-/* With threads, a write would take the cache line from the others each time. So all but the first
- * go to the stack. */
+/* On aarch64. The locator is read anew after each call, in which a coroutine may change thread. */
+tree Emitter::in_own_area(tree memory)
+{
+    if (!base) {
+        vec<tree, va_gc> *inputs = nullptr;
+        vec<tree, va_gc> *outputs = nullptr;
+        tree scratch = new_value(sizetype);
+        base = new_value(sizetype);
+        vec_safe_push(inputs, asm_operand("0", compute(sizetype, VAR_DECL, base_locator())));
+        vec_safe_push(outputs, asm_operand("=r", base));
+        vec_safe_push(outputs, asm_operand("=&r", scratch));
+        gasm *load =
+            gimple_build_asm_vec("cbz\t%0, .+12\n\tmrs\t%1, tpidr_el0\n\tldr\t%0, [%1, %0]", inputs,
+                                 outputs, nullptr, nullptr);
+        gimple_asm_set_inline(load, true);
+        for (tree result : {base, scratch})
+            if (TREE_CODE(result) == SSA_NAME)
+                SSA_NAME_DEF_STMT(result) = load;
+        add_volatile(load);
+        gimple_asm_set_volatile(load, false);
+    }
+    tree pointer = build_pointer_type(TREE_TYPE(memory));
+    tree address = compute(pointer, ADDR_EXPR, build_fold_addr_expr(memory));
+    return build2(MEM_REF, TREE_TYPE(memory), compute(pointer, POINTER_PLUS_EXPR, address, base),
+                  build_zero_cst(pointer));
+}
+
+/* A store that is not the first goes to the stack. */
 void Emitter::store_one(tree memory)
 {
     tree type = TREE_TYPE(memory);
-    if (unit.counter_mode != COUNTERS_PLAIN) {
+    if (tests_before_storing()) {
         tree sink = create_tmp_var(type, "blkflow");
         TREE_ADDRESSABLE(sink) = 1;
         tree pointer = build_pointer_type(type);
@@ -112,7 +143,8 @@ void Emitter::increment(tree memory)
     if (unit.counter_mode == COUNTERS_ATOMIC) {
         tree address = build_fold_addr_expr(memory);
         add(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3,
-                              compute(TREE_TYPE(address), ADDR_EXPR, address), build_one_cst(type),
+                              compute(TREE_TYPE(address), TREE_CODE(address), address),
+                              build_one_cst(type),
                               build_int_cst(integer_type_node, MEMMODEL_RELAXED)));
     } else {
         tree count = compute(type, ARRAY_REF, as_volatile(memory));
@@ -126,9 +158,14 @@ void Emitter::add_hit(const CodeHit &hit)
     if (!uses_asm() && uses_barriers() && optimize)
         add_barrier(NULL_TREE);
     tree memory = element(hit.is_flag ? flag_array() : counter_array(), hit.index, hit.state);
-    if (uses_asm())
-        add_asm(x86_hit(hit.is_flag, "%0"), memory, x86_hit_reads(hit.is_flag));
-    else if (hit.is_flag || unit.counter_mode == COUNTERS_HIT)
+    if (uses_asm()) {
+        bool is_byte = !hit.is_flag && unit.counter_mode == COUNTERS_HIT;
+        add_asm(x86_hit(hit.is_flag, is_byte ? "%b0" : "%0"), memory, x86_hit_reads(hit.is_flag));
+        return;
+    }
+    if (unit.is_per_thread)
+        memory = in_own_area(memory);
+    if (hit.is_flag || unit.counter_mode == COUNTERS_HIT)
         store_one(memory);
     else
         increment(memory);

@@ -31,6 +31,8 @@ class Emitter
 
   private:
     location_t location;
+    tree base = NULL_TREE;
+    tree in_own_area(tree memory);
     void add_asm(const std::string &text, tree memory, bool reads);
     void store_one(tree memory);
     void increment(tree memory);
@@ -41,6 +43,10 @@ bool uses_asm();
 
 /* Whether each is or follows a volatile asm, across which GCC's back end moves nothing. */
 bool uses_barriers();
+
+/* Whether threads share the flags. A store would then take the cache line from the others each
+ * time, so only the first one is made. */
+bool tests_before_storing();
 
 tree as_volatile(tree memory);
 

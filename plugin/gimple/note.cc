@@ -8,6 +8,8 @@
 #include <version.h>
 
 #include "plugin/gcc/globals.h"
+#include "plugin/gimple/bases.h"
+#include "plugin/gimple/emitter.h"
 #include "plugin/gimple/trace.h"
 #include "plugin/source/places.h"
 #include "plugin/source/preprocessor.h"
@@ -28,6 +30,7 @@ const int announce_priority = 1;
 
 tree counters;
 tree flags;
+tree locator;
 tree trace_link;
 tree early_steps;
 bool is_started;
@@ -78,19 +81,12 @@ tree define_shared(const char *name, const char *section, unsigned alignment,
     return variable;
 }
 
-/* if (!announced) { announced = 1; if (blkflow_announce) blkflow_announce(); } */
+/* if (!announced) { announced = 1; beacon(); blkflow_announce(); } */
 void define_constructor()
 {
     input_location = BUILTINS_LOCATION;
-    tree announce =
-        build_fn_decl(ANNOUNCE_SYMBOL, build_function_type_list(void_type_node, NULL_TREE));
-    declare_weak(announce);
-    DECL_VISIBILITY_SPECIFIED(announce) = 1;
-    DECL_VISIBILITY(announce) = VISIBILITY_DEFAULT;
-    tree address = build_fold_addr_expr(announce);
-    tree present = build2(NE_EXPR, boolean_type_node, address, build_zero_cst(TREE_TYPE(address)));
-    tree call = build3(COND_EXPR, void_type_node, present, build_call_expr(announce, 0), NULL_TREE);
-
+    tree call = build2(COMPOUND_EXPR, void_type_node, call_if_present(BEACON_SYMBOL),
+                       call_if_present(ANNOUNCE_SYMBOL));
     tree announced = define_shared("__blkflow_announced", nullptr, 1);
     tree type = TREE_TYPE(announced);
     tree first = build2(EQ_EXPR, boolean_type_node, announced, build_zero_cst(type));
@@ -189,6 +185,11 @@ tree flag_array()
     return open_array(&flags, "__blkflow_flags", unsigned_char_type_node);
 }
 
+tree base_locator()
+{
+    return locator;
+}
+
 tree define_lookups(const IntList &numbers)
 {
     static int count;
@@ -212,6 +213,10 @@ void start_note()
         symtab->finalize_toplevel_asm(build_string(sizeof opener, opener));
     if (unit.traces)
         start_trace();
+    if (unit.is_per_thread && !uses_asm()) {
+        locator = define_shared("__blkflow_locator", nullptr, sizeof(uint64_t), sizetype);
+        keep_tree(&locator);
+    }
     define_constructor();
     is_started = true;
 }
@@ -234,6 +239,8 @@ void finish_note()
         unit_pack(&unit, file_identity(main_input_filename).c_str(), compiler.c_str(), &header);
     if (unit.traces)
         header.header_size += sizeof(NoteTrace);
+    if (locator)
+        header.header_size += sizeof(NoteThreads);
     size_t descriptor_size = header.header_size + header.packed_size;
     while (table.data.count % note_alignment != 0)
         put_number(&table, 0);
@@ -262,6 +269,8 @@ void finish_note()
         builder.add_distance(trace_link);
         builder.add_distance(early_steps);
     }
+    if (locator)
+        builder.add_distance(locator);
     builder.add_bytes(table.data.at, size_t(table.data.count));
     builder.finish();
 }

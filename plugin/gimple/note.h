@@ -8,6 +8,9 @@
 tree counter_array();
 tree flag_array();
 
+/* See NoteThreads. Call it when start_note has been. */
+tree base_locator();
+
 /* A constant array of the numbers, which fit in 16 bits. */
 tree define_lookups(const IntList &numbers);
 

@@ -1,6 +1,7 @@
 #include "plugin/gimple/probes.h"
 
 #include "plugin/gcc/passes.h"
+#include "plugin/gimple/bases.h"
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/hidden_warnings.h"
 #include "plugin/gimple/huge.h"
@@ -251,10 +252,12 @@ unsigned fill_slots(function *compiled)
     basic_block block;
     int index = function_of(compiled->decl, first_slot(compiled));
     describe_code(compiled, index);
+    respect_segment(compiled);
     fill_guests(compiled);
     if (index == ABSENT) {
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, nullptr, ABSENT);
+        announce_in_resolver(compiled);
         return 0;
     }
     /* With -flto, GCC soon forgets what a constructor or destructor is a variant of. */
@@ -279,6 +282,7 @@ unsigned fill_slots(function *compiled)
     if (unit.traces && compiled->calls_setjmp)
         FOR_EACH_BB_FN(block, compiled)
     announce_vfork(block);
+    announce_in_resolver(compiled);
     /* It has side effects now. */
     TREE_READONLY(compiled->decl) = DECL_PURE_P(compiled->decl) = 0;
     return TODO_cleanup_cfg;

@@ -11,7 +11,9 @@ namespace
 
 std::vector<std::string> included;
 std::vector<std::string> excluded;
-bool counter_mode_given;
+/* The values of `counters`: each CounterMode, and then this. */
+const int own_counters = COUNTERS_HIT + 1;
+int chosen_counters = ABSENT;
 const int usual_path_limit = 10000;
 
 int choose(const plugin_argument &argument, const std::vector<const char *> &choices)
@@ -39,6 +41,27 @@ int read_count(const plugin_argument &argument)
     return ABSENT;
 }
 
+/* gcov, in the same program, rules out the asm that a base takes. ThreadSanitizer leaves no
+ * addresses free for the areas, and a kernel has its own use for %gs. */
+bool has_thread_bases()
+{
+    bool suits_options = !profile_arc_flag && !(flag_sanitize & SANITIZE_THREAD);
+#if defined TARGET_X32
+    return suits_options && TARGET_LP64 && ix86_cmodel != CM_KERNEL;
+#elif defined GCC_AARCH64_H
+    return suits_options && !TARGET_ILP32;
+#else
+    return (void)suits_options, false;
+#endif
+}
+
+/* A signal handler has its thread's counters, so an increment must be one instruction. */
+#ifdef TARGET_X32
+const CounterMode own_counter_mode = COUNTERS_PLAIN;
+#else
+const CounterMode own_counter_mode = COUNTERS_ATOMIC;
+#endif
+
 bool read_option(const plugin_argument &argument)
 {
     std::string key = argument.key;
@@ -47,9 +70,7 @@ bool read_option(const plugin_argument &argument)
         choice = choose(argument, {"blocks", "flow", "paths"});
         unit.level = Level(std::max(choice, 0));
     } else if (key == "counters") {
-        choice = choose(argument, {"plain", "atomic", "hit"});
-        unit.counter_mode = CounterMode(std::max(choice, 0));
-        counter_mode_given = true;
+        choice = chosen_counters = choose(argument, {"plain", "atomic", "hit", "thread"});
     } else if (key == "path-limit") {
         choice = unit.path_limit = read_count(argument);
     } else if (key == "trace") {
@@ -120,11 +141,18 @@ bool read_options(const plugin_name_args &arguments)
 void choose_counter_mode()
 {
     static const unsigned char threads[] = "_REENTRANT";
-    if (!counter_mode_given)
-        unit.counter_mode = flag_openmp || cpp_defined(parse_in, threads, sizeof threads - 1)
-                                ? COUNTERS_ATOMIC
-                                : COUNTERS_PLAIN;
-    counter_mode_given = true;
+    static bool is_chosen;
+    if (std::exchange(is_chosen, true))
+        return;
+    unit.is_per_thread = has_thread_bases() && chosen_counters != COUNTERS_PLAIN &&
+                         chosen_counters != COUNTERS_ATOMIC;
+    if (chosen_counters != ABSENT && chosen_counters != own_counters)
+        unit.counter_mode = CounterMode(chosen_counters);
+    else if (unit.is_per_thread)
+        unit.counter_mode = own_counter_mode;
+    else if (chosen_counters == own_counters || flag_openmp || flag_sanitize & SANITIZE_THREAD ||
+             cpp_defined(parse_in, threads, sizeof threads - 1))
+        unit.counter_mode = COUNTERS_ATOMIC;
 }
 
 bool wants_file(const char *name)

@@ -4,10 +4,10 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* Sets the unit's level, counter mode and the like. False after an error message. */
+/* Sets the unit's level and the like. False after an error message. */
 bool read_options(const plugin_name_args &arguments);
 
-/* Picks the counter mode if no option did. Call it once the command line's macros are defined. */
+/* Sets the unit's counter mode. Call it once the command line's macros are defined. */
 void choose_counter_mode();
 
 /* Whether `include` and `exclude` let the file that GCC calls `name` have probes. */

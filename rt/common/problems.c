@@ -52,6 +52,9 @@ const char *problem_text(Problem problem)
                "not exported";
     case PROBLEM_OTHER_RUNTIME:
         return "a program has the librtblk.a of an earlier version; link it again";
+    case PROBLEM_SEGMENT:
+        return "the program sets %gs, which its probes need; compile all of it with "
+               "-fplugin-arg-blkflow-counters=atomic";
     default:
         break;
     }

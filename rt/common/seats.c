@@ -202,7 +202,7 @@ static Problem append_seat(Store *store, Lifeline owner, size_t size, OwnSeat *o
     while (own->size < size)
         own->size *= 2;
     RecordHeader record = {.kind = RECORD_SEAT};
-    Problem problem = store_reserve_pages(store, 0, own->size, &record, offset);
+    Problem problem = store_reserve_pages(store, 0, own->size, false, &record, offset);
     if (problem)
         return problem;
     own->seat = sys_map(NULL, own->size, store->fd, seat_offset(*offset, &record));
@@ -275,13 +275,14 @@ static uint64_t capacity_for(uint64_t size)
     return round_up(size, step);
 }
 
-static Problem append_slot(Store *store, OwnSeat *own, uint64_t size, OwnSlot **added)
+static Problem append_slot(Store *store, OwnSeat *own, uint64_t size, bool is_hollow,
+                           OwnSlot **added)
 {
     OwnSlot slot = {.capacity = capacity_for(size)};
     RecordHeader record = {.kind = RECORD_SLOT};
     Problem problem = scratch_reserve(&own->slots, sizeof slot)
                           ? store_reserve_pages(store, SLOT_HEADER_ALIGNMENT + sizeof slot.header,
-                                                slot.capacity, &record, &slot.offset)
+                                                slot.capacity, is_hollow, &record, &slot.offset)
                           : ENOMEM;
     slot.header.pages = slot.offset + sizeof record + record.size - slot.capacity;
     if (!problem)
@@ -305,13 +306,17 @@ static OwnSlot *best_free_slot(OwnSeat *own, uint64_t size)
     return LOAD(own->seat->visitors) ? NULL : best;
 }
 
-Problem seat_add_part(Store *store, OwnSeat *own, SlotHeader *header, ByteView content)
+Problem seat_add_part(Store *store, OwnSeat *own, SlotHeader *header, Filling filling)
 {
     OwnSlot *slot = best_free_slot(own, header->size);
-    Problem problem = slot ? 0 : append_slot(store, own, header->size, &slot);
+    Problem problem = slot ? 0 : append_slot(store, own, header->size, filling.reserve, &slot);
     if (problem)
         return problem;
     header->pages = slot->header.pages;
-    problem = store_fill(store, header->pages, content, header->size);
+    problem =
+        filling.reserve
+            ? store_hollow(store, header->pages, header->size, filling.reserve)
+            : store_fill(store, header->pages,
+                         (ByteView){filling.bytes, filling.bytes ? header->size : 0}, header->size);
     return problem ? problem : write_slot_header(store, slot, *header);
 }

@@ -21,9 +21,13 @@ Problem seat_take(Store *store, Lifeline owner, size_t size, OwnSeat *own);
 /* From here on the seat holds this run, whose payload the caller has put after the Seat. */
 void seat_publish(OwnSeat *own, Key run, size_t size);
 
-/* Takes a slot of the seat, and fills slot->size bytes of it with `content` and then zeros. Sets
- * slot->pages. */
-Problem seat_add_part(Store *store, OwnSeat *own, SlotHeader *slot, ByteView content);
+typedef struct {
+    const uint8_t *bytes; /* NULL for zeros */
+    uint64_t reserve;     /* if not 0, those are left to store_hollow */
+} Filling;
+
+/* Takes a slot of the seat, and fills slot->size bytes of it. Sets slot->pages. */
+Problem seat_add_part(Store *store, OwnSeat *own, SlotHeader *slot, Filling filling);
 
 /* Turns the parts with counts that nobody maps any more into records, as far as there is room. */
 void seat_settle_parts(Store *store, OwnSeat *own, bool (*is_mapped)(uint32_t part));

@@ -13,6 +13,8 @@
 #include "rt/common/store.h"
 
 #include <errno.h>
+#include <linux/falloc.h>
+#include <sys/statfs.h>
 
 enum {
     SMALLEST_BASELINE = 512, /* below this, a part gains little and had better stand alone */
@@ -131,8 +133,18 @@ Problem store_fill(const Store *store, uint64_t offset, ByteView content, uint64
     return problem;
 }
 
-Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, RecordHeader *record,
-                            uint64_t *offset)
+Problem store_hollow(const Store *store, uint64_t offset, uint64_t size, uint64_t reserve)
+{
+    struct statfs disk;
+    bool is_hollow = sys_call(SYS_fstatfs, store->fd, &disk) == 0 &&
+                     disk.f_bavail * disk.f_bsize >= reserve &&
+                     sys_call(SYS_fallocate, store->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                              offset, size) == 0;
+    return is_hollow ? 0 : store_fill(store, offset, (ByteView){0}, size);
+}
+
+Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, bool is_hollow,
+                            RecordHeader *record, uint64_t *offset)
 {
     Room room;
     Problem problem = reserve(store, sizeof *record + lead, sys_page_size(), size, &room);
@@ -140,8 +152,8 @@ Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, RecordHe
         return problem;
     *offset = room.start;
     record->size = room.end - room.start - sizeof *record;
-    return conclude(store, room,
-                    store_fill(store, room.start, (ByteView){0}, room.end - room.start));
+    uint64_t filled = is_hollow ? room.end - sizeof(uint64_t) : room.start;
+    return conclude(store, room, store_fill(store, filled, (ByteView){0}, room.end - filled));
 }
 
 bool store_read_header(const Store *store, uint64_t offset, RecordHeader *record)

@@ -76,9 +76,10 @@ Problem store_append_whole(Store *store, RecordKind kind, Key key, Scratch *whol
                            uint64_t *offset);
 
 /* Reserves a record that has `lead` bytes or more, and then `size` bytes of whole pages, and fills
- * it with zeros. Completes `record` but for its kind. store_commit must follow. */
-Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, RecordHeader *record,
-                            uint64_t *offset);
+ * it with zeros. With `is_hollow` the pages may be a hole. Completes `record` but for its kind.
+ * store_commit must follow. */
+Problem store_reserve_pages(Store *store, uint64_t lead, uint64_t size, bool is_hollow,
+                            RecordHeader *record, uint64_t *offset);
 
 /* Writes the header of a reserved record, and puts it first in the chain. */
 Problem store_commit(Store *store, Link *chain, uint64_t offset, RecordHeader *record);
@@ -86,6 +87,10 @@ Problem store_commit(Store *store, Link *chain, uint64_t offset, RecordHeader *r
 /* Writes `content`, and then zeros up to `size`. That also reserves the blocks: a full disk is an
  * error here, and not SIGBUS later. */
 Problem store_fill(const Store *store, uint64_t offset, ByteView content, uint64_t size);
+
+/* Makes whole pages zeros that take no room until they are written to, if the file system can do
+ * that and has `reserve` bytes free. Otherwise it fills them. */
+Problem store_hollow(const Store *store, uint64_t offset, uint64_t size, uint64_t reserve);
 
 /* Reads the header of the record at `offset`; false if there is no intact one. */
 bool store_read_header(const Store *store, uint64_t offset, RecordHeader *record);

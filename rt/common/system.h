@@ -41,6 +41,7 @@ enum {
     PROBLEM_TOO_LARGE = -18,
     PROBLEM_UNANNOUNCED = -19,
     PROBLEM_OTHER_RUNTIME = -20,
+    PROBLEM_SEGMENT = -21,
 };
 
 const char *problem_text(Problem problem);

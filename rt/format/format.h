@@ -135,6 +135,7 @@ typedef enum {
     MARK_INNER = 32,    /* its test is one of those inside a process */
     MARK_OUTSIDE = 64,  /* it is what a process with such tests counted in none of them */
     MARK_DRIVEN = 128,  /* its test was begun from outside the command that it ran under */
+    MARK_APART = 256,   /* no two of its threads have had the same area */
 } RunMark;
 
 typedef enum {
@@ -167,7 +168,7 @@ typedef struct {
 } RunHeader;
 
 typedef enum {
-    PART_COUNTS = 1, /* the pages of one module, from one time that it was loaded */
+    PART_COUNTS = 1, /* the pages of one module in one area, from one time that it was loaded */
     PART_RING,       /* in a slot: the steps of one thread (rt/common/ring.h) */
     PART_TRACE,      /* what that becomes in a record */
 } PartKind;

@@ -21,7 +21,7 @@
 #define NOTE_SECTION ".note.blkflow"
 #define NOTE_OWNER "blkflow"
 #define NOTE_TYPE 1
-#define NOTE_VERSION 1
+#define NOTE_VERSION 2
 
 /* A module that has the runtime in it says so by an empty note of this type, in another section. */
 #define RUNTIME_NOTE_TYPE 2
@@ -33,22 +33,34 @@
  * `void (void)`, through a weak reference. That is how the runtime learns of a dlopen. */
 #define ANNOUNCE_SYMBOL "blkflow_announce"
 
+/* Before that it calls this one in the same way, and so does a library's ifunc resolver. A program
+ * exports the former only if it is told to, but its replacement of a function of libc always. The
+ * runtime defines both, and libc's own has no effect. */
+#define BEACON_SYMBOL "gnu_get_libc_release"
+
 enum {
     UNIT_ID_SIZE = 16
 };
 
 typedef enum {
-    COUNTERS_PLAIN,  /* threads may lose increments */
+    COUNTERS_PLAIN,  /* threads that share them may lose increments */
     COUNTERS_ATOMIC, /* exact */
     COUNTERS_HIT,    /* 0 or 1 */
 } CounterMode;
+
+typedef enum {
+    /* Each probe adds its thread's base to the address (rt/linux/areas.h). That is %gs on x86-64,
+     * and on aarch64 a thread-local word (NoteThreads). */
+    NOTE_PER_THREAD = 1
+} NoteTrait;
 
 /* The start of the note's descriptor, little-endian and aligned to 4 bytes only. */
 typedef struct __attribute__((packed)) {
     uint32_t version;         /* NOTE_VERSION; stays the first field in every version */
     uint32_t header_size;     /* the packed table starts here; later versions may add fields */
     uint8_t id[UNIT_ID_SIZE]; /* a digest of the table: equal ids mean equal tables */
-    uint32_t counter_mode;    /* CounterMode */
+    uint16_t counter_mode;    /* CounterMode */
+    uint16_t traits;          /* NoteTrait bits; 0 in version 1 */
     uint32_t counter_count;
     uint32_t flag_count;
     uint32_t table_size;  /* inflated */
@@ -71,6 +83,13 @@ typedef struct __attribute__((packed)) {
     int64_t link;  /* the unit's TraceLink */
     int64_t early; /* the module's EarlySteps */
 } NoteTrace;
+
+/* On aarch64, this ends the header of a unit with NOTE_PER_THREAD. */
+typedef struct __attribute__((packed)) {
+    /* The distance to a writable word of the module. While that is 0, so is the base. The runtime
+     * sets it to the distance from the thread pointer to the base. */
+    int64_t locator;
+} NoteThreads;
 
 /* No stop, but news for the runtime: a call of vfork has just returned. */
 #define STOP_AFTER_VFORK UINT32_MAX

@@ -19,6 +19,7 @@ enum {
 static Path path;
 static Problem path_problem;
 static Store own;
+static int openings;
 
 void access_locate(void)
 {
@@ -106,12 +107,15 @@ static Problem open_any_way(Store *store, int flags)
 Problem access_open(Store **store)
 {
     *store = &own;
-    return open_any_way(&own, O_CREAT);
+    Problem problem = openings > 0 ? 0 : open_any_way(&own, O_CREAT);
+    openings += !problem;
+    return problem;
 }
 
 void access_close(void)
 {
-    sys_close(own.fd);
+    if (--openings == 0)
+        sys_close(own.fd);
 }
 
 void access_forget(void)

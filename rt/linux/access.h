@@ -19,7 +19,7 @@ const char *access_path(void);
 /* These are called under the runtime's lock. */
 
 /* Opens the file that was opened before, and never another that has taken its name. After success,
- * access_close must follow. */
+ * access_close must follow. Such pairs may nest. */
 Problem access_open(Store **store);
 void access_close(void);
 

@@ -12,23 +12,30 @@ __attribute__((section(".note.blkflow-runtime"), used, aligned(4))) static const
     char owner[sizeof NOTE_OWNER];
 } note = {{sizeof NOTE_OWNER, 0, RUNTIME_NOTE_TYPE}, NOTE_OWNER};
 
-EXPORT __attribute__((weak)) void blkflow_announce(void)
+static void announce(void)
 {
-    run_announce();
+    (flavour_other() ? flavour_other()->announce : run_announce)();
+}
+
+EXPORT __attribute__((weak, alias("announce"))) void blkflow_announce(void);
+
+/* glibc's gives this word in each release. A resolver may call it before anything is relocated. */
+EXPORT __attribute__((weak)) const char *beacon(void) __asm__(BEACON_SYMBOL);
+const char *beacon(void)
+{
+    if (run_has_started())
+        announce();
+    return "stable";
 }
 
 EXPORT __attribute__((weak)) int blkflow_runtime_recording(void)
 {
-    return run_is_recorded() || flavour_other();
+    return flavour_other() ? flavour_other()->is_recorded() : run_is_recorded();
 }
 
 static void cross(const char *test, TestVerdict verdict)
 {
-    const Runtime *other = flavour_other();
-    if (other)
-        other->cross(test, verdict);
-    if (!other || run_is_recorded())
-        run_cross(test, verdict);
+    (flavour_other() ? flavour_other()->cross : run_cross)(test, verdict);
 }
 
 EXPORT __attribute__((weak)) void blkflow_runtime_test_begin(const char *name)

@@ -6,7 +6,6 @@
  */
 #include "rt/linux/exit_mutex.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <threads.h>
 
@@ -26,10 +25,15 @@ static void let_go(void *mutex)
     mtx_unlock(mutex);
 }
 
+pthread_mutex_t exit_mutex_new(void)
+{
+    return (pthread_mutex_t){.__data.__kind = ROBUST_AND_SHARED};
+}
+
 void exit_mutex_hold(Seat *seat)
 {
     pthread_mutex_t *mutex = (pthread_mutex_t *)seat->exit_mutex;
-    *mutex = (pthread_mutex_t){.__data.__kind = ROBUST_AND_SHARED};
+    *mutex = exit_mutex_new();
     has_key = has_key || tss_create(&holder, let_go) == thrd_success;
     if (has_key && tss_set(holder, mutex) == thrd_success)
         mtx_trylock((mtx_t *)mutex);

@@ -4,7 +4,12 @@
 #ifndef BLKFLOW_LINUX_EXIT_MUTEX_H
 #define BLKFLOW_LINUX_EXIT_MUTEX_H
 
+#include <pthread.h>
+
 #include "rt/format/format.h"
+
+/* When a thread ends that holds it, its first word gets FUTEX_OWNER_DIED. This needs no lock. */
+pthread_mutex_t exit_mutex_new(void);
 
 /* The seat must stay mapped for the life of the process. */
 void exit_mutex_hold(Seat *seat);

@@ -8,6 +8,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "rt/linux/access.h"
+#include "rt/linux/areas.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/runtime.h"
 
@@ -53,6 +55,14 @@ static void set_default(int signal)
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
+    if (signal == SIGSEGV && info->si_code > 0 &&
+        area_leave_after_fault(info->si_code == SI_KERNEL ? UINTPTR_MAX
+                                                          : (uintptr_t)info->si_addr)) {
+        run_thread_shares();
+        return;
+    }
+    if (signal == SIGSEGV && base_is_foreign() && run_has_probes_at(0))
+        access_report_loss("", program_invocation_name, PROBLEM_SEGMENT);
     run_dies(signal, faulting_instruction(info, context));
     set_default(signal);
     long process = sys_pid(), thread = sys_call(SYS_gettid);

@@ -7,6 +7,9 @@
 
 #include "rt/common/system.h"
 
+/* Any other model may call malloc at the first use. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 static inline void restore_errno(const int *saved)
 {
     errno = *saved;

@@ -38,7 +38,7 @@ static bool add_module(Scratch *record, LoadedModule *module, bool is_relative)
             return false;
         module->known = zeros;
     }
-    return boundary_add_sample(record, module->part, (const uint64_t *)module->pages, module->known,
+    return boundary_add_sample(record, module->part, module_words(module), module->known,
                                module->size);
 }
 

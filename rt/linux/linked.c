@@ -1,21 +1,38 @@
 /* SPDX-License-Identifier: MIT */
 /* What only librtblk.a has. It needs no other definition of a function of libc, so it can go into a
  * static program. */
+#include <aio.h>
+#include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
+#include <mqueue.h>
+#include <netdb.h>
+#include <sched.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
 
+#include "rt/common/store.h"
+#include "rt/format/note.h"
 #include "rt/linux/runtime.h"
 
-#pragma weak pthread_create
+/* Only libc.a has this name. */
+extern ThreadMaker static_thread_maker __asm__("__pthread_create") __attribute__((weak));
+
+/* With these, libc starts threads of its own. */
+#pragma weak timer_create
+#pragma weak mq_notify
+#pragma weak getaddrinfo_a
+#pragma weak aio_read
+#pragma weak aio_write
+#pragma weak aio_fsync
+#pragma weak lio_listio
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
-/* Other files refer to these weakly, which takes nothing out of libc.a. */
-__attribute__((used)) static const void *const needed[] = {strerrordesc_np,
-                                                           &__libc_single_threaded};
+/* A weak reference takes nothing out of libc.a. The last of these brings __pthread_create. */
+__attribute__((used)) static const void *const needed[] = {strerrordesc_np, &__libc_single_threaded,
+                                                           aio_init};
 
 /* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
 extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));
@@ -41,10 +58,51 @@ bool flavour_can_record(void)
     return true;
 }
 
-/* A static program that lacks the function has no way to start a thread. */
+ThreadMaker *flavour_thread_maker(void)
+{
+    static ThreadMaker *found;
+    if (!LOAD(found))
+        STORE(found, static_thread_maker ? static_thread_maker
+                                         : (ThreadMaker *)dlsym(RTLD_NEXT, "pthread_create"));
+    return LOAD(found);
+}
+
+/* Whether other modules come to this one's definition. */
+static bool is_foremost(const char *name)
+{
+    Dl_info found, own;
+    return dladdr(dlsym(RTLD_DEFAULT, name), &found) && dladdr(&own_header, &own) &&
+           found.dli_fbase == own.dli_fbase;
+}
+
+bool flavour_gives_areas(void)
+{
+    static int answer; /* plus 1 */
+    if (!LOAD(answer))
+        STORE(answer, 1 + (!flavour_other() && is_own_thread_maker((void *)pthread_create) &&
+                           (static_thread_maker ||
+                            (is_foremost("pthread_create") && is_foremost(BEACON_SYMBOL)))));
+    return LOAD(answer) - 1;
+}
+
+/* A static program has no loader to tell of libc's own. */
 bool flavour_misses_threads(void)
 {
-    return pthread_create != NULL;
+    return !flavour_gives_areas() ||
+           (static_thread_maker && (timer_create || mq_notify || getaddrinfo_a || aio_read ||
+                                    aio_write || aio_fsync || lio_listio));
+}
+
+EXPORT __attribute__((weak)) int clone(int (*function)(void *), void *stack, int flags,
+                                       void *argument, ...)
+{
+    __typeof__(clone) libc_clone __asm__("__clone");
+    va_list list;
+    va_start(list, argument);
+    int result = watch_clone(flavour_other() ? dlsym(RTLD_NEXT, "clone") : libc_clone, function,
+                             stack, flags, argument, list);
+    va_end(list);
+    return result;
 }
 
 bool flavour_misses_libraries(void)
@@ -54,15 +112,24 @@ bool flavour_misses_libraries(void)
 
 extern EXPORT const Runtime blkflow_preloaded_runtime __attribute__((weak));
 
+/* That of 0.1.0 is shorter, and has no such function. */
 const Runtime *flavour_other(void)
 {
-    const Runtime *other = &blkflow_preloaded_runtime;
-    return other && other->is_recorded() ? other : NULL;
+    return blkflow_preloaded_syscall ? &blkflow_preloaded_runtime : NULL;
+}
+
+/* For a program whose probes all come by dlopen. */
+__attribute__((constructor(101))) static void start(void)
+{
+    flavour_gives_areas();
+    run_starts();
 }
 
 /* This is the last of its module's. A library may be on its way out through dlclose. */
 __attribute__((destructor(101))) static void finish(void)
 {
+    if (flavour_other())
+        return;
     run_exits();
     if ((uintptr_t)&own_header + own_header.e_phoff == getauxval(AT_PHDR))
         return;

@@ -82,8 +82,8 @@ static const NoteHeader *unit_at(const NoteCursor *cursor)
 
 static bool is_readable_unit(const NoteCursor *cursor)
 {
-    return cursor->descriptor.size >= sizeof(NoteHeader) &&
-           unit_at(cursor)->version == NOTE_VERSION;
+    return cursor->descriptor.size >= sizeof(NoteHeader) && unit_at(cursor)->version >= 1 &&
+           unit_at(cursor)->version <= NOTE_VERSION;
 }
 
 /* NULL unless the unit is traced. */
@@ -97,6 +97,19 @@ static const NoteTrace *trace_at(const NoteCursor *cursor)
 static uintptr_t address_of(const NoteCursor *cursor, int64_t distance)
 {
     return (uintptr_t)cursor->note + (uintptr_t)distance;
+}
+
+static bool is_per_thread(const NoteCursor *unit)
+{
+    return is_readable_unit(unit) && unit_at(unit)->traits & NOTE_PER_THREAD;
+}
+
+static bool has_per_thread_unit(const LoadedModule *module)
+{
+    for (NoteCursor unit = units_of(module); next_note(&unit);)
+        if (is_per_thread(&unit))
+            return true;
+    return false;
 }
 
 static bool is_writable(const LoadedModule *module, uintptr_t start, uintptr_t end)
@@ -178,10 +191,11 @@ static void find_code(LoadedModule *module)
 
 typedef struct {
     Scratch *known, *fresh;
+    bool has_stranger;
 } Scan;
 
 /* Fills in a module from its first note. False if it has been met before. */
-static bool meet(LoadedModule *module, const NoteCursor *first, const Scan *scan)
+static bool meet(LoadedModule *module, const NoteCursor *first, Scan *scan)
 {
     if (!is_readable_unit(first)) {
         module->problem = PROBLEM_NOTE_VERSION;
@@ -194,8 +208,11 @@ static bool meet(LoadedModule *module, const NoteCursor *first, const Scan *scan
         return true;
     }
     if (*(uint8_t *)tail) {
+        bool is_known = false;
         FOR_EACH_MODULE (other, *scan->known)
-            other->seen |= other->first_unit == module->first_unit;
+            if (other->first_unit == module->first_unit)
+                is_known = other->seen = true;
+        scan->has_stranger |= !is_known && has_per_thread_unit(module);
         return false;
     }
     if (!scan->fresh)
@@ -275,24 +292,36 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     Scan *scan = data;
     LoadedModule module = module_of(info);
     NoteCursor first = units_of(&module);
-    if (next_note(&first) && meet(&module, &first, scan) && scan->fresh)
+    if (next_note(&first) && meet(&module, &first, scan) && scan->fresh) {
+        module.is_per_thread = has_per_thread_unit(&module);
         scratch_add(scan->fresh, &module, sizeof module);
+    }
     return 0;
 }
 
-void modules_scan(Scratch *known, Scratch *fresh)
+void module_drop(const LoadedModule *module)
+{
+    if (module->base)
+        sys_unmap(module_words(module), module->size);
+    if (module->known)
+        sys_unmap(module->known, module->size);
+}
+
+bool modules_scan(Scratch *known, Scratch *fresh)
 {
     FOR_EACH_MODULE (module, *known)
         module->seen = false;
-    dl_iterate_phdr(visit, &(Scan){known, fresh});
+    Scan scan = {known, fresh, false};
+    dl_iterate_phdr(visit, &scan);
 
     size_t kept = 0;
     FOR_EACH_MODULE (module, *known)
         if (module->seen)
             ((LoadedModule *)known->bytes)[kept++] = *module;
-        else if (module->known)
-            sys_unmap(module->known, module->size);
+        else
+            module_drop(module);
     known->size = kept * sizeof(LoadedModule);
+    return !scan.has_stranger;
 }
 
 bool module_is_loaded(const LoadedModule *module)
@@ -310,7 +339,7 @@ void module_clear_hits(const LoadedModule *module)
         Placement place = {.counters =
                                address_of(&unit, header->counters) - (uintptr_t)module->pages,
                            .flags = address_of(&unit, header->flags) - (uintptr_t)module->pages};
-        boundary_clear((uint64_t *)module->pages, module->known, header, &place);
+        boundary_clear(module_words(module), module->known, header, &place);
     }
 }
 
@@ -325,6 +354,20 @@ void module_link_units(const LoadedModule *module, StepRecorder *record)
         link->first_stop = first_stop;
         __atomic_store_n(&link->record, (uintptr_t)record, __ATOMIC_RELEASE);
         first_stop += trace->stop_count;
+    }
+}
+
+void module_set_locator(const LoadedModule *module, intptr_t locator)
+{
+    for (NoteCursor unit = units_of(module); next_note(&unit);) {
+        size_t size = unit_at(&unit)->header_size;
+        if (!is_per_thread(&unit) || size < sizeof(NoteHeader) + sizeof(NoteThreads) ||
+            size > unit.descriptor.size)
+            continue;
+        const NoteThreads *threads = (const NoteThreads *)(unit.descriptor.bytes + size) - 1;
+        uintptr_t word = address_of(&unit, threads->locator);
+        if (is_writable(module, word, word + sizeof locator))
+            __atomic_store_n((intptr_t *)word, locator, __ATOMIC_RELEASE);
     }
 }
 
@@ -385,13 +428,16 @@ static Problem store_unit(const NoteCursor *unit, Store *store)
     struct __attribute__((packed)) {
         NoteHeader header;
         NoteTrace trace;
+        NoteThreads threads;
     } head = {.header = unplaced(unit)};
     Key key = key_of(&head.header, sizeof head.header);
     if (store_has(store, RECORD_UNIT, key))
         return 0;
     const NoteTrace *trace = trace_at(unit);
     head.trace.stop_count = trace ? trace->stop_count : 0;
-    size_t size = trace ? sizeof head : sizeof head.header;
+    size_t size = head.header.header_size < sizeof head ? head.header.header_size : sizeof head;
+    if (size < sizeof head.header || size > unit->descriptor.size)
+        return PROBLEM_LAYOUT;
     return store_append(store, RECORD_UNIT, key, (ByteView){(const uint8_t *)&head, size},
                         (ByteView){unit->descriptor.bytes + size, unit->descriptor.size - size});
 }

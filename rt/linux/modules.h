@@ -11,6 +11,7 @@
 /* The module counts in another process's slot. */
 #define NO_PART UINT32_MAX
 
+/* One with counters for each thread has a further such entry for each area (areas.h). */
 typedef struct {
     /* The loader's; valid only while the module is loaded. */
     const char *name; /* empty for the executable */
@@ -21,6 +22,8 @@ typedef struct {
     uintptr_t code_start, code_end;
     uint8_t *pages; /* its counters and flags */
     size_t size;
+    intptr_t base; /* of the area */
+    bool is_per_thread;
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
     Problem problem;     /* why it cannot be recorded */
@@ -32,9 +35,14 @@ typedef struct {
     int64_t loaded_ns;
     uint32_t part;        /* its index in the run, or NO_PART */
     uint64_t *known;      /* its words as the last boundary left them; NULL before the first */
-    bool seen;            /* by the current scan */
+    bool seen;            /* by the current scan; or if it is fresh, it has been attached */
     uint64_t child_pages; /* during a fork: the child's slot for it, or 0 */
 } LoadedModule;
+
+static inline uint64_t *module_words(const LoadedModule *module)
+{
+    return (uint64_t *)((uintptr_t)module->pages + (uintptr_t)module->base);
+}
 
 /* How many modules have a note of ours of this type. It makes no system call. */
 int modules_with_note(uint32_t type);
@@ -45,8 +53,11 @@ const char *module_unannounced(bool in_all);
 
 /* Appends to `fresh` the modules that no runtime has met since they were loaded, and takes those
  * that are gone out of `known`. Both hold LoadedModule. If `fresh` is NULL, new modules are left
- * for a later scan. */
-void modules_scan(Scratch *known, Scratch *fresh);
+ * for a later scan. False if one with counters for each thread has been met, but is not known. */
+bool modules_scan(Scratch *known, Scratch *fresh);
+
+/* Unmaps what the runtime has added for it. */
+void module_drop(const LoadedModule *module);
 
 /* Asks neither the loader, whose lock a fork or a signal may have left taken, nor memory that may
  * be gone. If it is not, errno is as after sys_word_is. */
@@ -61,7 +72,11 @@ void module_clear_hits(const LoadedModule *module);
 /* Numbers the stops of the traced units from first_stop on, and has them call `record`. */
 void module_link_units(const LoadedModule *module, StepRecorder *record);
 
-/* After that, the number in the run of the stop in one of its EarlySteps; 0 if it names none. */
+/* See NoteThreads. */
+void module_set_locator(const LoadedModule *module, intptr_t locator);
+
+/* After module_link_units, the number in the run of the stop in one of its EarlySteps; 0 if it
+ * names none. */
 uint32_t module_early_stop(const LoadedModule *module, uint64_t step);
 
 #define FOR_EACH_MODULE(module, list)                                                              \

@@ -2,7 +2,6 @@
 /* What only librtblk.so has: its start and end, and thin wrappers of libc's functions for the
  * events that have no hook.
  *
- *     pthread_create, thrd_create   plain counters may lose increments from here on
  *     _Fork, clone                  children that skip the atfork handlers
  *     setuid and its kin, chroot    the database may soon be out of reach by its name
  *     unshare, setns                so may the command
@@ -10,8 +9,8 @@
  *     abort, assert's failure       the signal will come from libc; the place of the call is news
  *     sigaction, signal             the program sees the default action where our handler is
  *
- * preload_exec.c and preload_files.c have more. It must be possible to load this into a program of
- * musl's, so it refers only weakly to what that lacks.
+ * threads.c and the other preload files have more. It must be possible to load this into a program
+ * of musl's, so it refers only weakly to what that lacks.
  */
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -111,26 +110,22 @@ bool flavour_misses_threads(void)
     return false;
 }
 
-EXPORT const Runtime blkflow_preloaded_runtime = {run_is_recorded, run_cross};
+bool flavour_gives_areas(void)
+{
+    return flavour_can_record();
+}
+
+ThreadMaker *flavour_thread_maker(void)
+{
+    find_next();
+    return next.pthread_create;
+}
+
+EXPORT const Runtime blkflow_preloaded_runtime = {run_is_recorded, run_cross, run_announce};
 
 const Runtime *flavour_other(void)
 {
     return NULL;
-}
-
-EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*function)(void *), void *argument)
-{
-    find_next();
-    run_thread_starts();
-    return next.pthread_create(thread, attributes, function, argument);
-}
-
-EXPORT int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
-{
-    find_next();
-    run_thread_starts();
-    return next.thrd_create(thread, function, argument);
 }
 
 EXPORT pid_t _Fork(void)
@@ -151,13 +146,10 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
 {
     va_list list;
     va_start(list, argument);
-    pid_t *parent_id = va_arg(list, pid_t *);
-    void *storage = va_arg(list, void *);
-    pid_t *child_id = va_arg(list, pid_t *);
-    va_end(list);
     find_next();
-    run_clones(flags);
-    return next.clone(function, stack, flags, argument, parent_id, storage, child_id);
+    int result = watch_clone(next.clone, function, stack, flags, argument, list);
+    va_end(list);
+    return result;
 }
 
 static void before_privileges_change(void)

@@ -199,6 +199,17 @@ void *wrap_dlopen(const char *name, int flags)
     return ((void *(*)(const char *, int))next_function(&cache, "dlopen"))(name, flags);
 }
 
+/* The runtime cannot see into another namespace. */
+EXPORT void *wrap_dlmopen(long space, const char *name, int flags) __asm__("dlmopen");
+void *wrap_dlmopen(long space, const char *name, int flags)
+{
+    static void *cache;
+    note_library(name);
+    run_recalls_areas();
+    return ((void *(*)(long, const char *, int))next_function(&cache, "dlmopen"))(space, name,
+                                                                                  flags);
+}
+
 void note_system_call(long number, const long arguments[SYS_ARGUMENTS], long result)
 {
     KEEP_ERRNO;

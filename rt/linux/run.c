@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The run of this process: a seat with its RunHeader, a slot over the counters of each module, and
- * one for the steps of each traced thread (trace.c).
+/* The run of this process: a seat with its RunHeader, a slot over the counters of each module and
+ * each of its areas (areas.h), and one for the steps of each traced thread (trace.c).
  *
  * A process without instrumented modules has no run and makes no system call here, unless it begins
  * a test (inner.c). Once the slots are mapped, no later step is needed for the counts to survive,
@@ -17,6 +17,7 @@
 #include "rt/common/seats.h"
 #include "rt/common/settings.h"
 #include "rt/linux/access.h"
+#include "rt/linux/areas.h"
 #include "rt/linux/exit_mutex.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/inner.h"
@@ -28,6 +29,8 @@
 
 enum {
     DEATH_PATIENCE_NS = 200000000,
+    /* A thread's creator may hold a lock that a handler of fork waits for, which holds ours. */
+    AREA_PATIENCE_NS = 2000000000,
     BEGIN_TRIES = 100
 };
 
@@ -42,6 +45,7 @@ typedef struct {
 } Tenancy;
 
 static struct {
+    bool has_started;
     bool has_tried;   /* to begin its run */
     Scratch test;     /* of the whole process */
     Scratch inner;    /* the inner test in which it was started or forked */
@@ -53,11 +57,19 @@ static struct {
     bool is_inherited; /* that is an ancestor's */
     Scratch modules;   /* LoadedModule */
     uint64_t boundary_at_fork;
+    uint32_t forking_pid; /* from before a fork until each side has seen to it; else 0 */
+    bool has_per_thread;  /* counters, in any module that it has loaded */
+    bool is_crowded;      /* two threads may have the same area */
 } run;
 
 static void set_mark(RunMark mark)
 {
     __atomic_fetch_or(&run.own.header->marks, mark, __ATOMIC_SEQ_CST);
+}
+
+static void clear_mark(RunMark mark)
+{
+    __atomic_fetch_and(&run.own.header->marks, ~mark, __ATOMIC_SEQ_CST);
 }
 
 /* A filter may forbid asking. */
@@ -88,7 +100,7 @@ static bool describe_run(Scratch *out, ByteView program)
                         .test_size = test.size,
                         .outer_size = run.inner.size ? run.test.size : 0,
                         .pid = sys_pid(),
-                        .marks = place | (flavour_misses_threads() ? MARK_UNWATCHED : 0),
+                        .marks = place | (flavour_misses_threads() ? MARK_UNWATCHED : MARK_APART),
                         .start_ns = sys_time_ns(CLOCK_REALTIME),
                         .duration_ns = -1,
                         .command = run.command,
@@ -134,15 +146,13 @@ static void publish(Tenancy *new)
     seat_publish(&new->seat, new->id, new->size);
 }
 
-static Problem add_part(Store *store, Tenancy *tenancy, PartHeader part, ByteView content,
-                        uint64_t *pages)
+static Problem add_part(Store *store, Tenancy *tenancy, PartHeader part, size_t size,
+                        Filling filling, uint64_t *pages)
 {
     part.header_size = sizeof part;
     part.index = tenancy->header->part_count;
-    SlotHeader slot = {
-        .holds = RECORD_PART, .size = content.size, .run = tenancy->id, .part = part};
-    Problem problem =
-        seat_add_part(store, &tenancy->seat, &slot, content.bytes ? content : (ByteView){0});
+    SlotHeader slot = {.holds = RECORD_PART, .size = size, .run = tenancy->id, .part = part};
+    Problem problem = seat_add_part(store, &tenancy->seat, &slot, filling);
     *pages = slot.pages;
     if (!problem)
         STORE(tenancy->header->part_count, part.index + 1);
@@ -208,12 +218,29 @@ static Problem attach(Store *store, LoadedModule *module)
         return problem;
     trace_number_stops(module);
     module->part = run.own.header->part_count;
-    problem = add_part(store, &run.own, part_for(module), (ByteView){module->pages, module->size},
-                       &pages);
+    problem = add_part(store, &run.own, part_for(module), module->size,
+                       (Filling){.bytes = module->pages}, &pages);
     if (problem || !sys_map(module->pages, module->size, store->fd, pages))
         return problem ? problem : errno;
     scratch_add(&run.modules, module, sizeof *module);
+    module->seen = true;
+    if (!areas_add_module(&run.modules))
+        areas_recall();
     return 0;
+}
+
+bool run_add_area_part(LoadedModule *entry)
+{
+    Store *store;
+    uint64_t pages;
+    if (access_open(&store) != 0)
+        return false;
+    entry->part = run.own.header->part_count;
+    bool is_mapped = add_part(store, &run.own, part_for(entry), entry->size,
+                              (Filling){NULL, MOST_AREA_BYTES}, &pages) == 0 &&
+                     sys_map(module_words(entry), entry->size, store->fd, pages);
+    access_close();
+    return is_mapped;
 }
 
 static bool is_mapped(uint32_t part)
@@ -243,16 +270,21 @@ static Problem attach_all(const Scratch *fresh)
 static void record_modules(const Scratch *fresh)
 {
     bool any = false;
-    FOR_EACH_MODULE (module, *fresh)
+    FOR_EACH_MODULE (module, *fresh) {
         any |= !module->problem;
+        run.has_per_thread |= module->is_per_thread;
+    }
     size_t known = run.modules.size;
     Problem problem = any ? attach_all(fresh) : 0;
     if (problem)
         access_report_loss("in ", access_path(), problem);
-    FOR_EACH_MODULE (module, *fresh)
+    FOR_EACH_MODULE (module, *fresh) {
         if (module->problem)
             access_report_loss("", *module->name ? module->name : program_invocation_name,
                                module->problem);
+        if (module->is_per_thread && !module->seen)
+            areas_recall();
+    }
     if (run.modules.size > known)
         trace_connect((LoadedModule *)(run.modules.bytes + known),
                       (run.modules.size - known) / sizeof(LoadedModule));
@@ -265,8 +297,8 @@ Ring *run_add_ring(size_t bytes)
     Ring *ring = NULL;
     Problem problem = access_open(&store);
     if (!problem) {
-        problem = add_part(store, &run.own, (PartHeader){.kind = PART_RING},
-                           (ByteView){NULL, bytes}, &pages);
+        problem =
+            add_part(store, &run.own, (PartHeader){.kind = PART_RING}, bytes, (Filling){0}, &pages);
         if (!problem && !(ring = sys_map(NULL, bytes, store->fd, pages)))
             problem = errno;
         access_close();
@@ -283,8 +315,12 @@ uint32_t run_count_thread(void)
 
 static void look_for_threads(void)
 {
-    if (run.own.header && sys_had_threads())
+    if (!run.own.header)
+        return;
+    if (sys_had_threads())
         set_mark(MARK_THREADED);
+    if (LOAD(run.is_crowded) || areas_are_recalled())
+        clear_mark(MARK_APART);
 }
 
 void run_starts(void)
@@ -293,6 +329,12 @@ void run_starts(void)
     settings_capture();
     seccomp_inherit();
     access_locate();
+    run.has_started = true;
+}
+
+bool run_has_started(void)
+{
+    return run.has_started;
 }
 
 /* This takes a lock of libc's, which a thread that waits for ours may hold. pthread_atfork itself
@@ -317,7 +359,8 @@ void run_announce(void)
     watch_forks();
     guest_enter();
     Scratch fresh = {0};
-    modules_scan(&run.modules, &fresh);
+    if (!modules_scan(&run.modules, &fresh))
+        areas_recall();
     /* If another runtime came first, it can record only if it is of this version. */
     if (!run.has_tried && fresh.size == 0 && modules_with_note(RUNTIME_NOTE_TYPE) == 1)
         access_report_loss("", program_invocation_name, PROBLEM_OTHER_RUNTIME);
@@ -366,18 +409,14 @@ void run_cross(const char *name, TestVerdict verdict)
     guest_leave();
 }
 
-void run_thread_starts(void)
-{
-    if (run.own.header)
-        set_mark(MARK_THREADED);
-}
-
 void run_clones(long flags)
 {
     if (flags & CLONE_NEWNET)
         run_confines(CONFINE_NETWORK);
-    if (run.own.header && !(flags & CLONE_VFORK))
-        set_mark(flags & CLONE_THREAD ? MARK_THREADED : MARK_SHARED);
+    if (flags & CLONE_THREAD)
+        run_thread_shares();
+    else if (run.own.header && !(flags & CLONE_VFORK))
+        set_mark(MARK_SHARED);
 }
 
 /* A child of vfork would leave its note of the descriptor in its parent's memory. */
@@ -395,6 +434,7 @@ void run_before_fork(void)
 {
     KEEP_ERRNO;
     guest_enter();
+    STORE(run.forking_pid, sys_pid());
     if (run.own.header)
         run.boundary_at_fork = LOAD(run.own.header->last_boundary);
 }
@@ -402,6 +442,7 @@ void run_before_fork(void)
 void run_after_fork_in_parent(void)
 {
     KEEP_ERRNO;
+    STORE(run.forking_pid, 0);
     guest_leave();
 }
 
@@ -423,7 +464,7 @@ static Problem add_parts_for_child(Store *store, Tenancy *child)
     FOR_EACH_MODULE (module, run.modules) {
         module->child_pages = 0;
         if (!problem && module_is_loaded(module))
-            problem = add_part(store, child, part_for(module), (ByteView){NULL, module->size},
+            problem = add_part(store, child, part_for(module), module->size, (Filling){0},
                                &module->child_pages);
         else if (!problem && errno != EAGAIN && errno != EFAULT)
             problem = errno;
@@ -475,14 +516,83 @@ static Problem begin_run_of_child(void)
     return problem;
 }
 
-void run_after_fork_in_child(void)
+static void leave_parent(void)
 {
-    KEEP_ERRNO;
+    STORE(run.forking_pid, 0);
+    areas_after_fork(&run.modules);
+    run.is_crowded = false;
     run.is_inherited = run.own.header && begin_run_of_child() != 0;
     if (run.is_inherited)
         set_mark(MARK_SHARED);
     trace_after_fork(run_is_own());
+}
+
+void run_after_fork_in_child(void)
+{
+    KEEP_ERRNO;
+    if (LOAD(run.forking_pid))
+        leave_parent();
     guest_leave();
+}
+
+void run_thread_shares(void)
+{
+    STORE(run.is_crowded, true);
+    if (!run.own.header)
+        return;
+    set_mark(MARK_THREADED);
+    clear_mark(MARK_APART);
+}
+
+static Area *claim_area(void)
+{
+    if (!flavour_gives_areas() || base_is_foreign())
+        return NULL;
+    watch_forks();
+    Area *area = area_reuse();
+    if (area || !guest_enter_within(AREA_PATIENCE_NS))
+        return area;
+    area = !run.own.header || run_is_own() ? area_add(&run.modules) : NULL;
+    guest_leave();
+    return area;
+}
+
+/* A library's handler of fork may start a thread in the child before ours has run. */
+Area *run_thread_starts(void)
+{
+    KEEP_ERRNO;
+    uint32_t parent = LOAD(run.forking_pid);
+    if (parent && parent != sys_pid())
+        leave_parent();
+    if (run.own.header)
+        set_mark(MARK_THREADED);
+    Area *area = claim_area();
+    if (!area)
+        run_thread_shares();
+    return area;
+}
+
+void run_recalls_areas(void)
+{
+    KEEP_ERRNO;
+    guest_enter();
+    areas_recall();
+    look_for_threads();
+    guest_leave();
+}
+
+bool run_has_probes_at(uintptr_t address)
+{
+    if (!address)
+        return LOAD(run.has_per_thread);
+    KEEP_ERRNO;
+    bool is_found = false;
+    guest_enter();
+    FOR_EACH_MODULE (module, run.modules)
+        is_found |=
+            module->is_per_thread && address >= module->code_start && address < module->code_end;
+    guest_leave();
+    return is_found;
 }
 
 static void note_end(void)
@@ -490,7 +600,7 @@ static void note_end(void)
     int64_t now = sys_time_ns(CLOCK_MONOTONIC);
     run.own.header->duration_ns = now ? now - run.own.start_ns : -1;
     look_for_threads();
-    __atomic_fetch_and(&run.own.header->marks, ~MARK_UNWATCHED, __ATOMIC_SEQ_CST);
+    clear_mark(MARK_UNWATCHED);
 }
 
 void run_dies(int signal, uintptr_t instruction)

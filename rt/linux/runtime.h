@@ -5,11 +5,13 @@
 #define BLKFLOW_LINUX_RUNTIME_H
 
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "rt/common/system.h"
 #include "rt/format/format.h"
+#include "rt/linux/threads.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -17,12 +19,22 @@
 
 /* Reads the settings, unless that has been done. */
 void run_starts(void);
+/* Whether it has been. This can be called before the runtime is relocated. */
+bool run_has_started(void);
 /* Starts to record the modules that have been loaded since the last call. */
 void run_announce(void);
 bool run_is_recorded(void);
 /* Ends the inner test, if there is one, and begins the one named, unless that is NULL or empty. */
 void run_cross(const char *test, TestVerdict verdict);
-void run_thread_starts(void);
+/* Claims an area for a thread that is about to start; NULL if it gets none. */
+struct Area *run_thread_starts(void);
+/* A thread has no area of its own, or is about to start without one. */
+void run_thread_shares(void);
+/* A module may be about to come that the runtime cannot give to the areas. */
+void run_recalls_areas(void);
+/* Whether the address is in the code of a module with counters for each thread; for 0, whether
+ * there is any such module. */
+bool run_has_probes_at(uintptr_t address);
 /* A child is about to be made with these flags of clone, and without the handlers of a fork. */
 void run_clones(long flags);
 /* How the process may be about to lose a way to the database. */
@@ -61,6 +73,10 @@ typedef long SystemCall(long number, const long arguments[SYS_ARGUMENTS]);
 /* Makes a system call of the program's by `call`, and takes note of what it means for the run. */
 long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENTS]);
 
+/* The same for libc's clone. */
+int watch_clone(int (*call)(int (*)(void *), void *, int, void *, ...), int (*function)(void *),
+                void *stack, int flags, void *argument, va_list rest);
+
 /* The same for unshare and setns, given their flags. */
 void watch_namespaces(long flags);
 
@@ -75,18 +91,23 @@ SystemCall flavour_syscall, flavour_prctl;
 int flavour_sigaction(int signal, const struct sigaction *action, struct sigaction *old);
 /* False in a program of musl's, which the preloaded runtime only passes through. */
 bool flavour_can_record(void);
-/* Whether a thread can start without a call of run_thread_starts. */
+/* Only one runtime in a process can. */
+bool flavour_gives_areas(void);
+/* The pthread_create that ours hides. */
+ThreadMaker *flavour_thread_maker(void);
+/* Whether a thread can start without a call of run_thread_starts or run_thread_shares. */
 bool flavour_misses_threads(void);
 /* Whether dlopen can load a library without a call of run_announce. */
 bool flavour_misses_libraries(void);
 
-/* A program with a linked runtime calls that, but the preloaded one may have taken its modules. */
+/* A program with a linked runtime calls that, which leaves the work to a preloaded one. */
 typedef struct {
     bool (*is_recorded)(void);
     void (*cross)(const char *test, TestVerdict verdict);
+    void (*announce)(void);
 } Runtime;
 
-/* The other runtime in the process, if it records; else NULL. */
+/* That one, if this is the other; else NULL. */
 const Runtime *flavour_other(void);
 
 #endif

@@ -39,8 +39,7 @@ static struct {
     size_t ring_count;
 } trace;
 
-/* Any other model may call malloc at the first use. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) volatile struct {
+static THREAD_LOCAL volatile struct {
     Ring *ring;
     bool joined; /* so without a ring it is not traced */
     bool lent;   /* a child of vfork may be running on this thread's memory */

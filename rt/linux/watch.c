@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* `syscall` and `prctl`, through which programs install seccomp filters, and change users or
- * namespaces or clone without libc's knowledge. Both kinds of runtime define them, weakly, so a
- * program's own win. */
+/* `syscall`, `prctl` and `arch_prctl`, through which programs install seccomp filters, set %gs, and
+ * change users or namespaces or clone without libc's knowledge. Both kinds of runtime define them,
+ * weakly, so a program's own win. */
 #include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
@@ -13,11 +13,25 @@
 #include "rt/linux/runtime.h"
 #include "rt/linux/seccomp.h"
 
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
+
 /* To setns, 0 is any namespace. */
 void watch_namespaces(long flags)
 {
     if (flags == 0 || flags & CLONE_NEWNET)
         run_confines(CONFINE_NETWORK);
+}
+
+int watch_clone(int (*call)(int (*)(void *), void *, int, void *, ...), int (*function)(void *),
+                void *stack, int flags, void *argument, va_list rest)
+{
+    pid_t *parent_id = va_arg(rest, pid_t *);
+    void *storage = va_arg(rest, void *);
+    pid_t *child_id = va_arg(rest, pid_t *);
+    run_clones(flags);
+    return call(function, stack, flags, argument, parent_id, storage, child_id);
 }
 
 long watch_close_range(SystemCall *call, unsigned first, unsigned last, long flags)
@@ -83,6 +97,14 @@ long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENT
         if (arguments[0] && arguments[1] >= CLONE_ARGS_SIZE_VER0)
             run_clones((long)((const struct clone_args *)arguments[0])->flags);
         break;
+#ifdef __x86_64__
+    case SYS_arch_prctl:
+        if ((int)arguments[0] != ARCH_SET_GS || !run_has_probes_at(0))
+            break;
+        access_report_loss("", program_invocation_name, PROBLEM_SEGMENT);
+        errno = EPERM;
+        return -1;
+#endif
 #ifdef SYS_fork
     case SYS_fork:
         run_clones(0);
@@ -119,5 +141,13 @@ EXPORT __attribute__((weak)) int prctl(int option, ...)
     va_end(list);
     return (int)watch_call(flavour_prctl, SYS_prctl, arguments);
 }
+
+#ifdef __x86_64__
+EXPORT __attribute__((weak)) int arch_prctl(int code, unsigned long address)
+{
+    return (int)watch_call(flavour_syscall,
+                           SYS_PADDED(SYS_arch_prctl, code, address, 0, 0, 0, 0, 0));
+}
+#endif
 
 #endif

@@ -35,12 +35,15 @@ test_levels_and_counter_modes() {
     same '14/17 11/22' "$(gcd_figures $option-counters=hit "$GCD")"
 }
 
-test_host_threads_get_atomic_counters() {
-    local option=-fplugin-arg-blkflow
-    instrument -O2 -S "$GCD" -o plain.s
-    instrument -O2 -S -pthread "$GCD" -o threads.s
-    instrument -O2 -S -pthread $option-counters=plain "$GCD" -o chosen.s
-    same threads.s "$(grep -lw lock ./*.s | cut -c3-)"
+test_host_each_thread_gets_its_own_counters() {
+    local option=-fplugin-arg-blkflow-counters mode
+    instrument -O2 -S "$GCD" -o default.s
+    instrument -O2 -S -pthread "$GCD" -o pthread.s
+    for mode in thread plain atomic hit; do
+        instrument -O2 -S -pthread $option=$mode "$GCD" -o $mode.s
+    done
+    same atomic.s "$(grep -lw lock -- *.s)"
+    same 'default.s hit.s pthread.s thread.s' "$(grep -lw gs -- *.s | xargs)"
 }
 
 test_wrong_options_are_errors() {

@@ -152,10 +152,11 @@ test_hits_are_the_same_at_every_level() {
 }
 
 # Once all has been hit, the program takes away its own right to write to the counters.
-test_host_hits_are_tested_before_they_are_written() {
+test_host_shared_hits_are_tested_before_they_are_written() {
     cat >t.c <<'END'
 #include <sys/mman.h>
 extern char __start_blkflow_counters[], __stop_blkflow_counters[];
+void takes_the_segment(void) { __asm__("wrgsbase %0" : : "r"(0L)); }
 static int odd(int a) { int b = 0; if (a & 1) b = 1; return b; }
 int main(void)
 {

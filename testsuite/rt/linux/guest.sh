@@ -123,12 +123,19 @@ test_writes_to_closed_descriptors_fail() {
 test_a_program_without_probes_makes_no_further_system_call() {
     needs strace
     "$CC" -shared -xc - -o empty.so <<<''
-    "$CC" -pthread -DPLAIN -xc - -o plain <<'C'
+    "$CC" -pthread -xc - -o plain <<'C'
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 static void *idle(void *data) { return data; }
-int main(void) { pthread_t t; signal(SIGSEGV, SIG_DFL); pthread_create(&t, 0, idle, 0); fork(); }
+int main(int argc, char **argv)
+{
+    pthread_t t;
+    signal(SIGSEGV, SIG_DFL);
+    if (argc > 1)
+        pthread_create(&t, 0, idle, 0);
+    fork();
+}
 C
     local library
     for library in "$PWD/empty.so" "$BUILD/lib/librtblk.so"; do
@@ -136,6 +143,10 @@ C
         cut -d'(' -f1 calls | grep -E '^\w+$' | grep -vx 'mmap\|mprotect' >"${library##*/}.calls"
     done
     same "$(cat empty.so.calls)" "$(cat librtblk.so.calls)"
+    # A thread gets its base at once, since a library with probes may come.
+    strace -o calls -E BLKFLOW_DB=/db -E LD_PRELOAD="$library" ./plain thread
+    strace -o own -E LD_PRELOAD="$PWD/empty.so" ./plain thread
+    same getpid "$(comm -23 <(grep -oE '^\w+' calls | sort -u) <(grep -oE '^\w+' own | sort -u))"
 }
 
 test_the_message_raises_no_signal() {
@@ -149,7 +160,9 @@ test_the_message_raises_no_signal() {
 }
 
 test_the_libraries_export_and_need_little() {
-    same "$(echo blkflow_announce blkflow_runtime_{recording,test_begin,test_end,test_is_selected} prctl syscall)" \
+    same "$(echo _dl_allocate_tls{,_init} arch_prctl blkflow_announce \
+        blkflow_runtime_{recording,test_begin,test_end,test_is_selected} \
+        clone gnu_get_libc_release prctl pthread_create syscall thrd_create)" \
         "$(nm -g --defined-only -j "$BUILD/lib/librtblk.a" | xargs)"
     same libc.so.6 "$(objdump -p "$BUILD/lib/librtblk.so" | awk '$1 == "NEEDED" { print $2 }')"
 }

@@ -128,7 +128,7 @@ test_counters_without_whole_pages_are_refused() {
 }
 
 test_a_note_of_a_later_version_is_refused() {
-    build ends -DVERSION=2
+    build ends -DVERSION=3
     exits 0 record ./ends
     same "blkflow: cannot record ./ends: compiled by another version of blkflow" "$(cat stderr)"
 }

@@ -121,6 +121,7 @@ C
     is_incomplete dlmopen ./host ./libb.so
 }
 
+# Like the release's, its constructor calls only blkflow_announce.
 test_a_library_that_a_linked_runtime_does_not_hear_of() {
     library libb.so b
     "$CC" -include dlfcn.h -xc - -xnone "$BUILD/lib/librtblk.a" -o host <<<'int main(void) { return !dlopen("./libb.so", RTLD_NOW); }'
@@ -132,11 +133,12 @@ test_a_library_that_a_linked_runtime_does_not_hear_of() {
 
 # Like the release's, this one takes the modules before the preloaded one starts, and has no note.
 test_a_linked_runtime_of_an_earlier_version() {
-    library libb.so b
-    build ends "$BUILD/lib/librtblk.a" -Wl,--no-as-needed,-rpath,. -L. -lb
-    blkflow run -- ./ends
-    printf '\7' | dd of=ends bs=1 conv=notrunc status=none \
-        seek=$((0x$(objdump -h ends | awk '$2 == ".note.blkflow-runtime" { print $6 }') + 8))
+    cat >early.c <<'C'
+extern char unit_tail;
+static void take(void) { unit_tail = 1; }
+__attribute__((section(".preinit_array"), used)) static void (*const start)(void) = take;
+C
+    build ends early.c
     is_incomplete 'an earlier version' ./ends
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Where the counts of a module's units go, and what the runs that were added had. */
 typedef struct {
-    bool shared, threaded;
+    bool shared, threaded, crowded;
     Counts counts[];
 } Targets;
 
@@ -37,8 +37,9 @@ static Counts counts_of_unit(Sums *sums, const StoredUnit *unit, const Targets *
         counted->counts.flags = g_new0(uint8_t, unit->header.flag_count + (gsize)1);
     }
     uint32_t mode = unit->header.counter_mode;
+    bool may_race = unit->header.traits & NOTE_PER_THREAD ? targets->crowded : targets->threaded;
     counted->lower_bounds |=
-        targets->shared || mode == COUNTERS_HIT || (targets->threaded && mode == COUNTERS_PLAIN);
+        targets->shared || mode == COUNTERS_HIT || (may_race && mode == COUNTERS_PLAIN);
     return counted->counts;
 }
 
@@ -47,7 +48,8 @@ static const Counts *counts_of(const Module *module, void *data)
 {
     Sums *sums = data;
     Targets *targets = g_hash_table_lookup(sums->targets, module);
-    if (targets && targets->shared >= sums->run->shared && targets->threaded >= sums->run->threaded)
+    if (targets && targets->shared >= sums->run->shared &&
+        targets->threaded >= sums->run->threaded && targets->crowded >= sums->run->crowded)
         return targets->counts;
     if (!targets) {
         targets = g_malloc0(sizeof *targets + module->units->len * sizeof(Counts));
@@ -55,6 +57,7 @@ static const Counts *counts_of(const Module *module, void *data)
     }
     targets->shared |= sums->run->shared;
     targets->threaded |= sums->run->threaded;
+    targets->crowded |= sums->run->crowded;
     for (guint i = 0; i < module->units->len; i++)
         targets->counts[i] = counts_of_unit(sums, module->units->pdata[i], targets);
     return targets->counts;

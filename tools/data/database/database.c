@@ -76,7 +76,8 @@ static bool read_unit(Reader *reader, const Record *record)
     if (record->payload.size < sizeof header)
         return false;
     memcpy(&header, record->payload.bytes, sizeof header);
-    if (header.version != NOTE_VERSION || header.header_size < sizeof header ||
+    if (header.version == 0 || header.version > NOTE_VERSION ||
+        header.header_size < sizeof header ||
         (uint64_t)header.header_size + header.packed_size > record->payload.size)
         return false;
     UnitEntry *unit = g_new(UnitEntry, 1);
@@ -264,6 +265,7 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     run->fault_address = run->fault_module ? header->fault_address : 0;
     run->is_driven = header->marks & MARK_DRIVEN;
     run->threaded = header->marks & (MARK_THREADED | MARK_UNWATCHED);
+    run->crowded = run->threaded && !(header->marks & MARK_APART);
     run->shared = header->marks & MARK_SHARED;
     run->modules = g_ptr_array_new();
     for (guint i = 0; i < entry->parts->len; i++) {

@@ -49,6 +49,7 @@ typedef struct {
     const Module *fault_module; /* NULL if there was no fault, or none in a recorded module */
     uint64_t fault_address;     /* in the instruction, as in that module's ELF file */
     bool threaded;              /* so plain counters are lower bounds */
+    bool crowded;               /* so are those for each thread, which some had to share */
     bool shared;                /* a child counted in this run too, with the same effect */
     GPtrArray *modules;         /* Module */
     uint8_t command[16];        /* the id of the Command that it ran under; zero if none */

@@ -28,7 +28,7 @@ static bool add_unit(Binary *binary, const char *descriptor, size_t size, GError
     memcpy(&header, descriptor, MIN(size, sizeof header));
     if (header.version > NOTE_VERSION) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                    "its tables have version %u, and this blkflow reads version %u; "
+                    "its tables have version %u, and this blkflow reads versions 1 to %u; "
                     "use a later blkflow",
                     header.version, NOTE_VERSION);
         return false;

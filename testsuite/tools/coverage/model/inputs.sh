@@ -61,7 +61,7 @@ test_cut_elf_files() {
 test_note_from_a_later_version() {
     build_library
     patch_byte one.o "$(descriptor_offset one.o)" 99
-    refused "one.o: its tables have version 99, and this blkflow reads version 1" one.o
+    refused "one.o: its tables have version 99, and this blkflow reads versions 1 to 2" one.o
 }
 
 test_database_from_a_later_version() {

@@ -1,0 +1,263 @@
+# shellcheck shell=bash
+# Counters for each thread. threads.c prints how often its threads have called one function.
+
+LINKED=$BUILD/lib/librtblk.a
+export BLKFLOW_DB=db
+
+build_threads() {
+    instrument -D_GNU_SOURCE -I"$ROOT" "$HERE/threads.c" "$@" -o threads 2>stderr || fail "$(cat stderr)"
+}
+
+# Its resolver runs before its constructor.
+build_library() {
+    instrument -O2 -shared -fPIC -xc - -o libwork.so "$@" <<'C'
+static int counted(int number) { __asm__ volatile(""); return number; }
+static int (*choose(void))(int) { return counted; }
+static int chosen(int) __attribute__((ifunc("choose")));
+int work(int number) { return chosen(number); }
+C
+}
+
+# calls_of FUNCTION [OPTION...]: its count, and whether that is exact.
+calls_of() {
+    query ".functions[] | select(.name == \"$1\") | \"\\(.calls) \\(if .lower_bounds then \"at least\" else \"exact\" end)\"" \
+        db "${@:2}" 2>report.err
+}
+
+# is_exact FUNCTION COMMAND...
+is_exact() {
+    rm -f db
+    exits 0 "${@:2}"
+    same "$(cat stdout) exact" "$(calls_of "$1")" "the count of ${*:2}"
+}
+
+# is_marked FUNCTION COMMAND...: all that ran is covered, and its count is not too high.
+is_marked() {
+    local count mark
+    rm -f db
+    exits 0 "${@:2}"
+    read -r count mark < <(calls_of "$1")
+    same 'at least' "$mark" "the mark of ${*:2}"
+    ((count > 0 && count <= $(cat stdout))) || fail "$count calls of $(cat stdout)"
+}
+
+# each_kind_is_exact [LAUNCHER]
+each_kind_is_exact() {
+    local scenario
+    for scenario in many iso nested destructors signals coroutines forks; do
+        is_exact step "$@" ./threads $scenario
+    done
+}
+
+test_each_kind_of_thread() {
+    local level
+    for level in -O0 -O2; do
+        build_threads $level
+        each_kind_is_exact record
+    done
+}
+
+test_with_the_linked_runtime() {
+    build_threads -O2 "$LINKED"
+    each_kind_is_exact execute
+    is_exact step record ./threads many
+    build_threads -O2 -static "$LINKED"
+    each_kind_is_exact execute
+}
+
+test_at_fixed_addresses() {
+    build_threads -O2 -fno-pie -no-pie
+    build_library
+    is_exact step record ./threads many
+    is_exact work record ./threads loading ./libwork.so
+}
+
+test_host_without_randomization() {
+    local flags
+    setarch -R true || skip 'randomization cannot be turned off'
+    for flags in '-fpie -pie' '-fno-pie -no-pie'; do
+        # shellcheck disable=SC2086 # two flags
+        build_threads -O2 $flags
+        is_exact step record setarch -R ./threads many
+    done
+}
+
+test_without_the_runtime() {
+    build_threads -O2
+    exits 0 execute ./threads many
+    same $((65 * 300000)) "$(cat stdout)"
+}
+
+test_the_other_modes() {
+    local option=-fplugin-arg-blkflow-counters
+    build_threads -O2 $option=atomic
+    is_exact step record ./threads iso
+    build_threads -O2 $option=plain
+    is_marked step record ./threads iso
+    build_threads -O2 $option=hit
+    is_marked step record ./threads iso
+    same '2/2' "$(query '.functions[] | select(.name == "step").criteria.branches | "\(.covered)/\(.total)"' db)"
+}
+
+test_a_live_process_is_read_and_a_kill_loses_nothing() {
+    local steps pid
+    build_threads -O2
+    mkfifo pipe
+    if [[ ${EMULATOR:-} ]]; then
+        "$EMULATOR" -E LD_PRELOAD="$BUILD/lib/librtblk.so" ./threads stay >pipe &
+    else
+        LD_PRELOAD=$BUILD/lib/librtblk.so ./threads stay >pipe &
+    fi
+    pid=$!
+    read -r steps <pipe
+    same "$steps exact" "$(calls_of step)"
+    blkflow mark db --test later
+    kill -KILL $pid
+    wait $pid || true
+    same "$((65 * 300000)) exact" "$(calls_of step)"
+    blkflow merge -o db db
+    same "$steps exact" "$(calls_of step)"
+}
+
+test_inner_tests() {
+    build_threads -O2
+    is_exact step record ./threads inner_tests
+    same '900000 exact,3 exact,1800000 exact,0 exact' \
+        "$(for test in begins 'goes on' reuses idle; do calls_of step --test "$test"; done | paste -sd,)"
+    # `sign` is 1 for the number 0, which is the only one in the second test.
+    same '2 1' "$(for test in begins 'goes on'; do
+        query '[.functions[] | select(.name == "step").pairs[] | select(.variable == "sign" and .covered)] | length' db --test "$test"
+    done | xargs)"
+}
+
+test_host_areas_are_reused() {
+    local few
+    build_threads -O2
+    is_exact step record ./threads in_eights 8
+    few=$(stat -c %s db)
+    is_exact step record ./threads in_eights 100000
+    (($(stat -c %s db) <= 2 * few)) || fail "$(stat -c %s db) bytes, against $few for 8 threads"
+}
+
+test_host_only_the_pages_that_are_touched_take_room() {
+    head -c 8192 /dev/zero >probe
+    fallocate --punch-hole -l 8192 probe || skip 'the file system has no holes'
+    (($(df -B1M --output=avail . | tail -n 1) > 2048)) || skip 'the disk is nearly full'
+    awk 'BEGIN { for (i = 0; i < 6000; i++) print "void f" i "(int n) { if (n) f0(0); }" }' >idle.c
+    build_threads idle.c
+    is_exact step record ./threads many
+    (($(du -B1 db | cut -f1) * 3 < $(stat -c %s db))) || fail "$(du -B1 db) bytes of $(stat -c %s db)"
+}
+
+test_libraries_come_and_go_while_threads_run() {
+    build_library
+    build_threads -O2
+    is_exact work record ./threads loading ./libwork.so
+    same '3 exact' "$(calls_of choose)"
+    build_threads -O2 "$LINKED"
+    is_exact work execute ./threads loading ./libwork.so
+    "$CC" -D_GNU_SOURCE -I"$ROOT" "$HERE/threads.c" -o threads
+    is_exact work record ./threads loading ./libwork.so
+}
+
+test_threads_of_libraries_without_probes() {
+    "$CC" -shared -fPIC -xc - -o libtwo.so <<'C'
+#include <pthread.h>
+void run_two(void *(*function)(void *))
+{
+    pthread_t other;
+    pthread_create(&other, 0, function, 0);
+    function(0);
+    pthread_join(other, 0);
+}
+C
+    build_threads -O2
+    is_exact step record ./threads in_library ./libtwo.so
+    [[ ${EMULATOR:-} ]] || is_marked step record ./threads deep_binding ./libtwo.so
+}
+
+test_openmp_and_cxx_threads() {
+    cat >both.cc <<'C'
+#include <cstdio>
+#include <thread>
+__attribute__((noinline)) static void step() { __asm__ volatile(""); }
+int main()
+{
+    std::thread other([] { for (int i = 0; i < 2000000; i++) step(); });
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < 4000000; i++)
+        step();
+    other.join();
+    std::puts("6000000");
+}
+C
+    CC=$CXX instrument -O2 -fopenmp both.cc -o both
+    is_exact 'step()' record ./both
+}
+
+test_host_threads_that_libc_starts() {
+    build_threads -O2 -DNOTIFIED
+    is_exact step record ./threads timers
+    is_marked step record ./threads asynchronous
+    build_threads -O2 -DNOTIFIED "$LINKED"
+    is_marked step ./threads timers
+    build_threads -O2 -DNOTIFIED -static "$LINKED"
+    is_marked step ./threads timers
+    build_threads -O2 -DNOTIFIED
+    ./threads queue >log || skip 'there are no message queues'
+    is_exact step record ./threads queue
+}
+
+test_host_threads_without_an_area_are_marked() {
+    build_threads -O2
+    build_library
+    is_marked step record ./threads no_access
+    grep -qw fsgsbase /proc/cpuinfo || skip 'the processor cannot read its base'
+    is_marked work record ./threads no_addresses ./libwork.so
+}
+
+test_host_a_library_that_cannot_be_recorded_still_runs() {
+    build_threads -O2
+    build_library
+    exits 0 record ./threads namespace ./libwork.so
+    same $((4 * 300000)) "$(cat stdout)"
+}
+
+test_host_sanitizers() {
+    local sanitizer
+    for sanitizer in address thread; do
+        build_threads -O1 -fsanitize=$sanitizer
+        setarch -R ./threads nested >log || skip "-fsanitize=$sanitizer does not work here"
+        is_exact step setarch -R blkflow run --db db -- ./threads nested
+    done
+}
+
+test_host_a_program_that_sets_the_segment() {
+    cat >sets.c <<'C'
+#include <asm/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+static long cell = 42;
+int other(int);
+int main(void)
+{
+    if (syscall(SYS_arch_prctl, ARCH_SET_GS, &cell) != 0)
+        return 3;
+    return other(*(long __seg_gs *)0);
+}
+C
+    echo 'int other(int n) { return n == 42 ? 0 : 1; }' >other.c
+    cat sets.c other.c >whole.c
+    exits 0 instrument -O2 whole.c -o whole
+    contains stderr 'whole.c sets %gs'
+    ./whole
+    record ./whole
+    same '1 exact' "$(calls_of other)"
+    rm whole
+    instrument -O2 sets.c other.c -o apart 2>log
+    exits 3 blkflow run -- ./apart
+    contains stderr 'counters=atomic'
+    exits 0 instrument -O2 -fplugin-arg-blkflow-counters=atomic sets.c other.c -o apart
+    same '' "$(cat stderr)"
+    is_exact other blkflow run --db db -- sh -c './apart && echo 1'
+}
