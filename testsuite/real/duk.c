@@ -15,7 +15,7 @@ int gettimeofday(struct timeval *restrict tv, void *restrict tz)
     return 0;
 }
 
-static char *unused, *end;
+static _Thread_local char *unused, *end;
 
 typedef struct {
     size_t size;
@@ -51,7 +51,9 @@ static void release(void *data, void *bytes)
 static duk_context *create_heap(void)
 {
     size_t size = (size_t)1 << 30;
-    unused = mmap((void *)0x200000000, size, PROT_READ | PROT_WRITE,
+    static size_t next = 0x200000000;
+    unused = mmap((void *)__atomic_fetch_add(&next, size, __ATOMIC_RELAXED), size,
+                  PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
     if (unused == MAP_FAILED)
         return NULL;
