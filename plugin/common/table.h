@@ -78,6 +78,9 @@ typedef enum {
      * the number of their own line. Rows fill it: vertex (0 without a graph), fingerprint. Other
      * vertices hold no such number. */
     TAG_LINELESS = 13,
+    /* From version 2 on: stands for all records after those that name the files, in the form of
+     * columns.h. It is the last. */
+    TAG_COLUMNS = 14,
 
     /* Records of a function's body. */
 

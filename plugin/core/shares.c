@@ -2,6 +2,8 @@
  * no state ride along in the shortest such row, or else become one cell. */
 #include "plugin/core/shares.h"
 
+#include <stdlib.h>
+
 /* Each cell of a row takes room in the table, and a counter also eight bytes in every run. */
 enum {
     LONGEST_ROW = 32,
@@ -39,6 +41,13 @@ static int *count_of(Unit *unit, bool is_flag)
     return is_flag ? &unit->flag_count : &unit->counter_count;
 }
 
+/* Counters come first. In order, they compress better. */
+static int compare_cells(const void *first, const void *second)
+{
+    int a = *(const int *)first, b = *(const int *)second;
+    return a % 2 != b % 2 ? a % 2 - b % 2 : (a > b) - (a < b);
+}
+
 /* A value that never comes together with a hit can point outside the arrays. */
 static void add_cell(Unit *unit, bool is_flag, HitList hits, int low, int position, Arena *arena)
 {
@@ -49,6 +58,8 @@ static void add_cell(Unit *unit, bool is_flag, HitList hits, int low, int positi
         if (index >= 0 && index < *count_of(unit, hit->is_flag))
             PUSH(arena, cells, 2 * index + hit->is_flag);
     }
+    if (cells.count > 1)
+        qsort(cells.at, (size_t)cells.count, sizeof *cells.at, compare_cells);
     Bytes fields = {.arena = arena};
     put_number(&fields, 2 * (uint64_t)(*count_of(unit, is_flag))++ + is_flag);
     put_list(&fields, &cells);

@@ -179,4 +179,10 @@ void find_transfers(Flow *flow)
     find_owners(&finder);
     for (int bb = 0; bb < flow->bbs.count; bb++)
         leave_bb(&finder, bb);
+    /* In the order of their blocks they compress better. */
+    __typeof__(flow->transfers) found = flow->transfers;
+    flow->transfers = (__typeof__(found)){0};
+    for (int block = 0; block < flow->blocks.count; block++)
+        EACH (index, finder.leaving[block])
+            PUSH(flow->arena, flow->transfers, found.at[*index]);
 }

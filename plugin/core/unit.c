@@ -1,11 +1,6 @@
 #include "plugin/core/unit.h"
 
-#include <string.h>
-#include <zlib.h>
-
-#include "plugin/common/digest.h"
 #include "plugin/core/infeasible.h"
-#include "plugin/core/markers.h"
 #include "plugin/core/records.h"
 
 static void analyze(Flow *flow, Level level, int path_limit)
@@ -137,82 +132,4 @@ int unit_owner(const Unit *unit, bool is_flag, int index)
             high = middle - 1;
     }
     return unit->reserved.at[low];
-}
-
-static void put_unmeasured(Bytes *fields, const Unmeasured *why)
-{
-    put_text(fields, why->reason);
-    put_number(fields, (uint64_t)why->place.file);
-    put_number(fields, (uint64_t)why->place.line);
-    put_number(fields, (uint64_t)why->place.column);
-}
-
-static Bytes write_table(Unit *unit, const char *source, const char *compiler)
-{
-    Bytes table = {.arena = &unit->arena};
-    Bytes fields = {.arena = &unit->arena};
-    put_text(&fields, source);
-    put_text(&fields, compiler);
-    put_text(&fields, unit->language);
-    put_number(&fields, unit->level);
-    put_record(&table, TAG_UNIT, &fields);
-    EACH (file, unit->sources.files) {
-        put_text(&fields, file->path);
-        put_number(&fields, file->digest);
-        put_record(&table, TAG_FILE, &fields);
-        write_marked_lines(&unit->sources, (int)(file - unit->sources.files.at), &table);
-    }
-    EACH (file, unit->sources.dependencies) {
-        put_text(&fields, file->path);
-        put_number(&fields, file->digest);
-        put_number(&fields, file->is_configured);
-        put_record(&table, TAG_DEPENDENCY, &fields);
-    }
-    put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);
-    EACH (function, unit->functions) {
-        put_number(&fields, (uint64_t)function->first_counter + 1);
-        put_number(&fields, (uint64_t)function->first_flag);
-        put_list(&fields, &function->files);
-        put_number(&fields, (uint64_t)function->body.data.count);
-        put_raw(&fields, function->body.data.at, (size_t)function->body.data.count);
-        put_number(&fields, function->late_traits);
-        if (function->unmeasured.reason)
-            put_unmeasured(&fields, &function->unmeasured);
-        put_record(&table, TAG_FUNCTION, &fields);
-    }
-    EACH (doubt, unit->doubts) {
-        put_number(&fields, (uint64_t)doubt->function);
-        put_number(&fields, (uint64_t)doubt->flag);
-        put_text(&fields, doubt->reason);
-        put_record(&table, TAG_DOUBT, &fields);
-    }
-    put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
-    put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);
-    return table;
-}
-
-Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader *header)
-{
-    Bytes table = write_table(unit, source, compiler);
-    uLong size = (uLong)table.data.count;
-    uLongf packed_size = compressBound(size);
-    Bytes packed = {.arena = &unit->arena, .data.at = arena_alloc(&unit->arena, packed_size)};
-    if (compress(packed.data.at, &packed_size, table.data.at, size) != Z_OK)
-        packed_size = 0;
-    packed.data.count = packed.data.room = (int)packed_size;
-
-    *header = (NoteHeader){
-        .version = NOTE_VERSION,
-        .header_size = sizeof *header,
-        .counter_mode = unit->counter_mode,
-        .traits = unit->is_per_thread ? NOTE_PER_THREAD : 0,
-        .counter_count = (uint32_t)unit->counter_count,
-        .flag_count = (uint32_t)unit->flag_count,
-        .table_size = (uint32_t)size,
-        .packed_size = (uint32_t)packed_size,
-    };
-    uint64_t first = digest_add(DIGEST_START + unit->counter_mode, table.data.at, size);
-    uint64_t id[] = {first, digest_add(first, packed.data.at, packed_size)};
-    memcpy(header->id, id, sizeof header->id);
-    return packed;
 }

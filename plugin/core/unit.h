@@ -75,7 +75,4 @@ void unit_reserve(Unit *unit, UnitFunction *function);
 /* The function that this counter or flag of the unit was reserved for. */
 int unit_owner(const Unit *unit, bool is_flag, int index);
 
-/* The compressed table. Fills in `header`, except for the distances. */
-Bytes unit_pack(Unit *unit, const char *source, const char *compiler, NoteHeader *header);
-
 #endif

@@ -15,6 +15,10 @@
 #include "plugin/source/preprocessor.h"
 #include "plugin/source/stamps.h"
 
+extern "C" {
+#include "plugin/core/packing.h"
+}
+
 namespace
 {
 

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
     long rounds = strtol(argv[3], NULL, 10), compared = 0;
     for (long round = 0; round < rounds; round++) {
         StoredUnit *unit = units[round % 2], intact = *unit;
-        g_autoptr(GBytes) table = table_inflate(unit, WHOLE_TABLE);
+        g_autoptr(GBytes) table = table_inflate(unit);
         g_autoptr(GBytes) other = damaged(table, random);
         *unit = packed(other, unit->header);
         compared += select_with_all(inputs);

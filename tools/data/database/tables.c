@@ -1,8 +1,10 @@
 #include "tools/data/database/tables.h"
 
+#include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "plugin/common/columns.h"
 #include "tools/base/bounded.h"
 
 /* No zlib stream inflates to more than this many times its size. */
@@ -10,7 +12,7 @@ enum {
     MAX_INFLATION = 1032
 };
 
-GBytes *table_inflate(const StoredUnit *unit, size_t most)
+GBytes *table_start(const StoredUnit *unit, size_t most)
 {
     const NoteHeader *header = &unit->header;
     gsize note_size, size = MIN(most, header->table_size);
@@ -31,6 +33,27 @@ GBytes *table_inflate(const StoredUnit *unit, size_t most)
     if (stream.avail_out > 0 || result != (size == header->table_size ? Z_STREAM_END : Z_BUF_ERROR))
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&table), size);
+}
+
+GBytes *table_inflate(const StoredUnit *unit)
+{
+    g_autoptr(GBytes) stored = table_start(unit, SIZE_MAX);
+    TableWalk walk = table_walk(stored);
+    size_t left = walk.rest.left;
+    while (table_next(&walk) && walk.tag != TAG_COLUMNS)
+        left = walk.rest.left;
+    if (walk.tag != TAG_COLUMNS)
+        return g_steal_pointer(&stored);
+    size_t start = g_bytes_get_size(stored) - left;
+    uint64_t size = cursor_number(&walk.fields);
+    if (walk.fields.failed || walk.rest.failed || walk.rest.left > 0 ||
+        !limit_allows(LIMIT_TABLE, "", size, NULL))
+        return NULL;
+    g_autofree uint8_t *table = g_malloc(start + size + 1);
+    memcpy(table, g_bytes_get_data(stored, NULL), start);
+    return columns_unpack(walk.fields.next, walk.fields.left, table + start, size)
+               ? g_bytes_new_take(g_steal_pointer(&table), start + size)
+               : NULL;
 }
 
 TableWalk table_walk(GBytes *table)

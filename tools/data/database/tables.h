@@ -1,6 +1,6 @@
 /* The one way into a unit's table (plugin/common/table.h):
  *
- *     g_autoptr(GBytes) table = table_inflate(unit, WHOLE_TABLE);
+ *     g_autoptr(GBytes) table = table_inflate(unit);
  *     TableWalk walk = table_walk(table);
  *     while (table_next(&walk))
  *         if (walk.tag == ...)
@@ -21,11 +21,11 @@
 #include "tools/base/cursor.h"
 #include "tools/data/database/database.h"
 
-#define WHOLE_TABLE SIZE_MAX
+/* The table with plain records only, for the caller to free. NULL if the note is damaged. */
+GBytes *table_inflate(const StoredUnit *unit);
 
-/* The first `most` bytes of the table, or all if it is shorter, for the caller to free. NULL if the
- * note is damaged. */
-GBytes *table_inflate(const StoredUnit *unit, size_t most);
+/* Likewise the first `most` bytes, or all if it is shorter, but with TAG_COLUMNS as it is. */
+GBytes *table_start(const StoredUnit *unit, size_t most);
 
 /* A function's body is walked from `(TableWalk){.rest = body}`. */
 typedef struct {

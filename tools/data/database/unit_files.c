@@ -34,7 +34,7 @@ static void add_file(UnitFiles **list, TableWalk *walk)
 
 static bool follows_files(uint64_t tag)
 {
-    return tag == TAG_SHARE || tag == TAG_FUNCTION || tag == TAG_SYMBOL;
+    return tag == TAG_COLUMNS || tag == TAG_SHARE || tag == TAG_FUNCTION || tag == TAG_SYMBOL;
 }
 
 /* NULL if the bytes are damaged, or end among the files of a table that goes on. */
@@ -57,7 +57,7 @@ static UnitFiles *read_files(const StoredUnit *unit)
 {
     for (size_t wanted = SHORTEST_START; wanted <= LONGEST_START; wanted *= 4) {
         bool is_whole = wanted >= unit->header.table_size;
-        g_autoptr(GBytes) start = table_inflate(unit, wanted);
+        g_autoptr(GBytes) start = table_start(unit, wanted);
         UnitFiles *files = read_start(start, is_whole);
         if (files || is_whole || !start)
             return files;

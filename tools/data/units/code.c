@@ -122,7 +122,7 @@ Code *code_new(void)
 Code *code_read(const StoredUnit *unit)
 {
     Code *code = code_new();
-    g_autoptr(GBytes) table = table_inflate(unit, WHOLE_TABLE);
+    g_autoptr(GBytes) table = table_inflate(unit);
     TableWalk walk = table_walk(table);
     while (table_next(&walk)) {
         if (walk.tag == TAG_UNIT)

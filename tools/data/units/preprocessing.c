@@ -52,7 +52,7 @@ Preprocessing *preprocessing_read(const StoredUnit *stored)
                             .macros = g_array_new(false, false, sizeof(Macro)),
                             .uses = g_array_new(false, false, sizeof(FileLines)),
                             .skipped = g_array_new(false, false, sizeof(SkippedLines))};
-    g_autoptr(GBytes) table = table_inflate(stored, WHOLE_TABLE);
+    g_autoptr(GBytes) table = table_inflate(stored);
     TableWalk walk = table_walk(table);
     while (table_next(&walk)) {
         if (walk.tag == TAG_FILE || walk.tag == TAG_DEPENDENCY)

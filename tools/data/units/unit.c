@@ -103,7 +103,7 @@ static void apply_shares(Reader *reader, Cursor *in)
 
 static bool read_records(Reader *reader, const StoredUnit *unit)
 {
-    g_autoptr(GBytes) table = table_inflate(unit, WHOLE_TABLE);
+    g_autoptr(GBytes) table = table_inflate(unit);
     TableWalk walk = table_walk(table);
     while (table_next(&walk)) {
         if (walk.tag == TAG_FILE)

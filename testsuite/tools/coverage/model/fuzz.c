@@ -144,7 +144,7 @@ static void list_files(GBytes *table, const StoredUnit *intact)
 
 static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *random)
 {
-    g_autoptr(GBytes) intact = table_inflate(unit, WHOLE_TABLE);
+    g_autoptr(GBytes) intact = table_inflate(unit);
     g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 4);
 
     static const uint8_t unknown_record[] = {127, 2, 0xff, 0xff};
@@ -166,6 +166,19 @@ static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *
     g_assert_true(accepted > 0 && accepted < rounds);
 }
 
+/* Damage to the columns, which may come out as any records. */
+static void fuzz_columns(const StoredUnit *intact, long rounds, GRand *random)
+{
+    g_autoptr(GBytes) stored = table_start(intact, SIZE_MAX);
+    long accepted = 0;
+    for (long round = 0; round < rounds; round++) {
+        g_autoptr(GBytes) bytes = damaged(stored, random);
+        accepted += read_with_counts(bytes, &intact->header) >= 0;
+    }
+    printf("columns: %ld of %ld accepted\n", accepted, rounds);
+    g_assert_true(accepted > 0 && accepted < rounds);
+}
+
 static void fuzz_file(const char *path, long rounds, GRand *random)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
@@ -180,7 +193,7 @@ static void fuzz_file(const char *path, long rounds, GRand *random)
         Binary *binary = binary_read("damaged.o", NULL);
         accepted += binary != NULL;
         for (guint i = 0; binary && i < binary->units->len; i++)
-            g_bytes_unref(table_inflate(binary->units->pdata[i], WHOLE_TABLE));
+            g_bytes_unref(table_inflate(binary->units->pdata[i]));
         g_clear_pointer(&binary, binary_free);
     }
     printf("%s: %ld of %ld accepted\n", path, accepted, rounds);
@@ -213,6 +226,7 @@ int main(int argc, char **argv)
     Binary *binary = binary_read(argv[1], NULL);
     g_assert_true(binary && binary->units->len == 1);
     fuzz_table(binary->units->pdata[0], argv[3], rounds, random);
+    fuzz_columns(binary->units->pdata[0], rounds, random);
     fuzz_file(argv[1], rounds, random);
     fuzz_file(argv[2], rounds, random);
     fuzz_patch(argv[3], rounds, random);
