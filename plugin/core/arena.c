@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    CHUNK_SIZE = 64 * 1024,
+    /* Most arenas stay small, and a chunk is cleared whole. */
+    FIRST_CHUNK = 2 * 1024,
+    LARGEST_CHUNK = 64 * 1024,
     FIRST_ROOM = 2
 };
 
@@ -30,11 +32,15 @@ static void *add_chunk(Arena *arena, size_t size)
 void *arena_alloc(Arena *arena, size_t size)
 {
     size += _Alignof(max_align_t) - size % _Alignof(max_align_t);
-    if (size > CHUNK_SIZE / 4)
-        return add_chunk(arena, size);
     if (size > arena->left) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
-        arena->left = CHUNK_SIZE;
+        size_t chunk = arena->used < FIRST_CHUNK     ? FIRST_CHUNK
+                       : arena->used < LARGEST_CHUNK ? arena->used
+                                                     : LARGEST_CHUNK;
+        arena->used += chunk;
+        if (size > chunk / 4)
+            return add_chunk(arena, size);
+        arena->next = add_chunk(arena, chunk);
+        arena->left = chunk;
     }
     arena->left -= size;
     arena->next += size;

@@ -9,6 +9,7 @@ typedef struct {
     struct Chunk *chunks;
     char *next;
     size_t left;
+    size_t used; /* roughly */
 } Arena;
 
 /* Zeroed memory. */

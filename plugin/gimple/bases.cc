@@ -1,5 +1,7 @@
 #include "plugin/gimple/bases.h"
 
+#include "plugin/gimple/x86.h"
+
 #include <cfghooks.h>
 #include <cgraph.h>
 #include <varasm.h>
@@ -10,8 +12,6 @@ namespace
 /* Of Linux on x86-64. */
 const int arch_prctl_number = 158;
 const int arch_set_gs = 0x1001;
-
-bool is_committed;
 
 /* The program may declare a function of this name too, so ours has another in C. */
 tree declare_weakly(const char *name)
@@ -50,17 +50,27 @@ bool has_argument(const gimple *call, unsigned position, int value)
             has_argument(statement, 1, arch_set_gs));
 }
 
-[[maybe_unused]] void give_up_segment(location_t location)
+/* Those of -O0 and of huge functions are written already. No asm of the user's has its warnings
+ * off. */
+void rewrite_probes(function *compiled)
 {
-    const char advice[] = "-fplugin-arg-blkflow-counters=atomic";
-    if (is_committed)
-        error_at(location, "blkflow: this sets %<%%gs%>; compile the whole program with %qs",
-                 advice);
-    else
-        fprintf(stderr,
-                "blkflow: %s sets %%gs, so its threads share their counters; compile the program's "
-                "other files with %s\n",
-                main_input_filename, advice);
+    basic_block block;
+    FOR_EACH_BB_FN(block, compiled)
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        if (auto *code = dyn_cast<gasm *>(gsi_stmt(at)); code && code->no_warning)
+            code->string = ggc_strdup(x86_without_segment(code->string).c_str());
+}
+
+[[maybe_unused]] void give_up_segment()
+{
+    fprintf(stderr,
+            "blkflow: %s sets %%gs, so its threads share their counters; compile the program's "
+            "other files with -fplugin-arg-blkflow-counters=atomic\n",
+            main_input_filename);
+    cgraph_node *node;
+    FOR_EACH_FUNCTION(node)
+    if (function *compiled = DECL_STRUCT_FUNCTION(node->decl); compiled && compiled->cfg)
+        rewrite_probes(compiled);
     unit.is_per_thread = false;
     unit.counter_mode = unit.counter_mode == COUNTERS_HIT ? COUNTERS_HIT : COUNTERS_ATOMIC;
 }
@@ -97,13 +107,8 @@ void respect_segment([[maybe_unused]] function *compiled)
     for (gimple_stmt_iterator at = gsi_start_bb(block); unit.is_per_thread && !gsi_end_p(at);
          gsi_next(&at))
         if (sets_segment(gsi_stmt(at)))
-            give_up_segment(gimple_location(gsi_stmt(at)));
+            give_up_segment();
 #endif
-}
-
-void commit_to_segment()
-{
-    is_committed = true;
 }
 
 /* The call goes through the address that was tested, since the loader may not have come to the

@@ -10,9 +10,6 @@ tree call_if_present(const char *name);
 /* If the function sets %gs, the unit does without it. Call it before the function gets probes. */
 void respect_segment(function *compiled);
 
-/* A probe has been written that cannot do without it any more. */
-void commit_to_segment();
-
 /* A library's ifunc resolver runs before its constructor, so it tells the runtime of the library
  * itself. Call it after the function has got its probes. */
 void announce_in_resolver(function *compiled);

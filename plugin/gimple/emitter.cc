@@ -38,8 +38,8 @@ bool tests_before_storing()
 
 void Emitter::add(gimple *statement)
 {
-    gimple_set_no_warning(statement, true);
     gimple_set_location(statement, location);
+    gimple_set_no_warning(statement, true);
     gimple_seq_add_stmt_without_update(&statements, statement);
 }
 
@@ -79,17 +79,30 @@ tree Emitter::element(tree array, int index, tree state)
     return build4(ARRAY_REF, TREE_TYPE(TREE_TYPE(array)), array, position, NULL_TREE, NULL_TREE);
 }
 
-/* The inliner counts it as one instruction. */
-void Emitter::add_asm(const std::string &text, tree memory, bool reads)
+/* The inliner counts it as one instruction. GCC need not know that it reads the memory, since only
+ * volatile statements touch that. But the store keeps a load from being expanded at a use after it.
+ */
+void Emitter::add_asm(const std::string &text, tree memory)
 {
-    vec<tree, va_gc> *inputs = nullptr;
     vec<tree, va_gc> *outputs = nullptr;
-    vec_safe_push(outputs, asm_operand("=m", memory));
-    if (reads)
-        vec_safe_push(inputs, asm_operand("m", copy_node(memory)));
-    gasm *statement = gimple_build_asm_vec(text.c_str(), inputs, outputs, nullptr, nullptr);
+    if (memory)
+        vec_safe_push(outputs, asm_operand("=m", memory));
+    gasm *statement = gimple_build_asm_vec(text.c_str(), nullptr, outputs, nullptr, nullptr);
     gimple_asm_set_inline(statement, true);
     add_volatile(statement);
+}
+
+/* Operands are most of what a probe costs the compiler. */
+void Emitter::add_unoptimized_hit(const CodeHit &hit)
+{
+    if (hit.state || !x86_can_name_arrays()) {
+        add_hit(hit);
+        return;
+    }
+    tree array = hit.is_flag ? flag_array() : counter_array();
+    std::string place = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(array));
+    place += "+" + std::to_string(hit.index * (hit.is_flag ? 1 : sizeof(uint64_t))) + "(%%rip)";
+    add_asm(x86_hit(hit.is_flag, place), NULL_TREE);
 }
 
 /* On aarch64. The locator is read anew after each call, in which a coroutine may change thread. */
@@ -160,7 +173,7 @@ void Emitter::add_hit(const CodeHit &hit)
     tree memory = element(hit.is_flag ? flag_array() : counter_array(), hit.index, hit.state);
     if (uses_asm()) {
         bool is_byte = !hit.is_flag && unit.counter_mode == COUNTERS_HIT;
-        add_asm(x86_hit(hit.is_flag, is_byte ? "%b0" : "%0"), memory, x86_hit_reads(hit.is_flag));
+        add_asm(x86_hit(hit.is_flag, is_byte ? "%b0" : "%0"), memory);
         return;
     }
     if (unit.is_per_thread)

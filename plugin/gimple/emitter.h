@@ -25,6 +25,8 @@ class Emitter
     /* An empty asm, which needs `value` to have been computed unless that is null. */
     void add_barrier(tree value);
     void add_hit(const CodeHit &hit);
+    /* The same in a function that is compiled at -O0. */
+    void add_unoptimized_hit(const CodeHit &hit);
     tree compute(tree type, tree_code code, tree first, tree second = NULL_TREE);
     /* `state` may be null. */
     tree element(tree array, int index, tree state);
@@ -33,7 +35,7 @@ class Emitter
     location_t location;
     tree base = NULL_TREE;
     tree in_own_area(tree memory);
-    void add_asm(const std::string &text, tree memory, bool reads);
+    void add_asm(const std::string &text, tree memory);
     void store_one(tree memory);
     void increment(tree memory);
 };

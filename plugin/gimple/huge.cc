@@ -1,6 +1,5 @@
 #include "plugin/gimple/huge.h"
 
-#include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/x86.h"
@@ -125,7 +124,6 @@ bool wants_batches([[maybe_unused]] const UnitFunction &function)
 /* Only these statements touch the three arrays, and being volatile they keep their order. */
 gasm *build_batch(const UnitFunction &function, const OpList &ops, tree states)
 {
-    commit_to_segment();
     Batch batch;
     EACH (op, ops)
         batch.add(*op, function);

@@ -61,6 +61,11 @@ tree open_array(tree *array, const char *name, tree element)
         DECL_VISIBILITY(*array) = VISIBILITY_HIDDEN;
         keep_tree(array);
     }
+    /* GCC has made it a constant, or dropped its node, if it saw no code refer to it. */
+    TREE_READONLY(*array) = 0;
+    TREE_ADDRESSABLE(*array) = 1;
+    if (!DECL_SECTION_NAME(*array))
+        set_decl_section_name(*array, COUNTER_SECTION);
     return *array;
 }
 

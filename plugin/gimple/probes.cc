@@ -103,7 +103,11 @@ class Filler
     {
         bool is_flag = op.kind == OP_MARK;
         int first = is_flag ? function.first_flag : function.first_counter;
-        deferred.push_back({is_flag, first + op.number, read_state(op.state)});
+        CodeHit made = {is_flag, first + op.number, read_state(op.state)};
+        if (optimize || !uses_asm() || has_instrumentation())
+            deferred.push_back(made);
+        else
+            out.add_unoptimized_hit(made);
     }
 
     void emit(const Op &op)

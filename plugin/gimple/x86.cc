@@ -2,11 +2,6 @@
 
 #include "plugin/gimple/emitter.h"
 
-bool x86_hit_reads(bool is_flag)
-{
-    return (!is_flag && unit.counter_mode != COUNTERS_HIT) || tests_before_storing();
-}
-
 /* A signal cannot split an increment. A hit sets the low byte of its counter. */
 std::string x86_hit(bool is_flag, const std::string &operand, int number)
 {
@@ -22,4 +17,23 @@ std::string x86_hit(bool is_flag, const std::string &operand, int number)
     std::string label = ".Lblkflow%=_" + std::to_string(number), back = label + "_back";
     return with_constant("cmp", "0") + "\n\tje\t" + label + "\n" + back + ":\n\t.subsection 1\n" +
            label + ":\n\t" + store + "\n\tjmp\t" + back + "\n\t.previous";
+}
+
+/* -flto may rename them. */
+bool x86_can_name_arrays()
+{
+#ifdef TARGET_X32
+    return uses_asm() && TARGET_LP64 && ix86_asm_dialect == ASM_ATT && !flag_generate_lto &&
+           (ix86_cmodel == CM_SMALL || ix86_cmodel == CM_SMALL_PIC);
+#else
+    return false;
+#endif
+}
+
+std::string x86_without_segment(std::string text)
+{
+    for (size_t at; (at = text.find("gs ")) != std::string::npos;)
+        text.replace(at, strlen("gs "),
+                     text.compare(at, strlen("gs inc"), "gs inc") ? "" : "lock ");
+    return text;
 }

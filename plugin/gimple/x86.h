@@ -4,11 +4,14 @@
 
 #include "plugin/gcc/gcc.h"
 
-/* Whether a hit of a flag, or else of a counter, reads it too. */
-bool x86_hit_reads(bool is_flag);
-
 /* One hit of the flag or counter at `operand`, in the unit's counter mode and in either dialect.
  * `number` tells apart the hits of one statement. */
 std::string x86_hit(bool is_flag, const std::string &operand, int number = 0);
+
+/* Whether a probe can name the unit's arrays in its text, and so do without operands. */
+bool x86_can_name_arrays();
+
+/* Takes %gs out of such a text, for counters that threads share. */
+std::string x86_without_segment(std::string text);
 
 #endif

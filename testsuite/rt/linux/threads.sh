@@ -233,6 +233,7 @@ test_host_sanitizers() {
 }
 
 test_host_a_program_that_sets_the_segment() {
+    local build
     cat >sets.c <<'C'
 #include <asm/prctl.h>
 #include <sys/syscall.h>
@@ -248,11 +249,16 @@ int main(void)
 C
     echo 'int other(int n) { return n == 42 ? 0 : 1; }' >other.c
     cat sets.c other.c >whole.c
-    exits 0 instrument -O2 whole.c -o whole
-    contains stderr 'whole.c sets %gs'
-    ./whole
-    record ./whole
-    same '1 exact' "$(calls_of other)"
+    cat other.c sets.c >reversed.c
+    for build in '-O2 whole.c' '-O0 whole.c' '-O0 reversed.c'; do
+        # shellcheck disable=SC2086 # a flag and a file
+        exits 0 instrument $build -o whole
+        contains stderr "${build#* } sets %gs"
+        ./whole
+        rm -f db
+        record ./whole
+        same '1 exact' "$(calls_of other)"
+    done
     rm whole
     instrument -O2 sets.c other.c -o apart 2>log
     exits 3 blkflow run -- ./apart
