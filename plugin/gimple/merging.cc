@@ -20,6 +20,7 @@
 #include "plugin/gcc/passes.h"
 #include "plugin/gimple/faults.h"
 #include "plugin/gimple/note.h"
+#include "plugin/gimple/peeling.h"
 #include "plugin/gimple/placeholders.h"
 #include "plugin/gimple/states.h"
 #include "plugin/gimple/tail_calls.h"
@@ -394,6 +395,7 @@ void register_merging()
 {
     register_placeholders();
     register_tail_calls();
+    register_peeling();
     add_function_pass("blkflow_merge", {PASS_POS_INSERT_BEFORE, "optimized"}, merges_late,
                       merge_late);
     add_unit_pass("blkflow_merge_early", {PASS_POS_INSERT_BEFORE, "targetclone"}, merges_early,
