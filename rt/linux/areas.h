@@ -54,7 +54,7 @@ void areas_recall(void);
 /* The child has the base 0, and none of its parent's areas. */
 void areas_after_fork(Scratch *modules);
 
-/* run.c, for areas.c: makes a new part of the run for this entry, and maps it there. */
+/* run_threads.c, for areas.c: makes a new part of the run for this entry, and maps it there. */
 bool run_add_area_part(LoadedModule *entry);
 
 #endif

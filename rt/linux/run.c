@@ -5,16 +5,13 @@
  * A process without instrumented modules has no run and makes no system call here, unless it begins
  * a test (inner.c). Once the slots are mapped, no later step is needed for the counts to survive,
  * and they go on to the last instruction of the process.
- *
- * A child takes its own seat just after the fork, when it has no other thread. Until then it has
- * its parent's lifeline, so the pages that it still shares stay with that run even if the parent
- * ends.
  */
+#include "rt/linux/run.h"
+
 #include <errno.h>
 #include <linux/sched.h>
 #include <string.h>
 
-#include "rt/common/seats.h"
 #include "rt/common/settings.h"
 #include "rt/linux/access.h"
 #include "rt/linux/areas.h"
@@ -29,48 +26,10 @@
 
 enum {
     DEATH_PATIENCE_NS = 200000000,
-    /* A thread's creator may hold a lock that a handler of fork waits for, which holds ours. */
-    AREA_PATIENCE_NS = 2000000000,
     BEGIN_TRIES = 100
 };
 
-/* What a process has for itself, and a child gets anew. */
-typedef struct {
-    OwnLifeline lifeline;
-    OwnSeat seat;
-    Key id;
-    RunHeader *header; /* in the seat */
-    size_t size;       /* with the names that follow it */
-    int64_t start_ns;  /* by the monotonic clock */
-} Tenancy;
-
-static struct {
-    bool has_started;
-    bool has_tried;   /* to begin its run */
-    Scratch test;     /* of the whole process */
-    Scratch inner;    /* the inner test in which it was started or forked */
-    bool among_tests; /* it, or an ancestor, had inner tests by then */
-    Key command;
-    Key process; /* zero if it has no recorded ancestor */
-
-    Tenancy own;       /* its header is NULL while nothing is recorded */
-    bool is_inherited; /* that is an ancestor's */
-    Scratch modules;   /* LoadedModule */
-    uint64_t boundary_at_fork;
-    uint32_t forking_pid; /* from before a fork until each side has seen to it; else 0 */
-    bool has_per_thread;  /* counters, in any module that it has loaded */
-    bool is_crowded;      /* two threads may have the same area */
-} run;
-
-static void set_mark(RunMark mark)
-{
-    __atomic_fetch_or(&run.own.header->marks, mark, __ATOMIC_SEQ_CST);
-}
-
-static void clear_mark(RunMark mark)
-{
-    __atomic_fetch_and(&run.own.header->marks, ~mark, __ATOMIC_SEQ_CST);
-}
+Run run;
 
 /* A filter may forbid asking. */
 bool run_is_own(void)
@@ -86,7 +45,7 @@ bool run_is_recorded(void)
     return run.own.header;
 }
 
-static Key first_ancestor(void)
+Key run_first_ancestor(void)
 {
     return same_key(run.process, (Key){0}) ? run.own.id : run.process;
 }
@@ -104,22 +63,21 @@ static bool describe_run(Scratch *out, ByteView program)
                         .start_ns = sys_time_ns(CLOCK_REALTIME),
                         .duration_ns = -1,
                         .command = run.command,
-                        .process = first_ancestor()};
+                        .process = run_first_ancestor()};
     return scratch_add(out, &header, sizeof header) &&
            scratch_add(out, program.bytes, program.size) &&
            scratch_add(out, test.bytes, test.size) &&
            scratch_add(out, run.test.bytes, header.outer_size);
 }
 
-static void give_up(Tenancy *tenancy)
+void tenancy_give_up(Tenancy *tenancy)
 {
     if (tenancy->seat.seat)
         seat_leave(&tenancy->seat);
     lifeline_drop(&tenancy->lifeline);
 }
 
-/* Takes a seat and fills it. Readers pass it over until `publish`. */
-static Problem take_seat(Store *store, ByteView program, Tenancy *new)
+Problem tenancy_take(Store *store, ByteView program, Tenancy *new)
 {
     *new = (Tenancy){.lifeline = lifeline_new(run.own.lifeline.line),
                      .id = key_unique(),
@@ -131,7 +89,7 @@ static Problem take_seat(Store *store, ByteView program, Tenancy *new)
     if (!problem)
         problem = store_confirm(store);
     if (problem) {
-        give_up(new);
+        tenancy_give_up(new);
     } else {
         new->size = payload.size;
         new->header = memcpy(new->seat.seat + 1, payload.bytes, payload.size);
@@ -140,14 +98,14 @@ static Problem take_seat(Store *store, ByteView program, Tenancy *new)
     return problem;
 }
 
-static void publish(Tenancy *new)
+void tenancy_publish(Tenancy *new)
 {
     exit_mutex_hold(new->seat.seat);
     seat_publish(&new->seat, new->id, new->size);
 }
 
-static Problem add_part(Store *store, Tenancy *tenancy, PartHeader part, size_t size,
-                        Filling filling, uint64_t *pages)
+Problem tenancy_add_part(Store *store, Tenancy *tenancy, PartHeader part, size_t size,
+                         Filling filling, uint64_t *pages)
 {
     part.header_size = sizeof part;
     part.index = tenancy->header->part_count;
@@ -159,7 +117,7 @@ static Problem add_part(Store *store, Tenancy *tenancy, PartHeader part, size_t 
     return problem;
 }
 
-static PartHeader part_for(const LoadedModule *module)
+PartHeader part_for(const LoadedModule *module)
 {
     return (PartHeader){.kind = PART_COUNTS,
                         .first_stop = module->first_stop,
@@ -191,8 +149,8 @@ static Problem begin_run(Store **store)
     module_path("", &program);
     Tenancy new;
     for (int tries = 0; (problem = access_open(store)) == 0; tries++) {
-        problem = take_seat(*store, (ByteView){(const uint8_t *)program.text, strlen(program.text)},
-                            &new);
+        problem = tenancy_take(
+            *store, (ByteView){(const uint8_t *)program.text, strlen(program.text)}, &new);
         if (problem)
             access_close();
         if (problem != PROBLEM_REPLACED || tries == BEGIN_TRIES)
@@ -201,7 +159,7 @@ static Problem begin_run(Store **store)
     }
     if (problem)
         return problem;
-    publish(&new);
+    tenancy_publish(&new);
     run.own = new;
     faults_arm();
     return 0;
@@ -218,8 +176,8 @@ static Problem attach(Store *store, LoadedModule *module)
         return problem;
     trace_number_stops(module);
     module->part = run.own.header->part_count;
-    problem = add_part(store, &run.own, part_for(module), module->size,
-                       (Filling){.bytes = module->pages}, &pages);
+    problem = tenancy_add_part(store, &run.own, part_for(module), module->size,
+                               (Filling){.bytes = module->pages}, &pages);
     if (problem || !sys_map(module->pages, module->size, store->fd, pages))
         return problem ? problem : errno;
     scratch_add(&run.modules, module, sizeof *module);
@@ -227,20 +185,6 @@ static Problem attach(Store *store, LoadedModule *module)
     if (!areas_add_module(&run.modules))
         areas_recall();
     return 0;
-}
-
-bool run_add_area_part(LoadedModule *entry)
-{
-    Store *store;
-    uint64_t pages;
-    if (access_open(&store) != 0)
-        return false;
-    entry->part = run.own.header->part_count;
-    bool is_mapped = add_part(store, &run.own, part_for(entry), entry->size,
-                              (Filling){NULL, MOST_AREA_BYTES}, &pages) == 0 &&
-                     sys_map(module_words(entry), entry->size, store->fd, pages);
-    access_close();
-    return is_mapped;
 }
 
 static bool is_mapped(uint32_t part)
@@ -297,8 +241,8 @@ Ring *run_add_ring(size_t bytes)
     Ring *ring = NULL;
     Problem problem = access_open(&store);
     if (!problem) {
-        problem =
-            add_part(store, &run.own, (PartHeader){.kind = PART_RING}, bytes, (Filling){0}, &pages);
+        problem = tenancy_add_part(store, &run.own, (PartHeader){.kind = PART_RING}, bytes,
+                                   (Filling){0}, &pages);
         if (!problem && !(ring = sys_map(NULL, bytes, store->fd, pages)))
             problem = errno;
         access_close();
@@ -313,16 +257,6 @@ uint32_t run_count_thread(void)
     return __atomic_add_fetch(&run.own.header->thread_count, 1, __ATOMIC_SEQ_CST);
 }
 
-static void look_for_threads(void)
-{
-    if (!run.own.header)
-        return;
-    if (sys_had_threads())
-        set_mark(MARK_THREADED);
-    if (LOAD(run.is_crowded) || areas_are_recalled())
-        clear_mark(MARK_APART);
-}
-
 void run_starts(void)
 {
     KEEP_ERRNO;
@@ -335,19 +269,6 @@ void run_starts(void)
 bool run_has_started(void)
 {
     return run.has_started;
-}
-
-/* This takes a lock of libc's, which a thread that waits for ours may hold. pthread_atfork itself
- * would keep musl from loading us. */
-static void watch_forks(void)
-{
-    extern void *own_handle __asm__("__dso_handle") __attribute__((visibility("hidden")));
-    int register_atfork(void (*)(void), void (*)(void), void (*)(void),
-                        void *) __asm__("__register_atfork") __attribute__((weak));
-    static bool done;
-    if (!__atomic_test_and_set(&done, __ATOMIC_SEQ_CST) && register_atfork)
-        register_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child,
-                        own_handle);
 }
 
 void run_announce(void)
@@ -386,7 +307,7 @@ static void cross(ByteView test, TestVerdict verdict)
     if (problem)
         access_report_loss("a test boundary in ", access_path(), problem);
     if (test.size || run.own.header->last_boundary)
-        inner_publish(first_ancestor(), test);
+        inner_publish(run_first_ancestor(), test);
 }
 
 /* A harness that is not instrumented has verdicts for what it loads or starts. */
@@ -428,171 +349,6 @@ void run_confines(Confinement how)
     if (!run.own.header || run.is_inherited || run_is_own())
         access_keep(how);
     guest_leave();
-}
-
-void run_before_fork(void)
-{
-    KEEP_ERRNO;
-    guest_enter();
-    STORE(run.forking_pid, sys_pid());
-    if (run.own.header)
-        run.boundary_at_fork = LOAD(run.own.header->last_boundary);
-}
-
-void run_after_fork_in_parent(void)
-{
-    KEEP_ERRNO;
-    STORE(run.forking_pid, 0);
-    guest_leave();
-}
-
-/* The parent has gone on meanwhile. Its own later boundaries are not the child's, but one from
- * `blkflow mark` was meant for all. */
-static Problem inherit_test(const Store *store)
-{
-    uint64_t latest = LOAD(run.own.header->last_boundary);
-    uint64_t boundary = latest != run.boundary_at_fork && boundary_is_marked(store, latest)
-                            ? latest
-                            : run.boundary_at_fork;
-    run.among_tests |= boundary != 0;
-    return boundary_test(store, run.own.header, boundary, &run.inner);
-}
-
-static Problem add_parts_for_child(Store *store, Tenancy *child)
-{
-    Problem problem = 0;
-    FOR_EACH_MODULE (module, run.modules) {
-        module->child_pages = 0;
-        if (!problem && module_is_loaded(module))
-            problem = add_part(store, child, part_for(module), module->size, (Filling){0},
-                               &module->child_pages);
-        else if (!problem && errno != EAGAIN && errno != EFAULT)
-            problem = errno;
-    }
-    return problem;
-}
-
-/* A module that cannot be moved goes on counting in the parent's run. */
-static void move_in(const Store *store, Tenancy *child)
-{
-    uint32_t index = 0;
-    bool shares = false;
-    publish(child);
-    FOR_EACH_MODULE (module, run.modules) {
-        bool has_moved = module->child_pages &&
-                         sys_map(module->pages, module->size, store->fd, module->child_pages);
-        module->part = has_moved ? index : NO_PART;
-        index += module->child_pages != 0;
-        shares |= module->child_pages && !has_moved;
-    }
-    if (shares)
-        set_mark(MARK_SHARED);
-    else
-        lifeline_drop(&run.own.lifeline);
-    run.process = first_ancestor();
-    seat_forget(&run.own.seat);
-    run.own = *child;
-    if (run.among_tests)
-        inner_publish(run.process, view_of(&run.inner));
-}
-
-static Problem begin_run_of_child(void)
-{
-    Store *store;
-    Problem problem = access_open(&store);
-    if (problem)
-        return problem;
-    Tenancy child;
-    const RunHeader *parent = run.own.header;
-    problem = inherit_test(store);
-    if (!problem)
-        problem = take_seat(store, (ByteView){(const uint8_t *)(parent + 1), parent->program_size},
-                            &child);
-    if (!problem && (problem = add_parts_for_child(store, &child)))
-        give_up(&child);
-    if (!problem)
-        move_in(store, &child);
-    access_close();
-    return problem;
-}
-
-static void leave_parent(void)
-{
-    STORE(run.forking_pid, 0);
-    areas_after_fork(&run.modules);
-    run.is_crowded = false;
-    run.is_inherited = run.own.header && begin_run_of_child() != 0;
-    if (run.is_inherited)
-        set_mark(MARK_SHARED);
-    trace_after_fork(run_is_own());
-}
-
-void run_after_fork_in_child(void)
-{
-    KEEP_ERRNO;
-    if (LOAD(run.forking_pid))
-        leave_parent();
-    guest_leave();
-}
-
-void run_thread_shares(void)
-{
-    STORE(run.is_crowded, true);
-    if (!run.own.header)
-        return;
-    set_mark(MARK_THREADED);
-    clear_mark(MARK_APART);
-}
-
-static Area *claim_area(void)
-{
-    if (!flavour_gives_areas() || base_is_foreign())
-        return NULL;
-    watch_forks();
-    Area *area = area_reuse();
-    if (area || !guest_enter_within(AREA_PATIENCE_NS))
-        return area;
-    area = !run.own.header || run_is_own() ? area_add(&run.modules) : NULL;
-    guest_leave();
-    return area;
-}
-
-/* A library's handler of fork may start a thread in the child before ours has run. */
-Area *run_thread_starts(void)
-{
-    KEEP_ERRNO;
-    uint32_t parent = LOAD(run.forking_pid);
-    if (parent && parent != sys_pid())
-        leave_parent();
-    if (run.own.header)
-        set_mark(MARK_THREADED);
-    Area *area = claim_area();
-    if (!area)
-        run_thread_shares();
-    return area;
-}
-
-void run_recalls_areas(void)
-{
-    KEEP_ERRNO;
-    guest_enter();
-    areas_recall();
-    look_for_threads();
-    guest_leave();
-}
-
-bool run_has_probes_at(uintptr_t address)
-{
-    if (!address)
-        return LOAD(run.has_per_thread);
-    KEEP_ERRNO;
-    bool is_found = false;
-    guest_enter();
-    FOR_EACH_MODULE (module, run.modules)
-        is_found |=
-            module->is_per_thread && address >= module->code_start && address < module->code_end;
-    guest_leave();
-    return is_found;
 }
 
 static void note_end(void)

@@ -15,7 +15,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* run.c. None of these changes errno. */
+/* run.c and its kin. None of these changes errno. */
 
 /* Reads the settings, unless that has been done. */
 void run_starts(void);
