@@ -1,5 +1,6 @@
 #include "plugin/gimple/emitter.h"
 
+#include "plugin/gimple/aarch64.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/x86.h"
 
@@ -60,7 +61,7 @@ void Emitter::add_barrier(tree value)
     add_volatile(gimple_build_asm_vec("", inputs, nullptr, nullptr, nullptr));
 }
 
-static tree new_value(tree type)
+tree new_value(tree type)
 {
     return gimple_in_ssa_p(cfun) ? make_ssa_name(type) : create_tmp_reg(type);
 }
@@ -103,33 +104,6 @@ void Emitter::add_unoptimized_hit(const CodeHit &hit)
     std::string place = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(array));
     place += "+" + std::to_string(hit.index * (hit.is_flag ? 1 : sizeof(uint64_t))) + "(%%rip)";
     add_asm(x86_hit(hit.is_flag, place), NULL_TREE);
-}
-
-/* On aarch64. The locator is read anew after each call, in which a coroutine may change thread. */
-tree Emitter::in_own_area(tree memory)
-{
-    if (!base) {
-        vec<tree, va_gc> *inputs = nullptr;
-        vec<tree, va_gc> *outputs = nullptr;
-        tree scratch = new_value(sizetype);
-        base = new_value(sizetype);
-        vec_safe_push(inputs, asm_operand("0", compute(sizetype, VAR_DECL, base_locator())));
-        vec_safe_push(outputs, asm_operand("=r", base));
-        vec_safe_push(outputs, asm_operand("=&r", scratch));
-        gasm *load =
-            gimple_build_asm_vec("cbz\t%0, .+12\n\tmrs\t%1, tpidr_el0\n\tldr\t%0, [%1, %0]", inputs,
-                                 outputs, nullptr, nullptr);
-        gimple_asm_set_inline(load, true);
-        for (tree result : {base, scratch})
-            if (TREE_CODE(result) == SSA_NAME)
-                SSA_NAME_DEF_STMT(result) = load;
-        add_volatile(load);
-        gimple_asm_set_volatile(load, false);
-    }
-    tree pointer = build_pointer_type(TREE_TYPE(memory));
-    tree address = compute(pointer, ADDR_EXPR, build_fold_addr_expr(memory));
-    return build2(MEM_REF, TREE_TYPE(memory), compute(pointer, POINTER_PLUS_EXPR, address, base),
-                  build_zero_cst(pointer));
 }
 
 /* A store that is not the first goes to the stack. */
@@ -176,10 +150,16 @@ void Emitter::add_hit(const CodeHit &hit)
         add_asm(x86_hit(hit.is_flag, is_byte ? "%b0" : "%0"), memory);
         return;
     }
-    if (unit.is_per_thread)
-        memory = in_own_area(memory);
+    if (unit.is_per_thread) {
+        tree base = aarch64_load_base(this);
+        tree pointer = build_pointer_type(TREE_TYPE(memory));
+        tree address = compute(pointer, ADDR_EXPR, build_fold_addr_expr(memory));
+        memory =
+            build2(MEM_REF, TREE_TYPE(memory), compute(pointer, POINTER_PLUS_EXPR, address, base),
+                   build_zero_cst(pointer));
+    }
     if (hit.is_flag || unit.counter_mode == COUNTERS_HIT)
         store_one(memory);
-    else
+    else if (!unit.is_per_thread || !aarch64_increment(this, memory))
         increment(memory);
 }

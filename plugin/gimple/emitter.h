@@ -33,8 +33,6 @@ class Emitter
 
   private:
     location_t location;
-    tree base = NULL_TREE;
-    tree in_own_area(tree memory);
     void add_asm(const std::string &text, tree memory);
     void store_one(tree memory);
     void increment(tree memory);
@@ -49,6 +47,8 @@ bool uses_barriers();
 /* Whether threads share the flags. A store would then take the cache line from the others each
  * time, so only the first one is made. */
 bool tests_before_storing();
+
+tree new_value(tree type);
 
 tree as_volatile(tree memory);
 

@@ -75,7 +75,7 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, Handover 
     if (!area)
         return make(thread, attributes, function, handover.argument);
     handover.mask = change_mask(SIG_BLOCK, ~NEVER_BLOCKED);
-    handover.blocked = handover.mask | ~NEVER_BLOCKED;
+    handover.blocked = change_mask(SIG_BLOCK, 0); /* an emulator may lack some signals */
     *area_handover(area) = handover;
     bool expected = thread_expects_others(true);
     int error = make(thread, attributes, start, area);

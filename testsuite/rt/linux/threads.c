@@ -249,13 +249,16 @@ static void coroutines(void)
     race_with(1, take_turns);
 }
 
-/* Each child has threads too. */
+/* Each child has threads too, but for qemu, which then fails an assertion of its own. */
 static void *fork_midway(void *unused)
 {
     race(unused);
     pid_t child = fork();
     if (child == 0) {
-        race_with(2, race);
+        if (getenv("EMULATOR"))
+            call(step, 3 * STEPS);
+        else
+            race_with(2, race);
         _exit(0);
     }
     int status;
