@@ -130,20 +130,29 @@ test_inner_tests() {
     done | xargs)"
 }
 
-test_host_areas_are_reused() {
+# reuses_areas THREADS
+reuses_areas() {
     local few
     build_threads -O2
     is_exact step record ./threads in_eights 8
     few=$(stat -c %s db)
-    is_exact step record ./threads in_eights 100000
+    is_exact step record ./threads in_eights "$1"
     (($(stat -c %s db) <= 2 * few)) || fail "$(stat -c %s db) bytes, against $few for 8 threads"
+}
+
+test_areas_are_reused() {
+    reuses_areas 2000
+}
+
+test_long_a_hundred_thousand_threads() {
+    reuses_areas 100000
 }
 
 test_host_only_the_pages_that_are_touched_take_room() {
     head -c 8192 /dev/zero >probe
     fallocate --punch-hole -l 8192 probe || skip 'the file system has no holes'
     (($(df -B1M --output=avail . | tail -n 1) > 2048)) || skip 'the disk is nearly full'
-    awk 'BEGIN { for (i = 0; i < 6000; i++) print "void f" i "(int n) { if (n) f0(0); }" }' >idle.c
+    awk 'BEGIN { for (i = 0; i < 200; i++) { print "void f" i "(void) {"; for (j = 0; j < 80; j++) print "f0();"; print "}" } }' >idle.c
     build_threads idle.c
     is_exact step record ./threads many
     (($(du -B1 db | cut -f1) * 3 < $(stat -c %s db))) || fail "$(du -B1 db) bytes of $(stat -c %s db)"
