@@ -30,7 +30,8 @@ enum {
 struct Area {
     pthread_mutex_t holder;
     intptr_t base;
-    uint32_t tid; /* 0 until the thread has entered it, and after it has left */
+    uint32_t tid;     /* 0 until the thread has entered it */
+    uint64_t threads; /* that have */
     Handover handover;
 };
 
@@ -71,6 +72,7 @@ Area *area_reuse(void)
 /* A recall sets its flag and then looks for threads, so one of the two sees the other. */
 bool area_enter(Area *area)
 {
+    __atomic_fetch_add(&area->threads, 1, __ATOMIC_SEQ_CST);
     area->holder = exit_mutex_new();
     mtx_trylock((mtx_t *)&area->holder);
     bool has_entered = base_set(area->base);
@@ -83,6 +85,12 @@ bool area_enter(Area *area)
 void area_release(Area *area)
 {
     STORE(area->holder.__data.__lock, FUTEX_OWNER_DIED);
+}
+
+uint64_t area_rest(const Area *area)
+{
+    uint64_t threads = area ? LOAD(area->threads) : 0;
+    return area && LOAD(area->holder.__data.__lock) & FUTEX_OWNER_DIED ? threads : 0;
 }
 
 static Area *area_with(intptr_t base)
@@ -110,7 +118,7 @@ bool area_leave_after_fault(uintptr_t address)
     intptr_t base = base_get();
     uintptr_t word = (address - (uintptr_t)base) & -sizeof(uint32_t);
     return area_with(base) &&
-           (address == UINTPTR_MAX || sys_word_is((void *)word, 0) || errno == EAGAIN) &&
+           (address == UINTPTR_MAX ? base > 0 : sys_word_is((void *)word, 0) || errno == EAGAIN) &&
            base_set(0);
 }
 
@@ -119,8 +127,7 @@ static bool is_first_entry(const LoadedModule *module)
     return module->is_per_thread && !module->base;
 }
 
-/* Whether the limits allow so many more areas, or entries for the last module in those there are.
- */
+/* Whether the limits allow so many areas of these modules. */
 static bool can_grow(const Scratch *modules, size_t area_count)
 {
     uint64_t entries = 0, bytes = 0;
@@ -132,10 +139,11 @@ static bool can_grow(const Scratch *modules, size_t area_count)
     return area_count <= MOST_AREAS && entries <= MOST_ENTRIES && bytes <= MOST_AREA_BYTES;
 }
 
-static bool add_entry(Scratch *modules, size_t index, intptr_t base)
+static bool add_entry(Scratch *modules, size_t index, const Area *area)
 {
     LoadedModule entry = ((const LoadedModule *)modules->bytes)[index];
-    entry.base = base;
+    entry.base = area->base;
+    entry.area = area;
     entry.known = NULL;
     entry.first_stop = 0;
     if (!scratch_reserve(modules, sizeof entry) || !base_reserve(&entry))
@@ -157,16 +165,16 @@ Area *area_add(Scratch *modules)
     }
     if (!areas || are_recalled || has_failed || !can_grow(modules, count + 1))
         return NULL;
-    intptr_t base = base_find(modules, areas);
-    has_failed = !base;
+    Area *area = &areas[count];
+    *area = (Area){.base = base_find(modules, areas)};
+    has_failed = !area->base;
     for (size_t i = 0, known = modules->size / sizeof(LoadedModule); !has_failed && i < known; i++)
         has_failed =
-            is_first_entry((LoadedModule *)modules->bytes + i) && !add_entry(modules, i, base);
+            is_first_entry((LoadedModule *)modules->bytes + i) && !add_entry(modules, i, area);
     if (has_failed)
         return NULL;
-    areas[count] = (Area){.base = base};
     STORE(count, count + 1);
-    return &areas[count - 1];
+    return area;
 }
 
 bool areas_add_module(Scratch *modules)
@@ -176,7 +184,7 @@ bool areas_add_module(Scratch *modules)
         return true;
     bool has_all = can_grow(modules, count);
     for (size_t i = 0; has_all && i < count; i++)
-        has_all = add_entry(modules, last, areas[i].base);
+        has_all = add_entry(modules, last, &areas[i]);
     if (has_all)
         base_connect((LoadedModule *)modules->bytes + last);
     return has_all;

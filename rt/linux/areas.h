@@ -37,6 +37,8 @@ Area *area_reuse(void);
 bool area_enter(Area *area);
 /* Gives up a claim that no thread will use. */
 void area_release(Area *area);
+/* 0 while a thread may count there, and for NULL. Otherwise a number that stays until one has. */
+uint64_t area_rest(const Area *area);
 bool areas_are_recalled(void);
 /* Whether the program has set the calling thread's base, for a purpose of its own. */
 bool base_is_foreign(void);

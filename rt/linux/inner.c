@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "rt/common/settings.h"
-#include "rt/linux/modules.h"
+#include "rt/linux/areas.h"
 
 enum {
     ENTRY_SIZE = sizeof INNER_VARIABLE + 2 * sizeof(Key) + LONGEST_INNER_NAME + 1
@@ -30,8 +30,12 @@ ByteView inner_name(const char *name)
     return (ByteView){(const uint8_t *)name, size < LONGEST_INNER_NAME ? size : LONGEST_INNER_NAME};
 }
 
-static bool add_module(Scratch *record, LoadedModule *module, bool is_relative)
+static bool add_module(Scratch *record, LoadedModule *module, bool is_relative, bool is_apart)
 {
+    /* The area of a thread that ended before the last boundary has nothing new. */
+    uint64_t rest = area_rest(module->area);
+    module->is_still = module->known && is_relative && rest && rest == module->rest && is_apart;
+    module->rest = rest;
     if (!module->known || !is_relative) {
         uint64_t *zeros = sys_map(module->known, module->size, -1, 0);
         if (!zeros)
@@ -39,7 +43,7 @@ static bool add_module(Scratch *record, LoadedModule *module, bool is_relative)
         module->known = zeros;
     }
     return boundary_add_sample(record, module->part, module_words(module), module->known,
-                               module->size);
+                               module->is_still ? 0 : module->size);
 }
 
 static Problem set_boundary(const Transition *transition, const Scratch *modules)
@@ -47,19 +51,20 @@ static Problem set_boundary(const Transition *transition, const Scratch *modules
     static Scratch record; /* kept, since fresh pages would cost more than all the rest */
     static uint64_t own_last;
     bool is_relative = own_last && own_last == transition->previous;
+    bool is_apart = (LOAD(transition->header->marks) & (MARK_APART | MARK_SHARED)) == MARK_APART;
     own_last = 0;
     if (!boundary_start(&record, transition, is_relative ? BOUNDARY_RELATIVE : 0,
                         sys_time_ns(CLOCK_REALTIME)))
         return ENOMEM;
     FOR_EACH_MODULE (module, *modules)
-        if (module->part != NO_PART && !add_module(&record, module, is_relative))
+        if (module->part != NO_PART && !add_module(&record, module, is_relative, is_apart))
             return ENOMEM;
     uint64_t offset;
     Problem problem = boundary_append(transition, &record, &offset);
     if (problem)
         return problem;
     FOR_EACH_MODULE (module, *modules)
-        if (module->part != NO_PART)
+        if (module->part != NO_PART && !module->is_still)
             module_clear_hits(module);
     if (!boundary_commit(transition, offset))
         return EAGAIN;

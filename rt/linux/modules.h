@@ -22,7 +22,10 @@ typedef struct {
     uintptr_t code_start, code_end;
     uint8_t *pages; /* its counters and flags */
     size_t size;
-    intptr_t base; /* of the area */
+    const struct Area *area; /* NULL for those pages themselves */
+    intptr_t base;
+    uint64_t rest; /* area_rest at the last boundary */
+    bool is_still; /* that was the same at the one before */
     bool is_per_thread;
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What threads mean for the run: a part for each of their areas, and its marks. */
+#include <unistd.h>
+
 #include "rt/linux/access.h"
 #include "rt/linux/areas.h"
 #include "rt/linux/guest.h"
@@ -10,6 +12,9 @@ enum {
     /* A thread's creator may hold a lock that a handler of fork waits for, which holds ours. */
     AREA_PATIENCE_NS = 2000000000
 };
+
+/* The rest of a database is kept for runs. */
+#define ROOM_FOR_AREAS (LARGEST_DATABASE / 4)
 
 void look_for_threads(void)
 {
@@ -28,7 +33,8 @@ bool run_add_area_part(LoadedModule *entry)
     if (access_open(&store) != 0)
         return false;
     entry->part = run.own.header->part_count;
-    bool is_mapped = tenancy_add_part(store, &run.own, part_for(entry), entry->size,
+    bool is_mapped = link_offset(LOAD(store->header->end)) < ROOM_FOR_AREAS &&
+                     tenancy_add_part(store, &run.own, part_for(entry), entry->size,
                                       (Filling){NULL, MOST_AREA_BYTES}, &pages) == 0 &&
                      sys_map(module_words(entry), entry->size, store->fd, pages);
     access_close();
@@ -48,6 +54,11 @@ static Area *claim_area(void)
 {
     if (!flavour_gives_areas() || base_is_foreign())
         return NULL;
+    /* A library's constructor may start a thread before ours has run, and the base must suit all.
+     */
+    static bool has_looked;
+    if (environ && !__atomic_test_and_set(&has_looked, __ATOMIC_SEQ_CST) && !run.has_tried)
+        run_announce();
     watch_forks();
     Area *area = area_reuse();
     if (area || !guest_enter_within(AREA_PATIENCE_NS))

@@ -292,9 +292,12 @@ static void inner_tests(void)
     meet();
     meet();
     join(3);
+    blkflow_test_begin("rests");
     blkflow_test_begin("reuses");
     race_with(5, race);
-    blkflow_test_begin("idle");
+    blkflow_test_begin("rests");
+    blkflow_test_begin("reuses once more");
+    race_with(5, race);
     blkflow_test_end(BLKFLOW_PASSED);
 }
 

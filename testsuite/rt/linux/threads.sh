@@ -72,6 +72,35 @@ test_at_fixed_addresses() {
     is_exact work record ./threads loading ./libwork.so
 }
 
+test_a_thread_that_starts_before_the_runtime() {
+    "$CC" -shared -fPIC -xc - -o libearly.so <<'C'
+#include <pthread.h>
+#include <unistd.h>
+static void *idle(void *data) { pause(); return data; }
+__attribute__((constructor)) static void start(void) { pthread_t thread; pthread_create(&thread, 0, idle, 0); }
+C
+    build_threads -O2 -fno-pie -no-pie -Wl,--no-as-needed,-rpath,. -L. -learly
+    is_exact step record ./threads nested
+}
+
+# The library's handler comes before the runtime's, in the child of a thread that has an area.
+test_host_a_thread_that_starts_amid_a_fork() {
+    instrument -shared -fPIC -xc - -o libpool.so <<'C'
+#include <pthread.h>
+static void *work(void *data) { return data; }
+static void restart(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_join(thread, 0); }
+void (*pool_handler)(void) = restart;
+C
+    "$CC" -shared -fPIC -xc - -o libfirst.so <<'C'
+#include <pthread.h>
+extern void (*pool_handler)(void);
+__attribute__((constructor)) static void start(void) { pthread_atfork(0, 0, pool_handler); }
+C
+    build_threads -O2 -Wl,--no-as-needed,-rpath,. -L. -lpool -lfirst
+    is_exact step record ./threads forks
+    same '4 exact' "$(calls_of work)"
+}
+
 test_host_without_randomization() {
     local flags
     setarch -R true || skip 'randomization cannot be turned off'
@@ -122,8 +151,8 @@ test_a_live_process_is_read_and_a_kill_loses_nothing() {
 test_inner_tests() {
     build_threads -O2
     is_exact step record ./threads inner_tests
-    same '900000 exact,3 exact,1800000 exact,0 exact' \
-        "$(for test in begins 'goes on' reuses idle; do calls_of step --test "$test"; done | paste -sd,)"
+    same '900000 exact,3 exact,1800000 exact,1800000 exact,0 exact' \
+        "$(for test in begins 'goes on' reuses 'reuses once more' rests; do calls_of step --test "$test"; done | paste -sd,)"
     # `sign` is 1 for the number 0, which is the only one in the second test.
     same '2 1' "$(for test in begins 'goes on'; do
         query '[.functions[] | select(.name == "step").pairs[] | select(.variable == "sign" and .covered)] | length' db --test "$test"
