@@ -10,7 +10,6 @@
 
 #include <linux/futex.h>
 #include <signal.h>
-#include <threads.h>
 
 #include "rt/linux/bases.h"
 #include "rt/linux/exit_mutex.h"
@@ -38,7 +37,7 @@ struct Area {
 static Area *areas;
 static size_t count;
 static bool are_recalled;
-static bool lacks_robust_lists; /* as an emulator may */
+static bool lacks_robust_lists; /* so the kernel is asked whether a thread lives */
 
 Handover *area_handover(Area *area)
 {
@@ -52,10 +51,12 @@ static bool has_ended(const Area *area, int word)
             sys_call(SYS_tgkill, sys_pid(), word, 0) != 0 && errno == ESRCH);
 }
 
+/* A checker would not know that the old thread's counts came before the new one's. */
 Area *area_reuse(void)
 {
     size_t known = LOAD(count);
-    if (known < FEWEST_AREAS || LOAD(are_recalled))
+    if (known < FEWEST_AREAS || LOAD(are_recalled) ||
+        (lacks_robust_lists && is_checked_for_locks()))
         return NULL;
     for (Area *area = areas; area < areas + known; area++) {
         int word = LOAD(area->holder.__data.__lock);
@@ -73,10 +74,12 @@ Area *area_reuse(void)
 bool area_enter(Area *area)
 {
     __atomic_fetch_add(&area->threads, 1, __ATOMIC_SEQ_CST);
-    area->holder = exit_mutex_new();
-    mtx_trylock((mtx_t *)&area->holder);
+    if (lacks_robust_lists)
+        STORE(area->holder.__data.__lock, (int)sys_call(SYS_gettid));
+    else
+        exit_mutex_take(&area->holder);
     bool has_entered = base_set(area->base);
-    STORE(area->tid, area->holder.__data.__lock & FUTEX_TID_MASK);
+    STORE(area->tid, LOAD(area->holder.__data.__lock) & FUTEX_TID_MASK);
     if (LOAD(are_recalled))
         base_set(0);
     return has_entered;
@@ -160,8 +163,7 @@ Area *area_add(Scratch *modules)
     static bool has_failed;
     if (!areas) {
         areas = sys_map(NULL, MOST_AREAS * sizeof *areas, -1, 0);
-        /* With a wrong size this changes nothing. Each thread of libc's makes the call too. */
-        lacks_robust_lists = sys_call(SYS_set_robust_list, NULL, 0) != 0 && errno == ENOSYS;
+        lacks_robust_lists = !exit_mutex_works();
     }
     if (!areas || are_recalled || has_failed || !can_grow(modules, count + 1))
         return NULL;

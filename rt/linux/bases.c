@@ -5,8 +5,9 @@
  *     0 .. executable at a fixed address ... executable ........... libraries ... stack
  *                          <-- down --------'        <-- down -----'        '- up ->
  *
- * Down has the most room. But it needs an instruction that takes a negative base, and no module at
- * a low address. If neither has room, as without randomization, a far base suits low modules alone.
+ * Down has the most room, but takes a negative base and no module at a low address. Up has the gap
+ * that randomization leaves, of up to a terabyte, or without that a hundred megabytes. Where that
+ * is full, a far base suits all modules but the libraries.
  *
  * Each new base halves a gap between the earlier ones. So they stay far apart, and a library that
  * comes later hardly ever finds another's pages in its place.
@@ -23,7 +24,10 @@
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
 
-static bool can_be_negative(void)
+/* ptrace refuses to write back a negative one, so a debugger could not go on from a breakpoint. */
+static const bool can_be_negative = false;
+
+static bool has_instructions(void)
 {
     return getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 }
@@ -31,7 +35,7 @@ static bool can_be_negative(void)
 intptr_t base_get(void)
 {
     intptr_t base = 0;
-    if (can_be_negative())
+    if (has_instructions())
         __asm__ volatile("rdgsbase %0" : "=r"(base));
     else
         sys_call(SYS_arch_prctl, ARCH_GET_GS, &base);
@@ -40,7 +44,7 @@ intptr_t base_get(void)
 
 bool base_set(intptr_t base)
 {
-    if (!can_be_negative())
+    if (!has_instructions())
         return sys_call(SYS_arch_prctl, ARCH_SET_GS, base) == 0;
     __asm__ volatile("wrgsbase %0" : : "r"(base));
     return true;
@@ -53,10 +57,7 @@ void base_connect(const LoadedModule *module)
 #else
 static THREAD_LOCAL volatile intptr_t own_base;
 
-static bool can_be_negative(void)
-{
-    return true;
-}
+static const bool can_be_negative = true;
 
 intptr_t base_get(void)
 {
@@ -146,7 +147,7 @@ intptr_t base_find(const Scratch *modules, const void *anchor)
         lowest = module->is_per_thread && start < lowest ? start : lowest;
         highest = module->is_per_thread && end > highest ? end : highest;
     }
-    intptr_t below = can_be_negative() && lowest > LOW_ADDRESSES ? lowest / 16 : 0;
+    intptr_t below = can_be_negative && lowest > LOW_ADDRESSES ? lowest / 16 : 0;
     intptr_t above = (stack_floor() - highest) / 2;
     const Range ranges[] = {{-7 * below, 6 * below, true}, {above, above, true}, {FAR, FAR, false}};
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)

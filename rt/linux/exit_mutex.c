@@ -6,8 +6,10 @@
  */
 #include "rt/linux/exit_mutex.h"
 
-#include <stdbool.h>
+#include <errno.h>
 #include <threads.h>
+
+#include "rt/common/settings.h"
 
 /* glibc's PTHREAD_MUTEX_ROBUST_NORMAL_NP and PTHREAD_MUTEX_PSHARED_BIT, which processes that share
  * a mutex rely on across its versions. */
@@ -25,18 +27,35 @@ static void let_go(void *mutex)
     mtx_unlock(mutex);
 }
 
-pthread_mutex_t exit_mutex_new(void)
+/* To Helgrind and DRD, a mutex that is held at a thread's end is an error of the program's. */
+bool is_checked_for_locks(void)
 {
-    return (pthread_mutex_t){.__data.__kind = ROBUST_AND_SHARED};
+    for (const char *at = setting(SETTING_PRELOAD); at && *at; at++)
+        if (text_after(at, "vgpreload_helgrind") || text_after(at, "vgpreload_drd"))
+            return true;
+    return false;
+}
+
+/* With a wrong size the call changes nothing, and each thread of libc's makes it too. */
+bool exit_mutex_works(void)
+{
+    return !is_checked_for_locks() &&
+           (sys_call(SYS_set_robust_list, NULL, 0) == 0 || errno != ENOSYS);
+}
+
+void exit_mutex_take(pthread_mutex_t *mutex)
+{
+    *mutex = (pthread_mutex_t){.__data.__kind = ROBUST_AND_SHARED};
+    mtx_trylock((mtx_t *)mutex);
 }
 
 void exit_mutex_hold(Seat *seat)
 {
     pthread_mutex_t *mutex = (pthread_mutex_t *)seat->exit_mutex;
-    *mutex = exit_mutex_new();
+    *mutex = (pthread_mutex_t){0};
     has_key = has_key || tss_create(&holder, let_go) == thrd_success;
-    if (has_key && tss_set(holder, mutex) == thrd_success)
-        mtx_trylock((mtx_t *)mutex);
+    if (has_key && !is_checked_for_locks() && tss_set(holder, mutex) == thrd_success)
+        exit_mutex_take(mutex);
 }
 
 void exit_mutex_unload(void)

@@ -5,11 +5,19 @@
 #define BLKFLOW_LINUX_EXIT_MUTEX_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 #include "rt/format/format.h"
 
-/* When a thread ends that holds it, its first word gets FUTEX_OWNER_DIED. This needs no lock. */
-pthread_mutex_t exit_mutex_new(void);
+/* Makes a mutex and locks it. When the calling thread ends, its first word gets FUTEX_OWNER_DIED.
+ * This needs no lock. */
+void exit_mutex_take(pthread_mutex_t *mutex);
+
+/* Whether Helgrind or DRD runs the process. */
+bool is_checked_for_locks(void);
+
+/* It does not under some emulators and checkers. */
+bool exit_mutex_works(void);
 
 /* The seat must stay mapped for the life of the process. */
 void exit_mutex_hold(Seat *seat);

@@ -118,6 +118,7 @@ static void in_eights(void)
     for (long left = strtol(library, NULL, 10); left > 0; left -= 8) {
         start(8, step_once);
         join(8);
+        pthread_barrier_destroy(&barrier);
     }
 }
 

@@ -104,10 +104,12 @@ C
 test_host_without_randomization() {
     local flags
     setarch -R true || skip 'randomization cannot be turned off'
+    build_library
     for flags in '-fpie -pie' '-fno-pie -no-pie'; do
         # shellcheck disable=SC2086 # two flags
         build_threads -O2 $flags
         is_exact step record setarch -R ./threads many
+        is_exact work record setarch -R ./threads loading ./libwork.so
     done
 }
 
@@ -259,6 +261,27 @@ test_host_a_library_that_cannot_be_recorded_still_runs() {
     build_library
     exits 0 record ./threads namespace ./libwork.so
     same $((4 * 300000)) "$(cat stdout)"
+}
+
+test_host_a_debugger_stops_in_a_thread() {
+    needs gdb
+    build_threads -g
+    gdb -batch -ex 'break step_once' -ex run --args ./threads in_eights 8 2>&1 | grep -q 'hit Breakpoint' ||
+        skip 'gdb does not work here'
+    blkflow run --db db -- gdb -batch -ex 'break step_once' -ex run -ex 'print step(1)' -ex delete -ex continue \
+        --args ./threads in_eights 8 >log 2>&1
+    contains log ' = -1'
+    contains log 'exited normally'
+    same '9 exact' "$(calls_of step)"
+}
+
+test_host_valgrind_finds_no_fault() {
+    local tool
+    needs valgrind
+    build_threads -O1
+    for tool in memcheck helgrind drd; do
+        is_exact step blkflow run --db db -- valgrind -q --tool=$tool --error-exitcode=9 ./threads in_eights 16
+    done
 }
 
 test_host_sanitizers() {
