@@ -99,8 +99,8 @@ EXPORT __attribute__((weak)) int clone(int (*function)(void *), void *stack, int
     __typeof__(clone) libc_clone __asm__("__clone");
     va_list list;
     va_start(list, argument);
-    int result = watch_clone(flavour_other() ? dlsym(RTLD_NEXT, "clone") : libc_clone, function,
-                             stack, flags, argument, list);
+    int result = watch_clone(flavour_other() ? dlsym(RTLD_NEXT, "clone") : (void *)libc_clone,
+                             function, stack, flags, argument, list);
     va_end(list);
     return result;
 }

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 int main()
-try {
+{
     nlohmann::json list;
     for (int i = 0; i < 4000; i++)
         list.push_back(
@@ -19,6 +19,4 @@ try {
     }
     std::printf("%zu\n", size);
     return 0;
-} catch (const std::exception &) {
-    return 1;
 }

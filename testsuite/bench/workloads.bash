@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034 # JOBS and ROWS are for the scripts
 # The programs whose running is timed.
 # shellcheck source=testsuite/bench/bench.bash
 . "$(dirname "${BASH_SOURCE[0]}")/bench.bash"

@@ -10,7 +10,7 @@ build_threads() {
 
 # Its resolver runs before its constructor.
 build_library() {
-    instrument -O2 -shared -fPIC -xc - -o libwork.so "$@" <<'C'
+    instrument -O2 -shared -fPIC -xc - -o libwork.so <<'C'
 static int counted(int number) { __asm__ volatile(""); return number; }
 static int (*choose(void))(int) { return counted; }
 static int chosen(int) __attribute__((ifunc("choose")));
@@ -294,7 +294,7 @@ test_host_sanitizers() {
 }
 
 test_host_a_program_that_sets_the_segment() {
-    local build
+    local words
     cat >sets.c <<'C'
 #include <asm/prctl.h>
 #include <sys/syscall.h>
@@ -311,10 +311,10 @@ C
     echo 'int other(int n) { return n == 42 ? 0 : 1; }' >other.c
     cat sets.c other.c >whole.c
     cat other.c sets.c >reversed.c
-    for build in '-O2 whole.c' '-O0 whole.c' '-O0 reversed.c'; do
+    for words in '-O2 whole.c' '-O0 whole.c' '-O0 reversed.c'; do
         # shellcheck disable=SC2086 # a flag and a file
-        exits 0 instrument $build -o whole
-        contains stderr "${build#* } sets %gs"
+        exits 0 instrument $words -o whole
+        contains stderr "${words#* } sets %gs"
         ./whole
         rm -f db
         record ./whole
