@@ -266,10 +266,11 @@ test_host_a_library_that_cannot_be_recorded_still_runs() {
 test_host_a_debugger_stops_in_a_thread() {
     needs gdb
     build_threads -g
-    gdb -batch -ex 'break step_once' -ex run --args ./threads in_eights 8 2>&1 | grep -q 'hit Breakpoint' ||
-        skip 'gdb does not work here'
-    blkflow run --db db -- gdb -batch -ex 'break step_once' -ex run -ex 'print step(1)' -ex delete -ex continue \
-        --args ./threads in_eights 8 >log 2>&1
+    local debug=(gdb -batch -ex 'tbreak step_once' -ex run -ex 'set scheduler-locking on' -ex 'print step(1)'
+        -ex 'set scheduler-locking off' -ex continue --args ./threads in_eights 8)
+    "${debug[@]}" >log 2>&1 || true
+    grep -q ' = -1' log || skip 'gdb cannot call a function here'
+    blkflow run --db db -- "${debug[@]}" >log 2>&1
     contains log ' = -1'
     contains log 'exited normally'
     same '9 exact' "$(calls_of step)"
