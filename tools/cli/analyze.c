@@ -4,6 +4,7 @@
  * there is a report to put in it.
  */
 #include "tools/base/paths.h"
+#include "tools/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/destinations.h"
 #include "tools/cli/reporting.h"
@@ -138,6 +139,28 @@ static bool apply_gates(const Report *report)
     return have_passed;
 }
 
+static void name_filters(GPtrArray *names, const char *option, char **values)
+{
+    for (; values && *values; values++) {
+        g_autofree char *name = g_strconcat(option, " ", *values, NULL);
+        g_ptr_array_add(names, text_to_line(name, -1));
+    }
+}
+
+static GPtrArray *list_filters(const Options *options)
+{
+    const CoverageOptions *coverage = &options->coverage;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    name_filters(names, "--include", coverage->sources.typed.includes);
+    name_filters(names, "--exclude", coverage->sources.typed.excludes);
+    name_filters(names, "the setting include", coverage->sources.settled.includes);
+    name_filters(names, "the setting exclude", coverage->sources.settled.excludes);
+    name_filters(names, "--test", coverage->tests);
+    if (coverage->only_run)
+        g_ptr_array_add(names, g_strdup("--only-run"));
+    return names;
+}
+
 static bool report_on(Coverage *coverage, const Options *options, const Request *request,
                       GError **error)
 {
@@ -161,7 +184,9 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
     g_autoptr(GArray) gaps =
         options->missing ? gaps_find(coverage, request->missing, wanted) : NULL;
     g_autoptr(GArray) anomalies = options->anomalies ? anomalies_find(coverage) : NULL;
+    g_autoptr(GPtrArray) filters = list_filters(options);
     Report report = request->report;
+    report.filters = filters;
     report.coverage = coverage;
     report.figures = figures;
     report.gaps = gaps;

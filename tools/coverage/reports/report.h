@@ -36,6 +36,7 @@ typedef struct {
     bool lists_excuses;           /* all of them, and nothing else */
     const Comparison *comparison; /* NULL without --baseline */
     const char *diff;             /* as it was typed; NULL without --diff */
+    const GPtrArray *filters;     /* char *: what else narrows it, as in "--exclude tests" */
     const char *root;             /* the project's directory */
     Colouring colouring;
     GPtrArray *warnings; /* char *: a writer adds what its format cannot hold */
