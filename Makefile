@@ -25,7 +25,9 @@ OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
 TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib
-TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES)))
+# Z3 is loaded when it is needed (tools/solver/z3.h), so it is not linked.
+Z3_SONAME = $(shell objdump -p $$(pkg-config --variable=libdir z3)/libz3.so | sed -n 's/ *SONAME *//p')
+TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES) z3))
 TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lZydis -lm
 
 # Only .ci/run asks for -Werror: a newer compiler or library has new warnings, which must stop no user.
@@ -65,6 +67,8 @@ tools: $(TOOLS)
 $(OBJ)/plugin/%.o: EXTRA = $(SHARED)
 $(OBJ)/target/rt/linux/preload_files.o: EXTRA = -O2 -foptimize-sibling-calls
 $(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
+
+$(OBJ)/tools/solver/z3.o $(OBJ)/tools/solver/z3.c.tidy: TOOL_CFLAGS += -DZ3_SONAME='"$(Z3_SONAME)"'
 
 $(OBJ)/tools/coverage/reports/sqlite.o: tools/coverage/reports/schema.sql
 $(OBJ)/tools/coverage/html/html.o: $(wildcard tools/coverage/html/*.js tools/coverage/html/*.css)

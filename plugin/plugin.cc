@@ -4,6 +4,7 @@
  *     its tree is whole     walk it: build the model, leave slots         tree/walker.cc
  *     it becomes GIMPLE     check that nothing of it is left over         audit/
  *     its graph is built    take its fingerprints                         gimple/code.cc
+ *                           translate it for the solver                   gimple/ir.cc
  *                           fill the slots with probes                    gimple/probes.cc
  *     it is optimized       keep its tail calls                           gimple/tail_calls.cc
  *                           merge the probes that run together            gimple/merging.cc
@@ -145,7 +146,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
         return 1;
     plugin_name = arguments->base_name;
     unit.language = language_name;
-    unit.code.arena = &unit.arena;
+    unit.code.arena = unit.ir.arena = &unit.arena;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);

@@ -81,6 +81,8 @@ typedef enum {
     /* From version 2 on: stands for all records after those that name the files, in the form of
      * columns.h. It is the last. */
     TAG_COLUMNS = 14,
+    /* What the functions compute, for the solver; see ir.h. */
+    TAG_IR = 15,
 
     /* Records of a function's body. */
 

@@ -45,6 +45,18 @@ static Bytes write_files(Unit *unit, const char *source, const char *compiler)
     return table;
 }
 
+static void put_ir(Unit *unit, Bytes *table)
+{
+    uLong size = (uLong)unit->ir.data.count, packed_size = compressBound(size);
+    uint8_t *packed = arena_alloc(&unit->arena, packed_size);
+    if (compress(packed, &packed_size, unit->ir.data.at, size) != Z_OK)
+        abort();
+    Bytes fields = {.arena = &unit->arena};
+    put_number(&fields, size);
+    put_raw(&fields, packed, packed_size);
+    put_record(table, TAG_IR, &fields);
+}
+
 static Bytes write_rest(Unit *unit)
 {
     Bytes table = {.arena = &unit->arena};
@@ -69,6 +81,8 @@ static Bytes write_rest(Unit *unit)
     }
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
     put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);
+    if (unit->ir.data.count > 0)
+        put_ir(unit, &table);
     return table;
 }
 

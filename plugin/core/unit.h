@@ -59,6 +59,7 @@ typedef struct {
     int stop_count;
     Bytes shares;        /* records */
     Bytes code;          /* SYMBOL and CODE records */
+    Bytes ir;            /* what TAG_IR inflates to */
     Bytes preprocessing; /* MACRO and SKIPPED records */
 } Unit;
 

@@ -5,6 +5,7 @@
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/hidden_warnings.h"
 #include "plugin/gimple/huge.h"
+#include "plugin/gimple/ir.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/pass_filter.h"
 #include "plugin/gimple/placeholders.h"
@@ -269,6 +270,7 @@ unsigned fill_slots(function *compiled)
         expect_slots(compiled->decl, index);
     UnitFunction *function = &unit.functions.at[index];
     unit_reserve(&unit, function);
+    translate_function(compiled, index);
     spare_optimizer(compiled);
     apply_loop_hints();
     if (hides_warnings(*function))

@@ -11,6 +11,7 @@
 #include "tools/cli/settings.h"
 #include "tools/coverage/changes/changes.h"
 #include "tools/coverage/criteria/by_test.h"
+#include "tools/coverage/proofs/prove.h"
 
 /* The call as it was typed. */
 typedef struct {
@@ -18,8 +19,8 @@ typedef struct {
     char *by, *colour, *root;
     char **columns, **missing, **annotate;
     char **gates, **file_gates;
-    char *diff;
-    gboolean every_path, feasible_only, anomalies, excused, no_markers, fail_on_lost;
+    char *diff, *time_limit;
+    gboolean every_path, feasible_only, anomalies, excused, no_markers, fail_on_lost, prove;
     SettingsChoice settings;
     CoverageOptions coverage;
 } Options;
@@ -29,6 +30,8 @@ typedef struct {
     GArray *destinations; /* Destination */
     GPtrArray *missing;   /* Criterion */
     Settings *settings;   /* with what the call overrules */
+    ProofScope proofs;
+    double time_limit;
     Report report;        /* what is known of it before the inputs are read */
 } Request;
 
@@ -96,6 +99,18 @@ static void choose_root(const Options *options, Settings *settings)
         settings->root = path_resolve(options->root ? options->root : ".");
 }
 
+/* A figure must not depend on what else is printed, so --feasible-only always has the rows of MC/DC
+ * checked. */
+static ProofScope choose_proofs(const Options *options, const Request *request, unsigned traits)
+{
+    bool advises_rows = traits & FORMAT_ADVISES_ROWS;
+    EACH (const Criterion, criterion, request->missing)
+        advises_rows |= criterion->needs & (MEASURE_EVALUATIONS | MEASURE_MASKING);
+    return options->prove                                     ? PROVE_ALL
+           : advises_rows || request->settings->feasible_only ? PROVE_DECISIONS
+                                                              : PROVE_NOTHING;
+}
+
 static bool understand(Options *options, Request *request, GError **error)
 {
     Settings *settings = request->settings;
@@ -123,7 +138,8 @@ static bool understand(Options *options, Request *request, GError **error)
            parse_criteria(options->missing, request->missing, error) &&
            parse_gates(options->gates, false, settings->gates, error) &&
            parse_gates(options->file_gates, true, settings->gates, error) &&
-           add_lost_gate(options, settings, error);
+           add_lost_gate(options, settings, error) &&
+           parse_seconds("--time-limit", options->time_limit, &request->time_limit, error);
 }
 
 static bool apply_gates(const Report *report)
@@ -155,6 +171,7 @@ static GPtrArray *list_filters(const Options *options)
     name_filters(names, "--exclude", coverage->sources.typed.excludes);
     name_filters(names, "the setting include", coverage->sources.settled.includes);
     name_filters(names, "the setting exclude", coverage->sources.settled.excludes);
+    name_filters(names, "--function", coverage->functions);
     name_filters(names, "--test", coverage->tests);
     if (coverage->only_run)
         g_ptr_array_add(names, g_strdup("--only-run"));
@@ -167,6 +184,8 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
     guint printed = coverage->warnings->len;
     g_autoptr(Patch) patch = options->diff ? change_read(coverage, options->diff, error) : NULL;
     if (options->diff && (!patch || !keep_changes(coverage, patch, request->settings->root, error)))
+        return false;
+    if (!prove(coverage, request->proofs, request->time_limit, error))
         return false;
     g_autoptr(GArray) excuses = excuses_find(coverage);
     print_warnings(coverage, printed);
@@ -226,9 +245,10 @@ static bool analyze(void *data, char **paths, GError **error)
         destinations_new(formats, options->outputs ? options->outputs : (char *[]){NULL}, error);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     g_auto(Settings) settings = {0};
-    Request request = {destinations, missing, .settings = &settings};
+    Request request = {destinations, missing, .settings = &settings, .time_limit = DEFAULT_TIME_LIMIT};
     if (!destinations || !understand(options, &request, error))
         return false;
+    request.proofs = choose_proofs(options, &request, destinations_traits(destinations));
     options->coverage.adds_unloaded = true;
     options->coverage.is_judged = settings.gates->len > 0;
     g_autoptr(Inputs) inputs = NULL;
@@ -239,7 +259,11 @@ static bool analyze(void *data, char **paths, GError **error)
                                        : NULL;
     if (!coverage || *error)
         return false;
-    /* It is of the whole, so it comes before --diff. */
+    /* The comparison is of the whole, so it comes before --diff, and its proofs with it. */
+    if (baseline && (!prove(baseline, request.proofs, request.time_limit, error) ||
+                     !prove(coverage, request.proofs, request.time_limit, error)))
+        return false;
+    request.proofs = baseline ? PROVE_NOTHING : request.proofs;
     g_autoptr(GPtrArray) columns = report_columns(&request.report);
     bool is_gated = options->fail_on_lost || settings.fail_on_lost;
     ComparisonOptions compared = {columns, is_gated && request.report.columns->len == 0,
@@ -263,7 +287,9 @@ int command_analyze(int argc, char **argv)
         OPTION_MANY("criteria", &options.columns, "A,B,...", "The criteria that tables show"),
         OPTION_MANY("missing", &options.missing, "CRITERION", "List what is left to test"),
         OPTION_FLAG("all", &options.every_path, "With --missing, list every path, not a few"),
-        OPTION_FLAG("feasible-only", &options.feasible_only, "Leave out what constants rule out"),
+        OPTION_FLAG("feasible-only", &options.feasible_only, "Leave out what is marked infeasible"),
+        OPTION_FLAG("prove", &options.prove, "Also mark what the solver proves infeasible"),
+        TIME_LIMIT_OPTION(&options.time_limit),
         OPTION_FLAG("anomalies", &options.anomalies,
                     "List dead code, undefined uses and unused definitions"),
         OPTION_FLAG("excused", &options.excused, "List what markers in the source excuse"),
@@ -279,6 +305,7 @@ int command_analyze(int argc, char **argv)
         OPTION_ONE("diff", 0, &options.diff, "REV|PATCH", "Count only what this change touched"),
         OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
+        OPTION_MANY("function", &coverage->functions, "GLOB", "Count only these functions"),
         BUILD_OPTIONS(coverage),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options.root, "DIR", "Where paths for other tools start from"),

@@ -1,9 +1,9 @@
 #include "tools/cli/reporting.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "tools/coverage/criteria/exclusions.h"
+#include "tools/coverage/model/identity.h"
 
 int choose_name(const char *text, const char *const *names, int count, const char *what,
                 GError **error)
@@ -78,14 +78,6 @@ bool parse_seconds(const char *option, const char *text, double *seconds, GError
            WRONG_CALL(error, "%s needs a number of seconds above 0, not '%s'", option, text);
 }
 
-/* In C++ the parameters may be left out. */
-static bool is_named(const Function *function, const char *glob)
-{
-    g_autofree char *plain = g_strndup(function->name, strcspn(function->name, "("));
-    return strcmp(glob, function->name) == 0 || fnmatch(glob, function->name, 0) == 0 ||
-           (!(function->traits & FUNCTION_LAMBDA) && fnmatch(glob, plain, 0) == 0);
-}
-
 GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -95,7 +87,7 @@ GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **err
             continue;
         bool matches = !globs;
         for (char **glob = globs; glob && *glob; glob++)
-            if (is_named(coverage->functions->pdata[i], *glob)) {
+            if (function_is_named(coverage->functions->pdata[i], *glob)) {
                 g_hash_table_add(used, glob);
                 matches = true;
             }
@@ -104,8 +96,7 @@ GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **err
     }
     for (char **glob = globs; glob && *glob; glob++)
         if (!g_hash_table_contains(used, glob)) {
-            (void)WRONG_CALL(
-                error, "--function '%s' matches no function; 'blkflow metrics' lists them", *glob);
+            (void)WRONG_CALL(error, NO_SUCH_FUNCTION, *glob);
             return NULL;
         }
     return g_steal_pointer(&chosen);

@@ -30,6 +30,9 @@
     OPTION_FLAG("only-run", &(coverage)->only_run, "Leave out code that no run loaded"),           \
         OPTION_MANY("build-dir", &(coverage)->build_directories, "DIR", "Look for such code here")
 
+#define TIME_LIMIT_OPTION(target)                                                                  \
+    OPTION_ONE("time-limit", 0, target, "SECONDS", "The solver's, for each requirement")
+
 /* The index of `text` among `names`, whatever its letter case and the spaces around it, or 0 for
  * NULL. Otherwise -1, and an error that says it is not `what`, as in "a view". */
 int choose_name(const char *text, const char *const *names, int count, const char *what,

@@ -24,7 +24,7 @@ static void take_row(Greedy *greedy, guint row)
     greedy->taken[row] = true;
     for (guint other = 0; other < table->row_count; other++) {
         int operand = shown_operand(&table->rows[row], &table->rows[other]);
-        if (operand < 0)
+        if (operand < 0 || !is_possible(&table->rows[other]))
             continue;
         greedy->partners[other * table->operand_count + (guint)operand] = true;
         greedy->wanted[operand] &= !greedy->taken[other];
@@ -49,13 +49,30 @@ static int best_row(const Greedy *greedy)
     return best;
 }
 
-static int unmasking_row(const TableView *table, guint operand)
+static bool has_partner(const TableView *table, const Evaluation *row, guint operand)
+{
+    for (guint other = 0; is_possible(row) && other < table->row_count; other++)
+        if (is_possible(&table->rows[other]) &&
+            shown_operand(row, &table->rows[other]) == (int)operand)
+            return true;
+    return false;
+}
+
+/* One of two that show the operand. The first guess spares a search of all pairs. */
+static int first_half(const TableView *table, guint operand)
 {
     g_autofree char *values = unmasking_values(table, operand, true);
-    for (guint row = 0; row < table->row_count; row++)
-        if (g_str_equal(table->rows[row].values, values))
-            return (int)row;
+    for (int is_guess = true; is_guess >= false; is_guess--)
+        for (guint row = 0; row < table->row_count; row++)
+            if ((!is_guess || g_str_equal(table->rows[row].values, values)) &&
+                has_partner(table, &table->rows[row], operand))
+                return (int)row;
     return -1;
+}
+
+static bool can_be_shown(const Verdict *verdict)
+{
+    return verdict->matters && !verdict->unshowable;
 }
 
 /* Marks the rows that are seen or chosen. */
@@ -65,14 +82,14 @@ static bool *choose_greedily(const TableView *table, const Verdict *verdicts)
     g_autofree bool *partners = ZEROED(bool, (gsize)table->row_count * table->operand_count);
     Greedy greedy = {table, ZEROED(bool, table->row_count), wanted, partners};
     for (guint i = 0; i < table->operand_count; i++)
-        wanted[i] = verdicts[i].matters;
+        wanted[i] = can_be_shown(&verdicts[i]);
     for (guint row = 0; row < table->row_count; row++)
         if (table->rows[row].site.count > 0)
             take_row(&greedy, row);
     for (guint i = 0; i < table->operand_count; i++)
         while (wanted[i]) {
             int row = best_row(&greedy);
-            row = row >= 0 ? row : unmasking_row(table, i);
+            row = row >= 0 ? row : first_half(table, i);
             if (row < 0 || greedy.taken[row])
                 break;
             take_row(&greedy, (guint)row);
@@ -187,13 +204,14 @@ static void shrink(const TableView *table, const Verdict *verdicts, bool *taken)
     uint64_t open = 0;
     search->row_count = table->row_count;
     for (guint row = 0; row < table->row_count; row++) {
-        *(table->rows[row].site.count ? &seen : &open) |= bit(row);
+        if (is_possible(&table->rows[row]))
+            *(table->rows[row].site.count ? &seen : &open) |= bit(row);
         search->found |= taken[row] ? bit(row) : 0;
     }
     int mattering = 0;
     for (guint i = 0; i < table->operand_count; i++) {
-        mattering += verdicts[i].matters;
-        if (verdicts[i].matters && !verdicts[i].shown)
+        mattering += can_be_shown(&verdicts[i]);
+        if (can_be_shown(&verdicts[i]) && !verdicts[i].shown)
             find_partners(search, table, (int)i);
     }
     while (size_of(search->found) > MAX(mattering, size_of(seen)) + 1 &&

@@ -31,8 +31,8 @@ void list_conditions(const Function *function, GArray *out)
             Requirement *added = require(out, &condition->site, count > 0, describe_condition);
             added->outcome = value ? "true" : "false";
             added->tests = condition->outcomes[value].tests;
-            if (count == 0 && condition->unreachable[value])
-                added->infeasible = UNREACHABLE_REASON;
+            if (count == 0 && condition->infeasible[value])
+                added->infeasible = condition->infeasible[value];
         }
     }
 }

@@ -38,8 +38,8 @@ void list_mcdc(const Function *function, GArray *out)
             Requirement *added =
                 require(out, &table.operands[i].site, verdict->shown, describe_operand);
             added->tests = verdict->showing;
-            if (!verdict->shown && (table.unreachable[false] || table.unreachable[true]))
-                added->infeasible = UNREACHABLE_REASON;
+            if (!verdict->shown && verdict->unshowable)
+                added->infeasible = verdict->unshowable;
             memcpy(added->halves, verdict->halves, sizeof added->halves);
         }
     }
@@ -53,8 +53,11 @@ static void describe_masked(const Requirement *requirement, const Function *func
     g_string_append_printf(out, "condition '%s' was never %s", operand->text, truth[value]);
     if (table.operand_count == 1)
         return;
+    g_string_append(out, " without being masked");
+    if (requirement->infeasible)
+        return;
     g_autofree char *values = unmasking_values(&table, (guint)(operand - table.operands), value);
-    g_string_append(out, " without being masked; try ");
+    g_string_append(out, "; try ");
     append_values(out, &table, values);
 }
 
@@ -85,7 +88,9 @@ void list_masking(const Function *function, GArray *out)
                                              verdicts[i].unmasked[value], describe_masked);
                 added->outcome = truth[value];
                 added->tests = verdicts[i].unmasking[value];
-                if (!added->covered && unmasks_to_unreachable(&table, i, value))
+                if (!added->covered && verdicts[i].unmaskable[value])
+                    added->infeasible = verdicts[i].unmaskable[value];
+                else if (!added->covered && unmasks_to_unreachable(&table, i, value))
                     added->infeasible = UNREACHABLE_REASON;
             }
         }

@@ -85,15 +85,25 @@ static void add_decisions(Finder *finder, const GArray *missing)
 {
     for (guint first = 0, end = 0; first < missing->len; first = end) {
         uint32_t index = table_of(missing, first);
-        while (end < missing->len && table_of(missing, end) == index)
-            end++;
+        guint infeasible = 0;
+        const char *reason = NULL;
+        for (; end < missing->len && table_of(missing, end) == index; end++) {
+            const char *own = g_array_index(missing, Requirement, end).infeasible;
+            infeasible += own != NULL;
+            reason = reason ? reason : own;
+        }
+        g_autofree char *remark =
+            infeasible == end - first ? g_strdup_printf(" (infeasible: %s)", reason)
+            : infeasible > 0          ? g_strdup_printf(" (%u infeasible: %s)", infeasible, reason)
+                                      : g_strdup("");
         TableView table = view_table(finder->function, index);
         const Site *site = function_site(finder->function, PART_TRUTH_TABLES, index);
         Gap *gap =
             gaps_add(finder->gaps, finder->function, site->place, finder->criterion->name,
-                     "decision '%s' lacks MC/DC for %u of %u condition%s%s", table.decision->text,
+                     "decision '%s' lacks MC/DC for %u of %u condition%s%s%s", table.decision->text,
                      end - first, table.operand_count, plural(table.operand_count),
-                     site->traits & TRAIT_DEAD ? " (dead code)" : "");
+                     site->traits & TRAIT_DEAD ? " (dead code)" : "", remark);
+        gap->infeasible = infeasible == end - first ? reason : NULL;
         gap->table = index;
         gap->further = complete_table(&table);
     }

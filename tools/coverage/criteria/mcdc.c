@@ -71,8 +71,10 @@ static void mark_mattering(const TableView *table, Verdict *verdicts)
     }
 }
 
-static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict *verdicts)
+/* By operand. The caller frees the marks. */
+static bool *find_unmasked(const TableView *table, const Evaluation *row)
 {
+    bool *unmasked = ZEROED(bool, table->operand_count);
     /* For each Successor: can the other outcome follow, while the row's values stand? */
     g_autofree bool *flips = ZEROED(bool, SUCCESSOR_CONDITION + table->operand_count);
     flips[row->outcome ? SUCCESSOR_FALSE : SUCCESSOR_TRUE] = true;
@@ -81,11 +83,57 @@ static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict
         bool value = row->values[i] == 'T';
         bool skipped = row->values[i] == '-';
         flips[SUCCESSOR_CONDITION + i] = flips[next[value]] || (skipped && flips[next[!value]]);
-        if (skipped || !flips[next[!value]])
+        unmasked[i] = !skipped && flips[next[!value]];
+    }
+    return unmasked;
+}
+
+static void mark_unmasked(const TableView *table, const Evaluation *row, Verdict *verdicts)
+{
+    g_autofree bool *unmasked = find_unmasked(table, row);
+    for (guint i = 0; i < table->operand_count; i++) {
+        if (!unmasked[i])
             continue;
+        bool value = row->values[i] == 'T';
         TestSet *tests = &verdicts[i].unmasking[value];
         verdicts[i].unmasked[value] = true;
         *tests = test_set_union(table->test_sets, *tests, row->site.tests);
+    }
+}
+
+static bool has_impossible_row(const TableView *table)
+{
+    for (guint row = 0; row < table->row_count; row++)
+        if (!is_possible(&table->rows[row]))
+            return true;
+    return false;
+}
+
+/* Takes account of one way to meet a requirement, which `obstacle` rules out unless it is NULL. */
+static void note_way(const char **infeasible, bool *is_feasible, const char *obstacle)
+{
+    *is_feasible |= !obstacle;
+    *infeasible = *is_feasible ? NULL : *infeasible ? *infeasible : obstacle;
+}
+
+static void mark_infeasible(const TableView *table, Verdict *verdicts)
+{
+    g_autofree bool *showable = ZEROED(bool, table->operand_count);
+    g_autofree bool *unmaskable = ZEROED(bool, 2 * (gsize)table->operand_count);
+    for (const Evaluation *row = table->rows; row < table->rows + table->row_count; row++) {
+        const char *obstacle = is_possible(row) ? NULL : row->site.infeasible;
+        g_autofree bool *unmasked = find_unmasked(table, row);
+        for (guint i = 0; i < table->operand_count; i++) {
+            bool value = row->values[i] == 'T';
+            if (unmasked[i])
+                note_way(&verdicts[i].unmaskable[value], &unmaskable[2 * i + value], obstacle);
+        }
+        for (const Evaluation *earlier = table->rows; earlier < row; earlier++) {
+            int operand = shown_operand(earlier, row);
+            if (operand >= 0)
+                note_way(&verdicts[operand].unshowable, &showable[operand],
+                         is_possible(earlier) ? obstacle : earlier->site.infeasible);
+        }
     }
 }
 
@@ -122,6 +170,8 @@ Verdict *judge_operands(const TableView *table)
                            row->site.tests);
         }
     }
+    if (has_impossible_row(table))
+        mark_infeasible(table, verdicts);
     return verdicts;
 }
 
@@ -153,8 +203,23 @@ static void keep_apart(const TableView *table, guint operand, bool *values)
     }
 }
 
+static const Evaluation *possible_unmasking(const TableView *table, guint operand, bool value)
+{
+    for (const Evaluation *row = table->rows; row < table->rows + table->row_count; row++) {
+        bool fits = is_possible(row) && row->values[operand] == (value ? 'T' : 'F');
+        g_autofree bool *unmasked = fits ? find_unmasked(table, row) : NULL;
+        if (fits && unmasked[operand])
+            return row;
+    }
+    return NULL;
+}
+
 char *unmasking_values(const TableView *table, guint operand, bool value)
 {
+    const Evaluation *row =
+        has_impossible_row(table) ? possible_unmasking(table, operand, value) : NULL;
+    if (row)
+        return g_strdup(row->values);
     g_autofree bool *values = ZEROED(bool, table->operand_count);
     lead_to(table, operand, values);
     values[operand] = value;

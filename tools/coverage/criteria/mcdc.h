@@ -30,19 +30,26 @@ typedef struct {
     TestSet unmasking[2];
     TestSet showing;   /* the tests that show it alone */
     TestSet halves[2]; /* those of the two rows that show it and have the most */
+    /* If infeasible rows leave no way to show it, or to unmask a value: the reason of one. */
+    const char *unshowable, *unmaskable[2];
 } Verdict;
 
 /* One for each operand. The caller frees them. */
 Verdict *judge_operands(const TableView *table);
 
+static inline bool is_possible(const Evaluation *row)
+{
+    return row->site.count > 0 || !row->site.infeasible;
+}
+
 /* The operand that these two rows show to affect the outcome on its own, or -1. */
 int shown_operand(const Evaluation *first, const Evaluation *second);
 
-/* The values of an evaluation in which an operand that matters has `value` and is not masked. The
- * caller frees them. */
+/* The values of an evaluation in which an operand that matters has `value` and is not masked: one
+ * that is possible, if there is any. The caller frees them. */
 char *unmasking_values(const TableView *table, guint operand, bool value);
 
-/* Rows that have not been seen and would show every operand that matters, as ascending guint
+/* Possible rows that have not been seen and would show every operand that can be shown, as ascending guint
  * indexes. The caller frees them. */
 GArray *complete_table(const TableView *table);
 

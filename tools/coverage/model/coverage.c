@@ -1,18 +1,13 @@
-/* From counted units to one list of functions.
- *
- * A function is known by its file and its symbol, and a nested one by its place too. Where programs
- * were built from different versions of a file, a function that only moved is added to its newest
- * version. One that changed stays apart, since uniting it by place would mix unrelated lines.
- */
+/* From counted units to one list of functions. */
 #include "tools/coverage/model/coverage.h"
 
 #include <string.h>
 
-#include "tools/base/groups.h"
 #include "tools/base/messages.h"
 #include "tools/base/progress.h"
 #include "tools/base/text.h"
 #include "tools/coverage/model/freshness.h"
+#include "tools/coverage/model/identity.h"
 #include "tools/coverage/model/passed.h"
 #include "tools/coverage/model/runs.h"
 #include "tools/coverage/model/tests.h"
@@ -67,7 +62,7 @@ static void find_callees(const GPtrArray *functions)
 
 static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
 {
-    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets, false};
+    UnitContext context = {coverage->sources, coverage->texts, .test_sets = coverage->test_sets};
     GPtrArray *functions = unit_read(counted->unit, counted->counts, counted->tests, context);
     if (!functions) {
         coverage_warn(coverage, "%s: the table of one source file is damaged; its code is left out",
@@ -78,80 +73,9 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
     for (guint i = 0; i < functions->len; i++)
         ((Function *)functions->pdata[i])->lower_bounds = counted->lower_bounds;
     find_callees(functions);
+    g_ptr_array_add(coverage->units, (void *)counted->unit);
     g_hash_table_insert(coverage->stops, (void *)counted->unit, stops_new(functions));
     g_ptr_array_extend_and_steal(copies, functions);
-}
-
-/* A name does not tell lambdas apart, nor templates that differ only in their constraints. */
-static char *identity_of(const Function *function)
-{
-    const Place *place = &function->site.place;
-    bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE |
-                                        FUNCTION_INITIALIZER | FUNCTION_ARM);
-    return g_strdup_printf("%u:%u:%u:%s:%s", by_place ? place->line : 0,
-                           by_place ? place->column : 0, function->rank, function->symbol,
-                           place->file->absolute);
-}
-
-static char *place_and_name(const Function *function)
-{
-    const Place *place = &function->site.place;
-    return g_strdup_printf("%u:%u:%.*s:%s", place->line, place->column,
-                           (int)strcspn(function->name, "("), function->name,
-                           place->file->absolute);
-}
-
-/* A header's function may be compiled as C and as C++, which gives it another symbol. */
-static void name_as_in_c(const GPtrArray *copies)
-{
-    g_autoptr(GHashTable) of_c = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH (Function, copy, copies)
-        if (!strchr(copy->name, '(') && copy->traits & (FUNCTION_STATIC | FUNCTION_INLINE))
-            g_hash_table_insert(of_c, place_and_name(copy), copy);
-    for (guint i = 0; g_hash_table_size(of_c) > 0 && i < copies->len; i++) {
-        Function *copy = copies->pdata[i];
-        g_autofree char *key = strchr(copy->name, '(') ? place_and_name(copy) : NULL;
-        const Function *twin = key ? g_hash_table_lookup(of_c, key) : NULL;
-        if (twin)
-            copy->name = copy->symbol = twin->symbol;
-    }
-}
-
-/* Adds the copy to one of the versions of its function. False if it is a new version. */
-static bool absorb(const GPtrArray *versions, Function *copy)
-{
-    EACH (Function, function, versions) {
-        if (function->site.place.file == copy->site.place.file) {
-            function_unite(function, copy);
-            return true;
-        }
-        if (function_same_code(function, copy)) {
-            function_add_moved(function, copy);
-            return true;
-        }
-    }
-    return false;
-}
-
-static int compare_ages(const void *a, const void *b)
-{
-    return (int)(*(Function *const *)a)->site.place.file->age -
-           (int)(*(Function *const *)b)->site.place.file->age;
-}
-
-static void unite_copies(Coverage *coverage, GPtrArray *copies)
-{
-    g_autoptr(GHashTable) known = named_groups_new();
-    name_as_in_c(copies);
-    g_ptr_array_sort(copies, compare_ages);
-    EACH (Function, copy, copies) {
-        g_autofree char *identity = identity_of(copy);
-        GPtrArray *versions = named_group(known, identity);
-        if (!absorb(versions, copy)) {
-            g_ptr_array_add(versions, copy);
-            g_ptr_array_add(coverage->functions, copy);
-        }
-    }
 }
 
 /* Adds the function's selected files to `files`, and its lines to them. False if it has none. */
@@ -166,16 +90,6 @@ static bool enter_in_files(const Function *function, GHashTable *files)
         selected |= file->selected;
     }
     return selected;
-}
-
-static int compare_functions(const void *a, const void *b)
-{
-    const Function *first = *(Function *const *)a;
-    const Function *second = *(Function *const *)b;
-    int order = place_compare(&first->site.place, &second->site.place);
-    if (order == 0 && first->rank != second->rank)
-        return first->rank < second->rank ? -1 : 1;
-    return order ? order : g_strcmp0(first->symbol, second->symbol);
 }
 
 static int compare_files(const void *a, const void *b)
@@ -211,6 +125,20 @@ static void list_files(Coverage *coverage, GHashTable *files)
     index_files(coverage);
 }
 
+void coverage_relist_lines(Coverage *coverage)
+{
+    EACH (SourceFile, file, coverage->files)
+        g_array_set_size(file->lines, 0);
+    const GPtrArray *lists[] = {coverage->functions, coverage->left_out};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        EACH (const Function, function, lists[list])
+            EACH_ELEMENT (const Site, line, function->lines)
+                if (line->place.file->selected)
+                    g_array_append_vals(line->place.file->lines, line, 1);
+    EACH (SourceFile, file, coverage->files)
+        keep_one_per_line(file->lines, coverage->test_sets);
+}
+
 static void share_changes(const Coverage *coverage, const Coverage *evidence)
 {
     EACH (SourceFile, file, evidence->files) {
@@ -243,11 +171,23 @@ void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function)
     index_files(coverage);
 }
 
-static void keep_selected(Coverage *coverage)
+static bool is_chosen(const Function *function, char **globs)
+{
+    for (char **glob = globs; glob && *glob; glob++)
+        if (function_is_named(function, *glob))
+            return true;
+    return !globs;
+}
+
+static void keep_selected(Coverage *coverage, char **globs)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     for (guint i = coverage->functions->len; i-- > 0;) {
         Function *function = coverage->functions->pdata[i];
+        if (!is_chosen(function, globs)) {
+            g_ptr_array_remove_index_fast(coverage->functions, i);
+            continue;
+        }
         function_finish(function);
         bool is_compiled = function->emitted || !(function->traits & FUNCTION_NOT_COMPILED);
         if (!is_compiled && function->site.place.file->selected &&
@@ -331,6 +271,14 @@ static void name_unmeasured(Coverage *coverage)
     }
 }
 
+static bool names_any(const Coverage *coverage, const char *glob)
+{
+    EACH (const Function, function, coverage->functions)
+        if (function_is_named(function, glob))
+            return true;
+    return false;
+}
+
 /* NULL if there is something to report on. */
 static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
                        const GPtrArray *units, const char *any_file)
@@ -343,6 +291,11 @@ static char *why_empty(const Coverage *coverage, const CoverageOptions *options,
     if (!any_file)
         return g_strdup("nothing was recorded: the plugin instrumented no function; check its "
                         "include= and exclude= arguments");
+    for (char **glob = options->functions; glob && *glob && !options->is_baseline; glob++)
+        if (!names_any(coverage, *glob))
+            return g_strdup_printf(NO_SUCH_FUNCTION, *glob);
+    if (coverage->functions->len == 0 && options->functions)
+        return NULL;
     if (coverage->functions->len == 0 && coverage->not_compiled->len > 0)
         return g_strdup("none of the functions in these sources was compiled");
     const SourceFilter *settled = &options->sources.settled;
@@ -366,6 +319,8 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     coverage->not_compiled = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     coverage->left_out = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    coverage->twins = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    coverage->units = g_ptr_array_new();
     coverage->files = g_ptr_array_new();
     coverage->runs = g_array_new(false, false, sizeof(CountedRun));
     coverage->test_sets = test_sets_new();
@@ -392,7 +347,7 @@ Coverage *coverage_of_runs(const Inputs *inputs, const GPtrArray *runs)
 }
 
 /* Gives the name of any file that holds a function, or NULL. */
-static const char *read_units(Coverage *coverage, const GPtrArray *units)
+static const char *read_units(Coverage *coverage, const GPtrArray *units, char **globs)
 {
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
     for (guint i = 0; i < units->len; i++) {
@@ -402,8 +357,8 @@ static const char *read_units(Coverage *coverage, const GPtrArray *units)
     const char *any_file =
         copies->len ? ((const Function *)copies->pdata[0])->site.place.file->name : NULL;
     sources_rank_versions(coverage->sources);
-    unite_copies(coverage, copies);
-    keep_selected(coverage);
+    unite_copies(copies, coverage->functions);
+    keep_selected(coverage, globs);
     return any_file;
 }
 
@@ -416,7 +371,7 @@ static void find_evidence(Coverage *coverage, const RunChoice *choice,
     Coverage *evidence = coverage->evidence = coverage_empty(options);
     evidence->tests = g_array_new(false, false, sizeof(Test));
     g_autoptr(GPtrArray) units = sum_runs(evidence, choice, runs);
-    read_units(evidence, units);
+    read_units(evidence, units, options->functions);
     g_autofree char *names = names_in_short(coverage->uncounted);
     coverage_warn(coverage,
                   "what did not pass is in the figures, but counts for no gate without "
@@ -433,7 +388,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     list_tests(coverage, inputs);
     if (options->wants_tests)
         find_tests_of_cells(coverage, units);
-    const char *any_file = read_units(coverage, units);
+    const char *any_file = read_units(coverage, units, options->functions);
     if (!options->is_baseline)
         check_sources(coverage);
     if (options->is_judged && !options->is_baseline)
@@ -459,6 +414,10 @@ void coverage_free(Coverage *coverage)
     g_ptr_array_unref(coverage->functions);
     g_ptr_array_unref(coverage->not_compiled);
     g_ptr_array_unref(coverage->left_out);
+    g_ptr_array_unref(coverage->twins);
+    g_ptr_array_unref(coverage->units);
+    g_clear_pointer(&coverage->copies, copies_free);
+    g_clear_pointer(&coverage->cell_sets, test_sets_free);
     g_ptr_array_unref(coverage->files);
     g_array_unref(coverage->runs);
     g_array_unref(coverage->tests);

@@ -6,10 +6,13 @@
 #include "tools/data/units/function.h"
 #include "tools/data/units/inputs.h"
 
+#define NO_SUCH_FUNCTION "--function '%s' matches no function; 'blkflow metrics' lists them"
+
 /* Lists that end in NULL, or NULL. */
 typedef struct {
     SourceOptions sources;
     char **tests; /* globs: only the runs of these tests count */
+    char **functions; /* globs: only these count */
     char **debug_directories;
     char **baselines;  /* databases that a directory does not stand for */
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
@@ -45,6 +48,11 @@ typedef struct Coverage {
     GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
+    GPtrArray *units;      /* StoredUnit: those that were read */
+    /* What cells.h adds. */
+    GPtrArray *twins; /* Function */
+    struct Copies *copies;
+    TestSets *cell_sets;
     GHashTable *doubted;   /* the absolute paths of the sources that have a doubt */
     struct Survey *survey; /* owns the units that were found on the disk; may be NULL */
     /* The same code with only the runs that count for a gate, and the names of the tests that do
@@ -70,6 +78,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 
 /* Leaves out the functions that fail the test, and the files that have no others. */
 void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function));
+
+/* Gives the files their lines anew, after those of functions have changed. */
+void coverage_relist_lines(Coverage *coverage);
 
 void coverage_warn(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

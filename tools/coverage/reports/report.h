@@ -50,6 +50,7 @@ typedef enum {
     FORMAT_SHOWS_GAPS = 1,  /* --missing and --anomalies */
     FORMAT_SHOWS_ALL = 2,   /* --annotate and --excused */
     FORMAT_WANTS_TESTS = 4, /* those that reach each record */
+    FORMAT_ADVISES_ROWS = 8, /* of MC/DC, without being asked to */
 } FormatTrait;
 
 typedef struct {

@@ -7,11 +7,6 @@
 #include "plugin/common/columns.h"
 #include "tools/base/bounded.h"
 
-/* No zlib stream inflates to more than this many times its size. */
-enum {
-    MAX_INFLATION = 1032
-};
-
 GBytes *table_start(const StoredUnit *unit, size_t most)
 {
     const NoteHeader *header = &unit->header;

@@ -21,6 +21,11 @@
 #include "tools/base/cursor.h"
 #include "tools/data/database/database.h"
 
+/* No zlib stream inflates to more than this many times its size. */
+enum {
+    MAX_INFLATION = 1032
+};
+
 /* The table with plain records only, for the caller to free. NULL if the note is damaged. */
 GBytes *table_inflate(const StoredUnit *unit);
 

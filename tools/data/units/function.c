@@ -54,6 +54,7 @@ static void layout_free(Layout *layout)
 void function_free(Function *function)
 {
     g_clear_pointer(&function->layout, layout_free);
+    g_clear_pointer(&function->copies, g_ptr_array_unref);
     for (Part part = 0; part < PART_COUNT; part++)
         g_free(function->parts[part].data);
     g_array_unref(function->lines);
@@ -286,17 +287,23 @@ static void index_truth_tables(Function *function)
     }
 }
 
+void function_relist_lines(Function *function)
+{
+    if (function->parts[PART_NODES].len > 0)
+        function->site.infeasible = function_site(function, PART_NODES, 0)->infeasible;
+    g_array_set_size(function->lines, 0);
+    append_sites(function->lines, function, PART_STATEMENTS);
+    append_sites(function->lines, function, PART_CONDITIONS);
+    keep_one_per_line(function->lines, function->test_sets);
+}
+
 void function_finish(Function *function)
 {
     drop_unmeasured(function);
     index_truth_tables(function);
-    if (function->parts[PART_NODES].len > 0)
-        function->site.infeasible = function_site(function, PART_NODES, 0)->infeasible;
     /* The sort is stable, so the outcomes of a decision or node keep their order. */
     sort_part(function, PART_BRANCHES, compare_branches);
     sort_part(function, PART_EDGES, compare_edges);
-    append_sites(function->lines, function, PART_STATEMENTS);
-    append_sites(function->lines, function, PART_CONDITIONS);
-    keep_one_per_line(function->lines, function->test_sets);
+    function_relist_lines(function);
     find_files(function);
 }

@@ -79,7 +79,7 @@ typedef struct {
     uint32_t decision;
     const char *text;
     Value outcomes[2];   /* by its value */
-    bool unreachable[2]; /* likewise: TRAIT_UNREACHABLE holds for what follows */
+    const char *infeasible[2]; /* likewise, as a Site has it */
 } Condition;
 
 /* How a decision's outcome depends on its conditions, for MC/DC. Where copies of a decision differ
@@ -208,7 +208,7 @@ typedef struct {
     uint64_t shape;
 } Layout;
 
-typedef struct {
+typedef struct Function {
     const char *name; /* the readable one */
     const char *symbol;
     const char *class_name; /* NULL unless it is a member */
@@ -228,6 +228,8 @@ typedef struct {
     TestSets *test_sets; /* its Coverage's */
     GPtrArray *stops;    /* Stop (stops.h): those that name it */
     Layout *layout;      /* NULL unless it was asked for, and the table has it */
+    GPtrArray *copies; /* Copy (copies.h), if it was read for its cells and has any */
+    const struct Function *cells; /* its twin that was so read, or NULL */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */
     GPtrArray *files; /* SourceFile: those in which it has a record */
@@ -272,6 +274,9 @@ void function_give_up(Function *function, const char *reason);
 
 /* To be called after the last copy was added. */
 void function_finish(Function *function);
+
+/* Its lines and its own mark follow from its records. This is for when those have changed. */
+void function_relist_lines(Function *function);
 
 /* Whether any branch of the decision that has this one was taken. */
 bool decision_was_made(const Function *function, const Branch *branch);

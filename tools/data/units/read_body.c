@@ -1,6 +1,17 @@
 /* The records of a function. A last field that may be missing is one that 0.1.0 did not write. */
 #include "tools/data/units/reader.h"
 
+static void find_copy(Reader *reader, Cursor *in)
+{
+    uint32_t most = MAX(reader->counter_count, reader->flag_count);
+    if (most < UINT32_MAX / 2)
+        reader->copy = copies_find(reader->context.copies, reader->functions->len - 1,
+                                   reader->records, 2 * most);
+    cursor_require(in, reader->copy != NULL);
+    reader->function->copies = g_ptr_array_new();
+    g_ptr_array_add(reader->function->copies, (void *)reader->copy);
+}
+
 static void start_values(Reader *reader, Cursor *in)
 {
     uint32_t counter_count = reader->counter_count = cursor_below(in, UINT32_MAX);
@@ -13,6 +24,9 @@ static void start_values(Reader *reader, Cursor *in)
                                header->flag_count);
     }
     cursor_require(in, counter_count <= reader->header->table_size);
+    reader->copy = NULL;
+    if (!in->failed && reader->context.copies && reader->storage.emitted)
+        find_copy(reader, in);
     if (in->failed)
         return;
     g_array_set_size(reader->values, 1 + counter_count);
@@ -143,7 +157,8 @@ static void read_condition(Reader *reader, Cursor *in)
         Outcome *outcome = &g_array_index(reader->outcomes, Outcome, first + !value);
         outcome->test = condition.text;
         condition.outcomes[value] = (Value){outcome->site.count, outcome->site.tests};
-        condition.unreachable[value] = outcome->site.traits & TRAIT_UNREACHABLE;
+        condition.infeasible[value] =
+            outcome->site.traits & TRAIT_UNREACHABLE ? UNREACHABLE_REASON : NULL;
     }
     add_record(reader, PART_CONDITIONS, &condition);
     operand.site = condition.site;
@@ -307,6 +322,7 @@ static RecordReader *const body_readers[] = {
 void read_body(Reader *reader, Cursor *in)
 {
     TableWalk walk = {.rest = cursor_bytes(in)};
+    reader->records = (ByteView){walk.rest.next, walk.rest.left};
     while (table_next(&walk)) {
         cursor_require(&walk.fields, (walk.tag == TAG_HEAD) == (reader->values->len == 0));
         cursor_require(&walk.fields, !reader->function->layout || walk.tag > TAG_ANCHORS);

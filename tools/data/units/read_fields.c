@@ -75,8 +75,16 @@ static bool has_counts(const Reader *reader)
     return reader->storage.emitted && reader->counts.counters;
 }
 
+static Value cell_value(const Reader *reader, uint64_t cell)
+{
+    uint32_t own = reader->copy->first_cell + (uint32_t)cell;
+    return (Value){1, test_set_between(reader->context.test_sets, own, own + 1)};
+}
+
 Value counter_value(const Reader *reader, uint32_t counter)
 {
+    if (reader->copy)
+        return cell_value(reader, 2ULL * counter);
     gsize index = (gsize)reader->storage.first_counter + counter;
     if (!has_counts(reader))
         return (Value){0};
@@ -87,6 +95,8 @@ Value any_flag(const Reader *reader, Cursor *in, uint64_t first, uint64_t count)
 {
     Value any = {0};
     cursor_require(in, first <= reader->flag_count && count <= reader->flag_count - first);
+    for (uint64_t flag = first; !in->failed && reader->copy && flag < first + count; flag++)
+        add_value(reader->context.test_sets, &any, cell_value(reader, 2 * flag + 1));
     first += reader->storage.first_flag;
     for (uint64_t flag = first; !in->failed && has_counts(reader) && flag < first + count; flag++)
         if (reader->counts.flags[flag])

@@ -37,6 +37,8 @@ typedef struct {
     Function *function;
     Storage storage;
     uint32_t counter_count, flag_count;
+    ByteView records;
+    const Copy *copy;  /* NULL unless cells are wanted, and it has some */
     GPtrArray *files;  /* SourceFile */
     GArray *values;    /* Value; empty until the head is read */
     GArray *outcomes;  /* Outcome */

@@ -104,6 +104,8 @@ static void apply_shares(Reader *reader, Cursor *in)
 static bool read_records(Reader *reader, const StoredUnit *unit)
 {
     g_autoptr(GBytes) table = table_inflate(unit);
+    if (reader->context.copies && !copies_start_unit(reader->context.copies, table))
+        return false;
     TableWalk walk = table_walk(table);
     while (table_next(&walk)) {
         if (walk.tag == TAG_FILE)

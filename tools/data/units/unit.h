@@ -3,6 +3,7 @@
 #define BLKFLOW_UNITS_UNIT_H
 
 #include "tools/data/database/database.h"
+#include "tools/data/units/copies.h"
 #include "tools/data/units/function.h"
 
 /* What the units of one Coverage share. */
@@ -11,6 +12,7 @@ typedef struct {
     GStringChunk *texts;
     TestSets *test_sets;
     bool wants_layout;
+    Copies *copies; /* NULL unless cells are wanted in place of counts */
 } UnitContext;
 
 /* The unit's functions, in an array that owns them, with `counts` and `tests` put in. It changes

@@ -144,7 +144,8 @@ static void add_up(Site *into, const Site *site, Part part, TestSets *sets)
         Condition *sum = (Condition *)into;
         const Condition *condition = (const Condition *)site;
         add_value(sets, &sum->outcomes[value], condition->outcomes[value]);
-        sum->unreachable[value] &= condition->unreachable[value];
+        if (!condition->infeasible[value])
+            sum->infeasible[value] = NULL;
     }
 }
 
@@ -311,8 +312,19 @@ static unsigned common_measures(const Function *a, const Function *b)
     return measures;
 }
 
+static void add_copies(Function *into, const Function *copy)
+{
+    if (!into->copies)
+        into->copies = g_ptr_array_new();
+    EACH (void, each, copy->copies)
+        if (!g_ptr_array_find(into->copies, each, NULL))
+            g_ptr_array_add(into->copies, each);
+}
+
 static void add_head(Function *into, const Function *copy)
 {
+    if (copy->copies)
+        add_copies(into, copy);
     uint64_t digest = is_only_listed(into)                                   ? copy->digest
                       : is_only_listed(copy) || into->digest == copy->digest ? into->digest
                                                                              : 0;

@@ -29,7 +29,7 @@ static int read_with_counts(GBytes *table, const NoteHeader *header)
     GStringChunk *texts = g_string_chunk_new(256);
     StoredUnit unit = packed(table, *header);
     g_autoptr(GPtrArray) functions = unit_read(&unit, (Counts){counters, flags}, NULL,
-                                               (UnitContext){sources, texts, NULL, true});
+                                               (UnitContext){sources, texts, .wants_layout = true});
     g_bytes_unref(unit.note);
     g_string_chunk_free(texts);
     sources_free(sources);

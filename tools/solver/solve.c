@@ -1,0 +1,247 @@
+/* Most proofs need only the code near the cell, and no more of a loop than that it changes some
+ * variables. So the formula starts small, and grows for as long as it has a model that is no run:
+ * first the region, then the copies of its loops. */
+#include "tools/solver/solve.h"
+
+#include "tools/base/sort.h"
+#include "tools/solver/query.h"
+
+enum {
+    MOST_VISITS = 1200
+};
+
+static const guint region_sizes[] = {40, 250, 1200};
+static const guint unrollings[] = {0, 2, 8, 40};
+
+typedef struct {
+    const Body *body;
+    Budget budget;
+    Answer *answer;
+} Solver;
+
+typedef enum {
+    STEP_DONE,
+    STEP_NEEDS_REGION,
+    STEP_NEEDS_COPIES
+} Step;
+
+Answer *answer_new(AnswerKind kind)
+{
+    Answer answer = {kind, g_array_new(false, false, sizeof(Ground)), script_new(0), 0};
+    return g_memdup2(&answer, sizeof answer);
+}
+
+void answer_free(Answer *answer)
+{
+    g_array_unref(answer->grounds);
+    script_free(answer->script);
+    g_free(answer);
+}
+
+/* Houdini (Flanagan and Leino, 2001): the guesses that some pass breaks are dropped, until the rest
+ * hold each other up. `assumed` gets those. False if the budget ends first. */
+static bool settle_bounds(Query *query, const Encoding *encoding, GPtrArray *assumed)
+{
+    const Terms *terms = encoding->terms;
+    g_autofree bool *is_dropped = ZEROED(bool, encoding->premises->len);
+    for (;;) {
+        Term any_broken = terms->no;
+        g_ptr_array_set_size(assumed, 0);
+        EACH_ELEMENT (const Premise, premise, encoding->premises)
+            if (!is_dropped[premise_index]) {
+                g_ptr_array_add(assumed, premise->literal);
+                any_broken = premise->broken ? either(terms, any_broken, premise->broken) : any_broken;
+            }
+        if (any_broken == terms->no)
+            return true;
+        g_ptr_array_add(assumed, query_literal(query, any_broken));
+        Z3_lbool result = query_check(query, assumed);
+        g_ptr_array_set_size(assumed, (gint)assumed->len - 1);
+        if (result != Z3_L_TRUE)
+            return result == Z3_L_FALSE;
+        EACH_ELEMENT (const Premise, premise, encoding->premises)
+            is_dropped[premise_index] |= premise->broken && query_holds(query, premise->broken);
+    }
+}
+
+/* Grounds */
+
+/* Each premise that is left is needed, unless the budget ends first. */
+static void shrink_core(Query *query, GPtrArray *core)
+{
+    query_keep_core(query, core);
+    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < core->len; i++) {
+        if (!g_hash_table_add(needed, core->pdata[i]))
+            continue;
+        g_autoptr(GPtrArray) rest = g_ptr_array_copy(core, NULL, NULL);
+        g_ptr_array_remove_index(rest, i);
+        if (query_check(query, rest) != Z3_L_FALSE)
+            continue;
+        query_keep_core(query, rest);
+        g_ptr_array_set_size(core, 0);
+        g_ptr_array_extend(core, rest, NULL, NULL);
+        i = G_MAXUINT;
+    }
+}
+
+static void add_grounds(Solver *solver, const Region *region, const Premise *premise)
+{
+    GArray *grounds = solver->answer->grounds;
+    Ground ground = {premise->kind, premise->index, G_MAXUINT32};
+    g_autoptr(GArray) way = premise->kind == PREMISE_TEST ? region_way(region, G_MAXUINT) : NULL;
+    guint count = grounds->len;
+    for (guint i = 0; way && i < way->len; i++) {
+        guint edge = g_array_index(way, guint, i);
+        if (g_array_index(solver->body->edge_sources, guint, edge) != premise->index)
+            continue;
+        g_autoptr(GArray) other = region_way(region, edge);
+        if (!other)
+            g_array_append_vals(grounds, &(Ground){ground.kind, ground.index, edge}, 1);
+    }
+    if (grounds->len == count)
+        g_array_append_val(grounds, ground);
+}
+
+/* The proof is made again, with a literal for each test and assignment. If that is too hard, it
+ * rests on all of them. It has a budget of its own. */
+static void explain(Solver *solver, const Region *region, EncodingOptions options)
+{
+    options.names_premises = true;
+    options.most_visits *= 3;
+    Budget *budget = &solver->budget;
+    budget->limit += budget->used;
+    g_autoptr(Encoding) encoding = encode(solver->body, region, budget->terms, options);
+    g_auto(Query) query = query_start(budget, encoding->axioms);
+    g_autoptr(GPtrArray) core = g_ptr_array_new();
+    bool is_settled = settle_bounds(&query, encoding, core);
+    query_assert(&query, encoding->reaches);
+    bool has_core = is_settled && query_check(&query, core) == Z3_L_FALSE;
+    if (has_core)
+        shrink_core(&query, core);
+    EACH_ELEMENT (const Premise, premise, encoding->premises)
+        if (has_core ? g_ptr_array_find(core, premise->literal, NULL) : !premise->broken)
+            add_grounds(solver, region, premise);
+    solver->answer->kind = ANSWER_INFEASIBLE;
+}
+
+/* Scripts */
+
+static const Entrance *entrance_taken(const Query *query, const Visit *visit)
+{
+    EACH_ELEMENT (const Entrance, entrance, visit->entrances)
+        if (query_holds(query, entrance->taken))
+            return entrance;
+    return NULL;
+}
+
+/* The model's visits, from the goal back to the entry. */
+static GPtrArray *find_visits(const Query *query, const Encoding *encoding, GArray *guide)
+{
+    GPtrArray *visits = g_ptr_array_new();
+    const Entrance *entrance = NULL;
+    const Visit *visit = (const Visit *)encoding->visits->data;
+    while (!NODE(encoding->region, visit->node)->is_goal || !(entrance = entrance_taken(query, visit)))
+        visit++;
+    for (g_ptr_array_add(visits, (void *)visit); entrance->visit >= 0;) {
+        g_array_prepend_val(guide, entrance->edge);
+        visit = &g_array_index(encoding->visits, Visit, entrance->visit);
+        g_ptr_array_add(visits, (void *)visit);
+        entrance = entrance_taken(query, visit);
+    }
+    return visits;
+}
+
+static void set_choice(Script *script, guint subject, guint occurrence, guint64 value)
+{
+    g_array_append_vals(script->settings, &(Setting){{subject, occurrence}, value}, 1);
+}
+
+static void take_model(Solver *solver, const Query *query, const Encoding *encoding)
+{
+    const Body *body = solver->body;
+    Script *script = solver->answer->script;
+    g_autoptr(GPtrArray) visits = find_visits(query, encoding, script->guide);
+    g_autofree guint *counts = ZEROED(guint, body->blocks->len);
+    EACH_ELEMENT (const IrVariable, variable, body->variables)
+        if (variable->slot >= 0 && variable->name)
+            set_choice(script, body->instructions->len + variable_index, 0,
+                       query_value(query, encoding->starts[variable->slot]));
+    for (guint i = visits->len; i-- > 0;) {
+        const Visit *visit = visits->pdata[i];
+        guint occurrence = counts[NODE(encoding->region, visit->node)->block]++;
+        for (guint at = visit->first_choice; at < visit->end_choice; at++) {
+            const OpenChoice *choice = &g_array_index(encoding->choices, OpenChoice, at);
+            set_choice(script, choice->instruction, occurrence, query_value(query, choice->value));
+        }
+    }
+    solver->answer->kind = ANSWER_FEASIBLE;
+}
+
+/* The query has a model. */
+static Step find_run(Solver *solver, Query *query, const Encoding *encoding, GPtrArray *assumed)
+{
+    const Terms *terms = encoding->terms;
+    Term is_unreal = either(terms, encoding->abstracts, encoding->misbehaves);
+    Z3_lbool result = Z3_L_TRUE;
+    if (query_holds(query, is_unreal)) {
+        query_assert(query, negation(terms, encoding->misbehaves));
+        g_ptr_array_add(assumed, query_literal(query, negation(terms, encoding->abstracts)));
+        result = query_check(query, assumed);
+        g_ptr_array_set_size(assumed, (gint)assumed->len - 1);
+    }
+    if (result == Z3_L_TRUE)
+        take_model(solver, query, encoding);
+    if (result != Z3_L_FALSE)
+        return STEP_DONE;
+    if (query_check(query, assumed) != Z3_L_FALSE)
+        return STEP_NEEDS_COPIES;
+    solver->answer->kind = ANSWER_UNDEFINED;
+    return encoding->abstracts == terms->no ? STEP_DONE : STEP_NEEDS_COPIES;
+}
+
+static Step take_step(Solver *solver, const Region *region, EncodingOptions options)
+{
+    g_autoptr(Encoding) encoding = encode(solver->body, region, solver->budget.terms, options);
+    g_auto(Query) query = query_start(&solver->budget, encoding->axioms);
+    g_autoptr(GPtrArray) assumed = g_ptr_array_new();
+    if (!settle_bounds(&query, encoding, assumed))
+        return STEP_DONE;
+    query_assert(&query, encoding->reaches);
+    Z3_lbool result = query_check(&query, assumed);
+    if (result == Z3_L_FALSE)
+        explain(solver, region, options);
+    if (result != Z3_L_TRUE)
+        return STEP_DONE;
+    if (!region->is_whole)
+        return STEP_NEEDS_REGION;
+    Step next = find_run(solver, &query, encoding, assumed);
+    return encoding->visits->len >= options.most_visits && options.unrollings > 0 ? STEP_DONE : next;
+}
+
+static Step unroll(Solver *solver, const Region *region, bool is_nearby)
+{
+    Step next = STEP_NEEDS_COPIES;
+    for (size_t i = 0; next == STEP_NEEDS_COPIES && i < (is_nearby ? 1 : G_N_ELEMENTS(unrollings)); i++)
+        next = take_step(solver, region,
+                         (EncodingOptions){unrollings[i], MOST_VISITS, .guesses_bounds = i > 0});
+    return next;
+}
+
+Answer *solve(const Body *body, const States *states, Cell cell, Effort effort)
+{
+    g_autoptr(Terms) terms = terms_new();
+    Solver solver = {body, {terms, effort.steps, 0}, answer_new(ANSWER_UNKNOWN)};
+    Step next = STEP_NEEDS_REGION;
+    for (size_t i = 0;
+         next == STEP_NEEDS_REGION && i < (effort.is_nearby ? 1 : G_N_ELEMENTS(region_sizes)); i++) {
+        g_autoptr(Region) region = region_new(body, states, cell, region_sizes[i]);
+        next = unroll(&solver, region, effort.is_nearby);
+    }
+    if (!body->is_complete && solver.answer->kind != ANSWER_FEASIBLE) {
+        solver.answer->kind = ANSWER_UNKNOWN;
+        g_array_set_size(solver.answer->grounds, 0);
+    }
+    solver.answer->steps = solver.budget.used;
+    return solver.answer;
+}
