@@ -115,14 +115,9 @@ bool base_is_foreign(void)
     return base && !area_with(base);
 }
 
-/* If the fault was the program's own, it comes again. */
-bool area_leave_after_fault(uintptr_t address)
+bool area_leave(void)
 {
-    intptr_t base = base_get();
-    uintptr_t word = (address - (uintptr_t)base) & -sizeof(uint32_t);
-    return area_with(base) &&
-           (address == UINTPTR_MAX ? base > 0 : sys_word_is((void *)word, 0) || errno == EAGAIN) &&
-           base_set(0);
+    return area_with(base_get()) && base_set(0);
 }
 
 static bool is_first_entry(const LoadedModule *module)
@@ -203,12 +198,6 @@ typedef struct {
 static SignalAction libc_action;
 static int unanswered;
 
-static void leave_area(void)
-{
-    if (area_with(base_get()))
-        base_set(0);
-}
-
 static void on_recall(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
@@ -216,7 +205,7 @@ static void on_recall(int signal, siginfo_t *info, void *context)
         libc_action.handler(signal, info, context);
         return;
     }
-    leave_area();
+    area_leave();
     __atomic_fetch_sub(&unanswered, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -235,7 +224,7 @@ void areas_recall(void)
 {
     if (__atomic_exchange_n(&are_recalled, true, __ATOMIC_SEQ_CST) || count == 0)
         return;
-    leave_area();
+    area_leave();
     if (!catch_recall())
         return;
     siginfo_t info = {.si_signo = RECALL_SIGNAL, .si_code = SI_QUEUE};
@@ -255,7 +244,7 @@ void areas_after_fork(Scratch *modules)
 {
     intptr_t own = count > 0 ? base_get() : 0;
     if (own)
-        leave_area();
+        area_leave();
     size_t kept = 0;
     FOR_EACH_MODULE (module, *modules) {
         if (!module->base) {

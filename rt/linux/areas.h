@@ -42,9 +42,8 @@ uint64_t area_rest(const Area *area);
 bool areas_are_recalled(void);
 /* Whether the program has set the calling thread's base, for a purpose of its own. */
 bool base_is_foreign(void);
-/* If a fault at this address, UINTPTR_MAX for one past the last, may be a probe's, in a module that
- * the runtime does not know, takes the calling thread back to the base 0 and returns true. */
-bool area_leave_after_fault(uintptr_t address);
+/* Takes the calling thread back to the base 0. False if it was in no area. */
+bool area_leave(void);
 
 /* These are called under the runtime's lock. `modules` holds LoadedModule. */
 

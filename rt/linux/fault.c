@@ -10,6 +10,7 @@
 
 #include "rt/linux/access.h"
 #include "rt/linux/areas.h"
+#include "rt/linux/bases.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/runtime.h"
 
@@ -47,6 +48,36 @@ static uintptr_t faulting_instruction(const siginfo_t *info, const ucontext_t *c
 #endif
 }
 
+#ifdef __x86_64__
+enum {
+    GS_PREFIX = 0x65
+};
+
+static bool is_readable(uintptr_t address)
+{
+    return sys_word_is((const void *)(address & -sizeof(uint32_t)), 0) || errno == EAGAIN;
+}
+
+/* A probe faults in a module that the runtime does not know, since no area has pages for that. Its
+ * instruction starts with the prefix, and would not fault with the base 0. The kernel tells no
+ * address if that is past the last. */
+static bool is_stray_probe(const siginfo_t *info, const ucontext_t *context)
+{
+    uintptr_t code = faulting_instruction(info, context), address = (uintptr_t)info->si_addr;
+    return info->si_signo == SIGSEGV && code && code != address && is_readable(code) &&
+           *(const uint8_t *)code == GS_PREFIX &&
+           (info->si_code == SI_KERNEL || is_readable(address - (uintptr_t)base_get()));
+}
+#else
+/* A module's probes add the base only after base_connect, when each area has their pages. */
+static bool is_stray_probe(const siginfo_t *info, const ucontext_t *context)
+{
+    (void)info;
+    (void)context;
+    return false;
+}
+#endif
+
 static void set_default(int signal)
 {
     libc_sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
@@ -55,9 +86,7 @@ static void set_default(int signal)
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
-    if (signal == SIGSEGV && info->si_code > 0 &&
-        area_leave_after_fault(info->si_code == SI_KERNEL ? UINTPTR_MAX
-                                                          : (uintptr_t)info->si_addr)) {
+    if (is_stray_probe(info, context) && area_leave()) {
         run_thread_shares();
         return;
     }

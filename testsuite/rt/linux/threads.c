@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <time.h>
@@ -18,6 +19,10 @@
 #include <unistd.h>
 
 #include "rt/include/blkflow.h"
+
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
 
 #define CHECK(condition) ((condition) ? (void)0 : _Exit(99))
 
@@ -385,10 +390,15 @@ static void no_addresses(void)
 }
 #endif
 
+static void *open_deeply(const char *name)
+{
+    return dlopen(name, RTLD_NOW | RTLD_DEEPBIND);
+}
+
 static void deep_binding(void)
 {
     void (*run)(void *(*)(void *)) =
-        (void (*)(void *(*)(void *)))dlsym(dlopen(library, RTLD_NOW | RTLD_DEEPBIND), "run_two");
+        (void (*)(void *(*)(void *)))dlsym(open_deeply(library), "run_two");
     pthread_barrier_init(&barrier, NULL, 2);
     run(race);
 }
@@ -400,6 +410,94 @@ static void in_library(void)
     pthread_barrier_init(&barrier, NULL, 2);
     run(race);
 }
+
+static void *call_work(void *unused)
+{
+    call(work, 1);
+    return unused;
+}
+
+/* The linked runtime does not hear of this library, so no area has pages for it. */
+static void stranger(void)
+{
+    load(open_deeply);
+    start(1, call_work);
+    join(1);
+    call(step, 1);
+}
+
+static void (*crash)(void);
+
+static void *step_and_crash(void *unused)
+{
+    call(step, 7);
+    crash();
+    return unused;
+}
+
+static void crash_in_thread(void (*how)(void))
+{
+    crash = how;
+    start(1, step_and_crash);
+    join(1);
+}
+
+static void write_past_all_addresses(void)
+{
+    *(volatile int *)0xdeadbeefdeadbee0 = 1;
+}
+
+static void wild_address(void)
+{
+    crash_in_thread(write_past_all_addresses);
+}
+
+/* It starts with the byte of the prefix for %gs. */
+static void call_a_text(void)
+{
+    static char text[] __attribute__((aligned(4))) = "error";
+    ((void (*)(void))(void *)text)();
+}
+
+static void wild_call(void)
+{
+    crash_in_thread(call_a_text);
+}
+
+static void call_nothing(void)
+{
+    work(0);
+}
+
+static void null_call(void)
+{
+    crash_in_thread(call_nothing);
+}
+
+#ifdef __x86_64__
+static void halt(void)
+{
+    __asm__ volatile("hlt");
+}
+
+static void privileged(void)
+{
+    crash_in_thread(halt);
+}
+
+/* Where a probe of this thread's would write, if `total` were a counter. */
+static void write_at_the_base(void)
+{
+    unsigned long base;
+    CHECK(syscall(SYS_arch_prctl, ARCH_GET_GS, &base) == 0 && base);
+    *(volatile long *)((unsigned long)&total + base) = 1;
+}
+
+static void like_a_probe(void)
+{
+    crash_in_thread(write_at_the_base);
+}
+#endif
 
 #ifdef NOTIFIED
 static void on_notice(union sigval value)
@@ -471,8 +569,10 @@ int main(int argc, char **argv)
         SCENARIO(signals),      SCENARIO(coroutines),   SCENARIO(forks),
         SCENARIO(inner_tests),  SCENARIO(loading),      SCENARIO(namespace),
         SCENARIO(no_access),    SCENARIO(deep_binding), SCENARIO(in_library),
+        SCENARIO(stranger),     SCENARIO(wild_address), SCENARIO(wild_call),
+        SCENARIO(null_call),
 #ifdef __x86_64__
-        SCENARIO(no_addresses),
+        SCENARIO(no_addresses), SCENARIO(privileged),   SCENARIO(like_a_probe),
 #endif
 #ifdef NOTIFIED
         SCENARIO(timers),       SCENARIO(queue),        SCENARIO(asynchronous),

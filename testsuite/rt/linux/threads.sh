@@ -8,9 +8,9 @@ build_threads() {
     instrument -D_GNU_SOURCE -I"$ROOT" "$HERE/threads.c" "$@" -o threads 2>stderr || fail "$(cat stderr)"
 }
 
-# Its resolver runs before its constructor.
+# build_library [FLAG...]: its resolver runs before its constructor.
 build_library() {
-    instrument -O2 -shared -fPIC -xc - -o libwork.so <<'C'
+    instrument -O2 -shared -fPIC -xc - -o libwork.so "$@" <<'C'
 static int counted(int number) { __asm__ volatile(""); return number; }
 static int (*choose(void))(int) { return counted; }
 static int chosen(int) __attribute__((ifunc("choose")));
@@ -261,6 +261,32 @@ test_host_a_library_that_cannot_be_recorded_still_runs() {
     build_library
     exits 0 record ./threads namespace ./libwork.so
     same $((4 * 300000)) "$(cat stdout)"
+}
+
+test_a_crash_in_a_thread_leaves_the_counts_exact() {
+    local scenario scenarios=(wild_address wild_call null_call)
+    [[ $("$CC" -dumpmachine) != x86_64-* ]] || scenarios+=(privileged like_a_probe)
+    ulimit -c 0
+    build_threads
+    for scenario in "${scenarios[@]}"; do
+        rm -f db
+        exits 139 record ./threads "$scenario"
+        same '7 exact' "$(calls_of step)" "the count of $scenario"
+    done
+}
+
+# With a large stack and no randomization, the base leads from a library past the last address.
+test_host_a_probe_that_faults_goes_on_without_its_area() {
+    [[ $("$CC" -dumpmachine) == x86_64-* ]] || skip 'only on x86-64 can a probe fault'
+    build_library -Wl,--no-as-needed
+    build_threads "$LINKED"
+    exits 0 ./threads stranger ./libwork.so
+    same '1 at least' "$(calls_of step)"
+    setarch -R true || skip 'randomization cannot be turned off'
+    ulimit -s 200000 || skip 'the stack cannot be that large'
+    rm db
+    exits 0 setarch -R ./threads stranger ./libwork.so
+    same '1 at least' "$(calls_of step)"
 }
 
 test_host_a_debugger_stops_in_a_thread() {
