@@ -19,9 +19,9 @@
 /* What a creator hands to a new thread. */
 typedef struct {
     void *(*function)(void *);
-    int (*iso_function)(void *); /* if there is no other */
     void *argument;
-    uint64_t mask, blocked; /* the creator's signals, before and while it makes the thread */
+    bool inherits_mask;
+    uint64_t mask; /* then the signals that its creator had blocked */
 } Handover;
 
 /* A thread's claim to an area. */

@@ -32,7 +32,7 @@ extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibi
 
 /* A weak reference takes nothing out of libc.a. The last of these brings __pthread_create. */
 __attribute__((used)) static const void *const needed[] = {strerrordesc_np, &__libc_single_threaded,
-                                                           aio_init};
+                                                           pthread_attr_getsigmask_np, aio_init};
 
 /* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
 extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));

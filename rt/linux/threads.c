@@ -16,6 +16,9 @@
 #include "rt/linux/guest.h"
 #include "rt/linux/runtime.h"
 
+/* musl lacks this, and its threads get no area. */
+#pragma weak pthread_attr_getsigmask_np
+
 #define BIT(signal) (UINT64_C(1) << ((signal)-1))
 
 /* Those of faults, and the two that glibc's threads send each other and wait for. */
@@ -53,55 +56,61 @@ void thread_arrives(void)
     enter(run_thread_starts());
 }
 
-/* A thread whose attributes have a mask of their own keeps that. */
 static void *start(void *area)
 {
     Handover handover = *area_handover(area);
     enter(area);
-    if (change_mask(SIG_BLOCK, 0) == handover.blocked)
+    if (handover.inherits_mask)
         change_mask(SIG_SETMASK, handover.mask);
-    return handover.function ? handover.function(handover.argument)
-                             : (void *)(intptr_t)handover.iso_function(handover.argument);
+    return handover.function(handover.argument);
 }
 
-static int create(pthread_t *thread, const pthread_attr_t *attributes, Handover handover)
+/* If so, libc gives the thread that in the place of its creator's. */
+static bool has_mask(const pthread_attr_t *attributes)
+{
+    sigset_t mask;
+    pthread_attr_t defaults;
+    if (attributes)
+        return pthread_attr_getsigmask_np(attributes, &mask) == 0;
+    if (pthread_getattr_default_np(&defaults) != 0)
+        return false;
+    bool has_one = pthread_attr_getsigmask_np(&defaults, &mask) == 0;
+    pthread_attr_destroy(&defaults);
+    return has_one;
+}
+
+static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
+                  void *argument)
 {
     ThreadMaker *make = flavour_thread_maker();
     Area *area = run_thread_starts();
-    /* libc calls a function of C11's through such a pointer too, and thrd_join takes the low half.
-     */
-    void *(*function)(void *) =
-        handover.function ? handover.function : (void *(*)(void *))(void *)handover.iso_function;
     if (!area)
-        return make(thread, attributes, function, handover.argument);
-    handover.mask = change_mask(SIG_BLOCK, ~NEVER_BLOCKED);
-    handover.blocked = change_mask(SIG_BLOCK, 0); /* an emulator may lack some signals */
+        return make(thread, attributes, function, argument);
+    Handover handover = {function, argument, .inherits_mask = !has_mask(attributes)};
+    if (handover.inherits_mask)
+        handover.mask = change_mask(SIG_BLOCK, ~NEVER_BLOCKED);
     *area_handover(area) = handover;
     bool expected = thread_expects_others(true);
     int error = make(thread, attributes, start, area);
     thread_expects_others(expected);
-    change_mask(SIG_SETMASK, handover.mask);
+    if (handover.inherits_mask)
+        change_mask(SIG_SETMASK, handover.mask);
     if (error)
         area_release(area);
     return error;
 }
 
-static int create_posix(pthread_t *thread, const pthread_attr_t *attributes,
-                        void *(*function)(void *), void *argument)
-{
-    return create(thread, attributes, (Handover){function, .argument = argument});
-}
-
-EXPORT __attribute__((weak, alias("create_posix"))) __typeof__(pthread_create) pthread_create;
+EXPORT __attribute__((weak, alias("create"))) __typeof__(pthread_create) pthread_create;
 
 bool is_own_thread_maker(const void *function)
 {
-    return function == (const void *)create_posix;
+    return function == (const void *)create;
 }
 
+/* thrd_join takes only the low half of the result. */
 EXPORT __attribute__((weak)) int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
 {
-    int error = create(thread, NULL, (Handover){NULL, function, .argument = argument});
+    int error = create(thread, NULL, (void *(*)(void *))(void *)function, argument);
     return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }
 

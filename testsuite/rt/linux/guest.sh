@@ -120,33 +120,65 @@ test_writes_to_closed_descriptors_fail() {
     exits 1 grep 'a line for' processes.blkdb
 }
 
-test_a_program_without_probes_makes_no_further_system_call() {
-    needs strace
-    "$CC" -shared -xc - -o empty.so <<<''
-    "$CC" -pthread -xc - -o plain <<'C'
+# trace_plain LIBRARY THREADS: runs a program without probes that starts so many threads, one after
+# another, and then forks. Writes the calls of each, in the order of their starts, to LIBRARY.0 and on.
+trace_plain() {
+    [[ -e plain ]] || "$CC" -D_GNU_SOURCE -pthread -xc - -o plain <<'C'
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 static void *idle(void *data) { return data; }
 int main(int argc, char **argv)
 {
     pthread_t t;
     signal(SIGSEGV, SIG_DFL);
-    if (argc > 1)
-        pthread_create(&t, 0, idle, 0);
+    for (int left = atoi(argv[1]); left > 0; left--)
+        for (pthread_create(&t, 0, idle, 0); pthread_tryjoin_np(t, 0) != 0;) {}
     fork();
 }
 C
-    local library
-    for library in "$PWD/empty.so" "$BUILD/lib/librtblk.so"; do
-        strace -o calls -E BLKFLOW_DB=/db -E LD_PRELOAD="$library" ./plain
-        cut -d'(' -f1 calls | grep -E '^\w+$' | grep -vx 'mmap\|mprotect' >"${library##*/}.calls"
+    local first id number=0
+    rm -f calls.*
+    strace -ff -o calls -E BLKFLOW_DB=/db -E LD_PRELOAD="$1" ./plain "$2"
+    first=$(grep -l ^execve calls.*)
+    for id in "${first#calls.}" $(sed -nE 's/^clone3?\(.* = ([0-9]+)$/\1/p' "$first"); do
+        grep -oE '^\w+' "calls.$id" | grep -vx 'mmap\|mprotect' >"${1##*/}.$number"
+        number=$((number + 1))
     done
-    same "$(cat empty.so.calls)" "$(cat librtblk.so.calls)"
-    # A thread gets its base at once, since a library with probes may come.
-    strace -o calls -E BLKFLOW_DB=/db -E LD_PRELOAD="$library" ./plain thread
-    strace -o own -E LD_PRELOAD="$PWD/empty.so" ./plain thread
-    same getpid "$(comm -23 <(grep -oE '^\w+' calls | sort -u) <(grep -oE '^\w+' own | sort -u))"
+}
+
+test_a_program_without_probes_makes_no_further_system_call() {
+    needs strace
+    "$CC" -shared -xc - -o empty.so <<<''
+    trace_plain "$PWD/empty.so" 0
+    trace_plain "$BUILD/lib/librtblk.so" 0
+    same "$(cat empty.so.0)" "$(cat librtblk.so.0)"
+    same "$(cat empty.so.1)" "$(cat librtblk.so.1)"
+}
+
+# adds NUMBER CALLS: that thread makes its own calls in their order, and beyond them just these.
+adds() {
+    diff --minimal "empty.so.$1" "librtblk.so.$1" >difference || true
+    exits 1 grep '^<' difference
+    same "$2" "$(sed -n 's/^> //p' difference | sort | uniq -c | xargs)" "the calls of thread $1"
+}
+
+# A thread gets its base at once, since a library with probes may come. Its creator blocks signals,
+# and both unblock them. Four areas are made, each under the lock, which blocks and unblocks them too,
+# after a look at the stack's limit and at one address. Robust lists are tried once. A fork takes the
+# lock, and notes which process is the parent.
+test_threads_without_probes_make_only_the_calls_for_their_bases() {
+    needs strace
+    grep -qw fsgsbase /proc/cpuinfo || [[ $(uname -m) != x86_64 ]] || skip 'a base takes system calls here'
+    local thread threads=6 areas=4
+    "$CC" -shared -xc - -o empty.so <<<''
+    trace_plain "$PWD/empty.so" $threads
+    trace_plain "$BUILD/lib/librtblk.so" $threads
+    adds 0 "1 getpid $areas munmap $areas prlimit64 $((2 * (threads + areas + 1))) rt_sigprocmask 1 set_robust_list"
+    for ((thread = 1; thread <= threads + 1; thread++)); do
+        adds $thread '1 rt_sigprocmask'
+    done
 }
 
 test_the_message_raises_no_signal() {

@@ -194,26 +194,45 @@ static void *have_mask(void *expected)
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     for (int number = 1; number < 32; number++)
-        CHECK(sigismember(&mask, number) == (number == (long)expected));
+        CHECK(sigismember(&mask, number) == sigismember(expected, number));
     return NULL;
+}
+
+static void start_with_mask(const pthread_attr_t *attributes, sigset_t *expected)
+{
+    CHECK(pthread_create(&threads[0], attributes, have_mask, expected) == 0);
+    join(1);
+}
+
+/* A thread has its creator's, unless its attributes or the default ones have another. */
+static void pass_masks_on(void)
+{
+    static const int spared[] = {SIGSEGV, SIGBUS, SIGFPE,  SIGILL,
+                                 SIGTRAP, SIGSYS, SIGKILL, SIGSTOP};
+    sigset_t own, most;
+    sigemptyset(&own);
+    sigaddset(&own, SIGUSR2);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    sigfillset(&most);
+    for (size_t i = 0; i < sizeof spared / sizeof *spared; i++)
+        sigdelset(&most, spared[i]);
+    pthread_attr_t plain, masked;
+    pthread_attr_init(&plain);
+    pthread_attr_init(&masked);
+    pthread_attr_setsigmask_np(&masked, &most);
+    start_with_mask(NULL, &own);
+    start_with_mask(&masked, &most);
+    CHECK(pthread_setattr_default_np(&masked) == 0);
+    start_with_mask(NULL, &most);
+    start_with_mask(&plain, &own);
+    CHECK(pthread_setattr_default_np(&plain) == 0);
+    have_mask(&own);
 }
 
 static void signals(void)
 {
-    pthread_attr_t attributes;
-    sigset_t mask;
     signal(SIGUSR1, on_signal);
-    sigemptyset(&mask);
-    sigaddset(&mask, SIGHUP);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &mask);
-    sigemptyset(&mask);
-    sigaddset(&mask, SIGUSR2);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    pthread_create(&threads[0], NULL, have_mask, (void *)SIGUSR2);
-    pthread_create(&threads[1], &attributes, have_mask, (void *)SIGHUP);
-    have_mask((void *)SIGUSR2);
-    join(2);
+    pass_masks_on();
     start(2, race);
     meet();
     for (int i = 0; i < 20000; i++)
