@@ -69,7 +69,8 @@ static Problem write_part(Store *store, const SlotHeader *slot)
         return errno;
     Scratch words = {0};
     PartHeader part = slot->part;
-    Problem problem = slot_encode(&words, &part, (ByteView){pages, slot->size})
+    Problem problem = sys_lacks_room(pages, slot->size) ? ENOSPC
+                      : slot_encode(&words, &part, (ByteView){pages, slot->size})
                           ? store_add_part(store, slot->run, part, view_of(&words))
                           : ENOMEM;
     scratch_free(&words);

@@ -17,6 +17,7 @@ enum {
     SMALLEST_SCRATCH = 1 << 16,
     LARGEST_ERRNO = 4095,
     OPEN_TRIES = 100,
+    POPULATE_READ = 22, /* MADV_POPULATE_READ, which glibc 2.34 lacks */
     POCKETS = 8,
     POCKET_SIZE = 1024
 };
@@ -185,6 +186,11 @@ void *sys_map(void *place, size_t size, int fd, uint64_t offset)
 void sys_unmap(void *place, size_t size)
 {
     sys_call(SYS_munmap, place, size);
+}
+
+bool sys_lacks_room(const void *pages, size_t size)
+{
+    return sys_call(SYS_madvise, pages, size, POPULATE_READ) != 0 && errno == EFAULT;
 }
 
 /* Moving no waiter of a futex does nothing but compare its word. */

@@ -105,6 +105,10 @@ Problem sys_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 void *sys_map(void *place, size_t size, int fd, uint64_t offset);
 void sys_unmap(void *place, size_t size);
 
+/* Whether reading these mapped pages of a file would raise SIGBUS, as a hole does on a full tmpfs.
+ * Before Linux 5.14 that cannot be told. */
+bool sys_lacks_room(const void *pages, size_t size);
+
 /* Whether the aligned word at `place`, which need not be mapped, has this value. If not, errno is
  * EAGAIN or EFAULT; any other means that it cannot be told. */
 bool sys_word_is(const void *place, uint32_t value);

@@ -58,19 +58,20 @@ static bool is_readable(uintptr_t address)
     return sys_word_is((const void *)(address & -sizeof(uint32_t)), 0) || errno == EAGAIN;
 }
 
-/* A probe faults in a module that the runtime does not know, since no area has pages for that. Its
- * instruction starts with the prefix, and would not fault with the base 0. The kernel tells no
- * address if that is past the last. */
-static bool is_stray_probe(const siginfo_t *info, const ucontext_t *context)
+/* A probe faults in a module that the runtime does not know, since no area has pages for that, and
+ * on a page of its area for which the disk has no room. Its instruction starts with the prefix, and
+ * would not fault with the base 0. The kernel tells no address if that is past the last. */
+static bool is_stopped_probe(const siginfo_t *info, const ucontext_t *context)
 {
     uintptr_t code = faulting_instruction(info, context), address = (uintptr_t)info->si_addr;
-    return info->si_signo == SIGSEGV && code && code != address && is_readable(code) &&
-           *(const uint8_t *)code == GS_PREFIX &&
+    return (info->si_signo == SIGSEGV || info->si_signo == SIGBUS) && code && code != address &&
+           is_readable(code) && *(const uint8_t *)code == GS_PREFIX &&
            (info->si_code == SI_KERNEL || is_readable(address - (uintptr_t)base_get()));
 }
 #else
-/* A module's probes add the base only after base_connect, when each area has their pages. */
-static bool is_stray_probe(const siginfo_t *info, const ucontext_t *context)
+/* A module's probes add the base only after base_connect, when each area has their pages. One that
+ * has added it could not go on with another. */
+static bool is_stopped_probe(const siginfo_t *info, const ucontext_t *context)
 {
     (void)info;
     (void)context;
@@ -86,7 +87,7 @@ static void set_default(int signal)
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
-    if (is_stray_probe(info, context) && area_leave()) {
+    if (is_stopped_probe(info, context) && area_leave()) {
         run_thread_shares();
         return;
     }

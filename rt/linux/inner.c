@@ -56,9 +56,12 @@ static Problem set_boundary(const Transition *transition, const Scratch *modules
     if (!boundary_start(&record, transition, is_relative ? BOUNDARY_RELATIVE : 0,
                         sys_time_ns(CLOCK_REALTIME)))
         return ENOMEM;
-    FOR_EACH_MODULE (module, *modules)
+    FOR_EACH_MODULE (module, *modules) {
+        if (module->area && !module->known && sys_lacks_room(module_words(module), module->size))
+            return ENOSPC;
         if (module->part != NO_PART && !add_module(&record, module, is_relative, is_apart))
             return ENOMEM;
+    }
     uint64_t offset;
     Problem problem = boundary_append(transition, &record, &offset);
     if (problem)

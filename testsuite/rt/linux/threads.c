@@ -445,6 +445,25 @@ static void stranger(void)
     call(step, 1);
 }
 
+static void *work_later(void *unused)
+{
+    meet();
+    meet();
+    return call_work(unused);
+}
+
+/* The disk fills up before the thread has touched its pages for the library. */
+static void full_disk(void)
+{
+    load(open_plainly);
+    start(1, work_later);
+    meet();
+    CHECK(system("./fill") == 0); /* NOLINT(cert-env33-c) */
+    meet();
+    join(1);
+    blkflow_test_begin("too late");
+}
+
 static void (*crash)(void);
 
 static void *step_and_crash(void *unused)
@@ -588,8 +607,8 @@ int main(int argc, char **argv)
         SCENARIO(signals),      SCENARIO(coroutines),   SCENARIO(forks),
         SCENARIO(inner_tests),  SCENARIO(loading),      SCENARIO(namespace),
         SCENARIO(no_access),    SCENARIO(deep_binding), SCENARIO(in_library),
-        SCENARIO(stranger),     SCENARIO(wild_address), SCENARIO(wild_call),
-        SCENARIO(null_call),
+        SCENARIO(stranger),     SCENARIO(full_disk),    SCENARIO(wild_address),
+        SCENARIO(wild_call),    SCENARIO(null_call),
 #ifdef __x86_64__
         SCENARIO(no_addresses), SCENARIO(privileged),   SCENARIO(like_a_probe),
 #endif

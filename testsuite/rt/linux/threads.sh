@@ -189,6 +189,29 @@ test_host_only_the_pages_that_are_touched_take_room() {
     (($(du -B1 db | cut -f1) * 3 < $(stat -c %s db))) || fail "$(du -B1 db) bytes of $(stat -c %s db)"
 }
 
+# On tmpfs, even reading a hole takes room: at a test's boundary, and when the next process packs the run.
+test_host_a_disk_that_fills_up_kills_no_program() {
+    [[ $("$CC" -dumpmachine) == x86_64-* ]] || skip 'only on x86-64 can a probe go on after a fault'
+    mkdir disk
+    unshare -rm mount -t tmpfs none disk || skip 'it needs a mount namespace'
+    build_library
+    build_threads
+    cat >fill <<'SH'
+#!/bin/sh
+mount -t tmpfs -o "remount,size=$(df -B1 --output=used disk | tail -n 1 | xargs)" none disk
+SH
+    chmod +x fill
+    # shellcheck disable=SC2016 # the inner shell expands these
+    BLKFLOW_DB=disk/db exits 0 unshare -rm bash -ec 'mount -t tmpfs -o size=2g none disk
+        LD_PRELOAD=$1 ./threads full_disk ./libwork.so
+        LD_PRELOAD=$1 ./threads in_eights 8
+        cp disk/db db' - "$BUILD/lib/librtblk.so"
+    same '1 8' "$(xargs <stdout)"
+    same "$(printf 'blkflow: cannot record %s: No space left on device\n' {'a test boundary ',}"in $PWD/disk/db")" \
+        "$(cat stderr)"
+    same '1 at least' "$(calls_of work)"
+}
+
 test_libraries_come_and_go_while_threads_run() {
     build_library
     build_threads -O2
