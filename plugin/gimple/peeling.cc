@@ -2,6 +2,7 @@
 
 #include "plugin/gcc/passes.h"
 #include "plugin/gimple/placeholders.h"
+#include "plugin/gimple/states.h"
 
 #include <cfghooks.h>
 #include <cfgloop.h>
@@ -23,8 +24,7 @@ const int most_loops = 64; /* in one function */
 
 bool tells_first_pass(tree state, const class loop *loop)
 {
-    auto *join =
-        TREE_CODE(state) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(state)) : nullptr;
+    gphi *join = join_of(state);
     return join && gimple_bb(join) == loop->header &&
            TREE_CODE(PHI_ARG_DEF_FROM_EDGE(join, loop_latch_edge(loop))) == INTEGER_CST;
 }

@@ -207,6 +207,11 @@ bool sys_had_threads(void)
     return &__libc_single_threaded && !__libc_single_threaded;
 }
 
+bool sys_thread_has_ended(uint32_t pid, uint32_t tid)
+{
+    return sys_call(SYS_tgkill, pid, tid, 0) != 0 && errno == ESRCH;
+}
+
 size_t sys_page_size(void)
 {
     return getauxval(AT_PAGESZ);

@@ -116,6 +116,9 @@ bool sys_word_is(const void *place, uint32_t value);
 /* Whether the process has ever had a second thread, as far as libc knows. */
 bool sys_had_threads(void);
 
+/* False also if it cannot be told. */
+bool sys_thread_has_ended(uint32_t pid, uint32_t tid);
+
 size_t sys_page_size(void);
 /* Under a filter these may give UINT32_MAX and 0. */
 uint32_t sys_pid(void);

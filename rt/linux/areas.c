@@ -46,9 +46,8 @@ Handover *area_handover(Area *area)
 
 static bool has_ended(const Area *area, int word)
 {
-    return word & FUTEX_OWNER_DIED ||
-           (lacks_robust_lists && word && word == (int)LOAD(area->tid) &&
-            sys_call(SYS_tgkill, sys_pid(), word, 0) != 0 && errno == ESRCH);
+    return word & FUTEX_OWNER_DIED || (lacks_robust_lists && word && word == (int)LOAD(area->tid) &&
+                                       sys_thread_has_ended(sys_pid(), word));
 }
 
 /* A checker would not know that the old thread's counts came before the new one's. */
@@ -118,11 +117,6 @@ bool base_is_foreign(void)
 bool area_leave(void)
 {
     return area_with(base_get()) && base_set(0);
-}
-
-static bool is_first_entry(const LoadedModule *module)
-{
-    return module->is_per_thread && !module->base;
 }
 
 /* Whether the limits allow so many areas of these modules. */

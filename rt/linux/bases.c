@@ -114,7 +114,7 @@ static bool is_free(LoadedModule module, intptr_t base)
 static bool has_room(const Scratch *modules, intptr_t base)
 {
     FOR_EACH_MODULE (module, *modules)
-        if (module->is_per_thread && !module->base && !is_free(*module, base))
+        if (is_first_entry(module) && !is_free(*module, base))
             return false;
     return true;
 }

@@ -19,11 +19,19 @@ enum {
     PAUSE_NS = 100000
 };
 
-typedef uint64_t SignalSet; /* as the kernel has it */
+#define ALL_SIGNALS (~(SignalSet)0)
 
 static _Atomic pthread_t holder;
 static int depth;
 static SignalSet saved_mask;
+
+SignalSet guest_change_mask(int how, SignalSet mask)
+{
+    KEEP_ERRNO;
+    SignalSet old = 0;
+    sys_call(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
+    return old;
+}
 
 static bool try_lock(void)
 {
@@ -34,11 +42,10 @@ static bool try_lock(void)
 
 static bool enter(uint64_t tries)
 {
-    SignalSet all = ~(SignalSet)0, mask = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
+    SignalSet mask = guest_change_mask(SIG_SETMASK, ALL_SIGNALS);
     while (!try_lock()) {
         if (--tries == 0) {
-            sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+            guest_change_mask(SIG_SETMASK, mask);
             return false;
         }
         sys_sleep_ns(PAUSE_NS);
@@ -64,7 +71,7 @@ void guest_leave(void)
         return;
     SignalSet mask = saved_mask;
     holder = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    guest_change_mask(SIG_SETMASK, mask);
 }
 
 static SignalSet pending_signals(void)
@@ -77,8 +84,7 @@ static SignalSet pending_signals(void)
 /* Standard error may be a broken pipe or a file at its size limit. The signal for that is ours. */
 static void write_quietly(const struct iovec *pieces, size_t count)
 {
-    SignalSet all = ~(SignalSet)0, mask = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof all);
+    SignalSet mask = guest_change_mask(SIG_SETMASK, ALL_SIGNALS);
     SignalSet before = pending_signals();
     if (sys_call(SYS_writev, STDERR_FILENO, pieces, count) < 0 &&
         (errno == EPIPE || errno == EFBIG)) {
@@ -86,7 +92,7 @@ static void write_quietly(const struct iovec *pieces, size_t count)
         if (!(before & ours))
             sys_call(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours);
     }
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    guest_change_mask(SIG_SETMASK, mask);
 }
 
 static struct iovec piece(const char *text)

@@ -18,6 +18,11 @@ static inline void restore_errno(const int *saved)
 /* Gives errno its present value back at the end of the block. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
 
+typedef uint64_t SignalSet; /* as the kernel has it */
+
+/* Like sigprocmask, but for libc's own signals too. Gives the old mask. */
+SignalSet guest_change_mask(int how, SignalSet mask);
+
 /* Blocks signals and takes the runtime's lock; guest_leave undoes it. A fork may come
  * between the two, and then both processes leave. */
 void guest_enter(void);

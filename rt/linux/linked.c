@@ -6,8 +6,6 @@
 #include <link.h>
 #include <mqueue.h>
 #include <netdb.h>
-#include <sched.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
@@ -93,16 +91,10 @@ bool flavour_misses_threads(void)
                                     aio_write || aio_fsync || lio_listio));
 }
 
-EXPORT __attribute__((weak)) int clone(int (*function)(void *), void *stack, int flags,
-                                       void *argument, ...)
+Cloner *flavour_cloner(void)
 {
-    __typeof__(clone) libc_clone __asm__("__clone");
-    va_list list;
-    va_start(list, argument);
-    int result = watch_clone(flavour_other() ? dlsym(RTLD_NEXT, "clone") : (void *)libc_clone,
-                             function, stack, flags, argument, list);
-    va_end(list);
-    return result;
+    Cloner libc_clone __asm__("__clone");
+    return flavour_other() ? (Cloner *)dlsym(RTLD_NEXT, "clone") : libc_clone;
 }
 
 bool flavour_misses_libraries(void)

@@ -47,6 +47,12 @@ static inline uint64_t *module_words(const LoadedModule *module)
     return (uint64_t *)((uintptr_t)module->pages + (uintptr_t)module->base);
 }
 
+/* Whether each area has a copy of this entry. */
+static inline bool is_first_entry(const LoadedModule *module)
+{
+    return module->is_per_thread && !module->base;
+}
+
 /* How many modules have a note of ours of this type. It makes no system call. */
 int modules_with_note(uint32_t type);
 

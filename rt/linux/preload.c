@@ -2,20 +2,19 @@
 /* What only librtblk.so has: its start and end, and thin wrappers of libc's functions for the
  * events that have no hook.
  *
- *     _Fork, clone                  children that skip the atfork handlers
+ *     _Fork                         a child that skips the atfork handlers
  *     setuid and its kin, chroot    the database may soon be out of reach by its name
  *     unshare, setns                so may the command
  *     close and its kin             a descriptor that is the last way to the database stays open
  *     abort, assert's failure       the signal will come from libc; the place of the call is news
  *     sigaction, signal             the program sees the default action where our handler is
  *
- * threads.c and the other preload files have more. It must be possible to load this into a program
- * of musl's, so it refers only weakly to what that lacks.
+ * threads.c, watch.c and the other preload files have more. It must be possible to load this into a
+ * program of musl's, so it refers only weakly to what that lacks.
  */
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <limits.h>
-#include <stdarg.h>
 
 #include "rt/common/settings.h"
 #include "rt/linux/access.h"
@@ -121,6 +120,12 @@ ThreadMaker *flavour_thread_maker(void)
     return next.pthread_create;
 }
 
+Cloner *flavour_cloner(void)
+{
+    find_next();
+    return next.clone;
+}
+
 EXPORT const Runtime blkflow_preloaded_runtime = {run_is_recorded, run_cross, run_announce};
 
 const Runtime *flavour_other(void)
@@ -140,16 +145,6 @@ EXPORT pid_t _Fork(void)
     else
         run_after_fork_in_parent();
     return child;
-}
-
-EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
-{
-    va_list list;
-    va_start(list, argument);
-    find_next();
-    int result = watch_clone(next.clone, function, stack, flags, argument, list);
-    va_end(list);
-    return result;
 }
 
 static void before_privileges_change(void)

@@ -5,7 +5,6 @@
 #define BLKFLOW_LINUX_RUNTIME_H
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -73,10 +72,6 @@ typedef long SystemCall(long number, const long arguments[SYS_ARGUMENTS]);
 /* Makes a system call of the program's by `call`, and takes note of what it means for the run. */
 long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENTS]);
 
-/* The same for libc's clone. */
-int watch_clone(int (*call)(int (*)(void *), void *, int, void *, ...), int (*function)(void *),
-                void *stack, int flags, void *argument, va_list rest);
-
 /* The same for unshare and setns, given their flags. */
 void watch_namespaces(long flags);
 
@@ -95,6 +90,9 @@ bool flavour_can_record(void);
 bool flavour_gives_areas(void);
 /* The pthread_create that ours hides. */
 ThreadMaker *flavour_thread_maker(void);
+/* The same for clone. */
+typedef int Cloner(int (*function)(void *), void *stack, int flags, void *argument, ...);
+Cloner *flavour_cloner(void);
 /* Whether a thread can start without a call of run_thread_starts or run_thread_shares. */
 bool flavour_misses_threads(void);
 /* Whether dlopen can load a library without a call of run_announce. */

@@ -35,14 +35,6 @@ bool thread_expects_others(bool expects)
     return expected;
 }
 
-static uint64_t change_mask(int how, uint64_t mask)
-{
-    KEEP_ERRNO;
-    uint64_t old = 0;
-    sys_call(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
-    return old;
-}
-
 static void enter(Area *area)
 {
     KEEP_ERRNO;
@@ -61,7 +53,7 @@ static void *start(void *area)
     Handover handover = *area_handover(area);
     enter(area);
     if (handover.inherits_mask)
-        change_mask(SIG_SETMASK, handover.mask);
+        guest_change_mask(SIG_SETMASK, handover.mask);
     return handover.function(handover.argument);
 }
 
@@ -88,13 +80,13 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*f
         return make(thread, attributes, function, argument);
     Handover handover = {function, argument, .inherits_mask = !has_mask(attributes)};
     if (handover.inherits_mask)
-        handover.mask = change_mask(SIG_BLOCK, ~NEVER_BLOCKED);
+        handover.mask = guest_change_mask(SIG_BLOCK, ~NEVER_BLOCKED);
     *area_handover(area) = handover;
     bool expected = thread_expects_others(true);
     int error = make(thread, attributes, start, area);
     thread_expects_others(expected);
     if (handover.inherits_mask)
-        change_mask(SIG_SETMASK, handover.mask);
+        guest_change_mask(SIG_SETMASK, handover.mask);
     if (error)
         area_release(area);
     return error;

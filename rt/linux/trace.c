@@ -72,16 +72,12 @@ static inline void put_step(volatile Ring *ring, uint32_t step)
     }
 }
 
-static bool has_ended(const Ring *ring)
-{
-    return sys_call(SYS_tgkill, trace.pid, ring->tid, 0) != 0 && errno == ESRCH;
-}
-
 static Ring *oldest_left_ring(void)
 {
     Ring *oldest = NULL;
     for (size_t i = 0; i < trace.ring_count; i++)
-        if ((!oldest || trace.rings[i]->thread < oldest->thread) && has_ended(trace.rings[i]))
+        if ((!oldest || trace.rings[i]->thread < oldest->thread) &&
+            sys_thread_has_ended(trace.pid, trace.rings[i]->tid))
             oldest = trace.rings[i];
     return oldest;
 }

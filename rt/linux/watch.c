@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* `syscall`, `prctl` and `arch_prctl`, through which programs install seccomp filters, set %gs, and
- * change users or namespaces or clone without libc's knowledge. Both kinds of runtime define them,
- * weakly, so a program's own win. */
+/* `syscall`, `prctl`, `arch_prctl` and `clone`, through which programs install seccomp filters, set
+ * %gs, change users or namespaces, or make children without the handlers of a fork. Both kinds of
+ * runtime define them, weakly, so a program's own win. */
 #include <linux/sched.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -24,12 +25,16 @@ void watch_namespaces(long flags)
         run_confines(CONFINE_NETWORK);
 }
 
-int watch_clone(int (*call)(int (*)(void *), void *, int, void *, ...), int (*function)(void *),
-                void *stack, int flags, void *argument, va_list rest)
+EXPORT __attribute__((weak)) int clone(int (*function)(void *), void *stack, int flags,
+                                       void *argument, ...)
 {
+    va_list rest;
+    va_start(rest, argument);
     pid_t *parent_id = va_arg(rest, pid_t *);
     void *storage = va_arg(rest, void *);
     pid_t *child_id = va_arg(rest, pid_t *);
+    va_end(rest);
+    Cloner *call = flavour_cloner();
     run_clones(flags);
     return call(function, stack, flags, argument, parent_id, storage, child_id);
 }

@@ -9,8 +9,8 @@
 #define BLKFLOW_TEST_UNIT_H
 
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "testsuite/rt/scenario.h"
 
 #ifndef UNIT
 #define UNIT 'a'
@@ -67,27 +67,6 @@ __attribute__((constructor(101))) static void announce(void)
 {
     if (blkflow_announce)
         blkflow_announce();
-}
-
-/* A test program's `main`: runs the scenario that the first argument names. */
-typedef struct {
-    const char *name;
-    void (*play)(void);
-} Scenario;
-
-enum {
-    CHECK_FAILED = 99
-};
-
-#define CHECK(condition) ((condition) ? (void)0 : _Exit(CHECK_FAILED))
-
-static inline int play(const Scenario *scenario, const char *name)
-{
-    while (scenario->name && strcmp(scenario->name, name) != 0)
-        scenario++;
-    CHECK(scenario->name);
-    scenario->play();
-    return 0;
 }
 
 #endif

@@ -19,12 +19,11 @@
 #include <unistd.h>
 
 #include "rt/include/blkflow.h"
+#include "testsuite/rt/scenario.h"
 
 #ifdef __x86_64__
 #include <asm/prctl.h>
 #endif
-
-#define CHECK(condition) ((condition) ? (void)0 : _Exit(99))
 
 enum {
     STEPS = 300000,
@@ -594,33 +593,42 @@ static void asynchronous(void)
 
 int main(int argc, char **argv)
 {
-#define SCENARIO(name)                                                                             \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenarios[] = {
-        SCENARIO(many),         SCENARIO(stay),         SCENARIO(in_eights),
-        SCENARIO(iso),          SCENARIO(nested),       SCENARIO(destructors),
-        SCENARIO(signals),      SCENARIO(coroutines),   SCENARIO(forks),
-        SCENARIO(inner_tests),  SCENARIO(loading),      SCENARIO(namespace),
-        SCENARIO(no_access),    SCENARIO(deep_binding), SCENARIO(in_library),
-        SCENARIO(stranger),     SCENARIO(full_disk),    SCENARIO(wild_address),
-        SCENARIO(wild_call),    SCENARIO(null_call),
+    static const Scenario scenarios[] = {
+        {"many", many},
+        {"stay", stay},
+        {"in_eights", in_eights},
+        {"iso", iso},
+        {"nested", nested},
+        {"destructors", destructors},
+        {"signals", signals},
+        {"coroutines", coroutines},
+        {"forks", forks},
+        {"inner_tests", inner_tests},
+        {"loading", loading},
+        {"namespace", namespace},
+        {"no_access", no_access},
+        {"deep_binding", deep_binding},
+        {"in_library", in_library},
+        {"stranger", stranger},
+        {"full_disk", full_disk},
+        {"wild_address", wild_address},
+        {"wild_call", wild_call},
+        {"null_call", null_call},
 #ifdef __x86_64__
-        SCENARIO(no_addresses), SCENARIO(privileged),   SCENARIO(like_a_probe),
+        {"no_addresses", no_addresses},
+        {"privileged", privileged},
+        {"like_a_probe", like_a_probe},
 #endif
 #ifdef NOTIFIED
-        SCENARIO(timers),       SCENARIO(queue),        SCENARIO(asynchronous),
+        {"timers", timers},
+        {"queue", queue},
+        {"asynchronous", asynchronous},
 #endif
+        {NULL, NULL},
     };
     library = argv[argc - 1];
     sem_init(&done, 0, 0);
-    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
-        if (strcmp(scenarios[i].name, argv[1]) == 0)
-            scenarios[i].play();
+    play(scenarios, argv[1]);
     CHECK(total > 0);
     printf("%ld\n", total);
     return 0;
