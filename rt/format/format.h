@@ -135,7 +135,7 @@ typedef enum {
     MARK_INNER = 32,    /* its test is one of those inside a process */
     MARK_OUTSIDE = 64,  /* it is what a process with such tests counted in none of them */
     MARK_DRIVEN = 128,  /* its test was begun from outside the command that it ran under */
-    MARK_APART = 256,   /* no two of its threads have had the same area */
+    MARK_APART = 256,   /* no two of its threads have had the same area at once */
 } RunMark;
 
 typedef enum {

@@ -91,7 +91,7 @@ static void on_fault(int signal, siginfo_t *info, void *context)
         run_thread_shares();
         return;
     }
-    if (signal == SIGSEGV && base_is_foreign() && run_has_probes_at(0))
+    if (signal == SIGSEGV && base_is_foreign() && run_uses_bases())
         access_report_loss("", program_invocation_name, PROBLEM_SEGMENT);
     run_dies(signal, faulting_instruction(info, context));
     set_default(signal);

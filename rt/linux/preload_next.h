@@ -3,7 +3,6 @@
 #ifndef BLKFLOW_LINUX_PRELOAD_NEXT_H
 #define BLKFLOW_LINUX_PRELOAD_NEXT_H
 
-#include <mqueue.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -11,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "rt/common/system.h"
@@ -24,7 +22,7 @@ void assertion_fails(const char *text, const char *file, unsigned line,
 
 /* clang-format off */
 #define WRAPPED(X) \
-    X(abort) X(pthread_create) X(timer_create) X(mq_notify) X(_Fork) X(clone) \
+    X(abort) X(pthread_create) X(_Fork) X(clone) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(sigaction) X(signal) \
     X(syscall) X(prctl) X(execve) X(execv) X(execvp) X(execvpe) X(execveat) X(fexecve) \
     X(unshare) X(setns) X(close) X(close_range) X(closefrom) \

@@ -5,9 +5,11 @@
  * function gets a relay instead, and the value reaches it unchanged.
  */
 #include <dlfcn.h>
+#include <mqueue.h>
+#include <time.h>
 
 #include "rt/common/store.h"
-#include "rt/linux/preload_next.h"
+#include "rt/linux/preload_lookup.h"
 #include "rt/linux/runtime.h"
 #include "rt/linux/threads.h"
 
@@ -41,7 +43,6 @@ static Notified *relay_to(Notified *function)
 /* libc's threads have no area before the relay, and call the allocator, which may have probes. */
 static struct sigevent *relayed(const struct sigevent *event, struct sigevent *copy)
 {
-    find_next();
     if (!event || event->sigev_notify != SIGEV_THREAD || !flavour_gives_areas())
         return (struct sigevent *)event;
     *copy = *event;
@@ -55,20 +56,24 @@ static struct sigevent *relayed(const struct sigevent *event, struct sigevent *c
 
 EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
+    static void *cache;
+    __typeof__(timer_create) *function = next_function(&cache, "timer_create");
     struct sigevent copy;
     event = relayed(event, &copy);
     bool expected = thread_expects_others(true);
-    int result = next.timer_create(clock, event, timer);
+    int result = function(clock, event, timer);
     thread_expects_others(expected);
     return result;
 }
 
 EXPORT int mq_notify(mqd_t queue, const struct sigevent *event)
 {
+    static void *cache;
+    __typeof__(mq_notify) *function = next_function(&cache, "mq_notify");
     struct sigevent copy;
     event = relayed(event, &copy);
     bool expected = thread_expects_others(true);
-    int result = next.mq_notify(queue, event);
+    int result = function(queue, event);
     thread_expects_others(expected);
     return result;
 }

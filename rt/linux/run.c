@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The run of this process: a seat with its RunHeader, a slot over the counters of each module and
- * each of its areas (areas.h), and one for the steps of each traced thread (trace.c).
+/* The run of this process: a seat with its RunHeader, a slot over the counters of each module, and
+ * one for the steps of each traced thread (trace.c). run_threads.c adds those of the threads'
+ * areas, and run_fork.c gives a child its own run.
  *
- * A process without instrumented modules has no run and makes no system call here, unless it begins
- * a test (inner.c). Once the slots are mapped, no later step is needed for the counts to survive,
- * and they go on to the last instruction of the process.
+ * A process without instrumented modules has no run, unless it begins a test (inner.c). Once the
+ * slots are mapped, no later step is needed for the counts to survive, and they go on to the last
+ * instruction of the process.
  */
 #include "rt/linux/run.h"
 

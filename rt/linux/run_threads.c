@@ -90,10 +90,13 @@ void run_recalls_areas(void)
     guest_leave();
 }
 
+bool run_uses_bases(void)
+{
+    return LOAD(run.has_per_thread);
+}
+
 bool run_has_probes_at(uintptr_t address)
 {
-    if (!address)
-        return LOAD(run.has_per_thread);
     KEEP_ERRNO;
     bool is_found = false;
     guest_enter();

@@ -31,8 +31,9 @@ struct Area *run_thread_starts(void);
 void run_thread_shares(void);
 /* A module may be about to come that the runtime cannot give to the areas. */
 void run_recalls_areas(void);
-/* Whether the address is in the code of a module with counters for each thread; for 0, whether
- * there is any such module. */
+/* Whether any module with counters for each thread has been loaded. */
+bool run_uses_bases(void);
+/* Whether the address is in the code of such a module. */
 bool run_has_probes_at(uintptr_t address);
 /* A child is about to be made with these flags of clone, and without the handlers of a fork. */
 void run_clones(long flags);

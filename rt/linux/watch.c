@@ -104,7 +104,7 @@ long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENT
         break;
 #ifdef __x86_64__
     case SYS_arch_prctl:
-        if ((int)arguments[0] != ARCH_SET_GS || !run_has_probes_at(0))
+        if ((int)arguments[0] != ARCH_SET_GS || !run_uses_bases())
             break;
         access_report_loss("", program_invocation_name, PROBLEM_SEGMENT);
         errno = EPERM;
