@@ -286,7 +286,7 @@ test_host_a_library_that_cannot_be_recorded_still_runs() {
     same $((4 * 300000)) "$(cat stdout)"
 }
 
-test_a_crash_in_a_thread_leaves_the_counts_exact() {
+test_host_a_crash_in_a_thread_leaves_the_counts_exact() {
     local scenario scenarios=(wild_address wild_call null_call)
     [[ $("$CC" -dumpmachine) != x86_64-* ]] || scenarios+=(privileged like_a_probe)
     ulimit -c 0
