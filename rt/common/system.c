@@ -17,6 +17,7 @@ enum {
     SMALLEST_SCRATCH = 1 << 16,
     LARGEST_ERRNO = 4095,
     OPEN_TRIES = 100,
+    POPULATE_READ = 22, /* MADV_POPULATE_READ, which glibc 2.34 lacks */
     POCKETS = 8,
     POCKET_SIZE = 1024
 };
@@ -187,6 +188,11 @@ void sys_unmap(void *place, size_t size)
     sys_call(SYS_munmap, place, size);
 }
 
+bool sys_lacks_room(const void *pages, size_t size)
+{
+    return sys_call(SYS_madvise, pages, size, POPULATE_READ) != 0 && errno == EFAULT;
+}
+
 /* Moving no waiter of a futex does nothing but compare its word. */
 bool sys_word_is(const void *place, uint32_t value)
 {
@@ -199,6 +205,11 @@ bool sys_had_threads(void)
 {
 #pragma weak __libc_single_threaded
     return &__libc_single_threaded && !__libc_single_threaded;
+}
+
+bool sys_thread_has_ended(uint32_t pid, uint32_t tid)
+{
+    return sys_call(SYS_tgkill, pid, tid, 0) != 0 && errno == ESRCH;
 }
 
 size_t sys_page_size(void)

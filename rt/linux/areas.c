@@ -46,9 +46,8 @@ Handover *area_handover(Area *area)
 
 static bool has_ended(const Area *area, int word)
 {
-    return word & FUTEX_OWNER_DIED ||
-           (lacks_robust_lists && word && word == (int)LOAD(area->tid) &&
-            sys_call(SYS_tgkill, sys_pid(), word, 0) != 0 && errno == ESRCH);
+    return word & FUTEX_OWNER_DIED || (lacks_robust_lists && word && word == (int)LOAD(area->tid) &&
+                                       sys_thread_has_ended(sys_pid(), word));
 }
 
 /* A checker would not know that the old thread's counts came before the new one's. */
@@ -115,19 +114,9 @@ bool base_is_foreign(void)
     return base && !area_with(base);
 }
 
-/* If the fault was the program's own, it comes again. */
-bool area_leave_after_fault(uintptr_t address)
+bool area_leave(void)
 {
-    intptr_t base = base_get();
-    uintptr_t word = (address - (uintptr_t)base) & -sizeof(uint32_t);
-    return area_with(base) &&
-           (address == UINTPTR_MAX ? base > 0 : sys_word_is((void *)word, 0) || errno == EAGAIN) &&
-           base_set(0);
-}
-
-static bool is_first_entry(const LoadedModule *module)
-{
-    return module->is_per_thread && !module->base;
+    return area_with(base_get()) && base_set(0);
 }
 
 /* Whether the limits allow so many areas of these modules. */
@@ -203,12 +192,6 @@ typedef struct {
 static SignalAction libc_action;
 static int unanswered;
 
-static void leave_area(void)
-{
-    if (area_with(base_get()))
-        base_set(0);
-}
-
 static void on_recall(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
@@ -216,7 +199,7 @@ static void on_recall(int signal, siginfo_t *info, void *context)
         libc_action.handler(signal, info, context);
         return;
     }
-    leave_area();
+    area_leave();
     __atomic_fetch_sub(&unanswered, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -235,7 +218,7 @@ void areas_recall(void)
 {
     if (__atomic_exchange_n(&are_recalled, true, __ATOMIC_SEQ_CST) || count == 0)
         return;
-    leave_area();
+    area_leave();
     if (!catch_recall())
         return;
     siginfo_t info = {.si_signo = RECALL_SIGNAL, .si_code = SI_QUEUE};
@@ -255,7 +238,7 @@ void areas_after_fork(Scratch *modules)
 {
     intptr_t own = count > 0 ? base_get() : 0;
     if (own)
-        leave_area();
+        area_leave();
     size_t kept = 0;
     FOR_EACH_MODULE (module, *modules) {
         if (!module->base) {

@@ -6,8 +6,6 @@
 #include <link.h>
 #include <mqueue.h>
 #include <netdb.h>
-#include <sched.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
@@ -32,7 +30,7 @@ extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibi
 
 /* A weak reference takes nothing out of libc.a. The last of these brings __pthread_create. */
 __attribute__((used)) static const void *const needed[] = {strerrordesc_np, &__libc_single_threaded,
-                                                           aio_init};
+                                                           pthread_attr_getsigmask_np, aio_init};
 
 /* Our wrappers hide those of a preloaded runtime, which has to see the same calls. */
 extern EXPORT SystemCall blkflow_preloaded_syscall __attribute__((weak));
@@ -93,16 +91,10 @@ bool flavour_misses_threads(void)
                                     aio_write || aio_fsync || lio_listio));
 }
 
-EXPORT __attribute__((weak)) int clone(int (*function)(void *), void *stack, int flags,
-                                       void *argument, ...)
+Cloner *flavour_cloner(void)
 {
-    __typeof__(clone) libc_clone __asm__("__clone");
-    va_list list;
-    va_start(list, argument);
-    int result = watch_clone(flavour_other() ? dlsym(RTLD_NEXT, "clone") : (void *)libc_clone,
-                             function, stack, flags, argument, list);
-    va_end(list);
-    return result;
+    Cloner libc_clone __asm__("__clone");
+    return flavour_other() ? (Cloner *)dlsym(RTLD_NEXT, "clone") : libc_clone;
 }
 
 bool flavour_misses_libraries(void)

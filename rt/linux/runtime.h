@@ -5,7 +5,6 @@
 #define BLKFLOW_LINUX_RUNTIME_H
 
 #include <signal.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,8 +31,9 @@ struct Area *run_thread_starts(void);
 void run_thread_shares(void);
 /* A module may be about to come that the runtime cannot give to the areas. */
 void run_recalls_areas(void);
-/* Whether the address is in the code of a module with counters for each thread; for 0, whether
- * there is any such module. */
+/* Whether any module with counters for each thread has been loaded. */
+bool run_uses_bases(void);
+/* Whether the address is in the code of such a module. */
 bool run_has_probes_at(uintptr_t address);
 /* A child is about to be made with these flags of clone, and without the handlers of a fork. */
 void run_clones(long flags);
@@ -73,10 +73,6 @@ typedef long SystemCall(long number, const long arguments[SYS_ARGUMENTS]);
 /* Makes a system call of the program's by `call`, and takes note of what it means for the run. */
 long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENTS]);
 
-/* The same for libc's clone. */
-int watch_clone(int (*call)(int (*)(void *), void *, int, void *, ...), int (*function)(void *),
-                void *stack, int flags, void *argument, va_list rest);
-
 /* The same for unshare and setns, given their flags. */
 void watch_namespaces(long flags);
 
@@ -95,6 +91,9 @@ bool flavour_can_record(void);
 bool flavour_gives_areas(void);
 /* The pthread_create that ours hides. */
 ThreadMaker *flavour_thread_maker(void);
+/* The same for clone. */
+typedef int Cloner(int (*function)(void *), void *stack, int flags, void *argument, ...);
+Cloner *flavour_cloner(void);
 /* Whether a thread can start without a call of run_thread_starts or run_thread_shares. */
 bool flavour_misses_threads(void);
 /* Whether dlopen can load a library without a call of run_announce. */

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <time.h>
@@ -18,8 +19,11 @@
 #include <unistd.h>
 
 #include "rt/include/blkflow.h"
+#include "testsuite/rt/scenario.h"
 
-#define CHECK(condition) ((condition) ? (void)0 : _Exit(99))
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
 
 enum {
     STEPS = 300000,
@@ -189,26 +193,45 @@ static void *have_mask(void *expected)
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     for (int number = 1; number < 32; number++)
-        CHECK(sigismember(&mask, number) == (number == (long)expected));
+        CHECK(sigismember(&mask, number) == sigismember(expected, number));
     return NULL;
+}
+
+static void start_with_mask(const pthread_attr_t *attributes, sigset_t *expected)
+{
+    CHECK(pthread_create(&threads[0], attributes, have_mask, expected) == 0);
+    join(1);
+}
+
+/* A thread has its creator's, unless its attributes or the default ones have another. */
+static void pass_masks_on(void)
+{
+    static const int spared[] = {SIGSEGV, SIGBUS, SIGFPE,  SIGILL,
+                                 SIGTRAP, SIGSYS, SIGKILL, SIGSTOP};
+    sigset_t own, most;
+    sigemptyset(&own);
+    sigaddset(&own, SIGUSR2);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    sigfillset(&most);
+    for (size_t i = 0; i < sizeof spared / sizeof *spared; i++)
+        sigdelset(&most, spared[i]);
+    pthread_attr_t plain, masked;
+    pthread_attr_init(&plain);
+    pthread_attr_init(&masked);
+    pthread_attr_setsigmask_np(&masked, &most);
+    start_with_mask(NULL, &own);
+    start_with_mask(&masked, &most);
+    CHECK(pthread_setattr_default_np(&masked) == 0);
+    start_with_mask(NULL, &most);
+    start_with_mask(&plain, &own);
+    CHECK(pthread_setattr_default_np(&plain) == 0);
+    have_mask(&own);
 }
 
 static void signals(void)
 {
-    pthread_attr_t attributes;
-    sigset_t mask;
     signal(SIGUSR1, on_signal);
-    sigemptyset(&mask);
-    sigaddset(&mask, SIGHUP);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &mask);
-    sigemptyset(&mask);
-    sigaddset(&mask, SIGUSR2);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    pthread_create(&threads[0], NULL, have_mask, (void *)SIGUSR2);
-    pthread_create(&threads[1], &attributes, have_mask, (void *)SIGHUP);
-    have_mask((void *)SIGUSR2);
-    join(2);
+    pass_masks_on();
     start(2, race);
     meet();
     for (int i = 0; i < 20000; i++)
@@ -385,10 +408,15 @@ static void no_addresses(void)
 }
 #endif
 
+static void *open_deeply(const char *name)
+{
+    return dlopen(name, RTLD_NOW | RTLD_DEEPBIND);
+}
+
 static void deep_binding(void)
 {
     void (*run)(void *(*)(void *)) =
-        (void (*)(void *(*)(void *)))dlsym(dlopen(library, RTLD_NOW | RTLD_DEEPBIND), "run_two");
+        (void (*)(void *(*)(void *)))dlsym(open_deeply(library), "run_two");
     pthread_barrier_init(&barrier, NULL, 2);
     run(race);
 }
@@ -400,6 +428,113 @@ static void in_library(void)
     pthread_barrier_init(&barrier, NULL, 2);
     run(race);
 }
+
+static void *call_work(void *unused)
+{
+    call(work, 1);
+    return unused;
+}
+
+/* The linked runtime does not hear of this library, so no area has pages for it. */
+static void stranger(void)
+{
+    load(open_deeply);
+    start(1, call_work);
+    join(1);
+    call(step, 1);
+}
+
+static void *work_later(void *unused)
+{
+    meet();
+    meet();
+    return call_work(unused);
+}
+
+/* The disk fills up before the thread has touched its pages for the library. */
+static void full_disk(void)
+{
+    load(open_plainly);
+    start(1, work_later);
+    meet();
+    CHECK(system("./fill") == 0); /* NOLINT(cert-env33-c) */
+    meet();
+    join(1);
+    blkflow_test_begin("too late");
+}
+
+static void (*crash)(void);
+
+static void *step_and_crash(void *unused)
+{
+    call(step, 7);
+    crash();
+    return unused;
+}
+
+static void crash_in_thread(void (*how)(void))
+{
+    crash = how;
+    start(1, step_and_crash);
+    join(1);
+}
+
+static void write_past_all_addresses(void)
+{
+    *(volatile int *)0xdeadbeefdeadbee0 = 1;
+}
+
+static void wild_address(void)
+{
+    crash_in_thread(write_past_all_addresses);
+}
+
+/* It starts with the byte of the prefix for %gs. */
+static void call_a_text(void)
+{
+    static char text[] __attribute__((aligned(4))) = "error";
+    ((void (*)(void))(void *)text)();
+}
+
+static void wild_call(void)
+{
+    crash_in_thread(call_a_text);
+}
+
+static void call_nothing(void)
+{
+    work(0);
+}
+
+static void null_call(void)
+{
+    crash_in_thread(call_nothing);
+}
+
+#ifdef __x86_64__
+static void halt(void)
+{
+    __asm__ volatile("hlt");
+}
+
+static void privileged(void)
+{
+    crash_in_thread(halt);
+}
+
+/* Where a probe of this thread's would write, if `total` were a counter. */
+static void write_at_the_base(void)
+{
+    unsigned long base;
+    CHECK(syscall(SYS_arch_prctl, ARCH_GET_GS, &base) == 0 && base);
+    *(volatile long *)((unsigned long)&total + base) = 1;
+}
+
+static void like_a_probe(void)
+{
+    crash_in_thread(write_at_the_base);
+}
+#endif
 
 #ifdef NOTIFIED
 static void on_notice(union sigval value)
@@ -458,31 +593,42 @@ static void asynchronous(void)
 
 int main(int argc, char **argv)
 {
-#define SCENARIO(name)                                                                             \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenarios[] = {
-        SCENARIO(many),         SCENARIO(stay),         SCENARIO(in_eights),
-        SCENARIO(iso),          SCENARIO(nested),       SCENARIO(destructors),
-        SCENARIO(signals),      SCENARIO(coroutines),   SCENARIO(forks),
-        SCENARIO(inner_tests),  SCENARIO(loading),      SCENARIO(namespace),
-        SCENARIO(no_access),    SCENARIO(deep_binding), SCENARIO(in_library),
+    static const Scenario scenarios[] = {
+        {"many", many},
+        {"stay", stay},
+        {"in_eights", in_eights},
+        {"iso", iso},
+        {"nested", nested},
+        {"destructors", destructors},
+        {"signals", signals},
+        {"coroutines", coroutines},
+        {"forks", forks},
+        {"inner_tests", inner_tests},
+        {"loading", loading},
+        {"namespace", namespace},
+        {"no_access", no_access},
+        {"deep_binding", deep_binding},
+        {"in_library", in_library},
+        {"stranger", stranger},
+        {"full_disk", full_disk},
+        {"wild_address", wild_address},
+        {"wild_call", wild_call},
+        {"null_call", null_call},
 #ifdef __x86_64__
-        SCENARIO(no_addresses),
+        {"no_addresses", no_addresses},
+        {"privileged", privileged},
+        {"like_a_probe", like_a_probe},
 #endif
 #ifdef NOTIFIED
-        SCENARIO(timers),       SCENARIO(queue),        SCENARIO(asynchronous),
+        {"timers", timers},
+        {"queue", queue},
+        {"asynchronous", asynchronous},
 #endif
+        {NULL, NULL},
     };
     library = argv[argc - 1];
     sem_init(&done, 0, 0);
-    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
-        if (strcmp(scenarios[i].name, argv[1]) == 0)
-            scenarios[i].play();
+    play(scenarios, argv[1]);
     CHECK(total > 0);
     printf("%ld\n", total);
     return 0;

@@ -8,9 +8,9 @@ build_threads() {
     instrument -D_GNU_SOURCE -I"$ROOT" "$HERE/threads.c" "$@" -o threads 2>stderr || fail "$(cat stderr)"
 }
 
-# Its resolver runs before its constructor.
+# build_library [FLAG...]: its resolver runs before its constructor.
 build_library() {
-    instrument -O2 -shared -fPIC -xc - -o libwork.so <<'C'
+    instrument -O2 -shared -fPIC -xc - -o libwork.so "$@" <<'C'
 static int counted(int number) { __asm__ volatile(""); return number; }
 static int (*choose(void))(int) { return counted; }
 static int chosen(int) __attribute__((ifunc("choose")));
@@ -189,6 +189,29 @@ test_host_only_the_pages_that_are_touched_take_room() {
     (($(du -B1 db | cut -f1) * 3 < $(stat -c %s db))) || fail "$(du -B1 db) bytes of $(stat -c %s db)"
 }
 
+# On tmpfs, even reading a hole takes room: at a test's boundary, and when the next process packs the run.
+test_host_a_disk_that_fills_up_kills_no_program() {
+    [[ $("$CC" -dumpmachine) == x86_64-* ]] || skip 'only on x86-64 can a probe go on after a fault'
+    mkdir disk
+    unshare -rm mount -t tmpfs none disk || skip 'it needs a mount namespace'
+    build_library
+    build_threads
+    cat >fill <<'SH'
+#!/bin/sh
+mount -t tmpfs -o "remount,size=$(df -B1 --output=used disk | tail -n 1 | xargs)" none disk
+SH
+    chmod +x fill
+    # shellcheck disable=SC2016 # the inner shell expands these
+    BLKFLOW_DB=disk/db exits 0 unshare -rm bash -ec 'mount -t tmpfs -o size=2g none disk
+        LD_PRELOAD=$1 ./threads full_disk ./libwork.so
+        LD_PRELOAD=$1 ./threads in_eights 8
+        cp disk/db db' - "$BUILD/lib/librtblk.so"
+    same '1 8' "$(xargs <stdout)"
+    same "$(printf 'blkflow: cannot record %s: No space left on device\n' {'a test boundary ',}"in $PWD/disk/db")" \
+        "$(cat stderr)"
+    same '1 at least' "$(calls_of work)"
+}
+
 test_libraries_come_and_go_while_threads_run() {
     build_library
     build_threads -O2
@@ -261,6 +284,32 @@ test_host_a_library_that_cannot_be_recorded_still_runs() {
     build_library
     exits 0 record ./threads namespace ./libwork.so
     same $((4 * 300000)) "$(cat stdout)"
+}
+
+test_host_a_crash_in_a_thread_leaves_the_counts_exact() {
+    local scenario scenarios=(wild_address wild_call null_call)
+    [[ $("$CC" -dumpmachine) != x86_64-* ]] || scenarios+=(privileged like_a_probe)
+    ulimit -c 0
+    build_threads
+    for scenario in "${scenarios[@]}"; do
+        rm -f db
+        exits 139 record ./threads "$scenario"
+        same '7 exact' "$(calls_of step)" "the count of $scenario"
+    done
+}
+
+# With a large stack and no randomization, the base leads from a library past the last address.
+test_host_a_probe_that_faults_goes_on_without_its_area() {
+    [[ $("$CC" -dumpmachine) == x86_64-* ]] || skip 'only on x86-64 can a probe fault'
+    build_library -Wl,--no-as-needed
+    build_threads "$LINKED"
+    exits 0 ./threads stranger ./libwork.so
+    same '1 at least' "$(calls_of step)"
+    setarch -R true || skip 'randomization cannot be turned off'
+    ulimit -s 200000 || skip 'the stack cannot be that large'
+    rm db
+    exits 0 setarch -R ./threads stranger ./libwork.so
+    same '1 at least' "$(calls_of step)"
 }
 
 test_host_a_debugger_stops_in_a_thread() {
