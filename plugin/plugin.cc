@@ -24,6 +24,7 @@
 #include "plugin/gimple/pass_filter.h"
 #include "plugin/gimple/probes.h"
 #include "plugin/internals/profile.h"
+#include "plugin/source/expansions.h"
 #include "plugin/source/options.h"
 #include "plugin/source/pch.h"
 #include "plugin/source/preprocessor.h"
@@ -146,7 +147,8 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
         return 1;
     plugin_name = arguments->base_name;
     unit.language = language_name;
-    unit.code.arena = unit.ir.arena = &unit.arena;
+    unit.code.arena = unit.expansions.arena = unit.ir.arena = &unit.arena;
+    unit.sources.find_expansion = find_expansion;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
     register_callback(plugin_name, PLUGIN_START_UNIT, on_start_unit, nullptr);

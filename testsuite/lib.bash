@@ -3,6 +3,8 @@
 # tools on PATH, and these helpers.
 
 export PATH=$BUILD/bin:$PATH LC_ALL=C.UTF-8
+# The solver's answers are kept there.
+export XDG_CACHE_HOME=${MADE_ONCE:-$BUILD}/cache
 unset BLKFLOW_DB BLKFLOW_TEST MAKEFLAGS MAKELEVEL MFLAGS
 ulimit -c 0
 set -E

@@ -28,16 +28,16 @@ static const char *const layouts[] = {
     [TAG_EFFECTS] = "*nnn",
     [TAG_HEAD] = "xxxnnHnnlnCnnnn[x]",
     [TAG_SUM] = "[v]",
-    [TAG_NODE] = "nLnlVn",
+    [TAG_NODE] = "nLnlVnz",
     [TAG_STATEMENT] = "nLnVNnzln",
-    [TAG_BLOCK] = "nnLnlBn",
-    [TAG_OUTCOME] = "xnLnv",
-    [TAG_DECISION] = "nnLntdnn",
-    [TAG_CONDITION] = "dnLntVdnnn",
+    [TAG_BLOCK] = "nnLnlBnz",
+    [TAG_OUTCOME] = "xnLnvnzx",
+    [TAG_DECISION] = "nnLntdnnz",
+    [TAG_CONDITION] = "dnLntVdnnnz",
     [TAG_EDGE] = "drzvn",
     [TAG_VARIABLE] = "xn",
-    [TAG_DEF] = "dnLnNn",
-    [TAG_USE] = "dnLnNn",
+    [TAG_DEF] = "dnLnNnz",
+    [TAG_USE] = "dnLnNnz",
     [TAG_PAIR] = "ddznv",
     [TAG_CALL] = "xnLnNV",
     [TAG_EVALUATIONS] = "d[nv]",
@@ -46,6 +46,8 @@ static const char *const layouts[] = {
     [TAG_INFEASIBLE] = "x",
     [TAG_TRANSFER] = "drzT",
     [TAG_ANCHORS] = "[v][z][d][d][d]n",
+    [TAG_EXPANSION] = "zxxdn",
+    [TAG_EXPANSIONS] = "[d]",
 };
 
 enum {
@@ -55,7 +57,7 @@ enum {
     TEXTS,
     NAMES,
     FIRST_OF_TAGS,
-    MOST_COLUMNS = 320,
+    MOST_COLUMNS = 360,
     LINES = 4096,
     NAME_SLOTS = 1 << 14
 };

@@ -77,6 +77,7 @@ typedef enum {
     IR_PRIVATE = 1,  /* only a store that names it changes it */
     IR_INPUT = 2,    /* a test can give it a value before the call */
     IR_NULLABLE = 4, /* its address may be null */
+    IR_NUMBER = 8,   /* it is a parameter of an arithmetic type */
 } IrObjectTrait;
 
 typedef enum {

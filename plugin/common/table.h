@@ -11,6 +11,7 @@
  *     range    of lines: twice the distance of the first from the last of the range before it in
  *              a row (or from 0), plus 1 if the number of further lines follows
  *     index?   index + 1, or 0 for none
+ *     macro    index? into the function's EXPANSIONS, for a place that a macro of the user's gave
  *     value    names a count: 0 is zero, 1..N are the function's N counters, and each SUM record
  *              defines the next one. No count is ever derived by subtraction.
  *
@@ -83,6 +84,11 @@ typedef enum {
     TAG_COLUMNS = 14,
     /* What the functions compute, for the solver; see ir.h. */
     TAG_IR = 15,
+    /* A place in the definition of a macro, by way of the macros that led there: index? of the
+     * EXPANSION in which the macro is used, text macro, text name of its file, line, column. */
+    TAG_EXPANSION = 38,
+    /* For the FUNCTION after it: a list of the EXPANSIONs that its records name. */
+    TAG_EXPANSIONS = 39,
 
     /* Records of a function's body. */
 
@@ -94,31 +100,31 @@ typedef enum {
     TAG_HEAD = 16,
     /* list of values */
     TAG_SUM = 17,
-    /* place, last line, value, Trait bits. Node 0 is the entry. */
+    /* place, last line, value, Trait bits, macro. Node 0 is the entry. */
     TAG_NODE = 18,
     /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment), last line
      * (of its head, if it has a body), fingerprint: a digest of the text with which it starts,
      * times OPENING_COUNT, plus its Opening */
     TAG_STATEMENT = 19,
-    /* BlockKind, place, last line, value, Trait bits */
+    /* BlockKind, place, last line, value, Trait bits, macro */
     TAG_BLOCK = 20,
-    /* text label ("true", "false", "case 3", "default"), place, value, Trait bits (which may
-     * be missing) */
+    /* text label ("true", "false", "case 3", "default"), place, value, Trait bits, macro, text:
+     * the label as it is written, or empty if that is the same */
     TAG_OUTCOME = 21,
-    /* DecisionKind, place, text, first OUTCOME, number of outcomes, Trait bits.
+    /* DecisionKind, place, text, first OUTCOME, number of outcomes, Trait bits, macro.
      * Each outcome is a branch. There are none if constants settle the decision. */
     TAG_DECISION = 22,
     /* decision, place, text, value of evaluations begun, OUTCOME for true (false is the next one),
-     * Successor if true, Successor if false, Trait bits. A decision's conditions come in a row,
-     * in the order of evaluation. */
+     * Successor if true, Successor if false, Trait bits, macro. A decision's conditions come in a
+     * row, in the order of evaluation. */
     TAG_CONDITION = 23,
     /* node from, node to, index? of the OUTCOME that takes it, value, Trait bits */
     TAG_EDGE = 24,
     /* text name, VariableKind */
     TAG_VARIABLE = 25,
-    /* variable, place, node, Trait bits */
+    /* variable, place, node, Trait bits, macro */
     TAG_DEF = 26,
-    /* variable, place, node, UseKind */
+    /* variable, place, node, UseKind, macro */
     TAG_USE = 27,
     /* DEF, USE, index? of the OUTCOME (p-uses only), Evidence, its number */
     TAG_PAIR = 28,

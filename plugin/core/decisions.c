@@ -202,6 +202,33 @@ int mark_whole_term(Syntax *syntax, int term, int region)
                 (Wrapper){WRAPPER_CONDITION, condition, range, false});
 }
 
+static bool is_message(const Syntax *syntax, const Term *term)
+{
+    bool has_text = false;
+    for (int at = term->range.first; at < term->range.end; at++) {
+        const Token *token = &syntax->tokens.at[at];
+        bool is_text = token->kind == TOKEN_LITERAL && strchr(token->text, '"') &&
+                       token->text[strlen(token->text) - 1] != '\'';
+        if (!is_text && token->kind != TOKEN_NOT && token->kind != TOKEN_OPEN_PAREN &&
+            token->kind != TOKEN_CLOSE_PAREN)
+            return false;
+        has_text |= is_text;
+    }
+    return has_text;
+}
+
+bool is_annotation(const Syntax *syntax, const SyntaxDecision *decision)
+{
+    const Term *terms = syntax->terms.at;
+    if (decision->kind != DECISION_EXPRESSION || decision->term == ABSENT ||
+        terms[decision->term].key == ABSENT)
+        return false;
+    const Term *left = &terms[terms[decision->term].left],
+               *right = &terms[terms[decision->term].right];
+    return left->key == ABSENT && right->key == ABSENT &&
+           (is_message(syntax, left) || is_message(syntax, right));
+}
+
 static int start_decision(Parser *parser, DecisionKind kind, Range range, int key)
 {
     SyntaxDecision decision = {

@@ -104,6 +104,7 @@ typedef struct {
     const char *label;
     Place place;
     IntList bbs;
+    const char *written; /* a case label in the source's words, if they are others */
 } Outcome;
 
 /* One evaluation site of a condition or of a switch's operand. */

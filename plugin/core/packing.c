@@ -62,7 +62,12 @@ static Bytes write_rest(Unit *unit)
     Bytes table = {.arena = &unit->arena};
     Bytes fields = {.arena = &unit->arena};
     put_raw(&table, unit->shares.data.at, (size_t)unit->shares.data.count);
+    put_raw(&table, unit->expansions.data.at, (size_t)unit->expansions.data.count);
     EACH (function, unit->functions) {
+        if (function->expansions.count > 0) {
+            put_list(&fields, &function->expansions);
+            put_record(&table, TAG_EXPANSIONS, &fields);
+        }
         put_number(&fields, (uint64_t)function->first_counter + 1);
         put_number(&fields, (uint64_t)function->first_flag);
         put_list(&fields, &function->files);

@@ -6,10 +6,11 @@
 typedef struct {
     Flow *flow;
     const Sources *sources;
-    IntList *files;
+    IntList *files, *expansions;
     Bytes body;
     Bytes fields;
-    uint64_t shape; /* a digest of the numbers that are no part of a place */
+    uint64_t shape;            /* a digest of the numbers that are no part of a place */
+    IntList expansion_numbers; /* by the unit's index: index? in the function */
 } Writer;
 
 static void position(Writer *writer, int value)
@@ -41,6 +42,22 @@ static void place(Writer *writer, Place at)
     position(writer, file_number(writer->flow->arena, writer->files, at.file));
     position(writer, at.line);
     position(writer, at.column);
+}
+
+static void macro(Writer *writer, Place at)
+{
+    int expansion = at.macro ? writer->sources->find_expansion(at.macro) : ABSENT;
+    if (expansion == ABSENT) {
+        position(writer, 0);
+        return;
+    }
+    Arena *arena = writer->flow->arena;
+    IntList *numbers = &writer->expansion_numbers;
+    while (numbers->count <= expansion)
+        PUSH(arena, *numbers, 0);
+    if (numbers->at[expansion] == 0)
+        numbers->at[expansion] = 1 + PUSH(arena, *writer->expansions, expansion);
+    position(writer, numbers->at[expansion]);
 }
 
 static int value_number(const Writer *writer, Value count)
@@ -128,6 +145,7 @@ static void write_code(Writer *writer, const int *block_indexes)
         position(writer, node->last_line);
         count_of(writer, node->bb);
         number(writer, traits_of(writer, node->bb));
+        macro(writer, node->place);
         end(writer, TAG_NODE);
     }
     EACH (statement, flow->statements) {
@@ -178,6 +196,7 @@ static int *write_blocks(Writer *writer)
         position(writer, block->last_line);
         value(writer, block_value(flow, block));
         number(writer, traits_of(writer, block->bb));
+        macro(writer, block->place);
         end(writer, TAG_BLOCK);
         write_infeasible(writer, block->infeasible);
     }
@@ -214,6 +233,7 @@ static void write_conditions(Writer *writer, int index)
         number(writer, condition->successors[0]);
         number(writer, condition->successors[1]);
         number(writer, traits_of(writer, condition->starts.at[0]));
+        macro(writer, condition->place);
         end(writer, TAG_CONDITION);
     }
 }
@@ -243,6 +263,10 @@ static void write_branches(Writer *writer)
         value(writer, total_value(flow, &outcome->bbs));
         if (are_unreachable(flow, &outcome->bbs))
             number(writer, TRAIT_UNREACHABLE);
+        else
+            position(writer, 0);
+        macro(writer, outcome->place);
+        text(writer, outcome->written ? outcome->written : "");
         end(writer, TAG_OUTCOME);
     }
     for (int i = 0; i < flow->decisions.count; i++) {
@@ -253,6 +277,7 @@ static void write_branches(Writer *writer)
         number(writer, decision->outcome_count ? decision->first_outcome : 0);
         number(writer, decision->outcome_count);
         number(writer, traits_of(writer, decision->start));
+        macro(writer, decision->place);
         end(writer, TAG_DECISION);
         write_conditions(writer, i);
         write_evaluations(writer, i);
@@ -276,6 +301,7 @@ static void write_access(Writer *writer, Tag tag, const Access *access)
     place(writer, access->place);
     node_of(writer, access->bb);
     number(writer, access->detail);
+    macro(writer, access->place);
     end(writer, tag);
 }
 
@@ -391,9 +417,10 @@ static void write_measured(Writer *writer)
 
 /* Sums are numbered after the counters, so a first pass, whose bytes are dropped, asks for every
  * value. The second finds the counters placed, and makes again only the sums of several copies. */
-Bytes write_function(Flow *flow, const Sources *sources, IntList *files)
+Bytes write_function(Flow *flow, const Sources *sources, IntList *files, IntList *expansions)
 {
-    Writer writer = {flow, sources, files, {.arena = flow->arena}, {.arena = flow->arena}, 0};
+    Writer writer = {
+        flow, sources, files, expansions, {.arena = flow->arena}, .fields.arena = flow->arena};
     write_head(&writer);
     write_measured(&writer);
     value_other_bbs(flow);

@@ -11,6 +11,7 @@ typedef struct {
     int file; /* index into Sources */
     int line;
     int column; /* in bytes, from 1; 0 if unknown */
+    int macro;  /* 0, or for code from a macro, what `find_expansion` takes */
 } Place;
 
 typedef struct {
@@ -25,6 +26,8 @@ typedef struct {
     Arena arena;
     LIST(Source) files;
     LIST(Source) dependencies;
+    /* Gives the index of an EXPANSION record, or ABSENT if the place needs none. */
+    int (*find_expansion)(int macro);
 } Sources;
 
 /* The index of the file known as `path`, which is read from `location` the first time. */

@@ -146,6 +146,16 @@ const char *range_text(const Syntax *syntax, const Sources *sources, Range range
     return text ? text : token_text(syntax, range);
 }
 
+Place range_place(const Syntax *syntax, const Sources *sources, Range range)
+{
+    range = without_parentheses(syntax, range);
+    const Token *first = &syntax->tokens.at[range.first];
+    Place place = first->place;
+    if (first->from_macro && source_text(syntax, sources, range))
+        place.macro = 0;
+    return place;
+}
+
 static const Token *skip_closers(const Token *token)
 {
     while (token->kind == TOKEN_CLOSE_PAREN)

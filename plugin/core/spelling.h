@@ -11,6 +11,9 @@ Range without_parentheses(const Syntax *syntax, Range range);
  * what a macro expands to, the tokens of that part. */
 const char *range_text(const Syntax *syntax, const Sources *sources, Range range);
 
+/* That of its first token. If its text is the whole use of a macro, it lies in none. */
+Place range_place(const Syntax *syntax, const Sources *sources, Range range);
+
 typedef enum {
     ROLE_READ,
 

@@ -334,6 +334,8 @@ static int skip_label(Parser *parser, Range rest)
         int colon = find_colon(parser, rest);
         int next = colon < rest.end ? colon + 1 : colon;
         keep_verbatim(parser, (Range){rest.first, next});
+        if (colon > rest.first + 1)
+            PUSH(parser->syntax->arena, parser->syntax->cases, (Range){rest.first, colon});
         return next;
     }
     bool named = token->kind == TOKEN_NAME || token->kind == TOKEN_DEFAULT;

@@ -192,6 +192,7 @@ typedef struct {
     LIST(SyntaxCondition) conditions;
     LIST(Term) terms;
     LIST(Wrapper) wrappers;
+    LIST(Range) cases; /* from each `case` to its colon */
 } Syntax;
 
 /* Fills in the rest from the tokens. Gives null, or the reason why it cannot. */
@@ -199,6 +200,10 @@ const char *syntax_parse(Syntax *syntax);
 
 /* The wrapper of a new condition that is all of this term, as when its operator is overloaded. */
 int mark_whole_term(Syntax *syntax, int term, int region);
+
+/* Whether it is only one condition and a message, as in `assert(p && "text")`, which decides no
+ * more than `assert(p)`. */
+bool is_annotation(const Syntax *syntax, const SyntaxDecision *decision);
 
 /* False for a declaration that runs no code. Ask after `names_type` has been corrected. */
 bool statement_counts(const Syntax *syntax, const SyntaxStatement *statement);

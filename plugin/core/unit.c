@@ -66,8 +66,8 @@ int unit_add_function(Unit *unit, Flow *flow)
         if (unit->traces && !(flow->traits & FUNCTION_INITIALIZER))
             add_trace_probes(flow);
     }
-    IntList files = {0};
-    Bytes body = write_function(flow, &unit->sources, &files);
+    IntList files = {0}, expansions = {0};
+    Bytes body = write_function(flow, &unit->sources, &files, &expansions);
     settle_ops(flow);
 
     UnitFunction function = {
@@ -92,6 +92,8 @@ int unit_add_function(Unit *unit, Flow *flow)
         PUSH(&unit->arena, function.lookups, *entry);
     EACH (file, files)
         PUSH(&unit->arena, function.files, *file);
+    EACH (expansion, expansions)
+        PUSH(&unit->arena, function.expansions, *expansion);
     put_raw(&function.body, body.data.at, (size_t)body.data.count);
     int index = PUSH(&unit->arena, unit->functions, function);
     if (flow->unmeasured.reason)

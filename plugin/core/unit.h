@@ -32,7 +32,7 @@ typedef struct {
     uint64_t digest;       /* of its tokens */
     Unmeasured unmeasured; /* its file is an index into `files` */
     IntList lookups;
-    IntList files;
+    IntList files, expansions;
     Bytes body;
 } UnitFunction;
 
@@ -59,6 +59,7 @@ typedef struct {
     int stop_count;
     Bytes shares;        /* records */
     Bytes code;          /* SYMBOL and CODE records */
+    Bytes expansions;    /* records */
     Bytes ir;            /* what TAG_IR inflates to */
     Bytes preprocessing; /* MACRO and SKIPPED records */
 } Unit;

@@ -74,8 +74,8 @@ bool is_register(tree node)
 
 const char *name_of(tree node)
 {
-    bool is_named = DECL_P(node) && DECL_NAME(node) &&
-                    (!DECL_ARTIFICIAL(node) || TREE_CODE(node) == PARM_DECL);
+    bool is_named =
+        DECL_P(node) && DECL_NAME(node) && (!DECL_ARTIFICIAL(node) || TREE_CODE(node) == PARM_DECL);
     return is_named ? IDENTIFIER_POINTER(DECL_NAME(node)) : nullptr;
 }
 
@@ -105,8 +105,12 @@ unsigned object_traits(tree base)
     if (VAR_OR_FUNCTION_DECL_P(base) &&
         (DECL_WEAK(base) || lookup_attribute("weakref", DECL_ATTRIBUTES(base))))
         traits |= IR_NULLABLE;
+    if (TREE_CODE(base) == PARM_DECL &&
+        (INTEGRAL_TYPE_P(TREE_TYPE(base)) || SCALAR_FLOAT_TYPE_P(TREE_TYPE(base))))
+        traits |= IR_NUMBER;
     if (!is_global_var(base))
-        return traits | (TREE_ADDRESSABLE(base) || TREE_CODE(base) == RESULT_DECL ? 0 : IR_PRIVATE) |
+        return traits |
+               (TREE_ADDRESSABLE(base) || TREE_CODE(base) == RESULT_DECL ? 0 : IR_PRIVATE) |
                (TREE_CODE(base) == PARM_DECL ? IR_INPUT : 0);
     bool can_be_set = name_of(base) && !TREE_READONLY(base) && !decl_function_context(base);
     return traits | (can_be_set ? IR_INPUT : 0);

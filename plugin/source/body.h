@@ -13,7 +13,7 @@ struct Body {
     bool measurable = true;     /* its tokens could be parsed, and allow probes */
     Unmeasured unmeasured = {}; /* why not */
 
-    void give_up(const char *reason, Place place = {ABSENT, 0, 0})
+    void give_up(const char *reason, Place place = {ABSENT, 0, 0, 0})
     {
         if (std::exchange(measurable, false))
             unmeasured = {reason, place};

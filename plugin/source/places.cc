@@ -1,48 +1,18 @@
-/* A token that comes out of a macro has a virtual location. Its map tells, for one expansion,
- * where the macro was used, where the token stood before, and where in the definition it or its
- * parameter stands. The last two are equal for a token of the macro's body. */
 #include "plugin/source/places.h"
 
 #include <file-prefix-map.h>
 
+#include "plugin/source/expansions.h"
 #include "plugin/source/system_headers.h"
 
 namespace
 {
 
-struct Step {
-    location_t used_at;
-    location_t before;
-    location_t in_definition;
-
-    bool from_body() const
-    {
-        return before == in_definition;
-    }
-};
-
-bool is_virtual(location_t location)
-{
-    return linemap_location_from_macro_expansion_p(line_table, location);
-}
-
-location_t plain(location_t location)
-{
-    return LOCATION_LOCUS(location);
-}
-
-Step step_back(location_t location)
-{
-    const line_map_macro *map = linemap_check_macro(linemap_lookup(line_table, location));
-    const location_t *pair = MACRO_MAP_LOCATIONS(map) + 2 * size_t(location - map->start_location);
-    return {expansion_point_of(map), plain(pair[0]), plain(pair[1])};
-}
-
 location_t written_at(location_t location, bool *from_macro)
 {
-    location = plain(location);
+    location = LOCATION_LOCUS(location);
     while (is_virtual(location)) {
-        Step step = step_back(location);
+        MacroStep step = step_back(location);
         bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
         *from_macro |= made;
         location = made ? step.used_at : step.before;
@@ -61,7 +31,7 @@ uint64_t origin_of_argument(location_t location)
     uint64_t digest = DIGEST_START;
     bool copied = false;
     while (is_virtual(location)) {
-        Step step = step_back(location);
+        MacroStep step = step_back(location);
         if (is_system_code(step.in_definition))
             copied = true;
         else
@@ -77,7 +47,7 @@ uint64_t origin_of_system_token(location_t location, Place place)
     if (!is_virtual(location))
         return stir(stir(DIGEST_START, place.file), place.line);
     while (is_virtual(location) && is_system_code(location)) {
-        Step step = step_back(location);
+        MacroStep step = step_back(location);
         location = step.from_body() ? step.used_at : step.before;
     }
     return stir(DIGEST_START, location);
@@ -100,7 +70,7 @@ int file_index(const char *name)
 Place ordinary_place(location_t location)
 {
     expanded_location at = expand_location(location);
-    return {file_index(at.file ? at.file : main_input_filename), at.line, at.column};
+    return {file_index(at.file ? at.file : main_input_filename), at.line, at.column, 0};
 }
 
 } // namespace
@@ -108,9 +78,9 @@ Place ordinary_place(location_t location)
 location_t expansion_point_of(const line_map_macro *map)
 {
 #if BUILDING_GCC_MAJOR >= 14
-    return plain(map->get_expansion_point_location());
+    return LOCATION_LOCUS(map->get_expansion_point_location());
 #else
-    return plain(MACRO_MAP_EXPANSION_POINT_LOCATION(map));
+    return LOCATION_LOCUS(MACRO_MAP_EXPANSION_POINT_LOCATION(map));
 #endif
 }
 
@@ -160,8 +130,8 @@ location_t written_location(location_t location)
 uint64_t path_through_macros(location_t location)
 {
     uint64_t digest = DIGEST_START;
-    for (location = plain(location); is_virtual(location);) {
-        Step step = step_back(location);
+    for (location = LOCATION_LOCUS(location); is_virtual(location);) {
+        MacroStep step = step_back(location);
         bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
         digest = made ? stir(digest, step.in_definition) : digest;
         location = made ? step.used_at : step.before;
@@ -171,13 +141,16 @@ uint64_t path_through_macros(location_t location)
 
 Place place_of(location_t location)
 {
-    return ordinary_place(written_location(location));
+    Place place = ordinary_place(written_location(location));
+    place.macro = remember_macro(location);
+    return place;
 }
 
 void locate_token(Token *token, location_t location)
 {
-    location = plain(location);
+    location = LOCATION_LOCUS(location);
     token->place = ordinary_place(written_at(location, &token->from_macro));
+    token->place.macro = remember_macro(location);
     token->system = is_system_code(location);
     token->origin = token->system ? origin_of_system_token(location, token->place)
                                   : origin_of_argument(location);

@@ -121,7 +121,7 @@ Lines lines_of(Texts &texts, const Expansion &expansion)
         return {ABSENT, 0, 0};
     int last = name.file == end.file ? std::max(name.line, end.line) : name.line;
     if (last > name.line && cpp_get_options(parse_in)->track_macro_expansion)
-        last = invocation_end(&unit.sources, {text->file, name.line, name.column}, last);
+        last = invocation_end(&unit.sources, {text->file, name.line, name.column, 0}, last);
     return {text->file, name.line, last};
 }
 

@@ -158,7 +158,7 @@ Exits Walker::leaf(tree *where, bool negated)
 
 int Walker::add_outcome(const char *label, Place place)
 {
-    return PUSH(&arena, flow.outcomes, Outcome{label, place, {}});
+    return PUSH(&arena, flow.outcomes, Outcome{label, place, {}, nullptr});
 }
 
 void Walker::take_outcome(int outcome, int bb)
@@ -182,7 +182,7 @@ int Walker::tested_value(tree *where)
 
 int Walker::add_decision(DecisionKind kind, Range range, int start)
 {
-    Place place = token(without_parentheses(syntax, range).first).place;
+    Place place = range_place(syntax, &unit.sources, range);
     const char *text = range_text(syntax, &unit.sources, range);
     return PUSH(&arena, flow.decisions,
                 Decision{kind, place, text, start, ABSENT, ABSENT, 0, 0, {}, {}, ABSENT});
@@ -193,7 +193,7 @@ Exits Walker::marked_condition(tree *where, int number, bool negated)
     if (decision == ABSENT)
         return leaf(where, negated);
     const SyntaxCondition &own = syntax->conditions.at[number];
-    Place place = token(without_parentheses(syntax, own.range).first).place;
+    Place place = range_place(syntax, &unit.sources, own.range);
     int last_line = token(own.range.end - 1).place.line;
     int position = condition_position++;
     auto *conditions = &flow.decisions.at[decision].conditions;
@@ -265,6 +265,13 @@ void Walker::settle_decision(int number, const SyntaxDecision &own, Exits exits)
 Exits Walker::marked_decision(tree *where, int number, bool negated)
 {
     const SyntaxDecision &own = syntax->decisions.at[number];
+    found_decisions.insert(number);
+    if (is_annotation(syntax, &own)) {
+        int outer = std::exchange(decision, ABSENT);
+        Exits exits = branch(where, negated);
+        decision = outer;
+        return exits;
+    }
     uint64_t origin = token(own.key).origin ? token(own.key).origin : ~uint64_t(number);
     int outer_decision = decision;
     int outer_position = condition_position;
@@ -273,7 +280,6 @@ Exits Walker::marked_decision(tree *where, int number, bool negated)
     int index_here = decision =
         in_copy ? decision_copies[origin] : add_decision(own.kind, own.range, here);
     decision_copies[origin] = decision;
-    found_decisions.insert(number);
     if (own.is_arm)
         whole_arms.insert(decision);
     condition_position = 0;

@@ -290,7 +290,14 @@ void Walker::add_case_outcome(tree label, int bb, const SyntaxStatement *own)
 {
     bool written = EXPR_HAS_LOCATION(label);
     Place place = written ? place_of(EXPR_LOCATION(label)) : token(own->start).place;
-    take_outcome(add_outcome(arena_format(&arena, "%s", case_name(label).c_str()), place), bb);
+    std::string name = case_name(label);
+    int outcome = add_outcome(arena_format(&arena, "%s", name.c_str()), place);
+    take_outcome(outcome, bb);
+    if (const Range *range = written ? index->find_case(EXPR_LOCATION(label)) : nullptr) {
+        const char *text = arena_format(
+            &arena, "case %s", range_text(syntax, &unit.sources, {range->first + 1, range->end}));
+        flow.outcomes.at[outcome].written = name == text ? nullptr : text;
+    }
     if (!written)
         add_block(BLOCK_NO_DEFAULT, own->start, bb);
 }

@@ -25,6 +25,12 @@ int last_place_of(const Syntax &syntax, const SyntaxStatement &statement)
 
 StatementIndex::StatementIndex(const Body &body)
 {
+    EACH (label, body.syntax.cases) {
+        const Range *&known =
+            cases.emplace(get_pure_location(body.locations[size_t(label->first)]), label)
+                .first->second;
+        known = known && known->first == label->first ? label : nullptr;
+    }
     for (int i = 0; i < body.syntax.statements.count; i++) {
         const SyntaxStatement &statement = body.syntax.statements.at[i];
         if (statement.kind == STATEMENT_CLAUSE)
@@ -65,6 +71,12 @@ int StatementIndex::take_start(location_t location)
 int StatementIndex::take_control(location_t location, StatementKind kind)
 {
     return take(location, kind);
+}
+
+const Range *StatementIndex::find_case(location_t location) const
+{
+    auto found = cases.find(get_pure_location(location));
+    return found == cases.end() ? nullptr : found->second;
 }
 
 void instrument_function(tree function, Body *body)

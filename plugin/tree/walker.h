@@ -22,10 +22,13 @@ class StatementIndex
     explicit StatementIndex(const Body &body);
     int take_start(location_t location);
     int take_control(location_t location, StatementKind kind);
+    /* The one case label there, or null. */
+    const Range *find_case(location_t location) const;
 
   private:
     std::map<std::pair<location_t, int>, std::deque<int>> waiting;
     std::set<std::pair<int, int>> taken;
+    std::map<location_t, const Range *> cases;
     int take(location_t location, int kind);
 };
 

@@ -2,6 +2,9 @@
 # The steps of `torture`, for it and for the samples in the tests. They need programs.bash, and work
 # in the current folder.
 
+# shellcheck source=testsuite/tools/coverage/proofs/proofs.bash
+. "$SUITE/tools/coverage/proofs/proofs.bash"
+
 levels=(O0 O2)
 csmith_programs=500
 # The reasons for "not measured" that are not the self-check's.
@@ -60,6 +63,9 @@ judge_build() {
         echo 'a function is not measured'
     elif [[ $(covered_marks "$name.json") ]]; then
         echo 'it covered what is marked infeasible'
+    elif [[ -e $name.blkdb && $(jq '.functions | length' "$name.json") != 0 ]] &&
+        ! (check_proofs "$name.json" --time-limit 0.02 "$name" >>../marks); then
+        echo 'it covered what the solver marks'
     elif [[ -e $3.totals ]] && ! cmp -s "$3.totals" "$name.totals" && ! depends_on_level "$1"; then
         echo 'its requirements differ from those of an earlier level'
     else
@@ -131,6 +137,7 @@ torture() {
     local sources source passed skipped failed
     mapfile -t sources < <(list_programs "$@")
     : >verdicts
+    : >marks
     for source in "${sources[@]}"; do
         while (($(jobs -rp | wc -l) >= ${JOBS:-$(nproc)})); do wait -n || true; done
         try_program "$source" &
@@ -138,6 +145,7 @@ torture() {
     wait
     passed=$(tally ok) skipped=$(tally skipped)
     failed=$((${#sources[@]} - passed - skipped))
-    echo "$1: $passed passed, $skipped skipped, $failed failed"
+    echo "$1: $passed passed, $skipped skipped, $failed failed;" \
+        "the solver marked $(awk '{ n += $1 } END { print n + 0 }' marks) requirements"
     ((passed > 0 && failed == 0))
 }

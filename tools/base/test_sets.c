@@ -2,25 +2,37 @@
 
 #include "tools/base/sort.h"
 
+/* Set n lies in the shelf that has as many places as the highest bit of n says. A shelf never
+ * moves, so only the making of a set needs the lock. */
 struct TestSets {
-    GPtrArray *ranges;   /* GBytes, by set */
-    GHashTable *numbers; /* from each of those to its set */
+    GBytes **shelves[32];
+    guint count;
+    GHashTable *numbers; /* from the ranges of each, which it owns, to its set */
+    GMutex lock;
 };
 
 TestSets *test_sets_new(void)
 {
-    TestSets *sets = g_new(TestSets, 1);
-    *sets = (TestSets){g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-                       g_hash_table_new(g_bytes_hash, g_bytes_equal)};
-    g_ptr_array_add(sets->ranges, g_bytes_new(NULL, 0));
+    TestSets *sets = g_new0(TestSets, 1);
+    sets->numbers =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_mutex_init(&sets->lock);
     return sets;
 }
 
 void test_sets_free(TestSets *sets)
 {
     g_hash_table_unref(sets->numbers);
-    g_ptr_array_unref(sets->ranges);
+    for (size_t i = 0; i < G_N_ELEMENTS(sets->shelves); i++)
+        g_free(sets->shelves[i]);
+    g_mutex_clear(&sets->lock);
     g_free(sets);
+}
+
+static GBytes **place_of(const TestSets *sets, TestSet set)
+{
+    guint shelf = g_bit_storage(set) - 1;
+    return &sets->shelves[shelf][set - (1U << shelf)];
 }
 
 void test_ranges_add(GArray *ranges, TestRange range)
@@ -35,17 +47,22 @@ void test_ranges_add(GArray *ranges, TestRange range)
 TestSet test_set_of(TestSets *sets, const GArray *ranges)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(ranges->data, ranges->len * sizeof(TestRange));
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sets->lock);
     TestSet set = GPOINTER_TO_UINT(g_hash_table_lookup(sets->numbers, bytes));
     if (set || ranges->len == 0)
         return set;
-    g_hash_table_insert(sets->numbers, bytes, GUINT_TO_POINTER(sets->ranges->len));
-    g_ptr_array_add(sets->ranges, g_steal_pointer(&bytes));
-    return sets->ranges->len - 1;
+    set = ++sets->count;
+    if ((set & (set - 1)) == 0)
+        sets->shelves[g_bit_storage(set) - 1] = g_new(GBytes *, set);
+    g_hash_table_insert(sets->numbers, *place_of(sets, set) = g_steal_pointer(&bytes),
+                        GUINT_TO_POINTER(set));
+    return set;
 }
 
 const TestRange *test_set_ranges(const TestSets *sets, TestSet set, gsize *count)
 {
-    const TestRange *ranges = g_bytes_get_data(sets->ranges->pdata[set], count);
+    *count = 0;
+    const TestRange *ranges = set ? g_bytes_get_data(*place_of(sets, set), count) : NULL;
     *count /= sizeof *ranges;
     return ranges;
 }

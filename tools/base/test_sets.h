@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct TestSets TestSets;
 
-/* A TestSet has a meaning only with the TestSets that gave it, and lasts as long. */
+/* A TestSet has a meaning only with the TestSets that gave it, and lasts as long. Any thread
+ * may use them. */
 TestSets *test_sets_new(void);
 void test_sets_free(TestSets *sets);
 

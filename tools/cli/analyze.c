@@ -3,7 +3,6 @@
  * The call is checked in full before any input is read, and an output file is opened only when
  * there is a report to put in it.
  */
-#include "tools/base/paths.h"
 #include "tools/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/destinations.h"
@@ -32,7 +31,7 @@ typedef struct {
     Settings *settings;   /* with what the call overrules */
     ProofScope proofs;
     double time_limit;
-    Report report;        /* what is known of it before the inputs are read */
+    Report report; /* what is known of it before the inputs are read */
 } Request;
 
 static const Usage usage = {
@@ -89,16 +88,6 @@ static bool check_formats(const Options *options, unsigned traits, GError **erro
     return true;
 }
 
-static void choose_root(const Options *options, Settings *settings)
-{
-    if (options->root)
-        g_clear_pointer(&settings->root, g_free);
-    if (!options->root && !settings->root)
-        settings->root = path_find_above(".", ".git");
-    if (!settings->root)
-        settings->root = path_resolve(options->root ? options->root : ".");
-}
-
 /* A figure must not depend on what else is printed, so --feasible-only always has the rows of MC/DC
  * checked. */
 static ProofScope choose_proofs(const Options *options, const Request *request, unsigned traits)
@@ -119,7 +108,7 @@ static bool understand(Options *options, Request *request, GError **error)
         return false;
     unsigned traits = destinations_traits(request->destinations);
     settings->feasible_only |= options->feasible_only;
-    choose_root(options, settings);
+    settings_choose_root(settings, options->root);
     int grouping = choose_name(options->by ? options->by : "file", grouping_names, GROUPING_COUNT,
                                "a view", error);
     int colour = grouping < 0 ? -1
@@ -245,7 +234,8 @@ static bool analyze(void *data, char **paths, GError **error)
         destinations_new(formats, options->outputs ? options->outputs : (char *[]){NULL}, error);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     g_auto(Settings) settings = {0};
-    Request request = {destinations, missing, .settings = &settings, .time_limit = DEFAULT_TIME_LIMIT};
+    Request request = {destinations, missing, .settings = &settings,
+                       .time_limit = DEFAULT_TIME_LIMIT};
     if (!destinations || !understand(options, &request, error))
         return false;
     request.proofs = choose_proofs(options, &request, destinations_traits(destinations));

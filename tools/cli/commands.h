@@ -23,6 +23,7 @@ int command_merge(int argc, char **argv);
 int command_metrics(int argc, char **argv);
 int command_minimize(int argc, char **argv);
 int command_msc(int argc, char **argv);
+int command_next(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_select(int argc, char **argv);

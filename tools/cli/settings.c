@@ -244,3 +244,13 @@ void settings_clear(Settings *settings)
         g_strfreev(g_steal_pointer(lists[i]));
     g_clear_pointer(&sources->settled.directory, g_free);
 }
+
+void settings_choose_root(Settings *settings, const char *typed)
+{
+    if (typed)
+        g_clear_pointer(&settings->root, g_free);
+    if (!typed && !settings->root)
+        settings->root = path_find_above(".", ".git");
+    if (!settings->root)
+        settings->root = path_resolve(typed ? typed : ".");
+}

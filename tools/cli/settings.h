@@ -30,6 +30,9 @@ bool settings_read(const SettingsChoice *choice, Settings *settings, CoverageOpt
                    GError **error);
 void settings_clear(Settings *settings);
 
+/* Gives it a root: `typed` unless that is NULL, or else its own, that of git, or this directory. */
+void settings_choose_root(Settings *settings, const char *typed);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 #endif

@@ -1,5 +1,10 @@
 /* The nodes are visited in their weak topological order, and those of a loop several times. Each
- * visit takes the entrances that have gathered at its node, and leaves one at each successor. */
+ * visit takes the entrances that have gathered at its node, and leaves one at each successor.
+ *
+ * Where all the ways from a branch have joined again, whether a run comes there no longer depends
+ * on its test, and the solver should not see that. So each branch splits a number at random among
+ * its ways, and a join adds up the shares. A sum that an earlier visit had is whole again, and gets
+ * that visit's term. Any other is equal by a chance of one in 2^64. */
 #include "tools/solver/encoding.h"
 
 enum {
@@ -8,7 +13,9 @@ enum {
 
 typedef struct {
     Encoding *encoding;
-    GArray **waiting; /* by node: Entrance */
+    GArray **waiting;   /* by node: Entrance */
+    GHashTable *takens; /* from a share to its Term */
+    guint64 random;
 } Encoder;
 
 static void add_entrance(Encoder *encoder, guint node, Entrance entrance)
@@ -21,8 +28,10 @@ static void add_entrance(Encoder *encoder, guint node, Entrance entrance)
 }
 
 /* The result has values of its own. */
-static Entrance merged(Encoding *encoding, const GArray *entrances)
+static Entrance merged(Encoder *encoder, guint node)
 {
+    Encoding *encoding = encoder->encoding;
+    const GArray *entrances = encoder->waiting[node];
     const Terms *terms = encoding->terms;
     guint slots = encoding->body->slot_count;
     Entrance state = g_array_index(entrances, Entrance, 0);
@@ -32,9 +41,18 @@ static Entrance merged(Encoding *encoding, const GArray *entrances)
         for (guint slot = 0; slot < slots; slot++)
             state.values[slot] =
                 selection(terms, other->taken, other->values[slot], state.values[slot]);
-        state.memory = memory_select(&encoding->memories, other->taken, other->memory, state.memory);
+        state.memory =
+            memory_select(&encoding->memories, other->taken, other->memory, state.memory);
         state.taken = either(terms, state.taken, other->taken);
+        state.share += other->share;
     }
+    Term earlier = g_hash_table_lookup(encoder->takens, &state.share);
+    if (earlier)
+        state.taken = earlier;
+    else
+        g_hash_table_insert(encoder->takens,
+                            pool_take(encoding->pool, g_memdup2(&state.share, sizeof state.share)),
+                            state.taken);
     return state;
 }
 
@@ -47,11 +65,21 @@ static void leave(Encoder *encoder, const RegionNode *node, Entrance state)
     g_autofree guint *arcs_left = ZEROED(guint, end->edge_count);
     EACH_ELEMENT (const Arc, arc, node->arcs)
         arcs_left[arc->edge - (guint)end->first_edge]++;
+    guint ways_left = 0;
+    for (int i = 0; i < end->edge_count; i++)
+        ways_left += taken[i] == terms->no ? 0 : MAX(arcs_left[i], 1);
     EACH_ELEMENT (const Arc, arc, node->arcs) {
         guint position = arc->edge - (guint)end->first_edge;
+        if (taken[position] == terms->no)
+            continue;
         Term chosen = --arcs_left[position] > 0 ? unknown_truth(terms) : terms->yes;
-        Entrance next = {both(terms, state.taken, both(terms, taken[position], chosen)), state.values,
-                         state.memory, (int)encoding->visits->len - 1, arc->edge};
+        Entrance next = {both(terms, state.taken, both(terms, taken[position], chosen)),
+                         --ways_left > 0 ? next_random(&encoder->random) : state.share,
+                         state.values,
+                         state.memory,
+                         (int)encoding->visits->len - 1,
+                         arc->edge};
+        state.share -= next.share;
         taken[position] = both(terms, taken[position], negation(terms, chosen));
         add_entrance(encoder, arc->node, next);
     }
@@ -136,8 +164,9 @@ static void visit_last_copy(Encoder *encoder, const Position *loop)
     Encoding *encoding = encoder->encoding;
     Terms *terms = encoding->terms;
     g_autofree bool *changed = find_changed(encoding, loop);
-    Entrance state = merged(encoding, encoder->waiting[loop->node]);
-    g_autofree Term *first = g_memdup2(state.values, (encoding->body->slot_count + 1) * sizeof(Term));
+    Entrance state = merged(encoder, loop->node);
+    g_autofree Term *first =
+        g_memdup2(state.values, (encoding->body->slot_count + 1) * sizeof(Term));
     guint first_bound = encoding->premises->len;
     EACH_ELEMENT (const IrVariable, variable, encoding->body->variables) {
         if (!changed[variable_index] || variable->slot < 0)
@@ -167,7 +196,7 @@ static void visit_last_copy(Encoder *encoder, const Position *loop)
 static void visit_node(Encoder *encoder, guint node)
 {
     if (encoder->waiting[node])
-        visit(encoder, node, merged(encoder->encoding, encoder->waiting[node]));
+        visit(encoder, node, merged(encoder, node));
 }
 
 /* A goto can enter a loop in its middle. That run has come to the head before the copies start. */
@@ -215,17 +244,18 @@ static void enter_roots(Encoder *encoder)
             continue;
         Term chosen = encoding->region->is_whole ? terms->yes : unknown_truth(terms);
         add_entrance(encoder, node_index,
-                     (Entrance){both(terms, rest, chosen), encoding->starts, .visit = -1});
+                     (Entrance){both(terms, rest, chosen), next_random(&encoder->random),
+                                encoding->starts, .visit = -1});
         rest = both(terms, rest, negation(terms, chosen));
     }
     EACH_ELEMENT (const IrParameter, parameter, encoding->body->parameters)
         if (encoding->region->is_whole && parameter->value.kind == IR_VARIABLE &&
             parameter->value.type.kind == IR_REFERENCE &&
             VARIABLE(encoding->body, parameter->value.number)->slot >= 0)
-            encoding->misbehaves =
-                either(terms, encoding->misbehaves,
-                       is_zero(terms, operand_term(encoding, &(Entrance){.values = encoding->starts},
-                                                   parameter->value)));
+            encoding->misbehaves = either(
+                terms, encoding->misbehaves,
+                is_zero(terms, operand_term(encoding, &(Entrance){.values = encoding->starts},
+                                            parameter->value)));
 }
 
 Encoding *encode(const Body *body, const Region *region, Terms *terms, EncodingOptions options)
@@ -241,7 +271,8 @@ Encoding *encode(const Body *body, const Region *region, Terms *terms, EncodingO
         .temporaries = POOL_NEW(pool, Term, body->variables->len),
         .addresses = POOL_NEW(pool, Term, body->objects->len),
         .literals = POOL_NEW(pool, Term, body->instructions->len));
-    Encoder encoder = {encoding, POOL_NEW(pool, GArray *, region->nodes->len)};
+    Encoder encoder = {encoding, POOL_NEW(pool, GArray *, region->nodes->len),
+                       pool_table(pool, g_int64_hash, g_int64_equal), 0};
     g_autoptr(GArray) order = region_order(region);
     enter_roots(&encoder);
     visit_all(&encoder, (const Position *)order->data, order->len);

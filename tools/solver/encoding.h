@@ -37,7 +37,8 @@ typedef struct {
 /* A way into a node. */
 typedef struct {
     Term taken;
-    Term *values; /* by slot */
+    guint64 share; /* see encoding.c */
+    Term *values;  /* by slot */
     const Memory *memory;
     int visit; /* that it comes from, or -1 at a root */
     guint edge;

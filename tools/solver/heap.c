@@ -5,6 +5,7 @@
 
 enum {
     MOST_ENTRIES = 96,
+    MOST_INPUTS = 10, /* beside the parameters; nobody would set more by hand */
     MOST_ELEMENTS = 4096
 };
 
@@ -22,8 +23,8 @@ GArray *heap_new(void)
 
 static Entry place_of(const IrInstruction *access, Datum base)
 {
-    Datum object = access->object < 0 ? (Datum){.source = base.source}
-                                      : object_address(access->object);
+    Datum object =
+        access->object < 0 ? (Datum){.source = base.source} : object_address(access->object);
     return (Entry){object.source, (object.bits + base.bits) * 8 + (guint64)access->offset,
                    .size = (guint64)access->size};
 }
@@ -37,6 +38,12 @@ static bool overlaps(const Entry *a, const Entry *b)
 static unsigned traits_of(const Simulator *simulator, int source)
 {
     return source < NO_SOURCE ? OBJECT(simulator->body, -2 - source)->traits : 0;
+}
+
+/* Such an object stays an input past a call, so an entry has to say when it is none. */
+static bool is_passed_by_value(const Simulator *simulator, int source)
+{
+    return (traits_of(simulator, source) & (IR_PRIVATE | IR_INPUT)) == (IR_PRIVATE | IR_INPUT);
 }
 
 void heap_clobber(Simulator *simulator)
@@ -57,7 +64,7 @@ static void remember(Simulator *simulator, Entry entry)
         simulator->heap->len = 0;
         simulator->is_clobbered = true;
         for (int object = 0; object < (int)simulator->body->objects->len; object++)
-            if (OBJECT(simulator->body, object)->traits == (IR_PRIVATE | IR_INPUT))
+            if (is_passed_by_value(simulator, -2 - object))
                 g_array_append_vals(simulator->heap, &(Entry){.source = -2 - object}, 1);
     }
     g_array_append_val(simulator->heap, entry);
@@ -98,7 +105,9 @@ Datum heap_load(Simulator *simulator, const IrInstruction *load, Datum base)
     wanted.bits = type.bits;
     wanted.value = choose(simulator, load, type);
     Choice *choice = &g_array_index(simulator->trace.choices, Choice, wanted.value.source);
-    wanted.value.is_exact = choice->is_input = !found && name_input(simulator, load, base, choice);
+    wanted.value.is_exact = choice->is_input =
+        !found && simulator->input_count < MOST_INPUTS && name_input(simulator, load, base, choice);
+    simulator->input_count += choice->is_input;
     remember(simulator, wanted);
     return wanted.value;
 }
@@ -114,7 +123,7 @@ void heap_store(Simulator *simulator, const IrInstruction *store, Datum base, Da
             other->value.is_exact &=
                 other->source != entry.source &&
                 (store->object >= 0 || traits_of(simulator, other->source) & IR_PRIVATE);
-        if (traits_of(simulator, entry.source) == (IR_PRIVATE | IR_INPUT))
+        if (is_passed_by_value(simulator, entry.source))
             remember(simulator, (Entry){.source = entry.source});
     }
     entry.bits = bits;

@@ -48,9 +48,9 @@ Simulator *simulator_new(const Body *body)
     EACH_ELEMENT (const IrInstruction, each, body->instructions)
         if (each->opcode < IR_LOAD &&
             (each->left.kind == IR_CONSTANT || each->right.kind == IR_CONSTANT))
-            g_array_append_vals(simulator->constants,
-                                &(each->right.kind == IR_CONSTANT ? &each->right : &each->left)->number,
-                                1);
+            g_array_append_vals(
+                simulator->constants,
+                &(each->right.kind == IR_CONSTANT ? &each->right : &each->left)->number, 1);
     return simulator;
 }
 
@@ -74,21 +74,23 @@ guint64 likely_value(const Simulator *simulator, IrType type, guint64 random)
     guint kind = random % 16;
     random /= 16;
     if (ir_is_pointer(type))
-        return kind < 2 && type.kind == IR_POINTER ? 0 : fit(type, SOME_ADDRESS * (1 + random % 4096));
+        return kind < 2 && type.kind == IR_POINTER ? 0
+                                                   : fit(type, SOME_ADDRESS * (1 + random % 4096));
     if (kind < 7)
         return kind < 5 ? 0 : fit(type, 1);
     if (kind < 10 || (kind < 15 && constants->len == 0))
         return fit(type, random % 12 - (ir_is_signed(type) ? 2 : 0));
     if (kind < 15)
-        return fit(type, g_array_index(constants, guint64, random / 3 % constants->len) +
-                             random % 3 - 1);
+        return fit(type,
+                   g_array_index(constants, guint64, random / 3 % constants->len) + random % 3 - 1);
     return fit(type, random % 2 ? random % 512 - 256 : random >> random / 2 % 60);
 }
 
 static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType type)
 {
     const Script *script = simulator->script;
-    for (guint i = script->settings->len; simulator->set_in[key.subject] == simulator->run && i-- > 0;) {
+    for (guint i = script->settings->len;
+         simulator->set_in[key.subject] == simulator->run && i-- > 0;) {
         const Setting *setting = &g_array_index(script->settings, Setting, i);
         if (setting->key.subject == key.subject && setting->key.occurrence == key.occurrence &&
             (setting->value || type.kind != IR_REFERENCE))
@@ -102,7 +104,12 @@ static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType ty
 
 static Datum add_choice(Simulator *simulator, ChoiceKey key, IrType type, bool is_input)
 {
-    Choice choice = {key, type, chosen_value(simulator, key, type), is_input, .parent = -1};
+    Choice choice = {key,
+                     type,
+                     chosen_value(simulator, key, type),
+                     MAX(simulator->trace.visits->len, 1) - 1,
+                     is_input,
+                     .parent = -1};
     g_array_append_val(simulator->trace.choices, choice);
     return (Datum){choice.value, (int)simulator->trace.choices->len - 1, is_input};
 }
@@ -259,7 +266,7 @@ static void start_run(Simulator *simulator, const Script *script)
     Trace *trace = &simulator->trace;
     trace->visits->len = trace->edges->len = trace->hits->len = 0;
     trace->choices->len = trace->hints->len = simulator->heap->len = 0;
-    trace->exact = trace->steps = simulator->block = 0;
+    trace->exact = trace->steps = simulator->block = simulator->input_count = 0;
     trace->is_forced = simulator->is_clobbered = false;
     simulator->script = script;
     simulator->run++;

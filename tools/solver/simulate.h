@@ -37,6 +37,7 @@ typedef struct {
     ChoiceKey key;
     IrType type;
     guint64 value;
+    guint visit;
     bool is_input;
     int parent; /* of an input that was loaded: the choice of its pointer, or -1 for an object */
     int index;  /* the element of that pointer's array */

@@ -31,16 +31,17 @@ struct Simulator {
     struct {
         guint64 run;
         Datum datum;
-    } *variables;
+    } * variables;
     struct {
         guint64 run;
         guint count;
-    } *visit_counts; /* by block */
-    guint64 *set_in; /* by subject: the last run that had a setting for it */
+    } * visit_counts; /* by block */
+    guint64 *set_in;  /* by subject: the last run that had a setting for it */
     ProbeState *states;
 
     GArray *heap;
     bool is_clobbered;
+    guint input_count;
 };
 
 /* simulate.c. A choice for the instruction that is running. */

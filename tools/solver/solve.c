@@ -11,10 +11,11 @@ enum {
 };
 
 static const guint region_sizes[] = {40, 250, 1200};
-static const guint unrollings[] = {0, 2, 8, 40};
+static const guint unrollings[] = {0, 1, 4, 12, 40};
 
 typedef struct {
     const Body *body;
+    Aim aim;
     Budget budget;
     Answer *answer;
 } Solver;
@@ -50,7 +51,8 @@ static bool settle_bounds(Query *query, const Encoding *encoding, GPtrArray *ass
         EACH_ELEMENT (const Premise, premise, encoding->premises)
             if (!is_dropped[premise_index]) {
                 g_ptr_array_add(assumed, premise->literal);
-                any_broken = premise->broken ? either(terms, any_broken, premise->broken) : any_broken;
+                any_broken =
+                    premise->broken ? either(terms, any_broken, premise->broken) : any_broken;
             }
         if (any_broken == terms->no)
             return true;
@@ -141,7 +143,8 @@ static GPtrArray *find_visits(const Query *query, const Encoding *encoding, GArr
     GPtrArray *visits = g_ptr_array_new();
     const Entrance *entrance = NULL;
     const Visit *visit = (const Visit *)encoding->visits->data;
-    while (!NODE(encoding->region, visit->node)->is_goal || !(entrance = entrance_taken(query, visit)))
+    while (!NODE(encoding->region, visit->node)->is_goal ||
+           !(entrance = entrance_taken(query, visit)))
         visit++;
     for (g_ptr_array_add(visits, (void *)visit); entrance->visit >= 0;) {
         g_array_prepend_val(guide, entrance->edge);
@@ -178,51 +181,75 @@ static void take_model(Solver *solver, const Query *query, const Encoding *encod
     solver->answer->kind = ANSWER_FEASIBLE;
 }
 
-/* The query has a model. */
-static Step find_run(Solver *solver, Query *query, const Encoding *encoding, GPtrArray *assumed)
+/* Seeks a model that enters the last copy of no loop. */
+static Z3_lbool find_run(Solver *solver, Query *query, const Encoding *encoding, Term reaches)
 {
     const Terms *terms = encoding->terms;
-    Term is_unreal = either(terms, encoding->abstracts, encoding->misbehaves);
+    Term is_unreal = either(terms, encoding->abstracts,
+                            solver->aim == AIM_RUN ? encoding->misbehaves : terms->no);
+    g_autoptr(GPtrArray) assumed = g_ptr_array_new();
     Z3_lbool result = Z3_L_TRUE;
-    if (query_holds(query, is_unreal)) {
-        query_assert(query, negation(terms, encoding->misbehaves));
-        g_ptr_array_add(assumed, query_literal(query, negation(terms, encoding->abstracts)));
+    if (!query->model || query_holds(query, is_unreal)) {
+        g_ptr_array_add(assumed, reaches);
+        g_ptr_array_add(assumed, query_literal(query, negation(terms, is_unreal)));
         result = query_check(query, assumed);
-        g_ptr_array_set_size(assumed, (gint)assumed->len - 1);
     }
     if (result == Z3_L_TRUE)
         take_model(solver, query, encoding);
-    if (result != Z3_L_FALSE)
-        return STEP_DONE;
-    if (query_check(query, assumed) != Z3_L_FALSE)
-        return STEP_NEEDS_COPIES;
-    solver->answer->kind = ANSWER_UNDEFINED;
-    return encoding->abstracts == terms->no ? STEP_DONE : STEP_NEEDS_COPIES;
+    return result;
 }
 
+static Z3_lbool refute(Solver *solver, Query *query, const Encoding *encoding, Term reaches,
+                       GPtrArray *assumed)
+{
+    if (!settle_bounds(query, encoding, assumed))
+        return Z3_L_UNDEF;
+    g_ptr_array_add(assumed, reaches);
+    Z3_lbool result = query_check(query, assumed);
+    if (result == Z3_L_FALSE)
+        explain(solver, encoding->region, encoding->options);
+    return result;
+}
+
+/* Once loops are unrolled, a run is likelier than a proof, and costs less. */
 static Step take_step(Solver *solver, const Region *region, EncodingOptions options)
 {
     g_autoptr(Encoding) encoding = encode(solver->body, region, solver->budget.terms, options);
+    const Terms *terms = encoding->terms;
     g_auto(Query) query = query_start(&solver->budget, encoding->axioms);
     g_autoptr(GPtrArray) assumed = g_ptr_array_new();
-    if (!settle_bounds(&query, encoding, assumed))
-        return STEP_DONE;
-    query_assert(&query, encoding->reaches);
-    Z3_lbool result = query_check(&query, assumed);
-    if (result == Z3_L_FALSE)
-        explain(solver, region, options);
-    if (result != Z3_L_TRUE)
+    Term reaches = query_literal(&query, encoding->reaches);
+    bool is_first = options.unrollings == 0;
+    if ((!is_first && find_run(solver, &query, encoding, reaches) != Z3_L_FALSE) ||
+        refute(solver, &query, encoding, reaches, assumed) != Z3_L_TRUE)
         return STEP_DONE;
     if (!region->is_whole)
         return STEP_NEEDS_REGION;
-    Step next = find_run(solver, &query, encoding, assumed);
-    return encoding->visits->len >= options.most_visits && options.unrollings > 0 ? STEP_DONE : next;
+    if (is_first && find_run(solver, &query, encoding, reaches) != Z3_L_FALSE)
+        return STEP_DONE;
+    if (solver->aim == AIM_RUN)
+        g_ptr_array_add(assumed, query_literal(&query, negation(terms, encoding->misbehaves)));
+    if (solver->aim == AIM_RUN && query_check(&query, assumed) == Z3_L_FALSE) {
+        solver->answer->kind = ANSWER_UNDEFINED;
+        return STEP_DONE;
+    }
+    return !is_first && encoding->visits->len >= options.most_visits ? STEP_DONE
+                                                                     : STEP_NEEDS_COPIES;
 }
 
-static Step unroll(Solver *solver, const Region *region, bool is_nearby)
+/* Each step costs several times as much as the one before, so it starts only with most of the
+ * budget left. */
+static bool goes_on(const Solver *solver, size_t step)
+{
+    return step == 0 ||
+           (solver->aim != AIM_NEARBY && solver->budget.used < solver->budget.limit / 2);
+}
+
+static Step unroll(Solver *solver, const Region *region)
 {
     Step next = STEP_NEEDS_COPIES;
-    for (size_t i = 0; next == STEP_NEEDS_COPIES && i < (is_nearby ? 1 : G_N_ELEMENTS(unrollings)); i++)
+    for (size_t i = 0;
+         next == STEP_NEEDS_COPIES && i < G_N_ELEMENTS(unrollings) && goes_on(solver, i); i++)
         next = take_step(solver, region,
                          (EncodingOptions){unrollings[i], MOST_VISITS, .guesses_bounds = i > 0});
     return next;
@@ -231,12 +258,12 @@ static Step unroll(Solver *solver, const Region *region, bool is_nearby)
 Answer *solve(const Body *body, const States *states, Cell cell, Effort effort)
 {
     g_autoptr(Terms) terms = terms_new();
-    Solver solver = {body, {terms, effort.steps, 0}, answer_new(ANSWER_UNKNOWN)};
+    Solver solver = {body, effort.aim, {terms, effort.steps, 0}, answer_new(ANSWER_UNKNOWN)};
     Step next = STEP_NEEDS_REGION;
     for (size_t i = 0;
-         next == STEP_NEEDS_REGION && i < (effort.is_nearby ? 1 : G_N_ELEMENTS(region_sizes)); i++) {
+         next == STEP_NEEDS_REGION && i < G_N_ELEMENTS(region_sizes) && goes_on(&solver, i); i++) {
         g_autoptr(Region) region = region_new(body, states, cell, region_sizes[i]);
-        next = unroll(&solver, region, effort.is_nearby);
+        next = unroll(&solver, region);
     }
     if (!body->is_complete && solver.answer->kind != ANSWER_FEASIBLE) {
         solver.answer->kind = ANSWER_UNKNOWN;

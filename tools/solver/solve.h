@@ -26,9 +26,15 @@ typedef struct {
     guint64 steps;   /* that Z3 took */
 } Answer;
 
+typedef enum {
+    AIM_NEARBY, /* a proof from the code just before the cell */
+    AIM_PROOF,  /* any proof; a script may have undefined behaviour */
+    AIM_RUN,    /* or else a run without any */
+} Aim;
+
 typedef struct {
-    guint64 steps;  /* that Z3 may take */
-    bool is_nearby; /* look only at the code just before the cell */
+    guint64 steps; /* that Z3 may take */
+    Aim aim;
 } Effort;
 
 /* The answer depends on the arguments alone. Any thread may ask, after z3_load. */

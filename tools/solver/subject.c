@@ -6,10 +6,10 @@
 
 #include "tools/base/bounded.h"
 
-#define ANSWERS_TYPE "a(ubtyta(uuu)a(uut)au)"
+#define ANSWERS_TYPE "a(uutyta(uuu)a(uut)au)"
 
 enum {
-    STEPS_PER_SECOND = 3000000,
+    STEPS_PER_SECOND = 10000000,
     DIGEST_SIZE = 64, /* in hexadecimal digits */
     DAY = 24 * 60 * 60,
     DAYS_KEPT = 30
@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     Cell cell;
-    guint32 is_nearby;
+    guint32 aim;
     guint64 steps;
 } Question;
 
@@ -79,7 +79,8 @@ bool solver_start(GError **error)
 
 static char *keyed_digest(const char *key, const void *bytes, gsize size)
 {
-    return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), bytes, size);
+    return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), bytes,
+                                   size);
 }
 
 Subject *subject_new(ByteView code, ByteView names)
@@ -109,7 +110,8 @@ static gboolean equal_questions(const void *a, const void *b)
 static void unpack_array(GVariant *variant, GArray *array)
 {
     gsize count;
-    const void *elements = g_variant_get_fixed_array(variant, &count, g_array_get_element_size(array));
+    const void *elements =
+        g_variant_get_fixed_array(variant, &count, g_array_get_element_size(array));
     g_array_append_vals(array, elements, (guint)count);
     g_variant_unref(variant);
 }
@@ -144,9 +146,8 @@ static void read_cache(Subject *subject)
         Answer *answer = answer_new(ANSWER_UNKNOWN);
         GVariant *grounds, *settings, *guide;
         guchar kind;
-        g_variant_get_child(all, i, "(ubtyt@a(uuu)@a(uut)@au)", &question->cell,
-                            &question->is_nearby, &question->steps, &kind, &answer->steps, &grounds,
-                            &settings, &guide);
+        g_variant_get_child(all, i, "(uutyt@a(uuu)@a(uut)@au)", &question->cell, &question->aim,
+                            &question->steps, &kind, &answer->steps, &grounds, &settings, &guide);
         answer->kind = kind;
         unpack_array(grounds, answer->grounds);
         unpack_array(settings, answer->script->settings);
@@ -165,8 +166,8 @@ static void write_cache(const Subject *subject)
     const Question *question;
     const Answer *answer;
     while (g_hash_table_iter_next(&walk, (void **)&question, (void **)&answer))
-        g_variant_builder_add(&builder, "(ubtyt@a(uuu)@a(uut)@au)", question->cell,
-                              question->is_nearby, question->steps, answer->kind, answer->steps,
+        g_variant_builder_add(&builder, "(uutyt@a(uuu)@a(uut)@au)", question->cell, question->aim,
+                              question->steps, answer->kind, answer->steps,
                               packed_array("(uuu)", answer->grounds),
                               packed_array("(uut)", answer->script->settings),
                               packed_array("u", answer->script->guide));
@@ -224,11 +225,12 @@ static const Answer *look_up(Subject *subject, const Question *question, Answer 
 
 const Answer *subject_solve(Subject *subject, Cell cell, Effort effort)
 {
-    Question question = {cell, effort.is_nearby, effort.steps};
+    Question question = {cell, effort.aim, effort.steps};
     const Answer *known = look_up(subject, &question, NULL);
     if (known)
         return known;
     const States *states = subject_states(subject);
     return look_up(subject, &question,
-                   states ? solve(subject->body, states, cell, effort) : answer_new(ANSWER_UNKNOWN));
+                   states ? solve(subject->body, states, cell, effort)
+                          : answer_new(ANSWER_UNKNOWN));
 }

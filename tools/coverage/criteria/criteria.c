@@ -98,3 +98,9 @@ void append_place(GString *out, const Place *place, const Place *from)
     if (place->column)
         g_string_append_printf(out, ":%u", place->column);
 }
+
+void append_expansion(GString *out, const Site *site)
+{
+    if (site->macro)
+        g_string_append_printf(out, " (in macro %s)", g_quark_to_string(site->macro));
+}

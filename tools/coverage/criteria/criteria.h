@@ -90,4 +90,7 @@ Describer describe_pair;
 /* Appends "LINE:COLUMN", after the file's name if that is not the file of `from`. */
 void append_place(GString *out, const Place *place, const Place *from);
 
+/* Appends " (in macro CHECK at util.h:3:9)" if a macro gave the record its place. */
+void append_expansion(GString *out, const Site *site);
+
 #endif

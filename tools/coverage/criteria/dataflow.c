@@ -22,9 +22,10 @@ void describe_pair(const Requirement *requirement, const Function *function, GSt
     const Access *def = RECORD(function, PART_DEFS, Access, pair->def);
     g_string_append_printf(out, "'%s' defined at ", def->variable);
     append_place(out, &def->site.place, &pair->site.place);
+    append_expansion(out, &def->site);
     g_string_append(out, " never reached this use");
     if (pair->outcome)
-        g_string_append_printf(out, " with the outcome %s", pair->outcome);
+        g_string_append_printf(out, " with the outcome %s", pair->written);
 }
 
 static void list_pairs(const Function *function, unsigned wanted, GArray *out)

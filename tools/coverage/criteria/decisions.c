@@ -6,7 +6,8 @@ static void describe_branch(const Requirement *requirement, const Function *func
     const Branch *branch = (const Branch *)requirement->site;
     const Decision *decision = RECORD(function, PART_DECISIONS, Decision, branch->decision);
     if (decision->kind == DECISION_SWITCH)
-        g_string_append_printf(out, "switch on '%s' never took %s", decision->text, branch->label);
+        g_string_append_printf(out, "switch on '%s' never took %s", decision->text,
+                               branch->written);
     else
         g_string_append_printf(out, "decision '%s' was never %s", decision->text, branch->label);
 }

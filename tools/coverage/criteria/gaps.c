@@ -48,12 +48,24 @@ void gaps_sort(GArray *gaps)
     g_array_sort(gaps, compare_gaps);
 }
 
+/* What tells the record from others at its place. A line is that of all its copies. */
+static void append_copy(GString *out, const Finder *finder, const Site *site)
+{
+    const Function *function = finder->function;
+    if (!finder->criterion->per_line && site != &function->site) {
+        append_expansion(out, site);
+        if (function->shares_place || site->place.file != function->site.place.file)
+            g_string_append_printf(out, " (in '%s')", function->name);
+    }
+    if (site->traits & TRAIT_DEAD)
+        g_string_append(out, " (dead code)");
+}
+
 static Gap *add_requirement(Finder *finder, const Requirement *requirement)
 {
     g_autoptr(GString) message = g_string_new(NULL);
     requirement->describe(requirement, finder->function, message);
-    if (requirement->site->traits & TRAIT_DEAD)
-        g_string_append(message, " (dead code)");
+    append_copy(message, finder, requirement->site);
     if (requirement->infeasible)
         g_string_append_printf(message, " (infeasible: %s)", requirement->infeasible);
     Gap *gap = gaps_add(finder->gaps, finder->function, requirement->site->place,
@@ -92,17 +104,18 @@ static void add_decisions(Finder *finder, const GArray *missing)
             infeasible += own != NULL;
             reason = reason ? reason : own;
         }
-        g_autofree char *remark =
-            infeasible == end - first ? g_strdup_printf(" (infeasible: %s)", reason)
-            : infeasible > 0          ? g_strdup_printf(" (%u infeasible: %s)", infeasible, reason)
-                                      : g_strdup("");
         TableView table = view_table(finder->function, index);
         const Site *site = function_site(finder->function, PART_TRUTH_TABLES, index);
+        g_autoptr(GString) remarks = g_string_new(NULL);
+        append_copy(remarks, finder, site);
+        if (infeasible == end - first)
+            g_string_append_printf(remarks, " (infeasible: %s)", reason);
+        else if (infeasible > 0)
+            g_string_append_printf(remarks, " (%u infeasible: %s)", infeasible, reason);
         Gap *gap =
             gaps_add(finder->gaps, finder->function, site->place, finder->criterion->name,
-                     "decision '%s' lacks MC/DC for %u of %u condition%s%s%s", table.decision->text,
-                     end - first, table.operand_count, plural(table.operand_count),
-                     site->traits & TRAIT_DEAD ? " (dead code)" : "", remark);
+                     "decision '%s' lacks MC/DC for %u of %u condition%s%s", table.decision->text,
+                     end - first, table.operand_count, plural(table.operand_count), remarks->str);
         gap->infeasible = infeasible == end - first ? reason : NULL;
         gap->table = index;
         gap->further = complete_table(&table);

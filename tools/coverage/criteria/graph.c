@@ -16,9 +16,11 @@ static void describe_edge(const Requirement *requirement, const Function *functi
 {
     const Edge *edge = (const Edge *)requirement->site;
     if (edge->outcome)
-        g_string_append_printf(out, "%s ", edge->outcome);
+        g_string_append_printf(out, "%s ", edge->written);
     g_string_append(out, "edge to ");
-    append_place(out, &function_site(function, PART_NODES, edge->to)->place, &edge->site.place);
+    const Site *to = function_site(function, PART_NODES, edge->to);
+    append_place(out, &to->place, &edge->site.place);
+    append_expansion(out, to);
     g_string_append(out, " was never taken");
 }
 

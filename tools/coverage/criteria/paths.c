@@ -53,7 +53,7 @@ static void append_outcomes(GString *out, const Function *function, uint32_t fro
         if (edge->from != from)
             break;
         if (edge->to == to && edge->outcome) {
-            g_string_append_printf(out, "%s%s", separator, edge->outcome);
+            g_string_append_printf(out, "%s%s", separator, edge->written);
             separator = " or ";
         }
     }

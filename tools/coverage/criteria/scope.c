@@ -125,7 +125,7 @@ bool is_changed(const Function *function, const Site *site)
 typedef struct {
     const Exclusion *only; /* or NULL for any */
     const Criterion *criterion;
-    const char *variable, *outcome;
+    const char *variable, *outcome, *written;
     bool is_outcome;
 } Subject;
 
@@ -133,6 +133,7 @@ static void take_pair(Subject *subject, const Function *function, const Pair *pa
 {
     subject->variable = RECORD(function, PART_DEFS, Access, pair->def)->variable;
     subject->outcome = pair->outcome;
+    subject->written = pair->written;
 }
 
 static void describe(Subject *subject, const Function *function, const Site *site, Part part)
@@ -148,6 +149,9 @@ static void describe(Subject *subject, const Function *function, const Site *sit
         take_pair(subject, function, (const Pair *)site);
     else if (part == PART_PATHS && path->kind == PATH_DU)
         take_pair(subject, function, RECORD(function, PART_PAIRS, Pair, path->pair));
+    if (part == PART_BRANCHES || part == PART_EDGES)
+        subject->written =
+            part == PART_EDGES ? ((const Edge *)site)->written : ((const Branch *)site)->written;
     subject->is_outcome = subject->outcome || part == PART_OPERANDS || part == PART_EVALUATIONS ||
                           (part == PART_BLOCKS && ((const Block *)site)->kind > BLOCK_SEGMENT);
 }
@@ -158,7 +162,8 @@ static bool chooses(const Exclusion *exclusion, const Subject *subject)
            (exclusion->kind != EXCLUDES_BRANCHES || subject->is_outcome) &&
            (!exclusion->criteria || exclusion->criteria & CRITERION_BIT(subject->criterion)) &&
            (!exclusion->variable || exclusion->variable == subject->variable) &&
-           (!exclusion->outcome || g_strcmp0(exclusion->outcome, subject->outcome) == 0);
+           (!exclusion->outcome || g_strcmp0(exclusion->outcome, subject->outcome) == 0 ||
+            g_strcmp0(exclusion->outcome, subject->written) == 0);
 }
 
 /* Finds an exclusion that holds from the place to `last`. */

@@ -83,7 +83,7 @@ static Graph *cfg_of(const Subject *subject, const Function *function)
         const Site *to = &block_at(function, transfer->to)->site;
         Site site = {from->place, transfer->site.count, (from->traits | to->traits) & TRAIT_DEAD,
                      .infeasible = from->infeasible ? from->infeasible : to->infeasible};
-        add_arc(graph, &site, numbers[transfer->from], numbers[transfer->to], transfer->outcome);
+        add_arc(graph, &site, numbers[transfer->from], numbers[transfer->to], transfer);
     }
     g_array_sort(graph->arcs, compare_arcs);
     return graph;

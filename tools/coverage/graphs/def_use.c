@@ -20,7 +20,7 @@ static void add_edges(const Subject *subject, Graph *graph)
             from->shape = from->text->len ? SHAPE_CODE : SHAPE_DECISION;
             add_text(from, g_strconcat(test, " ?", NULL));
         }
-        Arc *arc = add_arc(graph, &edge->site, edge->from, edge->to, edge->outcome);
+        Arc *arc = add_arc(graph, &edge->site, edge->from, edge->to, edge);
         arc->element.counted = !(edge->site.traits & TRAIT_IMPLICIT);
     }
 }

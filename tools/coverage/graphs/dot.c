@@ -123,7 +123,7 @@ static void print_arc(Dot *dot, const Drawing *drawing, guint number, const Arc 
         g_autofree char *count = count_after(" ", drawing, &arc->element);
         dot_label(dot);
         dot_text(dot, " ");
-        dot_text(dot, arc->outcome ? arc->outcome : "");
+        dot_text(dot, arc->written ? arc->written : "");
         dot_markup(dot, "%s " LEFT_BREAK, count);
         print_set(dot, " p-use", arc->p_uses, LEFT_BREAK);
     }

@@ -64,9 +64,10 @@ Vertex *add_vertex(Graph *graph, const Site *site, const char *kind, Shape shape
     return VERTEX(graph, graph->vertices->len - 1);
 }
 
-Arc *add_arc(Graph *graph, const Site *site, guint from, guint to, const char *outcome)
+Arc *add_arc(Graph *graph, const Site *site, guint from, guint to, const Edge *edge)
 {
-    Arc arc = {element_at(site), from, to, outcome, g_ptr_array_new()};
+    Arc arc = {element_at(site), from, to, edge ? edge->outcome : NULL, edge ? edge->written : NULL,
+               g_ptr_array_new()};
     g_array_append_val(graph->arcs, arc);
     return ARC(graph, graph->arcs->len - 1);
 }

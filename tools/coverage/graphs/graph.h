@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     Element element;
     guint from, to;
-    const char *outcome; /* may be NULL */
+    const char *outcome, *written; /* as an Edge has them */
     GPtrArray *p_uses;
 } Arc;
 
@@ -99,7 +99,7 @@ void graph_free(Graph *graph);
 
 /* The results are valid until the next of their kind is added. A NULL site has no count. */
 Vertex *add_vertex(Graph *graph, const Site *site, const char *kind, Shape shape);
-Arc *add_arc(Graph *graph, const Site *site, guint from, guint to, const char *outcome);
+Arc *add_arc(Graph *graph, const Site *site, guint from, guint to, const Edge *edge);
 
 /* Takes the text, which may be NULL. */
 void add_text(Vertex *vertex, char *text);

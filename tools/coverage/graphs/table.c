@@ -70,7 +70,7 @@ static void print_arcs(const Drawing *drawing, const Graph *graph, FILE *out)
         const Arc *arc = ARC(graph, i);
         table_take(table, end_text(graph, arc->from));
         table_take(table, end_text(graph, arc->to));
-        table_take(table, text_to_line(arc->outcome ? arc->outcome : "", -1));
+        table_take(table, text_to_line(arc->written ? arc->written : "", -1));
         add_counts(table, drawing, &arc->element);
         add_set(table, arc->p_uses);
     }

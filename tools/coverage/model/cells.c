@@ -68,8 +68,8 @@ const Site *twin_site(const Function *function, Part part, guint index)
 GArray *list_cells(const Function *function, TestSet set)
 {
     GArray *cells = g_array_new(false, false, sizeof(guint32));
-    gsize count = 0;
-    const TestRange *ranges = set ? test_set_ranges(function->cells->test_sets, set, &count) : NULL;
+    gsize count;
+    const TestRange *ranges = test_set_ranges(function->cells->test_sets, set, &count);
     for (gsize i = 0; i < count; i++)
         for (guint32 cell = ranges[i].first; cell < ranges[i].end; cell++)
             g_array_append_val(cells, cell);

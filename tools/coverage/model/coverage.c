@@ -201,6 +201,11 @@ static void keep_selected(Coverage *coverage, char **globs)
     }
     g_ptr_array_sort(coverage->functions, compare_functions);
     g_ptr_array_sort(coverage->not_compiled, compare_functions);
+    for (guint i = 1; i < coverage->functions->len; i++) {
+        Function *const *pair = (Function **)coverage->functions->pdata + i - 1;
+        if (place_compare(&pair[0]->site.place, &pair[1]->site.place) == 0)
+            pair[0]->shares_place = pair[1]->shares_place = true;
+    }
     list_files(coverage, files);
 }
 

@@ -10,7 +10,7 @@ static void name_cells(const Function *function, const Copy *copy, TestSet cells
             by_counter[(*cell - copy->first_cell) / 2] = outcome;
 }
 
-static NamedOutcome *name_counters(const Function *function, const Copy *copy)
+NamedOutcome *name_counters(const Function *function, const Copy *copy)
 {
     NamedOutcome *by_counter = ZEROED(NamedOutcome, copy->cell_count / 2);
     EACH_RECORD (const Condition, condition, function, PART_CONDITIONS) {
@@ -19,16 +19,24 @@ static NamedOutcome *name_counters(const Function *function, const Copy *copy)
         for (int value = 0; twin && value < 2; value++)
             name_cells(function, copy, twin->outcomes[value].tests,
                        (NamedOutcome){&condition->site, &condition->site, condition->text,
-                                      value ? "true" : "false", condition->outcomes[value]},
+                                      value ? "true" : "false", condition->outcomes[value],
+                                      condition->site.count > 0},
                        by_counter);
     }
+    bool was_made = false;
     EACH_RECORD (const Branch, branch, function, PART_BRANCHES) {
+        if (branch_index == 0 || branch[-1].decision != branch->decision)
+            was_made = decision_was_made(function, branch);
         const Decision *decision = RECORD(function, PART_DECISIONS, Decision, branch->decision);
         const Site *twin = twin_site(function, PART_BRANCHES, branch_index);
         if (twin && decision->kind == DECISION_SWITCH)
             name_cells(function, copy, twin->tests,
-                       (NamedOutcome){&decision->site, &branch->site, decision->text, branch->label,
-                                      {branch->site.count, branch->site.tests}},
+                       (NamedOutcome){&decision->site,
+                                      &branch->site,
+                                      decision->text,
+                                      branch->written,
+                                      {branch->site.count, branch->site.tests},
+                                      was_made},
                        by_counter);
     }
     return by_counter;
@@ -48,7 +56,8 @@ static void name_edges(Instance *instance, const NamedOutcome *by_counter)
     const Body *body = instance->body = subject_body(instance->subject);
     instance->outcomes = ZEROED(NamedOutcome, body->edges->len);
     EACH_ELEMENT (const IrEdge, edge, body->edges) {
-        IrOpcode end = block_end(body, g_array_index(body->edge_sources, guint, edge_index))->opcode;
+        IrOpcode end =
+            block_end(body, g_array_index(body->edge_sources, guint, edge_index))->opcode;
         guint counter = first_counter(body, (guint)edge->target);
         if (end != IR_GOTO && counter < instance->copy->cell_count / 2)
             instance->outcomes[edge_index] = by_counter[counter];
@@ -78,4 +87,18 @@ GPtrArray *instances_of(const Function *function)
         }
     }
     return instances;
+}
+
+void warn_of_old_code(Coverage *coverage)
+{
+    guint count = 0;
+    EACH (const Function, function, coverage->functions)
+        if (function->cells && function->cells->copies->len > 0 &&
+            !(function->traits & FUNCTION_INITIALIZER))
+            count += ((const Copy *)function->cells->copies->pdata[0])->bodies->len == 0;
+    if (count > 0)
+        coverage_warn(coverage,
+                      "an earlier blkflow compiled %u of the functions, so the solver cannot read "
+                      "them; rebuild them",
+                      count);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *text;  /* of what is tested */
     const char *label; /* "true", "false", "case 3" or "default" */
     Value value;
+    bool was_tested; /* some run has come to the test */
 } NamedOutcome;
 
 typedef struct {
@@ -25,6 +26,12 @@ typedef struct {
 /* An array that owns an Instance for each body of each copy, in the order of the copies. It needs
  * coverage_read_cells and solver_start. Any thread may call it. */
 GPtrArray *instances_of(const Function *function);
+
+/* The outcomes by the copy's counters; the others have no `test`. The caller frees them. */
+NamedOutcome *name_counters(const Function *function, const Copy *copy);
+
+/* Warns if functions have no IR, since their table is that of an earlier release. */
+void warn_of_old_code(Coverage *coverage);
 
 /* NULL unless the edge is an outcome of one of the user's tests. */
 static inline const NamedOutcome *outcome_of(const Instance *instance, guint edge)

@@ -5,7 +5,7 @@
 #include "tools/coverage/model/coverage.h"
 
 /* For one requirement, in seconds; see steps_in. */
-#define DEFAULT_TIME_LIMIT 0.5
+#define DEFAULT_TIME_LIMIT 0.2
 
 typedef enum {
     PROVE_NOTHING,

@@ -37,6 +37,10 @@ static void add_condition(json_object *list, const Function *function, guint ind
     put_text(object, "text", condition->text);
     put_number(object, "true", condition->outcomes[true].count);
     put_number(object, "false", condition->outcomes[false].count);
+    if (condition->infeasible[true])
+        put_text(object, "true_infeasible", condition->infeasible[true]);
+    if (condition->infeasible[false])
+        put_text(object, "false_infeasible", condition->infeasible[false]);
 }
 
 static void add_decision(json_object *list, const Function *function, guint index)
@@ -53,6 +57,8 @@ static void add_decision(json_object *list, const Function *function, guint inde
         const Branch *branch = RECORD(function, PART_BRANCHES, Branch, i);
         json_object *outcome = append_object(outcomes);
         put_text(outcome, "label", branch->label);
+        if (branch->written != branch->label)
+            put_text(outcome, "written", branch->written);
         put_place(outcome, &branch->site.place, function);
         put_number(outcome, "count", branch->site.count);
         put_text(outcome, "infeasible", branch->site.infeasible);
@@ -112,6 +118,8 @@ static json_object *append_row(json_object *list, const Evaluation *row)
     json_object *object = append_object(list);
     put_text(object, "values", row->values);
     put_flag(object, "outcome", row->outcome);
+    if (row->site.infeasible)
+        put_text(object, "infeasible", row->site.infeasible);
     return object;
 }
 

@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
     Place place;
     uint64_t count;
-    unsigned traits;        /* Trait bits */
+    unsigned traits : 8;    /* Trait bits */
+    unsigned macro : 24;    /* 0, or the GQuark of where it stands in a macro */
     TestSet tests;          /* those that gave the count, if they were asked for */
     const char *infeasible; /* why no run can cover it, or NULL */
 } Site;
@@ -71,14 +72,15 @@ typedef struct {
 typedef struct {
     Site site;
     uint32_t decision;
-    const char *label;
+    const char *label;   /* a case has its value, as in "case 3" */
+    const char *written; /* the same as the source has it */
 } Branch;
 
 typedef struct {
     Site site; /* counts the evaluations begun */
     uint32_t decision;
     const char *text;
-    Value outcomes[2];   /* by its value */
+    Value outcomes[2];         /* by its value */
     const char *infeasible[2]; /* likewise, as a Site has it */
 } Condition;
 
@@ -119,6 +121,7 @@ typedef struct {
     uint32_t from;
     uint32_t to;
     const char *outcome; /* NULL if it is taken without a test */
+    const char *written; /* likewise, as a Branch has it */
     const char *test;    /* the text that it is an outcome of */
 } Edge;
 
@@ -139,6 +142,7 @@ typedef struct {
     uint32_t def;
     uint32_t use;
     const char *outcome; /* NULL for a c-use */
+    const char *written; /* likewise, as a Branch has it */
     Place outcome_place;
 } Pair;
 
@@ -223,12 +227,13 @@ typedef struct Function {
     uint64_t digest;   /* of its tokens; 0 if its copies differ */
     bool emitted;      /* some copy has code in a binary */
     bool defined;      /* and more than what was inlined */
+    bool shares_place; /* with another, as when a file is included twice to give each */
     bool lower_bounds; /* the true counts may be higher */
     Records parts[PART_COUNT];
-    TestSets *test_sets; /* its Coverage's */
-    GPtrArray *stops;    /* Stop (stops.h): those that name it */
-    Layout *layout;      /* NULL unless it was asked for, and the table has it */
-    GPtrArray *copies; /* Copy (copies.h), if it was read for its cells and has any */
+    TestSets *test_sets;          /* its Coverage's */
+    GPtrArray *stops;             /* Stop (stops.h): those that name it */
+    Layout *layout;               /* NULL unless it was asked for, and the table has it */
+    GPtrArray *copies;            /* Copy (copies.h), if it was read for its cells and has any */
     const struct Function *cells; /* its twin that was so read, or NULL */
     /* Filled by function_finish. */
     GArray *lines;    /* Site, in order */

@@ -63,13 +63,14 @@ static void read_sum(Reader *reader, Cursor *in)
     g_array_append_val(reader->values, sum);
 }
 
-/* Place, last line, value and traits. */
+/* Place, last line, value, traits and macro. */
 static Site read_extent(Reader *reader, Cursor *in, uint32_t *last_line)
 {
     Site site = {.place = read_place(reader, in)};
     *last_line = cursor_below(in, UINT32_MAX);
     set_value(&site, read_value(reader, in));
     site.traits = cursor_number(in);
+    read_macro(reader, in, &site);
     return site;
 }
 
@@ -114,6 +115,8 @@ static void read_outcome(Reader *reader, Cursor *in)
     outcome.site.place = read_place(reader, in);
     set_value(&outcome.site, read_value(reader, in));
     outcome.site.traits = in->left ? cursor_number(in) : 0;
+    read_macro(reader, in, &outcome.site);
+    outcome.written = in->left > 1 ? read_text(reader, in) : outcome.label;
     g_array_append_val(reader->outcomes, outcome);
 }
 
@@ -125,6 +128,7 @@ static void read_decision(Reader *reader, Cursor *in)
     uint32_t first = cursor_below(in, reader->outcomes->len + 1);
     uint32_t count = cursor_below(in, reader->outcomes->len + 1 - first);
     decision.site.traits = cursor_number(in);
+    read_macro(reader, in, &decision.site);
 
     /* No outcome is a branch of two decisions. */
     const Records *parts = reader->function->parts;
@@ -132,7 +136,8 @@ static void read_decision(Reader *reader, Cursor *in)
     for (uint32_t i = first; i < first + count && !in->failed; i++) {
         Outcome *outcome = &g_array_index(reader->outcomes, Outcome, i);
         outcome->test = decision.text;
-        Branch branch = {outcome->site, parts[PART_DECISIONS].len, outcome->label};
+        Branch branch = {outcome->site, parts[PART_DECISIONS].len, outcome->label,
+                         outcome->written};
         branch.site.traits |= decision.site.traits;
         add_record(reader, PART_BRANCHES, &branch);
     }
@@ -151,6 +156,7 @@ static void read_condition(Reader *reader, Cursor *in)
     operand.successors[true] = cursor_below(in, UINT32_MAX);
     operand.successors[false] = cursor_below(in, UINT32_MAX);
     condition.site.traits = cursor_number(in);
+    read_macro(reader, in, &condition.site);
     if (in->failed)
         return;
     for (int value = 0; value < 2; value++) {
@@ -177,7 +183,9 @@ static void read_edge(Reader *reader, Cursor *in)
     const Site *from = function_site(reader->function, PART_NODES, edge.from);
     edge.site.place = outcome ? outcome->site.place : from->place;
     edge.site.traits |= (from->traits & TRAIT_DEAD) | (outcome ? outcome->site.traits : 0);
+    edge.site.macro = outcome ? outcome->site.macro : from->macro;
     edge.outcome = outcome ? outcome->label : NULL;
+    edge.written = outcome ? outcome->written : NULL;
     edge.test = outcome ? outcome->test : NULL;
     add_record(reader, PART_EDGES, &edge);
 }
@@ -192,6 +200,7 @@ static void read_transfer(Reader *reader, Cursor *in)
         return;
     transfer.site.place = function_site(reader->function, PART_BLOCKS, transfer.from)->place;
     transfer.outcome = outcome ? outcome->label : NULL;
+    transfer.written = outcome ? outcome->written : NULL;
     transfer.test = outcome ? outcome->test : NULL;
     add_record(reader, PART_TRANSFERS, &transfer);
 }
@@ -222,6 +231,7 @@ static void read_def(Reader *reader, Cursor *in)
 {
     Access def = read_access(reader, in);
     def.site.traits = cursor_number(in);
+    read_macro(reader, in, &def.site);
     add_record(reader, PART_DEFS, &def);
 }
 
@@ -229,6 +239,7 @@ static void read_use(Reader *reader, Cursor *in)
 {
     Access use = read_access(reader, in);
     use.kind = cursor_below(in, USE_P + 1);
+    read_macro(reader, in, &use.site);
     add_record(reader, PART_USES, &use);
 }
 
@@ -240,7 +251,10 @@ static void read_pair(Reader *reader, Cursor *in)
     set_value(&pair.site, read_evidence(reader, in));
     if (in->failed)
         return;
-    pair.site.place = RECORD(reader->function, PART_USES, Access, pair.use)->site.place;
+    const Site *use = function_site(reader->function, PART_USES, pair.use);
+    pair.site.place = use->place;
+    pair.site.macro = use->macro;
+    pair.written = outcome ? outcome->written : NULL;
     pair.outcome = outcome ? outcome->label : NULL;
     pair.outcome_place = outcome ? outcome->site.place : pair.site.place;
     add_record(reader, PART_PAIRS, &pair);
@@ -281,6 +295,7 @@ static void read_path(Reader *reader, Cursor *in)
     if (pair > 0) {
         path.pair = pair - 1;
         path.site.place = function_site(function, PART_PAIRS, path.pair)->place;
+        path.site.macro = function_site(function, PART_PAIRS, path.pair)->macro;
     }
     add_record(reader, PART_PATHS, &path);
 }

@@ -38,6 +38,13 @@ Place read_place(Reader *reader, Cursor *in)
     return place;
 }
 
+void read_macro(Reader *reader, Cursor *in, Site *site)
+{
+    uint32_t number = in->left ? cursor_below(in, reader->own_expansions->len + 1) : 0;
+    GQuark quark = number ? g_array_index(reader->own_expansions, GQuark, number - 1) : 0;
+    site->macro = quark < 1 << 24 ? quark : 0;
+}
+
 Value read_value(Reader *reader, Cursor *in)
 {
     uint32_t value = cursor_below(in, reader->values->len);

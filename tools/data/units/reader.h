@@ -9,7 +9,7 @@
 
 typedef struct {
     Site site;
-    const char *label;
+    const char *label, *written;
     const char *test; /* the text of its condition or decision, once that has been read */
 } Outcome;
 
@@ -31,7 +31,8 @@ typedef struct {
     UnitContext context;
     GPtrArray *unit_files; /* SourceFile */
     GPtrArray *functions;
-    GArray *shares; /* Share: those of the current record */
+    GArray *expansions, *own_expansions; /* GQuark: of the unit, and of its next function */
+    GArray *shares;                      /* Share: those of the current record */
 
     /* About the function being read. */
     Function *function;
@@ -57,6 +58,8 @@ void read_shares(Cursor *in, GArray *shares);
 const char *read_text(Reader *reader, Cursor *in);
 void *read_element(Cursor *in, const GPtrArray *array);
 Place read_place(Reader *reader, Cursor *in);
+/* The last field of a record that has one; 0.1.0 did not write it. */
+void read_macro(Reader *reader, Cursor *in, Site *site);
 Value read_value(Reader *reader, Cursor *in);
 void set_value(Site *site, Value value);
 /* One of the function's, which must exist. */

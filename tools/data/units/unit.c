@@ -1,6 +1,8 @@
 /* A unit's table: its files and its functions. */
 #include "tools/data/units/unit.h"
 
+#include <string.h>
+
 #include "tools/data/units/reader.h"
 
 static void read_file(Reader *reader, TableWalk *walk)
@@ -26,6 +28,33 @@ static void read_marked_line(Reader *reader, Cursor *in)
         g_array_append_val(lines, line);
 }
 
+/* Its text has the innermost macro first, and leaves out the outer ones of a very deep chain. */
+static void read_expansion(Reader *reader, Cursor *in)
+{
+    enum {
+        LONGEST_CHAIN = 1000
+    };
+    uint32_t outer = cursor_below(in, reader->expansions->len + 1);
+    const char *macro = read_text(reader, in), *file = read_text(reader, in);
+    uint32_t line = cursor_below(in, UINT32_MAX), column = cursor_below(in, UINT32_MAX);
+    const char *rest =
+        outer ? g_quark_to_string(g_array_index(reader->expansions, GQuark, outer - 1)) : "";
+    g_autofree char *text =
+        g_strdup_printf("%s at %s:%u:%u%s%s", macro, file, line, column, outer ? ", in " : "",
+                        strlen(rest) > LONGEST_CHAIN ? "further macros" : rest);
+    g_array_append_vals(reader->expansions, &(GQuark){g_quark_from_string(text)}, 1);
+}
+
+static void read_own_expansions(Reader *reader, Cursor *in)
+{
+    for (uint64_t left = cursor_number(in); left > 0 && !in->failed; left--) {
+        uint32_t index = cursor_below(in, reader->expansions->len);
+        if (!in->failed)
+            g_array_append_val(reader->own_expansions,
+                               g_array_index(reader->expansions, GQuark, index));
+    }
+}
+
 static void read_function(Reader *reader, Cursor *in)
 {
     reader->function = function_new();
@@ -41,6 +70,7 @@ static void read_function(Reader *reader, Cursor *in)
     for (uint64_t left = cursor_number(in); left > 0 && !in->failed; left--)
         g_ptr_array_add(reader->files, read_element(in, reader->unit_files));
     read_body(reader, in);
+    g_array_set_size(reader->own_expansions, 0);
     function_trim(reader->function);
     reader->function->emitted = reader->storage.emitted;
     reader->function->traits |= cursor_number(in);
@@ -114,6 +144,10 @@ static bool read_records(Reader *reader, const StoredUnit *unit)
             read_marked_line(reader, &walk.fields);
         else if (walk.tag == TAG_SHARE)
             apply_shares(reader, &walk.fields);
+        else if (walk.tag == TAG_EXPANSION)
+            read_expansion(reader, &walk.fields);
+        else if (walk.tag == TAG_EXPANSIONS)
+            read_own_expansions(reader, &walk.fields);
         else if (walk.tag == TAG_FUNCTION)
             read_function(reader, &walk.fields);
         else if (walk.tag == TAG_DOUBT)
@@ -132,6 +166,8 @@ GPtrArray *unit_read(const StoredUnit *unit, Counts counts, TestSet *tests, Unit
     g_autoptr(GArray) values = g_array_new(false, true, sizeof(Value));
     g_autoptr(GArray) outcomes = g_array_new(false, false, sizeof(Outcome));
     g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
+    g_autoptr(GArray) expansions = g_array_new(false, false, sizeof(GQuark));
+    g_autoptr(GArray) own_expansions = g_array_new(false, false, sizeof(GQuark));
     Reader reader = {
         .header = &unit->header,
         .counts = counts,
@@ -139,6 +175,8 @@ GPtrArray *unit_read(const StoredUnit *unit, Counts counts, TestSet *tests, Unit
         .context = context,
         .unit_files = unit_files,
         .functions = functions,
+        .expansions = expansions,
+        .own_expansions = own_expansions,
         .shares = shares,
         .files = files,
         .values = values,

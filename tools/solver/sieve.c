@@ -1,0 +1,50 @@
+/* The solver gets only the cells that simulation has missed. Each run that it finds is a new start
+ * for the simulation, which then tends to hit the cells that lie after the same obstacle. */
+#include "tools/solver/sieve.h"
+
+#include <string.h>
+
+#include "tools/solver/explore.h"
+
+enum {
+    /* The cells of a function that is too hard tend to be so for one reason. After this many, the
+     * others get only a look at the code just before them. */
+    MOST_FAILURES = 8
+};
+
+typedef struct {
+    guint cell_count;
+    Bits *wanted;
+} Sieve;
+
+static void drop_hits(G_GNUC_UNUSED const Script *script, const Trace *trace, void *data)
+{
+    Sieve *sieve = data;
+    EACH_ELEMENT (const Hit, hit, trace->hits)
+        if (hit->cell < sieve->cell_count && !trace->is_forced)
+            bits_remove(sieve->wanted, hit->cell);
+}
+
+void keep_infeasible(Subject *subject, guint cell_count, Effort effort, Bits *wanted,
+                     const Answer **proofs)
+{
+    guint words = bits_words(cell_count), failures = 0;
+    const Body *body = subject ? subject_body(subject) : NULL;
+    Sieve sieve = {cell_count, wanted};
+    if (!body || !body->is_complete)
+        memset(wanted, 0, words * sizeof *wanted);
+    if (bits_next(wanted, 0, words) != G_MAXUINT)
+        explore(body, cell_count, NULL, drop_hits, &sieve);
+    for (Cell is_flag = 0; is_flag < 2; is_flag++)
+        for (Cell cell = is_flag; cell < cell_count; cell += 2) {
+            if (!bits_has(wanted, cell))
+                continue;
+            const Answer *answer = proofs[cell] = subject_solve(subject, cell, effort);
+            if (answer->kind != ANSWER_INFEASIBLE)
+                bits_remove(wanted, cell);
+            if (answer->kind == ANSWER_FEASIBLE)
+                explore(body, cell_count, answer->script, drop_hits, &sieve);
+            failures += answer->kind == ANSWER_UNKNOWN && answer->steps >= effort.steps / 2;
+            effort.aim = failures < MOST_FAILURES ? effort.aim : AIM_NEARBY;
+        }
+}
