@@ -1,4 +1,4 @@
-// What both kinds of page have: elements, the header's buttons, keys and the theme.
+// What all pages have: elements, the header's buttons, keys and the theme.
 // The report joins all scripts into one file, so they share their top-level names.
 /* exported make, button, command, showDialog, whenReady, remembered */
 
@@ -36,7 +36,7 @@ function command(key, meaning, action, label) {
 
 function showDialog(title, ...content) {
     const dialog = make('dialog', { 'aria-label': title });
-    dialog.append(make('h2', {}, title, button({}, () => dialog.close(), 'Close', make('kbd', {}, 'Esc'))),
+    dialog.append(make('h2', {}, make('span', { title }, title), button({}, () => dialog.close(), 'Close', make('kbd', {}, 'Esc'))),
         ...content);
     dialog.addEventListener('close', () => dialog.remove());
     document.body.append(dialog);
@@ -75,6 +75,12 @@ document.addEventListener('keydown', (event) => {
         return;
     event.preventDefault();
     chosen.action();
+});
+
+whenReady(() => {
+    const up = document.getElementById('up');
+    if (up)
+        command('u', 'Go up to the index', () => up.click());
 });
 
 // These buttons come last, after those of the page.

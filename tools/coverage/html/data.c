@@ -1,84 +1,48 @@
-/* The data of a page, as JSON arrays. json-c would take longer over these than the whole rest of
- * the report does. Each value is written with a comma after it, which closing a list takes back.
- */
+/* The data in a file's page, from which the scripts fill the panel and draw graphs. */
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/mcdc.h"
-#include "tools/coverage/criteria/scope.h"
-#include "tools/coverage/html/html.h"
+#include "tools/coverage/html/arrays.h"
 #include "tools/coverage/model/tests.h"
 
 enum {
     MOST_ROWS_SHOWN = 16
 };
 
-/* As data.js has them. */
+/* As data.js has them. What is infeasible has its reason in place of a number. */
 typedef enum {
     DATA_MISSING,
     DATA_COVERED,
-    DATA_INFEASIBLE,
-    DATA_LEFT_OUT,
+    DATA_LEFT_OUT, /* not required, and not covered */
+    DATA_SPARE,    /* not required, but covered */
 } DataState;
 
 typedef struct {
     GString *json;
-    const SourceFile *file;
+    const Page *page;
     const Function *function;
+    GHashTable *required; /* from a Site to its Requirement, in the list that is being written */
 } Data;
-
-static void data_open(GString *json)
-{
-    g_string_append_c(json, '[');
-}
-
-static void data_close(GString *json)
-{
-    g_string_truncate(json, json->len - (json->str[json->len - 1] == ','));
-    g_string_append_len(json, "],", 2);
-}
-
-static void data_number(GString *json, uint64_t number)
-{
-    char digits[24], *start = digits + sizeof digits;
-    *--start = ',';
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
-    g_string_append_len(json, start, digits + sizeof digits - start);
-}
-
-/* For UTF-8, or NULL, which becomes the empty text. */
-static void data_text(GString *json, const char *text)
-{
-    g_string_append_c(json, '"');
-    for (; text && *text; text++)
-        if ((guchar)*text < ' ' || *text == '"' || *text == '\\' || *text == '<')
-            g_string_append_printf(json, "\\u%04x", *text);
-        else
-            g_string_append_c(json, *text);
-    g_string_append_len(json, "\",", 2);
-}
-
-static void data_print(GString *json, const char *ending, FILE *out)
-{
-    data_close(json);
-    fwrite(json->str, 1, json->len - 1, out);
-    fputs(ending, out);
-}
 
 /* 0 for one in another file. */
 static void put_line(const Data *data, const Place *place, uint32_t line)
 {
-    data_number(data->json, place->file == data->file ? line : 0);
+    data_number(data->json, place->file == data->page->file ? line : 0);
 }
 
-static void put_state(const Data *data, const Criterion *criterion, const Site *site, bool covered)
+static void put_place(const Data *data, const Site *site)
 {
-    bool counts = !has_narrow_scope(data->function) ||
-                  is_in_scope(criterion, data->function, &(Requirement){.site = site});
-    data_number(data->json, covered            ? DATA_COVERED
-                            : !counts          ? DATA_LEFT_OUT
-                            : site->infeasible ? DATA_INFEASIBLE
-                                               : DATA_MISSING);
+    data_place(data->json, data->page, &site->place, data->page->file);
+}
+
+static void put_state(const Data *data, const Site *site, bool covered)
+{
+    const Requirement *requirement = g_hash_table_lookup(data->required, site);
+    if (!requirement)
+        data_number(data->json, covered ? DATA_SPARE : DATA_LEFT_OUT);
+    else if (requirement->infeasible)
+        data_text(data->json, requirement->infeasible);
+    else
+        data_number(data->json, covered ? DATA_COVERED : DATA_MISSING);
 }
 
 static void put_node(const Data *data, const Site *site)
@@ -87,6 +51,7 @@ static void put_node(const Data *data, const Site *site)
     data_number(data->json, site->place.column);
     put_line(data, &site->place, ((const Node *)site)->last_line);
     data_number(data->json, site->count);
+    put_state(data, site, site->count > 0);
 }
 
 static void put_edge(const Data *data, const Site *site)
@@ -98,13 +63,13 @@ static void put_edge(const Data *data, const Site *site)
     data_text(data->json, edge->outcome);
     data_text(data->json, edge->test);
     data_number(data->json, (site->traits & TRAIT_IMPLICIT) != 0);
+    put_state(data, site, site->count > 0);
 }
 
 static void put_def(const Data *data, const Site *site)
 {
     data_text(data->json, ((const Access *)site)->variable);
-    put_line(data, &site->place, site->place.line);
-    data_number(data->json, site->place.column);
+    put_place(data, site);
     data_number(data->json, (site->traits & TRAIT_IMPLICIT) != 0);
 }
 
@@ -112,10 +77,9 @@ static void put_pair(const Data *data, const Site *site)
 {
     const Pair *pair = (const Pair *)site;
     data_number(data->json, pair->def);
-    put_line(data, &site->place, site->place.line);
-    data_number(data->json, site->place.column);
+    put_place(data, site);
     data_text(data->json, pair->outcome);
-    put_state(data, CRITERION_ALL_USES, site, site->count > 0);
+    put_state(data, site, site->count > 0);
 }
 
 static void put_decision(const Data *data, const Site *site)
@@ -127,9 +91,17 @@ static void put_decision(const Data *data, const Site *site)
 static void put_branch(const Data *data, const Site *site)
 {
     data_number(data->json, ((const Branch *)site)->decision);
+    put_line(data, &site->place, site->place.line);
     data_text(data->json, ((const Branch *)site)->label);
     data_number(data->json, site->count);
-    put_state(data, CRITERION_BRANCHES, site, site->count > 0);
+    put_state(data, site, site->count > 0);
+}
+
+/* Whether a test can and should show the operand. */
+static bool is_lacking(const Data *data, const Operand *operand)
+{
+    const Requirement *requirement = g_hash_table_lookup(data->required, &operand->site);
+    return requirement && !requirement->covered && !requirement->infeasible;
 }
 
 static void put_operands(const Data *data, const TableView *table, bool *is_complete)
@@ -141,13 +113,39 @@ static void put_operands(const Data *data, const TableView *table, bool *is_comp
         data_open(data->json);
         put_line(data, &site->place, site->place.line);
         data_text(data->json, table->operands[i].text);
-        if (verdicts[i].matters)
-            put_state(data, CRITERION_MCDC, site, verdicts[i].shown);
-        else
-            data_number(data->json, DATA_INFEASIBLE);
+        put_state(data, site, verdicts[i].shown);
         data_close(data->json);
-        *is_complete &= !verdicts[i].matters || verdicts[i].shown;
+        *is_complete &= !is_lacking(data, &table->operands[i]);
     }
+    data_close(data->json);
+}
+
+/* Whether the row shows a lacking operand, together with one that was seen or is to be added. */
+static bool is_of_use(const Data *data, const TableView *table, const GArray *further, guint index)
+{
+    for (guint i = 0, next = 0; i < table->row_count; i++) {
+        bool is_further = next < further->len && g_array_index(further, guint, next) == i;
+        next += is_further;
+        int shown = is_further || table->rows[i].site.count
+                        ? shown_operand(&table->rows[index], &table->rows[i])
+                        : -1;
+        if (shown >= 0 && is_lacking(data, &table->operands[shown]))
+            return true;
+    }
+    return false;
+}
+
+static void put_row(const Data *data, const Evaluation *row, bool is_wanted)
+{
+    data_open(data->json);
+    data_text(data->json, row->values);
+    data_number(data->json, row->outcome);
+    if (row->site.count)
+        data_number(data->json, DATA_COVERED);
+    else if (row->site.infeasible)
+        data_text(data->json, row->site.infeasible);
+    else
+        data_number(data->json, is_wanted ? DATA_MISSING : DATA_LEFT_OUT);
     data_close(data->json);
 }
 
@@ -164,38 +162,63 @@ static void put_table(const Data *data, const Site *site)
     g_autoptr(GArray) further = is_complete ? NULL : complete_table(&table);
     data_open(data->json);
     for (guint i = 0, next = 0; i < table.row_count; i++) {
-        const Evaluation *row = &table.rows[i];
-        bool is_wanted = further && next < further->len && g_array_index(further, guint, next) == i;
-        next += is_wanted;
-        if (!is_wanted && !row->site.count && table.row_count > MOST_ROWS_SHOWN)
-            continue;
-        data_open(data->json);
-        data_text(data->json, row->values);
-        data_number(data->json, row->outcome);
-        data_number(data->json, row->site.count ? DATA_COVERED
-                                : is_wanted     ? DATA_MISSING
-                                                : DATA_LEFT_OUT);
-        data_close(data->json);
+        bool is_further =
+            further && next < further->len && g_array_index(further, guint, next) == i;
+        next += is_further;
+        bool is_wanted = is_further && is_of_use(data, &table, further, i);
+        if (is_wanted || table.rows[i].site.count || table.row_count <= MOST_ROWS_SHOWN)
+            put_row(data, &table.rows[i], is_wanted);
     }
     data_close(data->json);
 }
 
+static void widen(LineRange *range, const SourceFile *file, const Place *place)
+{
+    if (place->file == file)
+        *range = (LineRange){MIN(range->first, place->line), MAX(range->last, place->line)};
+}
+
+static LineRange lines_of(const Function *function, const SourceFile *file)
+{
+    LineRange range = {UINT32_MAX, 0};
+    widen(&range, file, &function->site.place);
+    widen(&range, file, &function->end);
+    EACH_ELEMENT (const Site, line, function->lines)
+        widen(&range, file, &line->place);
+    for (Part part = PART_DEFS; part <= PART_USES; part++)
+        EACH_RECORD (const Access, access, function, part)
+            widen(&range, file, &access->site.place);
+    return range;
+}
+
 void html_function_data(const Page *page, const Function *function)
 {
-    static const struct {
+    const struct {
         Part part;
         void (*put)(const Data *data, const Site *site);
+        const Criterion *criterion; /* which says what is required of the records */
     } lists[] = {
-        {PART_NODES, put_node},         {PART_EDGES, put_edge},         {PART_DEFS, put_def},
-        {PART_PAIRS, put_pair},         {PART_DECISIONS, put_decision}, {PART_BRANCHES, put_branch},
-        {PART_TRUTH_TABLES, put_table},
+        {PART_NODES, put_node, CRITERION_ALL_NODES},
+        {PART_EDGES, put_edge, CRITERION_ALL_EDGES},
+        {PART_DEFS, put_def, NULL},
+        {PART_PAIRS, put_pair, CRITERION_ALL_USES},
+        {PART_DECISIONS, put_decision, NULL},
+        {PART_BRANCHES, put_branch, CRITERION_BRANCHES},
+        {PART_TRUTH_TABLES, put_table, CRITERION_MCDC},
     };
     g_autoptr(GString) json = g_string_new("[");
-    const SourceFile *file = page->file;
-    Data data = {json, file, function};
+    g_autoptr(GArray) requirements = g_array_new(false, false, sizeof(Requirement));
+    g_autoptr(GHashTable) required = g_hash_table_new(NULL, NULL);
+    Data data = {json, page, function, required};
     data_text(json, function->name);
     data_number(json, function->site.count);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_hash_table_remove_all(required);
+        if (lists[i].criterion) {
+            list_selected(lists[i].criterion, function, requirements);
+            EACH_ELEMENT (Requirement, each, requirements)
+                g_hash_table_insert(required, (void *)each->site, each);
+        }
         data_open(json);
         for (guint j = 0; j < function->parts[lists[i].part].len; j++) {
             data_open(json);
@@ -204,19 +227,13 @@ void html_function_data(const Page *page, const Function *function)
         }
         data_close(json);
     }
-    uint32_t first = function->site.place.file == file ? function->site.place.line : UINT32_MAX;
-    uint32_t last = function->end.file == file ? function->end.line : 0;
-    for (guint i = 0; i < function->lines->len; i++) {
-        const Place *place = &g_array_index(function->lines, Site, i).place;
-        first = place->file == file ? MIN(first, place->line) : first;
-        last = place->file == file ? MAX(last, place->line) : last;
-    }
+    LineRange range = lines_of(function, page->file);
     fprintf(page->out, "<script type=\"application/json\" data-first=\"%u\" data-last=\"%u\">",
-            first, last);
+            range.first, range.last);
     data_print(json, "</script>\n", page->out);
 }
 
-void html_test_sets(const Page *page)
+static void print_test_sets(const Page *page)
 {
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) json = g_string_new("[");
@@ -236,6 +253,29 @@ void html_test_sets(const Page *page)
     }
     fputs("<script type=\"application/json\" id=\"test-sets\">", page->out);
     data_print(json, "</script>\n", page->out);
+}
+
+static void print_excuses(const Page *page)
+{
+    g_autoptr(GString) json = g_string_new("[");
+    EACH_ELEMENT (const Excuse, excuse, page->report->excuses) {
+        if (excuse->exclusion->place.file != page->file)
+            continue;
+        g_autofree char *summary = excuse_summary(excuse);
+        data_open(json);
+        data_number(json, excuse->exclusion->first);
+        data_number(json, excuse->exclusion->last);
+        data_text(json, summary);
+        data_close(json);
+    }
+    fputs("<script type=\"application/json\" id=\"excuses\">", page->out);
+    data_print(json, "</script>\n", page->out);
+}
+
+void html_file_data(const Page *page)
+{
+    print_test_sets(page);
+    print_excuses(page);
 }
 
 void html_test_names(const Coverage *coverage, FILE *out)

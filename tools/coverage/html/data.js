@@ -1,9 +1,20 @@
 // The data of a file's page, which data.c writes as arrays. A function is parsed when it is needed.
-// A line is 0 where the place lies in another file. Columns count bytes from 1.
+// Columns count bytes from 1. Where a record has no file, its line is 0 if it lies in another one.
 /* global testNames */
-/* exported STATES, functionsAt, testsAt, lineElement, lineText */
+/* exported placeOf, functionsAt, testsAt, excusesAt, lineElement, lineText */
 
-const STATES = ['missing', 'covered', 'infeasible', 'out'];
+// `out` and `spare` are not required; `spare` is covered all the same.
+const STATES = ['missing', 'covered', 'out', 'spare'];
+
+/** What is infeasible has its reason in place of a number. */
+function stateOf(value) {
+    return typeof value === 'string' ? { state: 'infeasible', reason: value } : { state: STATES[value] };
+}
+
+/** One in another file has its `fileName`, and its `page` if the report has that. */
+function placeOf(line, column, file) {
+    return { line: Number(line), column: Number(column), ...(file ? { page: file[0], fileName: file[1] } : {}) };
+}
 
 function lineElement(line) {
     return document.getElementById(`L${line}`);
@@ -17,8 +28,8 @@ function lineText(line) {
 function parseTable([, rowCount, operands, rows]) {
     return {
         rowCount,
-        operands: operands.map(([line, text, state]) => ({ line, text, state: STATES[state] })),
-        rows: rows.map(([values, outcome, state]) => ({ values, outcome, state: STATES[state] })),
+        operands: operands.map(([line, text, state]) => ({ line, text, ...stateOf(state) })),
+        rows: rows.map(([values, outcome, state]) => ({ values, outcome, ...stateOf(state) })),
     };
 }
 
@@ -27,15 +38,16 @@ function parseFunction(script) {
     const parsed = {
         name, calls,
         line: Number(script.dataset.first),
-        nodes: nodes.map(([line, column, last, count]) => ({ line, column, last, count })),
-        edges: edges.map(([from, to, count, outcome, test, isImplicit]) => ({ from, to, count, outcome, test, isImplicit })),
-        defs: defs.map(([variable, line, column, isImplicit]) => ({ variable, line, column, isImplicit })),
+        nodes: nodes.map(([line, column, last, count, state]) => ({ line, column, last, count, ...stateOf(state) })),
+        edges: edges.map(([from, to, count, outcome, test, isImplicit, state]) =>
+            ({ from, to, count, outcome, test, isImplicit, ...stateOf(state) })),
+        defs: defs.map(([variable, line, column, file, isImplicit]) => ({ variable, ...placeOf(line, column, file), isImplicit })),
         decisions: decisions.map(([line, text]) => ({ line, text, branches: [], tables: [] })),
     };
-    parsed.pairs = pairs.map(([def, line, column, outcome, state]) =>
-        ({ def: parsed.defs[def], variable: parsed.defs[def].variable, line, column, outcome, state: STATES[state] }));
-    for (const [decision, label, count, state] of branches)
-        parsed.decisions[decision].branches.push({ label, count, state: STATES[state] });
+    parsed.pairs = pairs.map(([def, line, column, file, outcome, state], index) =>
+        ({ index, def: parsed.defs[def], variable: parsed.defs[def].variable, ...placeOf(line, column, file), outcome, ...stateOf(state) }));
+    for (const [decision, line, label, count, state] of branches)
+        parsed.decisions[decision].branches.push({ line, label, count, ...stateOf(state) });
     for (const table of tables)
         parsed.decisions[table[0]].tables.push(parseTable(table));
     return parsed;
@@ -51,6 +63,12 @@ function functionsAt(line) {
         entry.parsed = entry.parsed || parseFunction(entry.script);
         return entry.parsed;
     });
+}
+
+/** The summaries of the markers that hold for the line. */
+function excusesAt(line) {
+    return JSON.parse(document.getElementById('excuses').text)
+        .filter(([first, last]) => first <= line && line <= last).map(([, , summary]) => summary);
 }
 
 let testSets;

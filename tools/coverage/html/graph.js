@@ -1,5 +1,5 @@
 // The picture of a function's flow graph.
-/* global make, showDialog, layOut, lineText, LAYER_HEIGHT */
+/* global make, showDialog, layOut, lineText, offsetOf, LAYER_HEIGHT */
 /* exported showGraph */
 
 const MOST_NODES = 600;
@@ -15,10 +15,10 @@ function shortened(text, most) {
 function boxOf(owner, node, index) {
     const out = owner.edges.filter(({ from }) => from === index);
     const tested = out.find(({ test }) => test);
-    const text = tested ? `${tested.test} ?` : index === 0 ? 'entry' : lineText(node.line).slice(node.column - 1).trim();
+    const text = tested ? `${tested.test} ?` : index === 0 ? 'entry' : lineText(node.line).slice(offsetOf(node.line, node.column)).trim();
     const lines = !node.line ? 'another file' : node.last > node.line ? `lines ${node.line}–${node.last}` : `line ${node.line}`;
     const labels = [shortened(text, MOST_CHARACTERS), `${lines} · ${node.count}×`];
-    const kind = !node.count ? 'never' : out.some(({ count, isImplicit }) => !count && !isImplicit) ? 'partly' : 'ran';
+    const kind = node.state === 'missing' ? 'never' : !node.count ? 'out' : out.some(({ state }) => state === 'missing') ? 'partly' : 'ran';
     return { node, text, labels, kind, width: Math.max(...labels.map(({ length }) => length)) * CHARACTER_WIDTH + 16 };
 }
 
@@ -65,7 +65,8 @@ function route({ chain, from, isBack }) {
 function drawLink(link) {
     const { path, tip, x, y } = route(link);
     const label = link.edges.filter(({ outcome }) => outcome).map(({ outcome, count }) => `${outcome} ${count}×`).join(', ');
-    return make('g', { class: link.edges.every(({ count }) => count) ? 'edge' : 'edge never' },
+    const kind = link.edges.some(({ state }) => state === 'missing') ? ' never' : link.edges.some(({ count }) => count) ? '' : ' out';
+    return make('g', { class: `edge${kind}` },
         make('path', { d: path }), make('path', { d: tip, class: 'tip' }),
         make('text', { x, y: y + 3 }, shortened(label, MOST_CHARACTERS)), make('title', {}, label));
 }
@@ -92,7 +93,7 @@ function showGraph(owner, line, goTo) {
     const count = owner.nodes.length;
     const excuse = count ? `Its ${count} nodes are too many to draw here; 'blkflow graph' lists them.` : 'It has no probes.';
     const dialog = showDialog(owner.name,
-        make('p', { class: 'quiet' }, 'What never ran is orange and dashed. Pick a node to go to its line.'),
+        make('p', { class: 'quiet' }, 'What never ran is dashed: orange if a test should run it, and otherwise grey. Pick a node to go to its line.'),
         make('div', { class: 'picture' }, count && count <= MOST_NODES ? drawGraph(owner) : excuse));
     const pick = ({ target, key }) => {
         const node = target.closest('.node');

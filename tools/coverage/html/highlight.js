@@ -1,6 +1,6 @@
 // Colours the source, a chunk at a time, and makes its variables clickable.
-/* global make, functionsAt */
-/* exported highlight, tokenOf */
+/* global make, functionsAt, lineElement, wordsOfAccess */
+/* exported highlight, wordsOf */
 
 const KEYWORDS = new Set(`alignas alignof asm auto bool break case catch char class co_await co_return
     co_yield concept const const_cast consteval constexpr constinit continue decltype default delete do
@@ -50,18 +50,13 @@ function stateAt(first) {
     return state;
 }
 
-/** `this->count` and `ns::count` stand in the source with their last name. */
-function lastName(variable) {
-    return variable.split(/->|::|\./).pop();
-}
-
 const accessesByLine = new WeakMap();
 
 function accessesAt(line) {
     return functionsAt(line).flatMap((owner) => {
         if (!accessesByLine.has(owner)) {
             const byLine = new Map();
-            for (const access of [...owner.defs, ...owner.pairs])
+            for (const access of [...owner.defs, ...owner.pairs].filter(({ fileName }) => !fileName))
                 byLine.set(access.line, [...(byLine.get(access.line) || []), { owner, access }]);
             accessesByLine.set(owner, byLine);
         }
@@ -69,23 +64,21 @@ function accessesAt(line) {
     });
 }
 
-const tokenOfAccess = new WeakMap();
-
-/** Gives each access the nearest token with its name; within a macro there may be none. */
-function linkVariables(line, names) {
+/** The last word of each access learns of its variable. A function's name stands for none. */
+function linkVariables(line, words) {
     for (const { owner, access } of accessesAt(line)) {
-        const distance = ({ start }) => Math.abs(start + 1 - access.column);
-        const [nearest] = names.filter(({ text }) => text === lastName(access.variable))
-            .sort((a, b) => distance(a) - distance(b));
-        if (!nearest)
+        const element = wordsOfAccess(access, words).pop();
+        if (!element || (access.isImplicit && !access.variable.startsWith(element.textContent)))
             continue;
-        nearest.element.classList.add('variable');
-        nearest.element.variable = { owner, name: access.variable, line };
-        if (access.state === 'missing')
-            nearest.element.classList.add('lacking');
-        tokenOfAccess.set(access, nearest.element);
+        element.classList.add('variable');
+        element.variables = element.variables || new Map();
+        element.variables.set(access.variable, owner);
+        if (access.state === 'missing' || access.state === 'infeasible')
+            element.classList.add(access.state === 'missing' ? 'lacking' : 'ruled-out');
     }
 }
+
+const wordsOfLine = new WeakMap();
 
 function highlightLine(element, state) {
     const text = element.textContent;
@@ -99,7 +92,8 @@ function highlightLine(element, state) {
         done = token.start + token.text.length;
     }
     element.append(text.slice(done));
-    linkVariables(Number(element.id.slice(1)), tokens.filter(({ kind }) => kind === 'name'));
+    wordsOfLine.set(element, tokens.filter(({ kind }) => kind !== 'comment'));
+    linkVariables(Number(element.id.slice(1)), wordsOfLine.get(element));
 }
 
 function highlight(chunk) {
@@ -110,10 +104,10 @@ function highlight(chunk) {
     chunk.querySelectorAll('div').forEach((line) => highlightLine(line, state));
 }
 
-/** The element of a definition or use, if it has one. */
-function tokenOf(access) {
-    const line = document.getElementById(`L${access.line}`);
-    if (line)
-        highlight(line.parentElement);
-    return tokenOfAccess.get(access);
+/** The line's tokens other than comments, each with its `start`, `text` and `element`. */
+function wordsOf(line) {
+    const element = lineElement(line);
+    if (element)
+        highlight(element.parentElement);
+    return wordsOfLine.get(element) || [];
 }

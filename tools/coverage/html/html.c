@@ -1,4 +1,5 @@
-/* The HTML report: an index, and a folder beside it with a page for each source file. */
+/* The HTML report: an index, and a folder beside it with a page and a script of gaps for each
+ * source file. */
 #include "tools/coverage/html/html.h"
 
 #include <errno.h>
@@ -11,12 +12,20 @@
 
 EMBED(style_sheet, "tools/coverage/html/report.css");
 EMBED(common_script, "tools/coverage/html/common.js");
+EMBED(address_script, "tools/coverage/html/address.js");
 EMBED(tree_script, "tools/coverage/html/tree.js");
+EMBED(figures_script, "tools/coverage/html/figures.js");
 EMBED(data_script, "tools/coverage/html/data.js");
+EMBED(gap_data_script, "tools/coverage/html/gap_data.js");
+EMBED(gap_list_script, "tools/coverage/html/gap_list.js");
+EMBED(places_script, "tools/coverage/html/places.js");
 EMBED(highlight_script, "tools/coverage/html/highlight.js");
 EMBED(layout_script, "tools/coverage/html/layout.js");
 EMBED(graph_script, "tools/coverage/html/graph.js");
 EMBED(panel_script, "tools/coverage/html/panel.js");
+EMBED(variable_script, "tools/coverage/html/variable.js");
+EMBED(trail_script, "tools/coverage/html/trail.js");
+EMBED(marks_script, "tools/coverage/html/marks.js");
 EMBED(source_script, "tools/coverage/html/source.js");
 
 typedef void PageWriter(const Page *page);
@@ -28,8 +37,10 @@ static void write_style(const Page *page)
 
 static void write_script(const Page *page)
 {
-    const char *scripts[] = {common_script, tree_script,  data_script,  highlight_script,
-                             layout_script, graph_script, panel_script, source_script};
+    const char *scripts[] = {common_script,    address_script,  tree_script,     figures_script,
+                             data_script,      gap_data_script, gap_list_script, places_script,
+                             highlight_script, layout_script,   graph_script,    panel_script,
+                             variable_script,  trail_script,    marks_script,    source_script};
     fputs("'use strict';\n", page->out);
     html_test_names(page->report->coverage, page->out);
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
@@ -52,7 +63,8 @@ static bool write_page(Page page, const char *folder, const char *name, PageWrit
 static void remove_pages(const char *folder)
 {
     g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
-    g_autoptr(GRegex) page = g_regex_new("^[0-9a-f]{16}(-\\d+)?\\.html$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) page =
+        g_regex_new("^[0-9a-f]{16}(-\\d+)?\\.(html|js)$", G_REGEX_RAW, 0, NULL);
     for (const char *name; directory && (name = g_dir_read_name(directory));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_regex_match(page, name, 0, NULL))
@@ -69,12 +81,16 @@ static bool write_folder(Page page, const char *folder, GError **error)
     for (guint i = 0; i < files->len; i++) {
         Page source = page;
         source.file = files->pdata[i];
-        g_autofree char *name = page_name(source.file);
-        if (!write_page(source, folder, name, html_source, error))
+        g_autofree char *key = page_key(source.file);
+        g_autofree char *name = g_strconcat(key, ".html", NULL);
+        g_autofree char *script = g_strconcat(key, ".js", NULL);
+        if (!write_page(source, folder, name, html_source, error) ||
+            !write_page(source, folder, script, html_gap_data, error))
             return false;
         show_progress("Writing", i + 1, files->len);
     }
-    return write_page(page, folder, "report.css", write_style, error) &&
+    return write_page(page, folder, "gaps.html", html_gap_page, error) &&
+           write_page(page, folder, "report.css", write_style, error) &&
            write_page(page, folder, "report.js", write_script, error);
 }
 

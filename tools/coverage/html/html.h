@@ -1,8 +1,9 @@
 /* What the files of the HTML report share.
  *
  * The pages hold their tables and source as plain HTML, so they can be read where scripts are
- * blocked. The scripts add the rest from data in the page. Every text of the user's goes through
- * put_markup or data_text, and the scripts never take text for HTML.
+ * blocked. The scripts add the rest from data in the page, and from a file of gaps beside it. Every
+ * text of the user's goes through put_markup or data_text, and the scripts never take text for
+ * HTML.
  */
 #ifndef BLKFLOW_HTML_HTML_H
 #define BLKFLOW_HTML_HTML_H
@@ -21,11 +22,14 @@ typedef struct {
 
 /* parts.c */
 
-/* The caller frees it. */
-char *page_name(const SourceFile *file);
+/* The name of the file's page and of its script of gaps, without an extension. The caller frees it.
+ */
+char *page_key(const SourceFile *file);
+/* False for NULL too. */
+bool has_page(const Page *page, const SourceFile *file);
 
-/* Leaves the header open, for the page's own controls. */
-void html_begin(const Page *page, const char *title);
+/* Writes all up to the page's own content, which goes into a `main` of the class `kind`. */
+void html_begin(const Page *page, const char *title, const char *kind);
 void html_end(const Page *page);
 
 void html_tally(const Page *page, const Tally *tally);
@@ -43,13 +47,38 @@ void html_end_tree(const Page *page);
 /* A link to the line, or just the text if the report has no page for its file. */
 void html_link(const Page *page, const Place *place, const char *text);
 
-/* index.c and source.c */
+/* index.c, gap_page.c and source.c */
 void html_index(const Page *page);
+void html_gap_page(const Page *page);
 void html_source(const Page *page);
 
-/* data.c: JSON that can stand in a script element. data.js says what it holds. */
+/* index.c: the file's path in the tree, which leaves out the directory that all files share. */
+const char *html_tree_path(const Page *page, const SourceFile *file);
+
+/* notices.c: the gates, crashes and warnings. */
+void html_notices(const Page *page);
+/* The runs that a signal ended, as an array of CountedRun * for each signal and place. With a
+ * `file`, only those in it. The caller frees them. */
+GPtrArray *crashes_by_place(const Coverage *coverage, const SourceFile *file);
+/* Of one of those arrays. The caller frees it. */
+char *crashes_summary(const GPtrArray *runs);
+
+/* data.c: script elements with JSON. data.js says what they hold. */
 void html_function_data(const Page *page, const Function *function);
-void html_test_sets(const Page *page);
+void html_file_data(const Page *page);
 void html_test_names(const Coverage *coverage, FILE *out);
+
+/* gap_data.c */
+
+enum {
+    /* A function that lacks more paths gets only its shortest: all of Duktape's would take 55 MB.
+     */
+    MOST_PATHS_LISTED = 100
+};
+
+/* The Gaps that the report lists for the function, in any file. The caller frees them. */
+GArray *html_function_gaps(const Page *page, const Criterion *criterion, const Function *function);
+/* The script with the gaps in the page's file. */
+void html_gap_data(const Page *page);
 
 #endif

@@ -3,7 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tools/coverage/html/html.h"
+#include "tools/coverage/html/trail.h"
+
+enum {
+    MOST_GAPS_OF_A_CHANGE = 100 /* for each criterion; its figure leads to all */
+};
 
 static const SourceFile *file_at(const Page *page, guint index)
 {
@@ -23,6 +27,18 @@ static size_t shared_length(const Page *page, guint first, guint last)
     for (size_t i = 0; a[i] && a[i] == b[i]; i++)
         length = a[i] == '/' ? i + 1 : length;
     return length;
+}
+
+static size_t tree_start(const Page *page)
+{
+    guint count = page->report->coverage->files->len;
+    return count ? shared_length(page, 0, count - 1) : 0;
+}
+
+const char *html_tree_path(const Page *page, const SourceFile *file)
+{
+    size_t start = tree_start(page);
+    return file->absolute + (start == strlen("/") ? 0 : start);
 }
 
 /* Its functions are left to the script, since a large project has too many to lay out. */
@@ -60,34 +76,6 @@ static void print_directory(const Page *page, guint first, guint end, size_t sta
     }
 }
 
-static void print_notice(const Page *page, const char *kind, const char *title, const Place *place,
-                         const char *text)
-{
-    fprintf(page->out, "<p class=\"notice %s\"><strong>%s</strong> ", kind, title);
-    html_link(page, place, text);
-    fputs("</p>\n", page->out);
-}
-
-static void print_notices(const Page *page)
-{
-    const Report *report = page->report;
-    const Coverage *coverage = report->coverage;
-    const Place nowhere = {0};
-    EACH_ELEMENT (const Gate, gate, report->gates) {
-        g_autofree char *failure = report_gate_failure(report, gate);
-        g_autofree char *text = gate_text(gate, coverage);
-        print_notice(page, failure ? "bad" : "good", failure ? "Gate failed" : "Gate passed",
-                     &nowhere, failure ? failure : text);
-    }
-    EACH_ELEMENT (const CountedRun, counted, coverage->runs) {
-        g_autofree char *text = counted->run->signal ? fault_summary(counted) : NULL;
-        if (text)
-            print_notice(page, "bad", "Crash", &counted->fault, text);
-    }
-    for (guint i = 0; i < coverage->warnings->len; i++)
-        print_notice(page, "warning", "Warning", &nowhere, coverage->warnings->pdata[i]);
-}
-
 /* False, with nothing written, if there are no items. */
 static bool open_section(const Page *page, const char *title, guint count, bool is_open)
 {
@@ -97,14 +85,27 @@ static bool open_section(const Page *page, const char *title, guint count, bool 
     return count > 0;
 }
 
-static void print_item(const Page *page, const Place *place, const char *text, bool stands_out)
+/* `kind` is a further class, or empty. With a trail, the link opens that. */
+static void print_item(const Page *page, const Place *place, const char *text, const char *kind,
+                       const GArray *trail)
 {
     g_autofree char *name = g_strdup_printf("%s:%u", place->file->name, place->line);
-    fputs(stands_out ? "<p class=\"item flagged\">" : "<p class=\"item\">", page->out);
-    html_link(page, place, name);
+    fprintf(page->out, "<p class=\"item%s%s\">", *kind ? " " : "", kind);
+    if (trail)
+        html_trail_link(page, text, trail, name);
+    else
+        html_link(page, place, name);
     fputc(' ', page->out);
     put_markup(page->out, text, -1);
     fputs("</p>\n", page->out);
+}
+
+static void print_gap(const Page *page, const Gap *gap)
+{
+    g_autoptr(GArray) trail = gap->path && has_page(page, gap->place.file)
+                                  ? trail_of_path(gap->function, gap->path)
+                                  : NULL;
+    print_item(page, &gap->place, gap->message, gap->infeasible ? "infeasible" : "", trail);
 }
 
 static void print_gaps(const Page *page, const char *title, const GArray *gaps, bool is_open)
@@ -112,13 +113,34 @@ static void print_gaps(const Page *page, const char *title, const GArray *gaps, 
     if (!open_section(page, title, gaps->len, is_open))
         return;
     EACH_ELEMENT (const Gap, gap, gaps)
-        print_item(page, &gap->place, gap->message, false);
+        print_gap(page, gap);
+    fputs("</details>\n", page->out);
+}
+
+static void print_gaps_of_change(const Page *page, const Criterion *criterion)
+{
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    g_ptr_array_add(wanted, (void *)criterion);
+    g_autoptr(GArray) gaps =
+        gaps_find(page->report->coverage, wanted,
+                  (GapOptions){.feasible_only = page->report->figures->feasible_only});
+    g_autofree char *title = g_strdup_printf("Gaps of the change in %s", criterion->name);
+    if (!open_section(page, title, gaps->len, true))
+        return;
+    for (guint i = 0; i < MIN(gaps->len, MOST_GAPS_OF_A_CHANGE); i++)
+        print_gap(page, &g_array_index(gaps, Gap, i));
+    if (gaps->len > MOST_GAPS_OF_A_CHANGE) {
+        g_autofree char *name = g_uri_escape_string(criterion->name, NULL, false);
+        fprintf(page->out,
+                "<p class=\"item\"><a href=\"%sgaps.html#gaps=%s\">and %u more</a></p>\n",
+                page->to_folder, name, gaps->len - MOST_GAPS_OF_A_CHANGE);
+    }
     fputs("</details>\n", page->out);
 }
 
 static void print_comparison(const Page *page, const Comparison *comparison)
 {
-    fputs("<details open><summary>Since the baseline</summary>\n<table>\n"
+    fputs("<details open><summary>Since the baseline</summary>\n<table id=\"baseline\">\n"
           "<tr><th>criterion</th><th>before</th><th>now</th><th>points</th></tr>\n",
           page->out);
     EACH (const Criterion, criterion, page->columns) {
@@ -141,7 +163,8 @@ static void print_excuses(const Page *page, const GArray *excuses)
         return;
     EACH_ELEMENT (const Excuse, excuse, excuses) {
         g_autofree char *text = excuse_summary(excuse);
-        print_item(page, &excuse->exclusion->place, text, excuse->covered_after_all);
+        print_item(page, &excuse->exclusion->place, text,
+                   excuse->covered_after_all ? "flagged" : "", NULL);
     }
     fputs("</details>\n", page->out);
 }
@@ -153,7 +176,9 @@ static void print_classes(const Page *page, const GPtrArray *rows)
     html_begin_tree(page, "class");
     for (guint i = 0; i < rows->len; i++) {
         html_begin_row(page, "class", 0);
+        fputs("<span>", page->out);
         put_markup(page->out, ((const Row *)rows->pdata[i])->name, -1);
+        fputs("</span>", page->out);
         html_end_row(page, rows->pdata[i]);
     }
     html_end_tree(page);
@@ -183,22 +208,22 @@ void html_index(const Page *page)
     const Report *report = page->report;
     guint count = report->coverage->files->len;
     g_autofree char *runs = runs_summary(report->coverage);
-    html_begin(page, report->diff ? "Coverage of the change" : "Coverage");
-    fputs("</header>\n<main class=\"index\">\n", page->out);
+    html_begin(page, report->diff ? "Coverage of the change" : "Coverage", "index");
     html_cards(page, report->figures->totals);
     fprintf(page->out, "<p class=\"quiet\">%s.%s%s%s</p>\n", runs,
             report->figures->feasible_only ? " Infeasible requirements are left out." : "",
             report->coverage->lower_bounds ? " Some counts are lower bounds." : "",
             count ? "" : " The change touches no measured code.");
-    print_notices(page);
+    html_notices(page);
     html_begin_tree(page, "name");
-    print_directory(page, 0, count, count ? shared_length(page, 0, count - 1) : 0, 0);
+    print_directory(page, 0, count, tree_start(page), 0);
     html_end_tree(page);
+    for (guint i = 0; report->diff && i < page->columns->len; i++)
+        print_gaps_of_change(page, page->columns->pdata[i]);
     if (report->comparison)
         print_comparison(page, report->comparison);
     print_excuses(page, report->excuses);
     print_classes(page, report->figures->rows[BY_CLASS]);
     print_totals(page);
-    fputs("</main>\n", page->out);
     html_end(page);
 }

@@ -1,46 +1,87 @@
 // A file's page: the current line, and the clicks and keys that move it.
-/* global make, command, whenReady, remembered, lineElement, functionsAt, highlight, showGraph */
-/* global showLegend, showLine, showVariable */
-/* exported goTo, reveal */
-
-let currentLine = 0;
+/* global make, command, whenReady, remembered, address, changeAddress, followAddress, lineElement, functionsAt */
+/* global highlight, wordAt, showGraph, showLegend, showLine, markWords, showVariable, markUsesAt */
+/* global showTrail, stepTrail, addMarkChooser, showMarks, followPathNote */
+/* exported goTo, reveal, view */
 
 /** The number of a line, or of the one that a note belongs to. */
 function lineAbove(element) {
     return element.id ? Number(element.id.slice(1)) : lineAbove(element.previousElementSibling);
 }
 
+/** The part of the window that neither the header nor the panel covers. */
+function freeSpace() {
+    const panel = document.querySelector('aside').getBoundingClientRect();
+    return { top: document.querySelector('header').offsetHeight, bottom: panel.left > 0 ? innerHeight : panel.top };
+}
+
+let nextAim;
+
 /** Shows the line, and the other one too if both fit. Chunks get their true height only as they
  * come into view, so it aims again in the next frames. */
-function reveal(line, other = line, tries = 3) {
+function reveal(line, other = line, tries = 5) {
     const [element, partner] = [line, other].map(lineElement);
     if (!element)
         return;
-    const [own, second] = [element, partner || element].map((each) => each.getBoundingClientRect().top);
-    const aims = Math.abs(own - second) < innerHeight - 200 ? [own, second] : [own, own];
-    if (aims.some((top) => top < 80 || top > innerHeight - 100))
-        scrollBy(0, (aims[0] + aims[1] - innerHeight) / 2);
+    const { top, bottom } = freeSpace();
+    const margin = Math.min(60, (bottom - top) / 6);
+    const [own, second] = [element, partner || element].map((each) => each.getBoundingClientRect());
+    const both = [Math.min(own.top, second.top), Math.max(own.bottom, second.bottom)];
+    const [from, to] = [both, [own.top, own.bottom]].find(([a, b]) => b - a < bottom - top - 2 * margin) || [own.top, own.top];
+    if (from < top + margin / 2 || to > bottom - margin)
+        scrollBy(0, (from + to - top - bottom) / 2);
+    cancelAnimationFrame(nextAim);
     if (tries > 0)
-        requestAnimationFrame(() => reveal(line, other, tries - 1));
+        nextAim = requestAnimationFrame(() => reveal(line, other, tries - 1));
 }
 
-function select(line) {
-    document.querySelectorAll('.current').forEach((element) => element.classList.remove('current'));
-    currentLine = line;
-    lineElement(line).classList.add('current');
-    history.replaceState(null, '', `#L${line}`);
-    showLine(line);
+/** The place of a gap. */
+function markColumn(line, column) {
+    markWords([wordAt({ line, column })].filter(Boolean), 'picked');
+    if (/uses/.test(address.gaps))
+        functionsAt(line).forEach((owner) => markUsesAt(owner, line, column));
+}
+
+/** Shows what the address says. */
+function showAddress(scrolls = true) {
+    const { line, column, trail, variable } = address;
+    const owner = variable && functionsAt(line).find(({ name }) => name === address.function);
+    showMarks();
+    document.body.classList.toggle('on-a-trail', Boolean(trail));
+    document.querySelector('.current')?.classList.remove('current');
+    history.scrollRestoration = line ? 'manual' : 'auto';
+    lineElement(line)?.classList.add('current');
+    if (trail)
+        showTrail();
+    else if (!lineElement(line))
+        showLegend();
+    else if (!owner)
+        showLine(line);
+    else if (showVariable(owner, variable, line))
+        return;
+    if (column)
+        markColumn(line, Number(column));
+    if (scrolls)
+        reveal(line);
+}
+
+/** Shows these values in place of the line and what the panel has. Back returns to a trail. */
+function view(values, scrolls = true) {
+    changeAddress({ column: '', function: '', variable: '', pair: '', step: '', trail: '', ...values },
+        Boolean(address.trail && !values.trail));
+    showAddress(scrolls);
 }
 
 function goTo(line) {
-    if (!lineElement(line))
-        return;
-    select(line);
-    reveal(line);
+    if (lineElement(line))
+        view({ line });
 }
 
-/** The first line of each stretch that never ran, and each line with a note. */
+/** The first line of each stretch that never ran, and each line with a note that is shown. What is
+ * infeasible is passed over. */
 function gapLines() {
+    if (document.body.classList.contains('one-criterion'))
+        return [...document.querySelectorAll('#source .listed.gap')].map(lineAbove);
     const lines = [];
     const hasFlow = !document.body.classList.contains('no-flow');
     let wasMissed = false;
@@ -48,7 +89,7 @@ function gapLines() {
         const { classList } = element;
         if (element.id ? classList.contains('never') && !wasMissed : hasFlow || !classList.contains('flow'))
             lines.push(lineAbove(element));
-        wasMissed = element.id ? classList.contains('never') : wasMissed;
+        wasMissed = element.id ? classList.contains('never') : wasMissed || classList.contains('uncalled');
     }
     return lines;
 }
@@ -56,36 +97,38 @@ function gapLines() {
 /** Goes round at the ends. */
 function step(lines, direction) {
     const ordered = direction > 0 ? lines : lines.reverse();
-    goTo(ordered.find((line) => (line - currentLine) * direction > 0) || ordered[0]);
+    goTo(ordered.find((line) => (line - address.line) * direction > 0) || ordered[0]);
 }
 
 function codeLines() {
     return [...document.querySelectorAll('#source [data-count]')].map(lineAbove);
 }
 
+/** A word may stand for several variables, as a macro does; the panel of its line has them all. */
+function variableOf(target, line) {
+    const name = target.textContent;
+    if (target.tagName === 'VAR')
+        return [name, functionsAt(line).find(({ pairs }) => pairs.some((pair) => pair.line === line && pair.variable === name))];
+    const variables = [...target.variables || []];
+    return variables.length === 1 ? variables[0] : variables.find(([variable]) => variable === name) || [];
+}
+
 function onClick({ target }) {
     const row = target.closest('.chunk > *');
-    if (!row || !getSelection().isCollapsed)
+    if (!row || target.closest('a') || !getSelection().isCollapsed)
         return;
     const line = lineAbove(row);
-    select(line);
-    const name = target.textContent;
-    const owner = functionsAt(line).find(({ pairs }) => pairs.some((pair) => pair.line === line && pair.variable === name));
-    if (target.variable || (target.tagName === 'VAR' && owner))
-        showVariable(target.variable || { owner, name, line });
+    const [variable, owner] = variableOf(target, line);
+    view({ line, function: owner?.name, variable: owner && variable }, false);
+    if (row.classList.contains('path'))
+        followPathNote(line, row.textContent);
 }
 
 function switchFlow() {
     const isHidden = document.body.classList.toggle('no-flow');
     remembered('flow', isHidden ? 'hidden' : 'shown');
     document.querySelector('[data-key=d]').setAttribute('aria-pressed', !isHidden);
-    reveal(currentLine);
-}
-
-function followAddress() {
-    const match = /^#L(\d+)$/.exec(location.hash);
-    if (match)
-        goTo(Number(match[1]));
+    reveal(address.line);
 }
 
 function addCommands() {
@@ -93,10 +136,12 @@ function addCommands() {
     command('n', 'Go to the next gap', () => step(gapLines(), 1), 'Next gap');
     command('k', 'Go to the previous line with code', () => step(codeLines(), -1));
     command('j', 'Go to the next line with code', () => step(codeLines(), 1));
+    command(',', 'Go to the previous step of a path', () => stepTrail(-1));
+    command('.', 'Go to the next step of a path', () => stepTrail(1));
     command('v', 'Move into the panel; Tab then reaches its variables and pairs', () =>
         (document.querySelector('aside .chip:not(.graph)') || document.querySelector('aside')).focus());
     command('g', 'Show the graph of the current function', () =>
-        functionsAt(currentLine).slice(0, 1).forEach((owner) => showGraph(owner, currentLine, goTo)));
+        functionsAt(address.line).slice(0, 1).forEach((owner) => showGraph(owner, address.line, goTo)));
     command('d', 'Show or hide the gaps in data flow', switchFlow, 'Data flow');
     document.querySelector('[data-key=d]').setAttribute('aria-pressed', true);
     if (remembered('flow') === 'hidden')
@@ -104,10 +149,7 @@ function addCommands() {
 }
 
 whenReady(() => {
-    const up = document.getElementById('up');
     const source = document.getElementById('source');
-    if (up)
-        command('u', 'Go up to the index', () => up.click());
     if (!source)
         return;
     document.body.append(make('aside', { tabindex: -1, 'aria-label': 'Details' }));
@@ -116,8 +158,13 @@ whenReady(() => {
     { rootMargin: '50%' });
     source.querySelectorAll('.chunk').forEach((chunk) => watcher.observe(chunk));
     source.addEventListener('click', onClick);
-    window.addEventListener('hashchange', followAddress);
+    let width = innerWidth;
+    window.addEventListener('resize', () => {
+        if (width !== innerWidth)
+            reveal(address.line);
+        width = innerWidth;
+    });
+    addMarkChooser();
     addCommands();
-    showLegend();
-    followAddress();
+    followAddress(showAddress);
 });

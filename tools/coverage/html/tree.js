@@ -1,28 +1,37 @@
-// Tables whose rows can be sorted, searched and folded.
-/* global make, button, command, whenReady */
+// Tables whose rows can be sorted, searched and folded. The address keeps all three.
+/* global make, button, command, whenReady, address, changeAddress, followAddress, listIn, linkRow */
 
 const MOST_ROWS_FOUND = 1000;
 const MOST_ROWS_UNFOLDED = 200;
 
 class Tree {
-    constructor(table) {
+    /** The names of its values in the address start with `prefix`. */
+    constructor(table, prefix) {
+        this.prefix = prefix;
         this.body = table.tBodies[0];
         this.headings = [...table.tHead.rows[0].cells];
-        this.column = -1;
-        this.direction = 1;
-        this.roots = this.nest([...this.body.rows]);
+        this.columns = this.headings.map(({ textContent }) => textContent);
+        this.roots = this.nest([...this.body.rows], '');
         this.search = make('input', { type: 'search', placeholder: 'Search by name  ( / )', 'aria-label': 'Search' });
-        this.search.addEventListener('input', () => this.show());
+        this.search.addEventListener('input', () => this.change('search', this.search.value));
         this.search.addEventListener('keydown', (event) => this.leaveSearch(event));
         this.body.addEventListener('keydown', (event) => this.move(event));
         this.headings.forEach((heading, column) =>
             heading.replaceChildren(button({}, () => this.sortBy(column), heading.textContent)));
         table.before(this.search);
+        followAddress(() => {
+            this.search.value = address[`${prefix}search`] || '';
+            this.show();
+        });
+    }
+
+    change(name, value) {
+        changeAddress({ [this.prefix + name]: value });
         this.show();
     }
 
     /** Gives the rows of the least depth, each with its children. */
-    nest(rows) {
+    nest(rows, path) {
         const roots = [];
         const above = [];
         for (const row of rows) {
@@ -30,16 +39,18 @@ class Tree {
             const node = {
                 row, children: [], name: cell.textContent, folded: cell.querySelector('template'),
                 depth: Number(row.style.getPropertyValue('--depth')),
-                isOpen: row.className === 'directory' && rows.length <= MOST_ROWS_UNFOLDED,
+                startsOpen: row.className === 'directory' && rows.length <= MOST_ROWS_UNFOLDED,
             };
             while (above.length && above[above.length - 1].depth >= node.depth)
                 above.pop();
+            node.path = (above.length ? above[above.length - 1].path : path) + node.name;
             (above.length ? above[above.length - 1].children : roots).push(node);
             above.push(node);
             if (node.folded || row.className === 'directory') {
                 node.toggle = button({ class: 'fold', 'aria-label': `Unfold ${node.name}` }, () => {
-                    node.isOpen = !node.isOpen;
-                    this.show();
+                    if (!this.flipped.delete(node.path))
+                        this.flipped.add(node.path);
+                    this.change('flipped', [...this.flipped].join('\n'));
                     node.toggle.focus();
                 });
                 cell.prepend(node.toggle);
@@ -50,17 +61,23 @@ class Tree {
 
     childrenOf(node) {
         if (node.folded)
-            node.children = this.nest([...node.folded.content.querySelectorAll('tr')]);
+            node.children = this.nest([...node.folded.content.querySelectorAll('tr')], node.path);
         node.folded = null;
         return node.children;
     }
 
+    /** A minus before the column's name turns the order round. */
     sortBy(column) {
-        this.direction = column === this.column ? -this.direction : 1;
-        this.column = column;
+        this.change('sort', (column === this.column && this.direction > 0 ? '-' : '') + this.columns[column]);
+    }
+
+    readAddress() {
+        const [, minus, name] = /^(-?)(.*)/.exec(address[`${this.prefix}sort`] || '');
+        this.column = this.columns.indexOf(name);
+        this.direction = minus ? -1 : 1;
+        this.flipped = new Set(listIn(`${this.prefix}flipped`));
         this.headings.forEach((heading) => heading.removeAttribute('aria-sort'));
-        this.headings[column].setAttribute('aria-sort', this.direction > 0 ? 'ascending' : 'descending');
-        this.show();
+        this.headings[this.column]?.setAttribute('aria-sort', minus ? 'descending' : 'ascending');
     }
 
     /** Of equal shares the larger gap comes first. Rows with no figure come last either way. */
@@ -83,8 +100,8 @@ class Tree {
                 return;
             const whole = path + node.name.toLowerCase() + (node.row.className === 'file' ? ' ' : '');
             const matches = words.every((word) => whole.includes(word));
-            const count = rows.push(node.row);
-            if (!matches || node.isOpen)
+            const count = rows.push(node);
+            if (!matches || node.startsOpen !== this.flipped.has(node.path))
                 this.collect(this.childrenOf(node), matches ? [] : words, whole, rows);
             if (node.toggle)
                 node.toggle.setAttribute('aria-expanded', rows.length > count);
@@ -93,10 +110,21 @@ class Tree {
         }
     }
 
+    /** The style sheet cuts a long name short, so it becomes a title too. */
+    finished(node) {
+        if (!node.row.cells[0].title) {
+            node.row.cells[0].title = node.name;
+            linkRow(node.row, node.name, node.path, this.columns);
+        }
+        return node.row;
+    }
+
     show() {
         const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-        const rows = [];
-        this.collect(this.roots, words, '', rows);
+        const nodes = [];
+        this.readAddress();
+        this.collect(this.roots, words, '', nodes);
+        const rows = nodes.map((node) => this.finished(node));
         const remark = rows.length === 0 ? 'Nothing matches.' : 'Only the first matches are shown.';
         if (words.length && (rows.length === 0 || rows.length >= MOST_ROWS_FOUND))
             rows.push(make('tr', {}, make('td', { colspan: this.headings.length, class: 'quiet' }, remark)));
@@ -105,7 +133,7 @@ class Tree {
     }
 
     focus(row) {
-        const target = row && (row.querySelector('a') || row.querySelector('button'));
+        const target = row && (row.cells[0].querySelector('a') || row.querySelector('button, a'));
         if (target)
             target.focus();
     }
@@ -131,7 +159,9 @@ class Tree {
 }
 
 whenReady(() => {
-    const [first] = [...document.querySelectorAll('.tree')].map((table) => new Tree(table));
+    const [first] = [...document.querySelectorAll('.tree')].map((table, i) => new Tree(table, i ? `${table.rows[0].cells[0].textContent}-` : ''));
+    if (!first)
+        return;
     command('/', 'Search by name; the arrow keys then move and unfold', () => {
         const details = first.search.closest('details');
         if (details)
