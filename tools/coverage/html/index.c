@@ -121,9 +121,11 @@ static void print_gaps_of_change(const Page *page, const Criterion *criterion)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     g_ptr_array_add(wanted, (void *)criterion);
-    g_autoptr(GArray) gaps =
-        gaps_find(page->report->coverage, wanted,
-                  (GapOptions){.feasible_only = page->report->figures->feasible_only});
+    const Figures *figures = page->report->figures;
+    const Tally *tally = row_tally(figures->totals, criterion);
+    GapOptions options = {.feasible_only = figures->feasible_only,
+                          .every_path = tally->total - tally->covered <= MOST_GAPS_OF_A_CHANGE};
+    g_autoptr(GArray) gaps = gaps_find(page->report->coverage, wanted, options);
     g_autofree char *title = g_strdup_printf("Gaps of the change in %s", criterion->name);
     if (!open_section(page, title, gaps->len, true))
         return;

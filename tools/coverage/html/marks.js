@@ -8,7 +8,8 @@ let marked = '';
 
 /** Functions that share a line may each have the same gap. */
 function distinct(gaps) {
-    return [...new Map(gaps.map((gap) => [`${gap.column} ${gap.message}`, gap])).values()];
+    const keyOf = ({ criterion, column, message }) => criterion === 'lines' ? message : `${column} ${message}`;
+    return [...new Map(gaps.map((gap) => [keyOf(gap), gap])).values()];
 }
 
 function gapsAt(line, criterion) {

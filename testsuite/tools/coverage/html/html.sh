@@ -168,6 +168,7 @@ test_line_100000_in_a_browser() {
     press nnn
     same 'L100001 true' "$(in_page '((e) => e.id + " " + (Math.abs(e.getBoundingClientRect().top - innerHeight / 2) < innerHeight / 2))(
         document.querySelector(".current"))')"
+    same true "$(in_page 'getComputedStyle(all(".current")[0], "::before").content.includes("counter(line)")')" 'its number'
     same '* if (comment)' "$(texts '#L99950 .comment')"
     console_is_empty
 }

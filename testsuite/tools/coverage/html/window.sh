@@ -87,7 +87,7 @@ test_long_any_window_in_a_browser() {
     local width name step
     name=$(printf 'Long%.0s' {1..150})
     record_padded
-    echo "struct $name { int get($name *p) { return p != 0; } }; int main() { return $name().get(0); }" >"src/a_${name::60}.cc"
+    echo "struct $name { int get($name *p) { return p != 0; } void idle() {} }; int main() { return $name().get(0); }" >"src/a_${name::60}.cc"
     CC=$CXX instrument src/*.cc -o long
     record ./long
     blkflow-analyze long.blkdb blkflow.blkdb --format html --feasible-only
@@ -100,6 +100,8 @@ test_long_any_window_in_a_browser() {
         fits '.owner code[title^=Long]'
         click '//summary'
         fits '.tree td:first-child'
+        visit 'blkflow-html/index_files/gaps.html#gaps=functions'
+        fits '#gap-list h4'
         visit "$(page_of sample.c)"
         fits h1
         for step in n n n p j j j j j; do
