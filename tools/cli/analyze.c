@@ -8,6 +8,7 @@
 #include "tools/cli/destinations.h"
 #include "tools/cli/reporting.h"
 #include "tools/cli/settings.h"
+#include "tools/coverage/advice/advice.h"
 #include "tools/coverage/changes/changes.h"
 #include "tools/coverage/criteria/by_test.h"
 #include "tools/coverage/proofs/prove.h"
@@ -176,6 +177,11 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
         return false;
     if (!prove(coverage, request->proofs, request->time_limit, error))
         return false;
+    bool advises = destinations_traits(request->destinations) & FORMAT_ADVISES_TESTS;
+    AdviceOptions asked = {request->settings->criteria, USUAL_ADVICE_COUNT, request->time_limit};
+    g_autoptr(AdviceList) advice = advises ? advise(coverage, asked, error) : NULL;
+    if (advises && !advice)
+        return false;
     g_autoptr(GArray) excuses = excuses_find(coverage);
     print_warnings(coverage, printed);
     g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
@@ -185,7 +191,8 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
             return false;
         g_ptr_array_add(listings, listing);
     }
-    GapOptions wanted = {request->settings->feasible_only, options->every_path};
+    GapOptions wanted = {request->settings->feasible_only,
+                         options->every_path ? G_MAXUINT : PATHS_SHOWN};
     g_autoptr(Figures) figures = figures_new(coverage, wanted.feasible_only);
     if (request->report.grouping == BY_TEST)
         figures_add_tests(figures, coverage);
@@ -195,6 +202,7 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
     g_autoptr(GPtrArray) filters = list_filters(options);
     Report report = request->report;
     report.filters = filters;
+    report.advice = advice;
     report.coverage = coverage;
     report.figures = figures;
     report.gaps = gaps;

@@ -61,7 +61,7 @@ typedef struct {
     GPtrArray *callers;    /* Function, for each of those */
 } Advice;
 
-typedef struct {
+typedef struct AdviceList {
     Pool *pool;
     GPtrArray *entries; /* Advice, the best first */
 } AdviceList;

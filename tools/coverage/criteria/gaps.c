@@ -137,7 +137,7 @@ static void add_paths(Finder *finder, GArray *missing)
 {
     const Function *function = finder->function;
     g_array_sort_with_data(missing, compare_paths, (void *)function);
-    guint shown = finder->options.every_path ? missing->len : MIN(missing->len, PATHS_SHOWN);
+    guint shown = MIN(missing->len, finder->options.most_paths);
     for (guint i = 0; i < shown; i++) {
         const Requirement *requirement = &g_array_index(missing, Requirement, i);
         Gap *gap = add_requirement(finder, requirement);
@@ -198,6 +198,15 @@ GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted, GapOptions 
             finder.function = coverage->functions->pdata[j];
             add_function_gaps(&finder);
         }
+    gaps_sort(finder.gaps);
+    return finder.gaps;
+}
+
+GArray *gaps_of_function(const Function *function, const Criterion *criterion, GapOptions options)
+{
+    g_autoptr(GHashTable) named_lines = g_hash_table_new(NULL, NULL);
+    Finder finder = {gaps_new(), options, named_lines, criterion, function};
+    add_function_gaps(&finder);
     gaps_sort(finder.gaps);
     return finder.gaps;
 }

@@ -27,12 +27,15 @@ typedef struct {
 
 typedef struct {
     bool feasible_only;
-    bool every_path; /* not just the PATHS_SHOWN shortest of each function */
+    guint most_paths; /* the shortest of each function */
 } GapOptions;
 
 /* The gaps under the criteria in `wanted`, in the order of their places, except that a function's
  * paths come shortest first. The caller frees them. */
 GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted, GapOptions options);
+
+/* The same for one function, which has the lines that it shares, too. */
+GArray *gaps_of_function(const Function *function, const Criterion *criterion, GapOptions options);
 
 /* Dead code, uses with no definition and definitions with no use, in the same form. */
 GArray *anomalies_find(const Coverage *coverage);

@@ -60,7 +60,7 @@ static void put_edge(const Data *data, const Site *site)
     data_number(data->json, edge->from);
     data_number(data->json, edge->to);
     data_number(data->json, site->count);
-    data_text(data->json, edge->outcome);
+    data_text(data->json, edge->written);
     data_text(data->json, edge->test);
     data_number(data->json, (site->traits & TRAIT_IMPLICIT) != 0);
     put_state(data, site, site->count > 0);
@@ -78,7 +78,7 @@ static void put_pair(const Data *data, const Site *site)
     const Pair *pair = (const Pair *)site;
     data_number(data->json, pair->def);
     put_place(data, site);
-    data_text(data->json, pair->outcome);
+    data_text(data->json, pair->written);
     put_state(data, site, site->count > 0);
 }
 
@@ -92,7 +92,7 @@ static void put_branch(const Data *data, const Site *site)
 {
     data_number(data->json, ((const Branch *)site)->decision);
     put_line(data, &site->place, site->place.line);
-    data_text(data->json, ((const Branch *)site)->label);
+    data_text(data->json, ((const Branch *)site)->written);
     data_number(data->json, site->count);
     put_state(data, site, site->count > 0);
 }

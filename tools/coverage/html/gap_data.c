@@ -16,23 +16,14 @@ typedef struct {
     GString *value; /* on its way into a pool */
 } Writer;
 
-/* A function is asked on its own, so that it gets the lines that it shares, and as many paths as it
- * can afford. */
 GArray *html_function_gaps(const Page *page, const Criterion *criterion, const Function *function)
 {
     const Figures *figures = page->report->figures;
     const Tally *tally = row_tally(function_row(figures, function), criterion);
     if (tally->covered == tally->total && tally->measured)
         return gaps_new();
-    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    g_ptr_array_add(wanted, (void *)criterion);
-    g_ptr_array_add(functions, (void *)function);
-    Coverage alone = *page->report->coverage;
-    alone.functions = functions;
-    GapOptions options = {.feasible_only = figures->feasible_only,
-                          .every_path = tally->total - tally->covered <= MOST_PATHS_LISTED};
-    return gaps_find(&alone, wanted, options);
+    return gaps_of_function(function, criterion,
+                            (GapOptions){figures->feasible_only, MOST_PATHS_LISTED});
 }
 
 static Pool pool_new(void)

@@ -74,7 +74,7 @@ function gapCount({ gaps, isAll }, most) {
 /** Why the list can be shorter than the figure says. */
 function remarkOn({ name, isPerLine, mostPaths }, scope) {
     if (mostPaths)
-        return [` A function that lacks more than ${mostPaths} has only its shortest here; `,
+        return [` A function that lacks more than ${mostPaths} has only that many of its shortest here; `,
             make('code', {}, `--missing ${name} --all`), ' prints them all.'];
     return isPerLine && scope.ofFunctions ? ' A line that another function ran is not listed.' : '';
 }

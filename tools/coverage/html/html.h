@@ -55,6 +55,9 @@ void html_source(const Page *page);
 /* index.c: the file's path in the tree, which leaves out the directory that all files share. */
 const char *html_tree_path(const Page *page, const SourceFile *file);
 
+/* advice.c */
+void html_advice(const Page *page);
+
 /* notices.c: the gates, crashes and warnings. */
 void html_notices(const Page *page);
 /* The runs that a signal ended, as an array of CountedRun * for each signal and place. With a

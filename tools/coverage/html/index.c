@@ -124,7 +124,9 @@ static void print_gaps_of_change(const Page *page, const Criterion *criterion)
     const Figures *figures = page->report->figures;
     const Tally *tally = row_tally(figures->totals, criterion);
     GapOptions options = {.feasible_only = figures->feasible_only,
-                          .every_path = tally->total - tally->covered <= MOST_GAPS_OF_A_CHANGE};
+                          .most_paths = tally->total - tally->covered <= MOST_GAPS_OF_A_CHANGE
+                                            ? G_MAXUINT
+                                            : PATHS_SHOWN};
     g_autoptr(GArray) gaps = gaps_find(page->report->coverage, wanted, options);
     g_autofree char *title = g_strdup_printf("Gaps of the change in %s", criterion->name);
     if (!open_section(page, title, gaps->len, true))
@@ -217,6 +219,7 @@ void html_index(const Page *page)
             report->coverage->lower_bounds ? " Some counts are lower bounds." : "",
             count ? "" : " The change touches no measured code.");
     html_notices(page);
+    html_advice(page);
     html_begin_tree(page, "name");
     print_directory(page, 0, count, tree_start(page), 0);
     html_end_tree(page);

@@ -35,7 +35,7 @@ static bool add_outcomes(GArray *trail, const Function *function, uint32_t from,
             break;
         if (edge->to != to || !edge->outcome)
             continue;
-        g_string_append_printf(outcomes, "%s%s", first ? " or " : "", edge->outcome);
+        g_string_append_printf(outcomes, "%s%s", first ? " or " : "", edge->written);
         first = first ? first : edge;
     }
     if (first && first->test && *first->test)
@@ -70,7 +70,7 @@ GArray *trail_of_path(const Function *function, const Path *path)
     }
     if (def)
         trail_add(trail, pair->site.place, "'%s' is used%s%s", def->variable,
-                  pair->outcome ? " with the outcome " : "", pair->outcome ? pair->outcome : "");
+                  pair->outcome ? " with the outcome " : "", pair->outcome ? pair->written : "");
     return trail;
 }
 

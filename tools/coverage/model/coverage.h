@@ -11,7 +11,7 @@
 /* Lists that end in NULL, or NULL. */
 typedef struct {
     SourceOptions sources;
-    char **tests; /* globs: only the runs of these tests count */
+    char **tests;     /* globs: only the runs of these tests count */
     char **functions; /* globs: only these count */
     char **debug_directories;
     char **baselines;  /* databases that a directory does not stand for */
@@ -44,11 +44,12 @@ typedef struct Coverage {
     GPtrArray *doubts;       /* char *: those of the warnings that fail every gate */
     bool damaged;            /* a part of the input could not be read */
     bool lower_bounds;       /* in any function */
+    bool has_old_code;       /* and has warned that the solver cannot read it */
     bool heeds_markers;      /* exclusions_read has been called */
     GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
-    GPtrArray *units;      /* StoredUnit: those that were read */
+    GPtrArray *units; /* StoredUnit: those that were read */
     /* What cells.h adds. */
     GPtrArray *twins; /* Function */
     struct Copies *copies;

@@ -96,9 +96,10 @@ void warn_of_old_code(Coverage *coverage)
         if (function->cells && function->cells->copies->len > 0 &&
             !(function->traits & FUNCTION_INITIALIZER))
             count += ((const Copy *)function->cells->copies->pdata[0])->bodies->len == 0;
-    if (count > 0)
+    if (count > 0 && !coverage->has_old_code)
         coverage_warn(coverage,
                       "an earlier blkflow compiled %u of the functions, so the solver cannot read "
                       "them; rebuild them",
                       count);
+    coverage->has_old_code = count > 0;
 }

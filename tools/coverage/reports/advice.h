@@ -10,9 +10,16 @@ typedef void AdviceWriter(const AdviceList *list, FILE *out);
 
 AdviceWriter write_advice_text, write_advice_json;
 
-/* As in "7 requirements (1 of lines, 2 of all-uses), of 30 that wait for this". The caller frees
- * it.
- */
-char *advice_gain(const Advice *entry);
+/* An entry in words, each on one line. The caller frees them. */
+
+/* As in "in clamp: 'amount > 9' was never true". */
+char *advice_heading(const Advice *entry);
+
+typedef struct {
+    const char *name; /* empty if it goes on from the one before */
+    char *text;
+} AdviceField;
+
+GArray *advice_fields(const Advice *entry);
 
 #endif

@@ -27,17 +27,18 @@ typedef struct {
     const Coverage *coverage;
     const Figures *figures;
     Grouping grouping;
-    const GPtrArray *columns;     /* Criterion; empty for the format's own choice */
-    const GArray *gaps;           /* Gap; NULL without --missing */
-    const GArray *anomalies;      /* Gap; NULL without --anomalies */
-    const GPtrArray *listings;    /* Listing, for --annotate */
-    const GArray *gates;          /* Gate */
-    const GArray *excuses;        /* Excuse */
-    bool lists_excuses;           /* all of them, and nothing else */
-    const Comparison *comparison; /* NULL without --baseline */
-    const char *diff;             /* as it was typed; NULL without --diff */
-    const GPtrArray *filters;     /* char *: what else narrows it, as in "--exclude tests" */
-    const char *root;             /* the project's directory */
+    const GPtrArray *columns;        /* Criterion; empty for the format's own choice */
+    const GArray *gaps;              /* Gap; NULL without --missing */
+    const GArray *anomalies;         /* Gap; NULL without --anomalies */
+    const GPtrArray *listings;       /* Listing, for --annotate */
+    const struct AdviceList *advice; /* NULL unless the format has FORMAT_ADVISES_TESTS */
+    const GArray *gates;             /* Gate */
+    const GArray *excuses;           /* Excuse */
+    bool lists_excuses;              /* all of them, and nothing else */
+    const Comparison *comparison;    /* NULL without --baseline */
+    const char *diff;                /* as it was typed; NULL without --diff */
+    const GPtrArray *filters;        /* char *: what else narrows it, as in "--exclude tests" */
+    const char *root;                /* the project's directory */
     Colouring colouring;
     GPtrArray *warnings; /* char *: a writer adds what its format cannot hold */
 } Report;
@@ -47,10 +48,11 @@ typedef void FormatWriter(const Report *report, FILE *out);
 typedef bool FormatSaver(const Report *report, const char *path, GError **error);
 
 typedef enum {
-    FORMAT_SHOWS_GAPS = 1,  /* --missing and --anomalies */
-    FORMAT_SHOWS_ALL = 2,   /* --annotate and --excused */
-    FORMAT_WANTS_TESTS = 4, /* those that reach each record */
-    FORMAT_ADVISES_ROWS = 8, /* of MC/DC, without being asked to */
+    FORMAT_SHOWS_GAPS = 1,     /* --missing and --anomalies */
+    FORMAT_SHOWS_ALL = 2,      /* --annotate and --excused */
+    FORMAT_WANTS_TESTS = 4,    /* those that reach each record */
+    FORMAT_ADVISES_ROWS = 8,   /* of MC/DC, without being asked to */
+    FORMAT_ADVISES_TESTS = 16, /* as `blkflow next` does */
 } FormatTrait;
 
 typedef struct {

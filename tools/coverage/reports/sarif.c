@@ -122,7 +122,7 @@ static GArray *usual_gaps(const Report *report)
         g_ptr_array_add(wanted, (void *)CRITERION_BRANCHES);
     }
     return gaps_find(report->coverage, wanted,
-                     (GapOptions){.feasible_only = report->figures->feasible_only});
+                     (GapOptions){report->figures->feasible_only, PATHS_SHOWN});
 }
 
 static void tell_of_omission(const Writer *writer)

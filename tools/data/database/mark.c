@@ -90,6 +90,8 @@ static Problem add_part(const Store *store, const SlotHeader *slot, GArray *part
     LivePart part = {slot->part.index, words, g_malloc0(slot->size), slot->size,
                      g_array_new(FALSE, FALSE, sizeof(PlacedUnit))};
     g_array_append_val(parts, part);
+    if (sys_lacks_room(words, slot->size))
+        return ENOSPC;
     return add_units(store, slot->part.module, &part) ? 0 : PROBLEM_DAMAGED;
 }
 

@@ -56,9 +56,11 @@ static void write_for_others(const Report *report, FILE *out)
         writers[i](report, out);
     Page page = {report, report->columns, out, "", "", NULL};
     html_index(&page);
+    html_gap_page(&page);
     for (guint i = 0; i < report->coverage->files->len; i++) {
         page.file = report->coverage->files->pdata[i];
         html_source(&page);
+        html_gap_data(&page);
     }
 }
 
@@ -68,7 +70,7 @@ static void write_reports(Coverage *coverage)
     for (size_t i = 0; i < criterion_count; i++)
         g_ptr_array_add(all, (void *)&criteria[i]);
     g_autoptr(Figures) figures = figures_new(coverage, true);
-    g_autoptr(GArray) gaps = gaps_find(coverage, all, (GapOptions){.every_path = true});
+    g_autoptr(GArray) gaps = gaps_find(coverage, all, (GapOptions){.most_paths = G_MAXUINT});
     g_autoptr(GArray) anomalies = anomalies_find(coverage);
     g_autoptr(GPtrArray) listings = g_ptr_array_new();
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(Gate));
