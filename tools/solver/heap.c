@@ -108,6 +108,7 @@ Datum heap_load(Simulator *simulator, const IrInstruction *load, Datum base)
     wanted.value.is_exact = choice->is_input =
         !found && simulator->input_count < MOST_INPUTS && name_input(simulator, load, base, choice);
     simulator->input_count += choice->is_input;
+    simulator->has_members |= choice->is_input && load->object < 0;
     remember(simulator, wanted);
     return wanted.value;
 }

@@ -267,7 +267,7 @@ static void start_run(Simulator *simulator, const Script *script)
     trace->visits->len = trace->edges->len = trace->hits->len = 0;
     trace->choices->len = trace->hints->len = simulator->heap->len = 0;
     trace->exact = trace->steps = simulator->block = simulator->input_count = 0;
-    trace->is_forced = simulator->is_clobbered = false;
+    trace->is_forced = simulator->is_clobbered = simulator->has_members = false;
     simulator->script = script;
     simulator->run++;
     EACH_ELEMENT (const Setting, setting, script->settings)
@@ -304,6 +304,8 @@ static RunEnd run_blocks(Simulator *simulator)
     Trace *trace = &simulator->trace;
     const GArray *guide = simulator->script->guide;
     for (bool is_exact = simulator->body->is_complete; trace->visits->len < MOST_VISITS;) {
+        /* A call, or a store that is not followed, may crash on members that no input has set. */
+        is_exact &= !(simulator->has_members && simulator->is_clobbered);
         trace->exact += is_exact && !trace->is_forced;
         const IrInstruction *end = block_end(simulator->body, simulator->block);
         if (!run_block(simulator) || end->opcode == IR_UNREACHABLE)

@@ -41,7 +41,8 @@ struct Simulator {
 
     GArray *heap;
     bool is_clobbered;
-    guint input_count;
+    guint input_count; /* of those that were loaded */
+    bool has_members;  /* some through a pointer */
 };
 
 /* simulate.c. A choice for the instruction that is running. */

@@ -1,5 +1,5 @@
 /* The way of an entry has each outcome of its window. Of those before that, it has the ones that
- * matter: where the other way would never come to the target, or no way can do without. */
+ * no way can do without, and from the definition on those whose other way loses the target. */
 #include "tools/coverage/advice/entry.h"
 
 #include "tools/base/digraph.h"
@@ -52,15 +52,15 @@ static void add_access(Writer *writer, WaypointKind kind)
     g_array_append_val(writer->entry->waypoints, made);
 }
 
-/* By edge. `later` says that the state which the target needs has been set. */
-static Bits *find_onward(const Body *body, const Region *region, bool later)
+/* By edge: whether it leads on to the target, once the state that this needs has been set. */
+static Bits *find_onward(const Body *body, const Region *region)
 {
     Bits *onward = bits_new(bits_words(body->edges->len));
     g_autofree bool *has_demand = ZEROED(bool, body->blocks->len);
     EACH_ELEMENT (const RegionNode, node, region->nodes)
         has_demand[node->block] |= node->demand.state >= 0;
     EACH_ELEMENT (const RegionNode, node, region->nodes)
-        if (!later || node->demand.state >= 0 || !has_demand[node->block])
+        if (node->demand.state >= 0 || !has_demand[node->block])
             EACH_ELEMENT (const Arc, arc, node->arcs)
                 bits_add(onward, arc->edge);
     return onward;
@@ -69,7 +69,7 @@ static Bits *find_onward(const Body *body, const Region *region, bool later)
 static bool matters(const Body *body, const Region *region, const Bits *onward, guint edge)
 {
     const IrInstruction *end = block_end(body, g_array_index(body->edge_sources, guint, edge));
-    for (int i = 0; i < end->edge_count; i++)
+    for (int i = 0; onward && i < end->edge_count; i++)
         if (!bits_has(onward, (guint)(end->first_edge + i)))
             return true;
     g_autoptr(GArray) other = region_way(region, edge);
@@ -84,8 +84,7 @@ static bool *choose_listed(const Writer *writer, const Trace *trace, const Hit *
     const Body *body = instance->body;
     const States *states = subject_states(instance->subject);
     g_autoptr(Region) region = states ? region_new(body, states, target->cell, MOST_NODES) : NULL;
-    g_autofree Bits *before = region ? find_onward(body, region, false) : NULL;
-    g_autofree Bits *after = region ? find_onward(body, region, true) : NULL;
+    g_autofree Bits *onward = region ? find_onward(body, region) : NULL;
     g_autofree Bits *seen = bits_new(bits_words(body->edges->len));
     bool *listed = ZEROED(bool, window.end);
     for (guint visit = window.end; visit-- > 1;) {
@@ -95,7 +94,7 @@ static bool *choose_listed(const Writer *writer, const Trace *trace, const Hit *
             continue;
         listed[visit] = visit > window.first || !region || outcome->value.count == 0 ||
                         visit == target->visit ||
-                        matters(body, region, visit > target->since ? after : before, edge);
+                        matters(body, region, visit > target->since ? onward : NULL, edge);
         if (visit <= target->visit)
             bits_add(seen, edge);
     }
@@ -173,7 +172,8 @@ static void follow_script(Writer *writer, Pool *pool)
     const Hit *target = first_hit(trace, candidate->target);
     Window window = find_window(&writer->judge, trace, target, NULL);
     if (candidate->is_exact) {
-        window.end = MIN(window.end, trace->exact);
+        window.end =
+            trace->exact == trace->visits->len ? target->visit + 1 : MIN(window.end, trace->exact);
         tally_exact(&writer->judge, trace, NULL);
         name_inputs(writer->entry, body, trace, pool);
     }

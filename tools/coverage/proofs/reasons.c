@@ -1,6 +1,7 @@
 /* A reason has the outcomes that the way needs, and then what else the proof rests on:
  *
- *     'n > 9' true (line 3) and 'm < 5' true (line 7) cannot both hold, given 'm' as set at line 5
+ *     the way needs 'n > 9' true (line 3) and 'm < 5' true (line 7), which is impossible, given
+ *     'm' as set at line 5
  */
 #include "tools/coverage/proofs/instances.h"
 
@@ -29,11 +30,11 @@ static char *spell_assignment(const Instance *instance, const IrInstruction *ass
 {
     const Body *body = instance->body;
     guint line = instance->function->site.place.line + (guint)assignment->line - 1;
-    const char *name = assignment->opcode != IR_STORE ? VARIABLE(body, assignment->target.number)->name
-                       : g_ascii_isalpha(*assignment->member) || *assignment->member == '_'
-                           ? assignment->member
-                       : assignment->object >= 0 ? OBJECT(body, assignment->object)->name
-                                                 : "";
+    const char *name =
+        assignment->opcode != IR_STORE ? VARIABLE(body, assignment->target.number)->name
+        : g_ascii_isalpha(*assignment->member) || *assignment->member == '_' ? assignment->member
+        : assignment->object >= 0 ? OBJECT(body, assignment->object)->name
+                                  : "";
     return *name ? g_strdup_printf("'%s' as set at line %u", name, line)
                  : g_strdup_printf("the store at line %u", line);
 }
@@ -57,7 +58,10 @@ static void append_list(GString *out, const GPtrArray *phrases)
 {
     guint shown = MIN(phrases->len, MOST_NAMED);
     for (guint i = 0; i < shown; i++)
-        g_string_append_printf(out, "%s%s", i == 0 ? "" : i + 1 < phrases->len ? ", " : " and ",
+        g_string_append_printf(out, "%s%s",
+                               i == 0                 ? ""
+                               : i + 1 < phrases->len ? ", "
+                                                      : " and ",
                                (const char *)phrases->pdata[i]);
     if (shown < phrases->len)
         g_string_append_printf(out, " and %u more", phrases->len - shown);
@@ -93,11 +97,9 @@ char *spell_reason(const Instance *instance, const Answer *answer)
         g_string_printf(out, "'%s' (line %u) cannot %s %s on the way", last->text,
                         last->test->place.line, is_truth(last) ? "be" : "lead to", last->label);
     else
-        append_list(out, needed);
+        append_list(g_string_assign(out, needed->len ? "the way needs " : ""), needed);
     if (needed->len != 1)
-        g_string_append(out, needed->len == 0   ? "the compiled code has no way there"
-                             : needed->len == 2 ? " cannot both hold"
-                                                : " cannot all hold");
+        g_string_append(out, needed->len ? ", which is impossible" : "no way leads there");
     g_string_append(out, given->len ? ", given " : "");
     append_list(out, given);
     return g_string_free(out, false);
