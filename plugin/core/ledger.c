@@ -111,6 +111,9 @@ static void enter_decisions(const Ledger *ledger, Found found)
         const SyntaxDecision *own = &syntax->decisions.at[i];
         Key key = found.decisions[i] ? KEY_FOUND : KEY_UNFOUND;
         enter_term(ledger, own->term, key);
+        /* Its branch is like that of the `assert` around it. */
+        if (is_annotation(syntax, own))
+            ledger->entries[syntax->terms.at[own->term].key].account = ACCOUNT_SYSTEM;
         if (own->kind == DECISION_TERNARY)
             ledger->entries[own->key].key = key;
     }

@@ -5,6 +5,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/reporting.h"
 #include "tools/cli/settings.h"
+#include "tools/coverage/proofs/prove.h"
 
 static const char *const format_names[] = {"text", "json"};
 static RankingWriter *const writers[] = {write_ranking_text, write_ranking_json};
@@ -48,12 +49,14 @@ static bool rank(void *data, char **paths, GError **error)
         return false;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
-    FILE *out =
-        coverage ? output_open(options->output, sources_paths(coverage->sources), error) : NULL;
+    bool feasible_only = options->feasible_only || settings.feasible_only;
+    if (!coverage || !prove(coverage, feasible_only ? PROVE_DECISIONS : PROVE_NOTHING,
+                            DEFAULT_TIME_LIMIT, error))
+        return false;
+    FILE *out = output_open(options->output, sources_paths(coverage->sources), error);
     if (!out)
         return false;
-    g_autoptr(Figures) figures =
-        figures_new(coverage, options->feasible_only || settings.feasible_only);
+    g_autoptr(Figures) figures = figures_new(coverage, feasible_only);
     g_autoptr(Ranking) ranking = ranking_new(figures, criterion, view, MIN(top, G_MAXUINT));
     writers[format](ranking, out);
     return output_close(out, options->output, error);
@@ -67,7 +70,7 @@ int command_metrics(int argc, char **argv)
         OPTION_ONE("criterion", 0, &options.criterion, "CRITERION",
                    "Rank by this one, not j-coverage"),
         OPTION_ONE("top", 0, &options.top, "N", "Show only the first N rows"),
-        OPTION_FLAG("feasible-only", &options.feasible_only, "Leave out what constants rule out"),
+        OPTION_FLAG("feasible-only", &options.feasible_only, "Leave out what is marked infeasible"),
         OPTION_ONE("format", 0, &options.format, "FORMAT", "text or json"),
         OPTION_ONE("output", 'o', &options.output, "PATH", "Write the list to this file"),
         OPTION_MANY("test", &options.coverage.tests, "GLOB", "Count only the runs of these tests"),

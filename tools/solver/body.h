@@ -64,6 +64,18 @@ static inline const IrInstruction *block_end(const Body *body, guint block)
     return INSTRUCTION(body, BLOCK(body, block)->last);
 }
 
+/* That of the block which the edge leaves. */
+static inline const IrInstruction *edge_origin(const Body *body, guint edge)
+{
+    return block_end(body, g_array_index(body->edge_sources, guint, edge));
+}
+
+static inline bool is_thrown(const Body *body, guint edge)
+{
+    const IrInstruction *end = edge_origin(body, edge);
+    return end->opcode == IR_MAY_THROW && edge != (guint)end->first_edge;
+}
+
 /* The cell that a probe IR_COUNT or IR_MARK hits when its state has this value. */
 static inline Cell probe_cell(const IrInstruction *probe, int value)
 {

@@ -70,6 +70,7 @@ END
     same '8 11 14 18' "$(jq -r '[.functions[].lines[] | select(.infeasible).line] | join(" ")' report.json)"
 }
 
+# With it, an assertion has the requirements that it has without.
 test_the_text_of_an_assertion_is_no_condition() {
     local SUFFIX
     for SUFFIX in c cc; do
@@ -77,10 +78,14 @@ test_the_text_of_an_assertion_is_no_condition() {
 #include <assert.h>
 int main(int n, char **p)
 {
-    assert(p && "text");                     //= cond p 1/0
-    assert("text" && n > 0);                 //= cond n > 0 1/0
+    assert(p);                               //= cond none
+    assert(p && "text");                     //= cond none
+    assert("text" && n > 0);                 //= cond none
+    assert(p && n);                          //= cond p 1/0, n 1/0
     assert((p && n) && ("two" " parts"));    //= cond p 1/0, n 1/0
-    assert(n || !L"wide");                   //= cond n 1/0
+    assert(n || !L"wide");                   //= cond none
+    if (n && "a test of the user's")         //= cond n 1/0
+        (void)!(p && "an operand");          //= cond none
     assert(p && __func__);                   //= cond p 1/0
     if (n > 9)
         assert(0 && "never");                //= cond none

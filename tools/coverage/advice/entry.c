@@ -34,11 +34,24 @@ static void add_outcome(Writer *writer, guint edge)
     const NamedOutcome *outcome = outcome_of(instance, edge);
     Waypoint made = {WAYPOINT_OUTCOME, outcome->test,        outcome->text,
                      outcome->label,   outcome->value.tests, 0};
-    const IrInstruction *end =
-        block_end(instance->body, g_array_index(instance->body->edge_sources, guint, edge));
+    const IrInstruction *end = edge_origin(instance->body, edge);
     for (int i = 0; i < end->edge_count; i++)
         made.came = test_set_union(writer->coverage->test_sets, made.came,
                                    instance->outcomes[end->first_edge + i].value.tests);
+    g_array_append_val(writer->entry->waypoints, made);
+}
+
+/* It comes from the last call that the run has counted. */
+static void add_exception(Writer *writer, const Trace *trace, guint visit)
+{
+    const Instance *instance = writer->judge.instance;
+    Cell latest = 0;
+    EACH_ELEMENT (const Hit, hit, trace->hits)
+        if (hit->visit < visit && hit->cell % 2 == 0)
+            latest = hit->cell;
+    const Call *call = last_call_in(instance, latest);
+    Waypoint made = {WAYPOINT_OUTCOME, call ? &call->site : &instance->function->site,
+                     call && *call->callee ? call->callee : "a call", .outcome = "throws"};
     g_array_append_val(writer->entry->waypoints, made);
 }
 
@@ -68,7 +81,7 @@ static Bits *find_onward(const Body *body, const Region *region)
 
 static bool matters(const Body *body, const Region *region, const Bits *onward, guint edge)
 {
-    const IrInstruction *end = block_end(body, g_array_index(body->edge_sources, guint, edge));
+    const IrInstruction *end = edge_origin(body, edge);
     for (int i = 0; onward && i < end->edge_count; i++)
         if (!bits_has(onward, (guint)(end->first_edge + i)))
             return true;
@@ -110,6 +123,9 @@ static void add_way(Writer *writer, const Trace *trace, const Hit *target, Windo
             add_access(writer, WAYPOINT_DEFINITION);
         if (listed[visit])
             add_outcome(writer, g_array_index(trace->edges, guint, visit - 1));
+        else if (visit > 0 && is_thrown(writer->judge.instance->body,
+                                        g_array_index(trace->edges, guint, visit - 1)))
+            add_exception(writer, trace, visit);
         if (writer->pair && visit == target->since && (!is_p_use || visit < target->visit))
             add_access(writer, WAYPOINT_DEFINITION);
         if (writer->pair && !is_p_use && visit == target->visit)

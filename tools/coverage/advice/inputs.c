@@ -205,10 +205,17 @@ static size_t stem_length(const char *name)
     return strlen(name);
 }
 
+/* A lambda has no name to call it by. */
+static GString *start_call(const char *name)
+{
+    GString *call = g_string_new_len(name, (gssize)stem_length(name));
+    return g_str_has_suffix(call->str, "<lambda") ? g_string_assign(call, "<lambda>") : call;
+}
+
 void name_inputs(Advice *entry, const Body *body, const Trace *trace, Pool *pool)
 {
     const char *name = entry->function->name, *separator = "";
-    g_autoptr(GString) call = g_string_new_len(name, (gssize)stem_length(name));
+    g_autoptr(GString) call = start_call(name);
     entry->inputs = pool_array(pool, sizeof(Input));
     g_string_append_c(call, '(');
     EACH_ELEMENT (const IrParameter, parameter, body->parameters) {

@@ -24,6 +24,19 @@ static const NamedOutcome *outcome_before(const Judge *judge, const Trace *trace
                  : NULL;
 }
 
+/* A way that no entry can name, such as that to one of several handlers. */
+static bool comes_by_chance(const Judge *judge, const Trace *trace, guint visit)
+{
+    const IrInstruction *end =
+        edge_origin(judge->instance->body, g_array_index(trace->edges, guint, visit - 1));
+    return end->opcode == IR_ANY && end->edge_count > 1;
+}
+
+static bool comes_by_exception(const Judge *judge, const Trace *trace, guint visit)
+{
+    return is_thrown(judge->instance->body, g_array_index(trace->edges, guint, visit - 1));
+}
+
 const Hit *first_hit(const Trace *trace, Cell cell)
 {
     EACH_ELEMENT (const Hit, hit, trace->hits)
@@ -62,7 +75,8 @@ static guint window_start(const Judge *judge, const Trace *trace, const Hit *tar
     guint wanted = judge->needs->function->site.count == 0 ? 0 : target->since;
     guint nearest = target->visit, outcomes = 0;
     for (guint visit = target->visit; visit > wanted; visit--)
-        if (outcome_before(judge, trace, visit) && outcomes++ >= OUTCOMES_BEFORE)
+        if (comes_by_chance(judge, trace, visit) ||
+            (outcome_before(judge, trace, visit) && outcomes++ >= OUTCOMES_BEFORE))
             return nearest;
     return wanted;
 }
@@ -86,6 +100,9 @@ Window find_window(const Judge *judge, const Trace *trace, const Hit *target, GA
         const NamedOutcome *outcome = outcome_before(judge, trace, visit);
         if (visit > target->visit && outcome &&
             (outcome->was_tested || outcome->test == own_test || outcomes++ == OUTCOMES_AFTER))
+            break;
+        if (visit > target->visit &&
+            (comes_by_chance(judge, trace, visit) || comes_by_exception(judge, trace, visit)))
             break;
         guint met = judge->needs->met->len;
         for (; hit < end && hit->visit == visit; hit++)

@@ -56,8 +56,7 @@ static void name_edges(Instance *instance, const NamedOutcome *by_counter)
     const Body *body = instance->body = subject_body(instance->subject);
     instance->outcomes = ZEROED(NamedOutcome, body->edges->len);
     EACH_ELEMENT (const IrEdge, edge, body->edges) {
-        IrOpcode end =
-            block_end(body, g_array_index(body->edge_sources, guint, edge_index))->opcode;
+        IrOpcode end = edge_origin(body, edge_index)->opcode;
         guint counter = first_counter(body, (guint)edge->target);
         if (end != IR_GOTO && counter < instance->copy->cell_count / 2)
             instance->outcomes[edge_index] = by_counter[counter];
@@ -87,6 +86,19 @@ GPtrArray *instances_of(const Function *function)
         }
     }
     return instances;
+}
+
+const Call *last_call_in(const Instance *instance, Cell cell)
+{
+    const Function *function = instance->function;
+    const Call *last = NULL;
+    EACH_RECORD (const Call, call, function, PART_CALLS) {
+        const Site *twin = twin_site(function, PART_CALLS, call_index);
+        g_autoptr(GArray) cells = list_cells(function, twin ? twin->tests : 0);
+        EACH_ELEMENT (const guint32, own, cells)
+            last = *own == instance->copy->first_cell + cell ? call : last;
+    }
+    return last;
 }
 
 void warn_of_old_code(Coverage *coverage)

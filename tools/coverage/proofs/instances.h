@@ -30,6 +30,9 @@ GPtrArray *instances_of(const Function *function);
 /* The outcomes by the copy's counters; the others have no `test`. The caller frees them. */
 NamedOutcome *name_counters(const Function *function, const Copy *copy);
 
+/* The last of the calls that a cell counts, or NULL. */
+const Call *last_call_in(const Instance *instance, Cell cell);
+
 /* Warns if functions have no IR, since their table is that of an earlier release. */
 void warn_of_old_code(Coverage *coverage);
 
