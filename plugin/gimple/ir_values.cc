@@ -15,6 +15,15 @@ IrOperand unknown(IrType type)
     return {IR_UNKNOWN, type, 0};
 }
 
+/* In C++ it has the name of its type, if there is one, in front. */
+const char *enumerator_name(Arena *arena, tree type, tree name)
+{
+    tree scope = c_dialect_cxx() ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;
+    return scope && !IDENTIFIER_ANON_P(scope)
+               ? arena_format(arena, "%s::%s", IDENTIFIER_POINTER(scope), IDENTIFIER_POINTER(name))
+               : IDENTIFIER_POINTER(name);
+}
+
 IrOpcode opcode_of(tree_code code)
 {
     switch (code) {
@@ -378,7 +387,7 @@ void ValueTranslator::add_parameter(tree parameter)
             number = TREE_CODE(number) == CONST_DECL ? DECL_INITIAL(number) : number;
             if (number && TREE_CODE(number) == INTEGER_CST)
                 PUSH(ir->arena, made.enumerators,
-                     IrEnumerator{IDENTIFIER_POINTER(TREE_PURPOSE(item)),
+                     IrEnumerator{enumerator_name(ir->arena, type, TREE_PURPOSE(item)),
                                   int64_t(TREE_INT_CST_LOW(number))});
         }
     PUSH(ir->arena, ir->parameters, made);

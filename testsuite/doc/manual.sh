@@ -58,6 +58,18 @@ test_the_example_of_the_readme() {
     replay 1
 }
 
+test_the_examples_of_advice_and_proofs() {
+    PAGE=doc/next.md
+    listing c 1 >tank.c
+    replay 1
+    replay 2
+    mkdir proofs
+    cd proofs || exit
+    PAGE=doc/proofs.md
+    listing c 1 >grade.c
+    replay 1
+}
+
 # As GitHub and GitLab make them of the headings.
 anchors_of() {
     sed -En '/^```/,/^```/!s/^#+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'

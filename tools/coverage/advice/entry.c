@@ -145,9 +145,7 @@ static guint count_behind(const Writer *writer)
     g_autofree bool *reached = ZEROED(bool, body->blocks->len);
     g_autoptr(GPtrArray) graph = adjacency_new(body->blocks->len);
     EACH_ELEMENT (const IrEdge, edge, body->edges) {
-        const NamedOutcome *outcome = outcome_of(instance, edge_index);
-        if (!outcome || outcome->site != writer->candidate->cause.site ||
-            !g_str_equal(outcome->label, writer->candidate->cause.outcome))
+        if (!is_cause(writer->candidate->cause, outcome_of(instance, edge_index)))
             g_array_append_val(graph->pdata[g_array_index(body->edge_sources, guint, edge_index)],
                                edge->target);
     }
@@ -182,8 +180,9 @@ static void follow_script(Writer *writer, Pool *pool)
     const Candidate *candidate = writer->candidate;
     const Body *body = writer->judge.instance->body;
     g_autoptr(Simulator) simulator = simulator_new(body);
-    g_autoptr(Script) script = candidate->is_exact ? simplify_inputs(simulator, body, candidate)
-                                                   : script_copy(candidate->script);
+    g_autoptr(Script) script = candidate->is_exact
+                                   ? simplify_inputs(simulator, writer->judge.instance, candidate)
+                                   : script_copy(candidate->script);
     const Trace *trace = simulate(simulator, script);
     const Hit *target = first_hit(trace, candidate->target);
     Window window = find_window(&writer->judge, trace, target, NULL);

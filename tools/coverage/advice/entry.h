@@ -11,7 +11,7 @@ Advice *make_entry(const Coverage *coverage, const Workbench *bench, const Candi
 
 /* inputs.c. A script with the plainest inputs that still lead to all the claims of an exact
  * candidate. The caller frees it. */
-Script *simplify_inputs(Simulator *simulator, const Body *body, const Candidate *candidate);
+Script *simplify_inputs(Simulator *simulator, const Instance *instance, const Candidate *candidate);
 
 /* Gives the entry the inputs of the run, and its call. */
 void name_inputs(Advice *entry, const Body *body, const Trace *trace, Pool *pool);

@@ -11,6 +11,7 @@ enum {
 
 typedef struct {
     Simulator *simulator;
+    const Instance *instance;
     const Candidate *candidate;
     Script *script;
     RunEnd end;
@@ -22,15 +23,27 @@ static bool hits_exactly(const Trace *trace, Cell cell)
     return hit && hit->visit < trace->exact;
 }
 
+/* Another way may lead to the same claims, but the entry is named after this one. */
+static bool keeps_cause(const Simplifier *simplifier, const Trace *trace)
+{
+    const Candidate *candidate = simplifier->candidate;
+    guint end = first_hit(trace, candidate->target)->visit;
+    bool is_kept = !candidate->cause.outcome;
+    for (guint visit = 0; !is_kept && visit < end; visit++)
+        is_kept = is_cause(candidate->cause, outcome_of(simplifier->instance,
+                                                        g_array_index(trace->edges, guint, visit)));
+    return is_kept;
+}
+
 /* Keeps the setting if the claims still hold with it. */
 static bool try_value(Simplifier *simplifier, ChoiceKey key, guint64 value)
 {
     GArray *settings = simplifier->script->settings;
     g_array_append_vals(settings, &(Setting){key, value}, 1);
     const Trace *trace = simulate(simplifier->simulator, simplifier->script);
-    bool holds = has_sound_inputs(trace) &&
-                 (trace->end == RUN_RETURNED || trace->end == simplifier->end) &&
-                 hits_exactly(trace, simplifier->candidate->target);
+    bool holds =
+        has_sound_inputs(trace) && (trace->end == RUN_RETURNED || trace->end == simplifier->end) &&
+        hits_exactly(trace, simplifier->candidate->target) && keeps_cause(simplifier, trace);
     EACH_ELEMENT (const Cell, cell, simplifier->candidate->claims)
         holds = holds && hits_exactly(trace, *cell);
     settings->len -= !holds;
@@ -74,9 +87,9 @@ static void simplify_number(Simplifier *simplifier, Choice choice)
     }
 }
 
-static void simplify_choice(Simplifier *simplifier, const Body *body, Choice choice)
+static void simplify_choice(Simplifier *simplifier, Choice choice)
 {
-    const IrParameter *parameter = parameter_with(body, &choice);
+    const IrParameter *parameter = parameter_with(simplifier->instance->body, &choice);
     for (guint i = 0; parameter && i < parameter->enumerators->len; i++)
         if (try_value(simplifier, choice.key,
                       (guint64)g_array_index(parameter->enumerators, IrEnumerator, i).value))
@@ -87,9 +100,9 @@ static void simplify_choice(Simplifier *simplifier, const Body *body, Choice cho
         try_value(simplifier, choice.key, likely_value(simplifier->simulator, choice.type, 2));
 }
 
-Script *simplify_inputs(Simulator *simulator, const Body *body, const Candidate *candidate)
+Script *simplify_inputs(Simulator *simulator, const Instance *instance, const Candidate *candidate)
 {
-    Simplifier simplifier = {simulator, candidate, script_copy(candidate->script),
+    Simplifier simplifier = {simulator, instance, candidate, script_copy(candidate->script),
                              simulate(simulator, candidate->script)->end};
     g_array_set_size(simplifier.script->guide, 0);
     if (!try_value(&simplifier, (ChoiceKey){G_MAXUINT32, 0}, 0)) {
@@ -103,7 +116,7 @@ Script *simplify_inputs(Simulator *simulator, const Body *body, const Candidate 
             i++;
         if (i >= choices->len)
             break;
-        simplify_choice(&simplifier, body, g_array_index(choices, Choice, i));
+        simplify_choice(&simplifier, g_array_index(choices, Choice, i));
         left--;
     }
     return simplifier.script;
@@ -138,16 +151,8 @@ static Input input_of(const char *name, IrType type, guint64 value)
                    value};
 }
 
-static void append_value(GString *out, const Input *input, IrType type,
-                         const IrParameter *parameter)
+static void append_value(GString *out, const Input *input, IrType type)
 {
-    for (guint i = 0; parameter && i < parameter->enumerators->len; i++) {
-        const IrEnumerator *each = &g_array_index(parameter->enumerators, IrEnumerator, i);
-        if (fit(type, (guint64)each->value) == input->value) {
-            g_string_append(out, each->name);
-            return;
-        }
-    }
     if (input->kind == VALUE_POINTER)
         g_string_append(out, input->value ? input->name : "NULL");
     else if (type.bits == 8 && input->value < 128 && g_ascii_isgraph((char)input->value) &&
@@ -157,6 +162,25 @@ static void append_value(GString *out, const Input *input, IrType type,
         g_string_append_printf(out, "%" PRId64, (int64_t)input->value);
     else
         g_string_append_printf(out, "%" PRIu64, (uint64_t)input->value);
+}
+
+/* In C++, a value of an enum that has no name needs a cast. */
+static void append_argument(GString *out, const Input *input, IrType type,
+                            const IrParameter *parameter)
+{
+    const char *name = "";
+    EACH_ELEMENT (const IrEnumerator, each, parameter->enumerators) {
+        name = each->name;
+        if (fit(type, (guint64)each->value) == input->value) {
+            g_string_append(out, name);
+            return;
+        }
+    }
+    const char *scope_end = strstr(name, "::");
+    if (scope_end)
+        g_string_append_printf(out, "%.*s(", (int)(scope_end - name), name);
+    append_value(out, input, type);
+    g_string_append(out, scope_end ? ")" : "");
 }
 
 static const Choice *choice_for(const Body *body, const Trace *trace, const IrParameter *parameter)
@@ -181,7 +205,7 @@ static void add_argument(Advice *entry, const Body *body, const Trace *trace,
     }
     IrType type = choice ? choice->type : (IrType){MOST_IR_BITS, IR_SIGNED};
     Input input = input_of(parameter->name, type, choice ? choice->value : 0);
-    append_value(call, &input, type, parameter);
+    append_argument(call, &input, type, parameter);
     if (*input.name)
         g_array_append_val(entry->inputs, input);
 }
@@ -235,7 +259,7 @@ void name_inputs(Advice *entry, const Body *body, const Trace *trace, Pool *pool
         g_string_append_printf(call, "%s%s %s", separator, input.name,
                                input.kind == VALUE_POINTER && input.value ? "!= NULL" : "= ");
         if (input.kind != VALUE_POINTER || !input.value)
-            append_value(call, &input, choice->type, NULL);
+            append_value(call, &input, choice->type);
         separator = ", ";
     }
     EACH_ELEMENT (Input, input, entry->inputs)

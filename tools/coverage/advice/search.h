@@ -16,6 +16,12 @@ typedef struct {
     const char *outcome; /* of a condition or switch, or else NULL */
 } Cause;
 
+/* The outcome may be NULL. */
+static inline bool is_cause(Cause cause, const NamedOutcome *outcome)
+{
+    return outcome && outcome->site == cause.site && g_strcmp0(outcome->label, cause.outcome) == 0;
+}
+
 /* Some visits of a run, all of whose outcomes an entry lists. */
 typedef struct {
     guint first, end;

@@ -6,6 +6,8 @@
 
 #define OWN_MARKER "BLKFLOW_EXCUSE"
 #define UNREACHABLE "LCOV_UNREACHABLE_"
+/* Starts a pattern that passes over character constants, as in `case ':'`. */
+#define OUTSIDE_QUOTES "'.'(*SKIP)(*FAIL)|"
 
 /* The groups of the pattern. */
 enum {
@@ -94,7 +96,7 @@ static void read_foreign(Parser *parser, Exclusion *exclusion, const char *form)
         warn(parser, exclusion, "has no START");
     } else if (!is_function) {
         warn(parser, exclusion, "is no marker that blkflow knows, and excludes nothing");
-    } else {
+    } else if (!parser->coverage->has_chosen_functions) {
         warn(parser, exclusion, "is not on the line of a function's name, and excludes nothing");
     }
 }
@@ -140,9 +142,9 @@ static char *read_choices(const Parser *parser, Exclusion *exclusion, char **wor
 
 static void read_own(Parser *parser, Exclusion *exclusion, const MarkedLine *line, const char *rest)
 {
-    g_auto(GStrv) halves = g_regex_split_simple("(?<!:):(?!:)|\\*/", rest, 0, 0);
+    g_auto(GStrv) halves = g_regex_split_simple(OUTSIDE_QUOTES "(?<!:):(?!:)|\\*/", rest, 0, 0);
     const char *choices = halves[0] ? halves[0] : "";
-    g_auto(GStrv) words = g_strsplit_set(choices, " \t,()=", -1);
+    g_auto(GStrv) words = g_regex_split_simple(OUTSIDE_QUOTES "[ \t,()=]", choices, 0, 0);
     exclusion->kind = EXCLUDES_CHOSEN;
     exclusion->reason = reason_in(parser, rest + strlen(choices));
     g_autofree char *problem = read_choices(parser, exclusion, words);

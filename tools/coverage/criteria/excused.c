@@ -44,7 +44,7 @@ static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exc
     const SourceFile *file = exclusion->place.file;
     Excuse excuse = {exclusion,
                      .requirements = g_array_new(false, false, sizeof(ExcusedRequirement))};
-    bool applies = false;
+    bool applies = false, is_whole = !file->changes && !coverage->has_chosen_functions;
     EACH (const Function, function, file->functions)
         for (size_t j = 0; may_reach(exclusion, function) && j < criterion_count; j++)
             if (shown_criteria(exclusion) & CRITERION_BIT(&criteria[j]))
@@ -52,13 +52,13 @@ static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exc
     /* A decision that runs at all has a covered branch, which its marker does not mean. */
     excuse.covered_after_all = excuse.covered > 0 && (exclusion->kind != EXCLUDES_BRANCHES ||
                                                       excuse.covered == excuse.requirements->len);
-    if (exclusion->kind == EXCLUDES_CHOSEN && !file->changes && !applies)
+    if (exclusion->kind == EXCLUDES_CHOSEN && is_whole && !applies)
         coverage_warn(coverage, "%s:%u: %s fits no requirement of its line", file->name,
                       exclusion->place.line, exclusion->marker);
     if (exclusion->is_unreachable && excuse.covered > 0)
         coverage_warn(coverage, "%s:%u: %s marks code that ran", file->name, exclusion->place.line,
                       exclusion->marker);
-    if (excuse.requirements->len > 0 || !file->changes)
+    if (excuse.requirements->len > 0 || is_whole)
         g_array_append_val(excuses, excuse);
     else
         g_array_unref(excuse.requirements);

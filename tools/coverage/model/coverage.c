@@ -182,6 +182,7 @@ static bool is_chosen(const Function *function, char **globs)
 static void keep_selected(Coverage *coverage, char **globs)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    coverage->has_chosen_functions = globs != NULL;
     for (guint i = coverage->functions->len; i-- > 0;) {
         Function *function = coverage->functions->pdata[i];
         if (!is_chosen(function, globs)) {

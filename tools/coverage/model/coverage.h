@@ -32,21 +32,22 @@ typedef struct {
 } CountedRun;
 
 typedef struct Coverage {
-    GPtrArray *functions;    /* Function: those in selected files, in the order of their places */
-    GPtrArray *not_compiled; /* Function: templates and arms of `if constexpr` with no instance */
-    GPtrArray *left_out;     /* Function: by coverage_narrow */
-    GPtrArray *files;        /* SourceFile: the selected ones that hold code, in order */
-    GArray *runs;            /* CountedRun, by start time */
-    GArray *tests;           /* Test (tests.h) */
-    TestSets *test_sets;     /* of indexes into those */
-    GPtrArray *stale;        /* Run */
-    GPtrArray *warnings;     /* char * */
-    GPtrArray *doubts;       /* char *: those of the warnings that fail every gate */
-    bool damaged;            /* a part of the input could not be read */
-    bool lower_bounds;       /* in any function */
-    bool has_old_code;       /* and has warned that the solver cannot read it */
-    bool heeds_markers;      /* exclusions_read has been called */
-    GHashTable *stops;       /* from each StoredUnit, or one equal to it, to its array of Stop */
+    GPtrArray *functions;      /* Function: those in selected files, in the order of their places */
+    GPtrArray *not_compiled;   /* Function: templates and arms of `if constexpr` with no instance */
+    GPtrArray *left_out;       /* Function: by coverage_narrow */
+    GPtrArray *files;          /* SourceFile: the selected ones that hold code, in order */
+    GArray *runs;              /* CountedRun, by start time */
+    GArray *tests;             /* Test (tests.h) */
+    TestSets *test_sets;       /* of indexes into those */
+    GPtrArray *stale;          /* Run */
+    GPtrArray *warnings;       /* char * */
+    GPtrArray *doubts;         /* char *: those of the warnings that fail every gate */
+    bool damaged;              /* a part of the input could not be read */
+    bool lower_bounds;         /* in any function */
+    bool has_chosen_functions; /* so its files may have others */
+    bool has_old_code;         /* and has warned that the solver cannot read it */
+    bool heeds_markers;        /* exclusions_read has been called */
+    GHashTable *stops;         /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
     GPtrArray *units; /* StoredUnit: those that were read */

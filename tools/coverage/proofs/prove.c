@@ -36,23 +36,16 @@ static void add_claim(Task *task, const Site *site, uint64_t count, const char *
         g_array_append_vals(task->claims, &(Claim){infeasible, cells}, 1);
 }
 
-static bool has_sibling(const Function *function, guint condition)
+/* `sizes` has the number of conditions of each decision. */
+static bool is_of_compound(const Function *function, Part part, guint index, const guint *sizes)
 {
-    const Condition *all = RECORD(function, PART_CONDITIONS, Condition, 0);
-    return (condition > 0 && all[condition - 1].decision == all[condition].decision) ||
-           (condition + 1 < function->parts[PART_CONDITIONS].len &&
-            all[condition + 1].decision == all[condition].decision);
-}
-
-static bool is_claimed(const Function *function, Part part, guint index, ProofScope scope)
-{
-    if (scope == PROVE_ALL)
-        return true;
     if (function_site(function, part, index)->traits & TRAIT_DEAD)
         return false;
-    return part == PART_CONDITIONS
-               ? has_sibling(function, index)
-               : part == PART_EVALUATIONS && RECORD(function, part, Evaluation, index)->values[1];
+    if (part == PART_BRANCHES)
+        return sizes[RECORD(function, part, Branch, index)->decision] > 1;
+    if (part == PART_CONDITIONS)
+        return sizes[RECORD(function, part, Condition, index)->decision] > 1;
+    return part == PART_EVALUATIONS && RECORD(function, part, Evaluation, index)->values[1];
 }
 
 static void list_claims(Task *task, ProofScope scope)
@@ -61,11 +54,14 @@ static void list_claims(Task *task, ProofScope scope)
                                  PART_BRANCHES,    PART_CONDITIONS, PART_EDGES,      PART_PAIRS,
                                  PART_EVALUATIONS, PART_PATHS};
     const Function *function = task->function;
+    g_autofree guint *sizes = ZEROED(guint, function->parts[PART_DECISIONS].len);
+    EACH_RECORD (const Condition, condition, function, PART_CONDITIONS)
+        sizes[condition->decision]++;
     for (const Part *part = parts; part < parts + G_N_ELEMENTS(parts); part++)
         for (guint i = 0; i < function->parts[*part].len; i++) {
             Site *site = function_site(function, *part, i);
             const Site *twin = twin_site(function, *part, i);
-            if (!twin || !is_claimed(function, *part, i, scope))
+            if (!twin || (scope != PROVE_ALL && !is_of_compound(function, *part, i, sizes)))
                 continue;
             if (scope == PROVE_ALL || *part != PART_CONDITIONS)
                 add_claim(task, site, site->count, &site->infeasible, twin->tests);

@@ -69,6 +69,8 @@ void write_advice_json(const AdviceList *list, FILE *out)
         for (size_t i = 0; i < criterion_count; i++)
             if (entry->by_criterion[i] > 0)
                 put_number(counts, criteria[i].name, entry->by_criterion[i]);
+        put_flag(object, "at_least", !entry->is_complete);
+        put_flag(object, "does_not_return", entry->stops);
         put_number(object, "waiting", entry->behind);
         put_flag(object, "unsure", entry->is_unsure);
         put_way(object, entry);

@@ -1,5 +1,5 @@
 /*     1. tank.c:23:9: in clamp: 'amount > 9' was never true
- *        closes   14 requirements (1 of lines, 1 of branches, 1 of mcdc, 2 of all-uses)
+ *        closes   14 requirements, including 1 of lines, 1 of branches, 2 of all-uses
  *        call     clamp(10)
  *        way      23: 'amount > 9' true
  *        nearest  test 'small', at 23:9: 'amount > 9' is never true
@@ -32,18 +32,21 @@ static GString *spell_gain(const Advice *entry, GString *out)
     const Criterion *usual[] = {CRITERION_LINES, CRITERION_BRANCHES, CRITERION_MCDC,
                                 CRITERION_ALL_USES, CRITERION_ALL_DU_PATHS};
     if (entry->closes == 0)
-        g_string_append(out, "nothing yet; a second test will");
+        g_string_append(out, "nothing alone, since MC/DC takes two tests");
     else
         g_string_printf(out, "%s%u requirement%s", entry->is_complete ? "" : "at least ",
                         entry->closes, plural(entry->closes));
-    const char *separator = " (";
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        if (entry->by_criterion[usual[i] - criteria] > 0) {
-            g_string_append_printf(out, "%s%u of %s", separator,
-                                   entry->by_criterion[usual[i] - criteria], usual[i]->name);
-            separator = ", ";
+    guint named = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
+        guint share = entry->by_criterion[usual[i] - criteria];
+        if (share > 0 && share == entry->closes && named == 0) {
+            g_string_append_printf(out, " of %s", usual[i]->name);
+            break;
         }
-    g_string_append(out, *separator == ',' ? ")" : "");
+        if (share > 0)
+            g_string_append_printf(out, ", %s%u of %s", named++ ? "" : "including ", share,
+                                   usual[i]->name);
+    }
     if (entry->behind > entry->closes)
         g_string_append_printf(out, "; %u wait for this", entry->behind);
     return out;

@@ -51,6 +51,17 @@ E
         jq -c '.functions[] | select(.name == "f").coverage | [.covered, .total]')"
 }
 
+test_an_outcome_that_no_row_gives_is_marked() {
+    cat >a.c <<'E'
+int f(int n) { return n > 5 && n < 2; }
+int main(void) { return f(0) + f(9); }
+E
+    instrument a.c -o a
+    record ./a
+    exits 1 blkflow-analyze --fail-under branches=100
+    exits 0 blkflow-analyze --fail-under branches=100 --feasible-only
+}
+
 test_labels_are_as_written() {
     local suffix
     for suffix in c cc; do

@@ -159,6 +159,62 @@ E
     same '[[null,"rand() == n + 4711"]]' "$(advice 'map([.inputs, .outcomes[0].text])' --function lucky)"
 }
 
+# With `member` false the same use is reached, but not by the outcome that the entry names.
+test_the_call_takes_the_outcome_that_the_entry_names() {
+    cat >a.c <<'E'
+int fee(int member, int express)
+{
+    int cents = 500;
+    if (member && !express)
+        cents = 0;
+    return cents;
+}
+int main(void) { return fee(1, 0); }
+E
+    instrument a.c -o a
+    record ./a
+    same '[true]' "$(advice 'map((.message | contains("express")) == (.inputs.member != 0)) | unique' --criterion all-c-uses)"
+}
+
+test_enums_of_cxx_are_written_as_it_wants_them() {
+    cat >a.cc <<'E'
+enum class Kind { plain, bold };
+int width(Kind kind)
+{
+    switch (kind) {
+    case Kind::plain: return 1;
+    case Kind::bold: return 2;
+    }
+    return 0;
+}
+int main() { return width(Kind::plain) - 1; }
+E
+    instrument a.cc -o a
+    record ./a
+    same '["width(Kind(2))","width(Kind::bold)"]' "$(advice 'map(.call) | sort')"
+}
+
+test_excuses_of_other_functions_raise_no_warning() {
+    cat >a.c <<'E'
+int kind(char c)
+{
+    switch (c) {
+    case ':': return 1; // BLKFLOW_EXCUSE case ':': the lexer takes it
+    case ',': return 2; // BLKFLOW_EXCUSE branches case ',': likewise
+    }
+    return 0;
+}
+void idle(void) {} // GCOVR_EXCL_FUNCTION
+int main(void) { return kind('a'); }
+E
+    instrument a.c -o a
+    record ./a
+    exits 0 blkflow-analyze --fail-under branches=100
+    same '' "$(<stderr)"
+    exits 0 blkflow-analyze --function main --excused
+    same '' "$(<stderr)$(grep excuses stdout)"
+}
+
 test_exceptions_and_lambdas() {
     cat >a.cc <<'E'
 int parse(int n) { return n; }
