@@ -1,4 +1,5 @@
-/* Simulation finds most candidates. The solver is then given a fixed amount of work on the
+/* Simulation finds most candidates; it passes over functions that have too few open requirements to
+ * enter the list. The solver is then given a fixed amount of work on the
  * functions where it could change the top of the list, and as much as it needs if the list is
  * short: an empty one must mean that nothing is left. */
 #include "tools/base/groups.h"
@@ -7,15 +8,21 @@
 #include "tools/coverage/advice/entry.h"
 
 enum {
-    FUNCTIONS_AT_ONCE = 16,
-    FIRST_ROUND_LIMITS = 2 /* times the limit for one requirement, in each of those */
+    FUNCTIONS_AT_ONCE = 16
 };
 
 typedef struct {
     const GPtrArray *criteria;
     Effort effort;
-    guint64 most_steps;
+    guint64 most_steps; /* for one function */
 } Round;
+
+static void count_needs(void *piece, void *round)
+{
+    Prospects *prospects = piece;
+    g_autoptr(Needs) needs = needs_new(prospects->function, ((const Round *)round)->criteria);
+    prospects->all_needs = needs->needs->len;
+}
 
 static void simulate_function(void *prospects, void *round)
 {
@@ -92,6 +99,28 @@ static int entry_bar(const GPtrArray *all, guint limit)
     return last && !last->is_unsure ? (int)last->closes : -1;
 }
 
+static int compare_neediest_last(const void *a, const void *b)
+{
+    return COMPARE((*(Prospects *const *)a)->all_needs, (*(Prospects *const *)b)->all_needs);
+}
+
+/* Moves those that it simulates from the end of `waiting` to `all`. False if there are none. */
+static bool simulate_neediest(GPtrArray *waiting, GPtrArray *all, guint limit, Round *round)
+{
+    guint before = all->len;
+    for (guint count = FUNCTIONS_AT_ONCE;; count = MIN(2 * count, waiting->len)) {
+        guint least = (guint)MAX(entry_bar(all, limit), 1);
+        g_autoptr(GPtrArray) some = g_ptr_array_new();
+        while (some->len < count && waiting->len > 0 &&
+               ((const Prospects *)waiting->pdata[waiting->len - 1])->all_needs >= least)
+            g_ptr_array_add(some, g_ptr_array_steal_index(waiting, waiting->len - 1));
+        if (some->len == 0)
+            return all->len > before;
+        run_parallel(some, simulate_function, round, "Simulating");
+        g_ptr_array_extend(all, some, NULL, NULL);
+    }
+}
+
 static void ask_solver(GPtrArray *all, guint limit, Round *round)
 {
     int bar = entry_bar(all, limit);
@@ -145,12 +174,15 @@ AdviceList *advise(Coverage *coverage, AdviceOptions options, GError **error)
         g_ptr_array_add(every, (void *)&criteria[i]);
     Round round = {options.criteria && options.criteria->len ? options.criteria : every,
                    {steps_in(options.time_limit), AIM_RUN},
-                   FIRST_ROUND_LIMITS * steps_in(options.time_limit)};
+                   steps_in(options.time_limit)};
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)prospects_free);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func((GDestroyNotify)prospects_free);
     EACH (const Function, function, coverage->functions)
-        g_ptr_array_add(all, prospects_new(function));
-    run_parallel(all, simulate_function, &round, "Simulating");
-    ask_solver(all, options.limit, &round);
+        g_ptr_array_add(waiting, prospects_new(function));
+    run_parallel(waiting, count_needs, &round, "Listing");
+    g_ptr_array_sort(waiting, compare_neediest_last);
+    while (simulate_neediest(waiting, all, options.limit, &round))
+        ask_solver(all, options.limit, &round);
     g_autoptr(GPtrArray) best = choose_best(all, options.limit);
     Pool *pool = pool_new();
     AdviceList *list = POOL_MAKE(pool, AdviceList, pool, pool_list(pool));

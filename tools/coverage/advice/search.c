@@ -29,7 +29,7 @@ Prospects *prospects_new(const Function *function)
 {
     Prospects made = {function,
                       g_hash_table_new_full(hash_cause, equal_causes, NULL, candidate_free),
-                      g_ptr_array_new_with_free_func(g_free), 0};
+                      .missed = g_ptr_array_new_with_free_func(g_free)};
     return g_memdup2(&made, sizeof made);
 }
 

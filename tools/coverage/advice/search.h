@@ -45,7 +45,7 @@ typedef struct {
     const Function *function;
     GHashTable *candidates; /* from its Cause to each Candidate */
     GPtrArray *missed;      /* Bits, by instance: useful cells of which nothing is known yet */
-    guint missed_needs;
+    guint all_needs, missed_needs;
 } Prospects;
 
 Prospects *prospects_new(const Function *function);
