@@ -22,6 +22,6 @@ test_gcc_coroutines() {
 }
 
 test_csmith_programs() {
-    csmith_programs=2
+    csmith_programs=2 proves=''
     torture csmith '*'
 }

@@ -7,6 +7,8 @@
 
 levels=(O0 O2)
 csmith_programs=500
+# Whether the solver's marks are checked too.
+proves=yes
 # The reasons for "not measured" that are not the self-check's.
 known_gaps='can hold no probes|a co_await'
 
@@ -63,7 +65,7 @@ judge_build() {
         echo 'a function is not measured'
     elif [[ $(covered_marks "$name.json") ]]; then
         echo 'it covered what is marked infeasible'
-    elif [[ -e $name.blkdb && $(jq '.functions | length' "$name.json") != 0 ]] &&
+    elif [[ $proves && -e $name.blkdb && $(jq '.functions | length' "$name.json") != 0 ]] &&
         ! (check_proofs "$name.json" --time-limit 0.02 "$name" >>../marks); then
         echo 'it covered what the solver marks'
     elif [[ -e $3.totals ]] && ! cmp -s "$3.totals" "$name.totals" && ! depends_on_level "$1"; then

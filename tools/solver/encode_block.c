@@ -16,7 +16,8 @@ static Term address_term(Encoding *encoding, IrOperand address)
     if (!*known) {
         *known = unknown_value(terms, address.type.bits);
         if (!(OBJECT(encoding->body, address.number)->traits & IR_NULLABLE))
-            encoding->axioms = both(terms, encoding->axioms, negation(terms, is_zero(terms, *known)));
+            encoding->axioms =
+                both(terms, encoding->axioms, negation(terms, is_zero(terms, *known)));
     }
     return converted(terms, *known, address.type, address.type.bits);
 }
@@ -82,10 +83,14 @@ static Term computed(Encoding *encoding, guint at, const Entrance *state)
         return note_choice(encoding, at, unknown_value(terms, bits));
     Term left = operand_term(encoding, state, each->left), undefined;
     if (each->opcode == IR_LOAD)
-        return assigned(encoding, at, each->left,
-                        note_choice(encoding, at,
-                                    memory_load(&encoding->memories, state->memory, each, left)));
+        return assigned(
+            encoding, at, each->left,
+            note_choice(encoding, at, memory_load(&encoding->memories, state->memory, each, left)));
     Term right = has_right ? operand_term(encoding, state, each->right) : NULL;
+    guint64 cost = circuit_cost(terms, each, left, right);
+    if (encoding->cost + cost > encoding->options.most_cost)
+        return unknown_value(terms, bits);
+    encoding->cost += cost;
     Term result = operation_term(terms, each, left, right, &undefined);
     forbid(encoding, state, undefined);
     if (undefined != terms->no)
@@ -108,9 +113,10 @@ static void encode_effect(Encoding *encoding, guint at, Entrance *state)
     else if (each->opcode == IR_DEREFERENCE)
         forbid(encoding, state, is_zero(terms, left));
     else if (right)
-        forbid(encoding, state,
-               negation(terms, at_most(terms, wide, converted(terms, left, each->left.type, wide.bits),
-                                       converted(terms, right, each->right.type, wide.bits))));
+        forbid(
+            encoding, state,
+            negation(terms, at_most(terms, wide, converted(terms, left, each->left.type, wide.bits),
+                                    converted(terms, right, each->right.type, wide.bits))));
 }
 
 void encode_instructions(Encoding *encoding, guint block, Entrance *state)
@@ -158,9 +164,9 @@ Term *encode_edges(Encoding *encoding, guint block, const Entrance *state)
         }
         return taken;
     }
-    Term tested =
-        guarded(encoding, BLOCK(encoding->body, block)->last,
-                (Premise){.kind = PREMISE_TEST, .index = block}, operand_term(encoding, state, end->left));
+    Term tested = guarded(encoding, BLOCK(encoding->body, block)->last,
+                          (Premise){.kind = PREMISE_TEST, .index = block},
+                          operand_term(encoding, state, end->left));
     if (end->opcode == IR_SWITCH) {
         encode_labels(encoding, end, tested, taken);
     } else {

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     guint unrollings;
     guint most_visits; /* past these, loops are not unrolled */
+    guint64 most_cost; /* of circuits; past it, an operation that needs one has an unknown value */
     bool guesses_bounds;
     bool names_premises; /* tests and assignments too */
 } EncodingOptions;
@@ -68,6 +69,7 @@ typedef struct {
     Term reaches;     /* the run comes to a goal */
     Term abstracts;   /* it enters the last copy of a loop */
     Term misbehaves;  /* it does what C leaves undefined */
+    guint64 cost;     /* of its circuits */
     GArray *premises; /* Premise */
     GArray *visits;   /* Visit */
     GArray *choices;  /* OpenChoice */

@@ -9,7 +9,9 @@
 enum {
     /* The cells of a function that is too hard tend to be so for one reason. After this many, the
      * others get only a look at the code just before them. */
-    MOST_FAILURES = 8
+    MOST_FAILURES = 8,
+    /* A group is given up when it has had this many more cells without a proof than with one. */
+    MOST_IN_VAIN = 4
 };
 
 typedef struct {
@@ -25,21 +27,25 @@ static void drop_hits(G_GNUC_UNUSED const Script *script, const Trace *trace, vo
             bits_remove(sieve->wanted, hit->cell);
 }
 
-void keep_infeasible(Subject *subject, guint cell_count, Effort effort, Bits *wanted,
-                     const Answer **proofs)
+void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const guint *groups,
+                     Bits *wanted, const Answer **proofs)
 {
     guint words = bits_words(cell_count), failures = 0;
     const Body *body = subject ? subject_body(subject) : NULL;
     Sieve sieve = {cell_count, wanted};
+    g_autofree int *in_vain = ZEROED(int, cell_count + 1);
     if (!body || !body->is_complete)
         memset(wanted, 0, words * sizeof *wanted);
     if (bits_next(wanted, 0, words) != G_MAXUINT)
         explore(body, cell_count, NULL, drop_hits, &sieve);
     for (Cell is_flag = 0; is_flag < 2; is_flag++)
         for (Cell cell = is_flag; cell < cell_count; cell += 2) {
+            if (groups[cell] && in_vain[groups[cell]] >= MOST_IN_VAIN)
+                bits_remove(wanted, cell);
             if (!bits_has(wanted, cell))
                 continue;
             const Answer *answer = proofs[cell] = subject_solve(subject, cell, effort);
+            in_vain[groups[cell]] += answer->kind == ANSWER_INFEASIBLE ? -1 : 1;
             if (answer->kind != ANSWER_INFEASIBLE)
                 bits_remove(wanted, cell);
             if (answer->kind == ANSWER_FEASIBLE)

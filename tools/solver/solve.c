@@ -17,6 +17,7 @@ typedef struct {
     const Body *body;
     Aim aim;
     Budget budget;
+    guint64 circuits; /* their cost so far */
     Answer *answer;
 } Solver;
 
@@ -216,6 +217,7 @@ static Step take_step(Solver *solver, const Region *region, EncodingOptions opti
 {
     g_autoptr(Encoding) encoding = encode(solver->body, region, solver->budget.terms, options);
     const Terms *terms = encoding->terms;
+    solver->circuits += encoding->cost;
     g_auto(Query) query = query_start(&solver->budget, encoding->axioms);
     g_autoptr(GPtrArray) assumed = g_ptr_array_new();
     Term reaches = query_literal(&query, encoding->reaches);
@@ -241,8 +243,8 @@ static Step take_step(Solver *solver, const Region *region, EncodingOptions opti
  * budget left. */
 static bool goes_on(const Solver *solver, size_t step)
 {
-    return step == 0 ||
-           (solver->aim != AIM_NEARBY && solver->budget.used < solver->budget.limit / 2);
+    return step == 0 || (solver->aim != AIM_NEARBY &&
+                         solver->budget.used + solver->circuits / 2 < solver->budget.limit / 2);
 }
 
 static Step unroll(Solver *solver, const Region *region)
@@ -251,14 +253,15 @@ static Step unroll(Solver *solver, const Region *region)
     for (size_t i = 0;
          next == STEP_NEEDS_COPIES && i < G_N_ELEMENTS(unrollings) && goes_on(solver, i); i++)
         next = take_step(solver, region,
-                         (EncodingOptions){unrollings[i], MOST_VISITS, .guesses_bounds = i > 0});
+                         (EncodingOptions){unrollings[i], MOST_VISITS, solver->budget.limit,
+                                           .guesses_bounds = i > 0});
     return next;
 }
 
 Answer *solve(const Body *body, const States *states, Cell cell, Effort effort)
 {
     g_autoptr(Terms) terms = terms_new();
-    Solver solver = {body, effort.aim, {terms, effort.steps, 0}, answer_new(ANSWER_UNKNOWN)};
+    Solver solver = {body, effort.aim, {terms, effort.steps, 0}, 0, answer_new(ANSWER_UNKNOWN)};
     Step next = STEP_NEEDS_REGION;
     for (size_t i = 0;
          next == STEP_NEEDS_REGION && i < G_N_ELEMENTS(region_sizes) && goes_on(&solver, i); i++) {
@@ -269,6 +272,6 @@ Answer *solve(const Body *body, const States *states, Cell cell, Effort effort)
         solver.answer->kind = ANSWER_UNKNOWN;
         g_array_set_size(solver.answer->grounds, 0);
     }
-    solver.answer->steps = solver.budget.used;
+    solver.answer->steps = solver.budget.used + solver.circuits;
     return solver.answer;
 }

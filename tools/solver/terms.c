@@ -18,7 +18,8 @@ Terms *terms_new(void)
     Z3_context context = z3.mk_context(config);
     z3.del_config(config);
     z3.set_error_handler(context, give_up);
-    return g_memdup2(&(Terms){context, z3.mk_true(context), z3.mk_false(context), 0}, sizeof(Terms));
+    return g_memdup2(&(Terms){context, z3.mk_true(context), z3.mk_false(context), 0},
+                     sizeof(Terms));
 }
 
 void terms_free(Terms *terms)
@@ -186,9 +187,10 @@ static Term bad_division(const Terms *terms, IrType type, Term left, Term right)
     if (!ir_is_signed(type) || (is_number(terms, right, type, &divisor) && divisor != UINT64_MAX))
         return by_zero;
     Term least = number(terms, type.bits, UINT64_C(1) << (type.bits - 1));
-    return either(terms, by_zero,
-                  both(terms, comparison(terms, IR_EQUAL, type, left, least),
-                       comparison(terms, IR_EQUAL, type, right, number(terms, type.bits, UINT64_MAX))));
+    return either(
+        terms, by_zero,
+        both(terms, comparison(terms, IR_EQUAL, type, left, least),
+             comparison(terms, IR_EQUAL, type, right, number(terms, type.bits, UINT64_MAX))));
 }
 
 Term operation_term(const Terms *terms, const IrInstruction *operation, Term left, Term right,
@@ -211,8 +213,8 @@ Term operation_term(const Terms *terms, const IrInstruction *operation, Term lef
     left = converted(terms, left, operation->left.type, type.bits);
     right = right ? converted(terms, right, operation->right.type, type.bits) : NULL;
     if (is_comparison(opcode))
-        return selection(terms, comparison(terms, opcode, type, left, right), number(terms, bits, 1),
-                         number(terms, bits, 0));
+        return selection(terms, comparison(terms, opcode, type, left, right),
+                         number(terms, bits, 1), number(terms, bits, 0));
     Term result = wrapping_result(terms, opcode, type, left, right);
     if (opcode == IR_DIVIDE || opcode == IR_REMAINDER)
         *undefined = bad_division(terms, type, left, right);
@@ -220,4 +222,27 @@ Term operation_term(const Terms *terms, const IrInstruction *operation, Term lef
              (opcode == IR_NEGATE || (opcode >= IR_ADD && opcode <= IR_MULTIPLY)))
         *undefined = overflows(terms, opcode, type, left, right, result);
     return result;
+}
+
+guint64 circuit_cost(const Terms *terms, const IrInstruction *operation, Term left, Term right)
+{
+    enum { /* for each pair of bits */
+        PRODUCT = 200,
+        CHECKED_PRODUCT = 900,
+        BY_CONSTANT = 150,
+        QUOTIENT = 800
+    };
+    if (operation->opcode < IR_MULTIPLY || operation->opcode > IR_REMAINDER)
+        return 0;
+    IrType type = working_type(operation);
+    uint64_t first, second, pairs = (uint64_t)type.bits * type.bits;
+    bool knows_left = is_number(terms, left, type, &first);
+    bool knows_right = is_number(terms, right, type, &second);
+    if (operation->opcode == IR_MULTIPLY)
+        return knows_left || knows_right
+                   ? 0
+                   : pairs * (type.kind == IR_SIGNED ? CHECKED_PRODUCT : PRODUCT);
+    if (!knows_right)
+        return pairs * QUOTIENT;
+    return knows_left || (second & (second - 1)) == 0 ? 0 : pairs * BY_CONSTANT;
 }

@@ -41,4 +41,8 @@ Term converted(const Terms *terms, Term value, IrType from, guint bits);
 Term operation_term(const Terms *terms, const IrInstruction *operation, Term left, Term right,
                     Term *undefined);
 
+/* Z3 builds the circuit of a product or quotient before it heeds any limit. This is about how many
+ * of its steps that is worth; 0 for the other operations. */
+guint64 circuit_cost(const Terms *terms, const IrInstruction *operation, Term left, Term right);
+
 #endif

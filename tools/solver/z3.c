@@ -1,6 +1,7 @@
 #include "tools/solver/z3.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 Z3Library z3;
 
@@ -20,6 +21,10 @@ static bool find_functions(void *library)
 
 bool z3_load(GError **error)
 {
+    /* Each question makes and frees large tables, which would otherwise be mapped anew each time.
+     */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
     void *library = dlopen(Z3_SONAME, RTLD_NOW);
     if (library && find_functions(library))
         return true;

@@ -9,7 +9,9 @@
 #define DEAD_REASON "no path leads there from the function's entry"
 
 enum {
-    MOST_REASONS = 3
+    MOST_REASONS = 3,
+    /* The quick check gives up on a larger truth table if its conditions seem independent. */
+    MOST_ROWS = 64
 };
 
 /* Where the mark of a record goes, and the cells that would cover it. */
@@ -73,13 +75,37 @@ static void list_claims(Task *task, ProofScope scope)
         }
 }
 
+/* A large table's group is 1 + the first of its cells. The caller frees the result. */
+static guint *group_rows(const Task *task, const Copy *copy)
+{
+    const Function *function = task->function;
+    guint *groups = ZEROED(guint, copy->cell_count);
+    EACH_RECORD (const TruthTable, table, function, PART_TRUTH_TABLES) {
+        if (task->effort.aim != AIM_NEARBY || table->evaluation_count <= MOST_ROWS)
+            continue;
+        guint group = 0;
+        for (guint i = 0; i < table->evaluation_count; i++) {
+            const Site *twin = twin_site(function, PART_EVALUATIONS, table->first_evaluation + i);
+            g_autoptr(GArray) cells = list_cells(function, twin ? twin->tests : 0);
+            EACH_ELEMENT (const guint32, cell, cells) {
+                guint own = *cell - copy->first_cell;
+                if (own < copy->cell_count)
+                    groups[own] = group = group ? group : own + 1;
+            }
+        }
+    }
+    return groups;
+}
+
 /* A cell must be infeasible in all of the copy's bodies. The first gives the reason. */
 static void prove_copy(Task *task, const Instance *const *instances, guint count, Bits *wanted)
 {
     const Copy *copy = instances[0]->copy;
     g_autofree const Answer **proofs = ZEROED(const Answer *, copy->cell_count);
+    g_autofree guint *groups = group_rows(task, copy);
     for (guint i = count; i-- > 0;)
-        keep_infeasible(instances[i]->subject, copy->cell_count, task->effort, wanted, proofs);
+        keep_infeasible(instances[i]->subject, copy->cell_count, task->effort, groups, wanted,
+                        proofs);
     for (guint cell = 0; cell < copy->cell_count; cell++)
         if (bits_has(wanted, cell))
             g_hash_table_insert(task->reasons, GUINT_TO_POINTER(copy->first_cell + cell),

@@ -35,6 +35,17 @@ E
     done
 }
 
+# Of its 255 rows, a value gives 15: it lies below, in or above each range.
+test_a_large_table_of_related_conditions_is_checked_whole() {
+    local range test=0
+    for range in 1 2 3 4 5 6 7; do test+=" || (c >= ${range}0 && c <= ${range}5)"; done
+    echo "int f(int c) { return ${test#0 || }; } int main(void) { return f(0); }" >a.c
+    instrument a.c -o a
+    record ./a
+    same '255 15' "$(query '.totals["multiple-condition"].total') $(
+        query '.totals["multiple-condition"].total' --feasible-only)"
+}
+
 test_a_condition_that_no_rows_can_show_is_marked_and_gets_none() {
     cat >a.c <<'E'
 int f(int n) { return n > 5 && n > 2; }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # `blkflow next` on random functions: each call that it gives is made, and must close just what it
-# says. The functions are independent, so one run has an entry of each.
+# says, or no less if it says "at least". The functions are independent, so one run has an entry of each.
 
 # shellcheck source=testsuite/tools/coverage/proofs/proofs.bash
 . "$SUITE/tools/coverage/proofs/proofs.bash"
@@ -31,7 +31,9 @@ check_entries() {
     covered "${runs[@]}" one.blkdb >after.json || fail 'no report'
     same '' "$(jq -c --slurpfile before before.json --slurpfile after after.json '.[] | . as $entry
         | ($after[0][.function] | with_entries(.value -= $before[0][$entry.function][.key] | select(.value > 0)))
-        | select(. != $entry.closes_by_criterion) | {closed: ., $entry}' entries.json | head -n 2)" \
+        | . as $closed | $entry.closes_by_criterion as $said
+        | select(if $entry.at_least then any($said | to_entries[]; .value > ($closed[.key] // 0)) else . != $said end)
+        | {$closed, $entry}' entries.json | head -n 2)" \
         'the entries that closed something else'
 }
 
