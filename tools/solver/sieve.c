@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "tools/solver/behind.h"
 #include "tools/solver/explore.h"
 
 enum {
@@ -27,12 +28,27 @@ static void drop_hits(G_GNUC_UNUSED const Script *script, const Trace *trace, vo
             bits_remove(sieve->wanted, hit->cell);
 }
 
+/* The cells behind an infeasible one have its proof. */
+static void share_proof(Subject *subject, Cell cell, guint cell_count, Bits *settled,
+                        const Answer **proofs)
+{
+    g_autofree Bits *behind =
+        cells_behind(subject_body(subject), subject_states(subject), cell, cell_count);
+    bits_add(settled, cell);
+    for (Cell other = 0; other < cell_count; other++)
+        if (bits_has(behind, other) && !bits_has(settled, other)) {
+            bits_add(settled, other);
+            proofs[other] = proofs[cell];
+        }
+}
+
 void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const guint *groups,
                      Bits *wanted, const Answer **proofs)
 {
     guint words = bits_words(cell_count), failures = 0;
     const Body *body = subject ? subject_body(subject) : NULL;
     Sieve sieve = {cell_count, wanted};
+    g_autofree Bits *settled = bits_new(words);
     g_autofree int *in_vain = ZEROED(int, cell_count + 1);
     if (!body || !body->is_complete)
         memset(wanted, 0, words * sizeof *wanted);
@@ -40,13 +56,17 @@ void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const gu
         explore(body, cell_count, NULL, drop_hits, &sieve);
     for (Cell is_flag = 0; is_flag < 2; is_flag++)
         for (Cell cell = is_flag; cell < cell_count; cell += 2) {
+            if (bits_has(settled, cell))
+                continue;
             if (groups[cell] && in_vain[groups[cell]] >= MOST_IN_VAIN)
                 bits_remove(wanted, cell);
             if (!bits_has(wanted, cell))
                 continue;
             const Answer *answer = proofs[cell] = subject_solve(subject, cell, effort);
             in_vain[groups[cell]] += answer->kind == ANSWER_INFEASIBLE ? -1 : 1;
-            if (answer->kind != ANSWER_INFEASIBLE)
+            if (answer->kind == ANSWER_INFEASIBLE)
+                share_proof(subject, cell, cell_count, settled, proofs);
+            else
                 bits_remove(wanted, cell);
             if (answer->kind == ANSWER_FEASIBLE)
                 explore(body, cell_count, answer->script, drop_hits, &sieve);

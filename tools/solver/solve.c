@@ -7,7 +7,8 @@
 #include "tools/solver/query.h"
 
 enum {
-    MOST_VISITS = 1200
+    MOST_VISITS = 1200,
+    STEPS_TO_SHRINK = 100000 /* a reason, beyond as many as its proof took */
 };
 
 static const guint region_sizes[] = {40, 250, 1200};
@@ -120,12 +121,12 @@ static void explain(Solver *solver, const Region *region, EncodingOptions option
     bool is_settled = settle_bounds(&query, encoding, core);
     query_assert(&query, encoding->reaches);
     bool has_core = is_settled && query_check(&query, core) == Z3_L_FALSE;
+    budget->limit = MIN(budget->limit, 2 * budget->used + STEPS_TO_SHRINK);
     if (has_core)
         shrink_core(&query, core);
     EACH_ELEMENT (const Premise, premise, encoding->premises)
         if (has_core ? g_ptr_array_find(core, premise->literal, NULL) : !premise->broken)
             add_grounds(solver, region, premise);
-    solver->answer->kind = ANSWER_INFEASIBLE;
 }
 
 /* Scripts */
@@ -208,6 +209,8 @@ static Z3_lbool refute(Solver *solver, Query *query, const Encoding *encoding, T
     g_ptr_array_add(assumed, reaches);
     Z3_lbool result = query_check(query, assumed);
     if (result == Z3_L_FALSE)
+        solver->answer->kind = ANSWER_INFEASIBLE;
+    if (result == Z3_L_FALSE && solver->aim != AIM_RUN)
         explain(solver, encoding->region, encoding->options);
     return result;
 }

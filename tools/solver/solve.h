@@ -29,7 +29,7 @@ typedef struct {
 typedef enum {
     AIM_NEARBY, /* a proof from the code just before the cell */
     AIM_PROOF,  /* any proof; a script may have undefined behaviour */
-    AIM_RUN,    /* or else a run without any */
+    AIM_RUN,    /* or else a run without any; a proof has no grounds */
 } Aim;
 
 typedef struct {

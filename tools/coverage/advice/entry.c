@@ -2,9 +2,9 @@
  * no way can do without, and from the definition on those whose other way loses the target. */
 #include "tools/coverage/advice/entry.h"
 
-#include "tools/base/digraph.h"
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/exclusions.h"
+#include "tools/solver/behind.h"
 
 enum {
     MOST_NODES = 100000
@@ -142,15 +142,11 @@ static guint count_behind(const Writer *writer)
     Needs *needs = writer->judge.needs;
     if (!states)
         return 0;
-    g_autofree bool *reached = ZEROED(bool, body->blocks->len);
-    g_autoptr(GPtrArray) graph = adjacency_new(body->blocks->len);
-    EACH_ELEMENT (const IrEdge, edge, body->edges) {
-        if (!is_cause(writer->candidate->cause, outcome_of(instance, edge_index)))
-            g_array_append_val(graph->pdata[g_array_index(body->edge_sources, guint, edge_index)],
-                               edge->target);
-    }
-    reached[0] = true;
-    mark_reachable(graph, adjacency_successor, body->blocks->len, reached, NULL);
+    g_autofree Bits *edges = bits_new(bits_words(body->edges->len));
+    for (guint edge = 0; edge < body->edges->len; edge++)
+        if (is_cause(writer->candidate->cause, outcome_of(instance, edge)))
+            bits_add(edges, edge);
+    g_autofree bool *reached = reached_without(body, edges);
     guint outside = 0;
     tally_start(needs);
     for (int is_behind = false; is_behind <= true; is_behind++) {

@@ -1,5 +1,6 @@
 #include "tools/coverage/advice/search.h"
 
+#include "tools/solver/behind.h"
 #include "tools/solver/explore.h"
 
 enum {
@@ -140,10 +141,19 @@ static Script *blind_script(const Instance *instance, Cell cell)
     return script;
 }
 
+/* What lies behind a cell for which no run is found is out of reach as well, or waits for its
+ * entry. */
 static void follow_answer(Judge *judge, Cell cell, const Answer *answer)
 {
     const Instance *instance = judge->instance;
     bool is_found = answer->kind == ANSWER_FEASIBLE;
+    if (!is_found && subject_states(instance->subject)) {
+        guint count = instance->copy->cell_count;
+        g_autofree Bits *behind =
+            cells_behind(instance->body, subject_states(instance->subject), cell, count);
+        for (guint i = 0; i < bits_words(count); i++)
+            judge->missed[i] &= ~behind[i];
+    }
     if (is_found)
         explore(instance->body, instance->copy->cell_count, answer->script, judge_run, judge);
     if (bits_has(judge->missed, cell) && (is_found || answer->kind == ANSWER_UNKNOWN)) {

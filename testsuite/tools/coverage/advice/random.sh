@@ -64,8 +64,16 @@ test_following_it_covers_what_it_says() {
     follow 5 20 -O1
 }
 
-test_long_300_functions() {
-    follow 1 300 -O1
+test_long_functions_1_to_100() {
+    follow 1 100 -O1
+}
+
+test_long_functions_101_to_200() {
+    follow 101 200 -O1
+}
+
+test_long_functions_201_to_300() {
+    follow 201 300 -O1
 }
 
 test_long_paths() {

@@ -20,8 +20,16 @@ test_marks_are_sound_and_strong() {
     check_strength 1 20 -O1
 }
 
-test_long_300_functions() {
-    check_strength 1 300 -O1
+test_long_functions_1_to_100() {
+    check_strength 1 100 -O1
+}
+
+test_long_functions_101_to_200() {
+    check_strength 101 200 -O1
+}
+
+test_long_functions_201_to_300() {
+    check_strength 201 300 -O1
 }
 
 test_long_paths() {
