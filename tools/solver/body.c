@@ -113,6 +113,7 @@ static void read_probe(Decoder *decoder, IrInstruction *probe)
     int64_t number = *last + read_within(in, INT32_MAX);
     cursor_require(in, number > -INT32_MAX / 2 && number < INT32_MAX / 2 &&
                            (probe->state >= 0 || probe->opcode <= IR_MARK) &&
+                           (probe->opcode != IR_ADD_TO_STATE || number >= 0) &&
                            (probe->opcode != IR_COPY_STATE || (number >= 0 && number < states)));
     probe->number = *last = (int)number;
     decoder->state_steps += probe->opcode > IR_SET_STATE;

@@ -3,6 +3,7 @@
 
 enum {
     MOST_VISITS = 20000,
+    MOST_STEPS = 1000000,
     SOME_ADDRESS = 0x1000
 };
 
@@ -198,14 +199,15 @@ static void run_probe(Simulator *simulator, const IrInstruction *probe)
 {
     guint visit = simulator->trace.visits->len - 1;
     int read = probe->opcode == IR_COPY_STATE ? probe->number : probe->state;
-    ProbeState state = read < 0 || probe->opcode == IR_SET_STATE ? (ProbeState){0, visit}
-                                                                 : simulator->states[read];
+    ProbeState state = {0, visit, simulator->run};
+    if (read >= 0 && probe->opcode != IR_SET_STATE && simulator->states[read].run == state.run)
+        state = simulator->states[read];
     if (probe->opcode <= IR_MARK)
         g_array_append_vals(simulator->trace.hits,
                             &(Hit){probe_cell(probe, state.value), visit, state.since}, 1);
     else
         simulator->states[probe->state] =
-            (ProbeState){probe_result(simulator->body, probe, state.value), state.since};
+            (ProbeState){probe_result(simulator->body, probe, state.value), state.since, state.run};
 }
 
 /* False at undefined behaviour. */
@@ -303,7 +305,8 @@ static RunEnd run_blocks(Simulator *simulator)
 {
     Trace *trace = &simulator->trace;
     const GArray *guide = simulator->script->guide;
-    for (bool is_exact = simulator->body->is_complete; trace->visits->len < MOST_VISITS;) {
+    for (bool is_exact = simulator->body->is_complete;
+         trace->visits->len < MOST_VISITS && trace->steps < MOST_STEPS;) {
         /* A call, or a store that is not followed, may crash on members that no input has set. */
         is_exact &= !(simulator->has_members && simulator->is_clobbered);
         trace->exact += is_exact && !trace->is_forced;

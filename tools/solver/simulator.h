@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     int value;
     guint since;
+    guint64 run; /* that set it */
 } ProbeState;
 
 struct Simulator {

@@ -5,7 +5,9 @@
 #include "tools/base/sort.h"
 
 enum {
-    MOST_WORK = 20000000
+    MOST_WORK = 20000000,
+    /* Of a track: as many as a look-up can give. In damaged code, a loop may add for ever. */
+    MOST_VALUES = 1 << 16
 };
 
 typedef struct Track {
@@ -108,13 +110,23 @@ static bool has_value(const GArray *values, int value)
     return at < values->len && g_array_index(values, int, at) == value;
 }
 
+/* What it takes to follow a state through the block. */
+static guint work_in(const Body *body, guint block)
+{
+    return 1 + (BLOCK(body, block)->last - BLOCK(body, block)->first) / 16;
+}
+
 static void arrive(States *states, Track *track, guint from, int start)
 {
     int value =
         value_before(states->body, from, BLOCK(states->body, from)->last, track->state, start);
-    states->work++;
+    states->work += work_in(states->body, from);
     if (has_value(track->values, value))
         return;
+    if (track->values->len == MOST_VALUES) {
+        states->work += MOST_WORK;
+        return;
+    }
     g_array_insert_val(track->values, position_of(track->values, value), value);
     g_array_append_vals(states->pending, &(Arrival){track, value}, 1);
 }
@@ -125,7 +137,7 @@ static void link_track(States *states, Track *track)
     EACH_ELEMENT (const guint, edge, BLOCK(body, track->block)->sources) {
         guint from = g_array_index(body->edge_sources, guint, *edge);
         int origin = origin_of(body, from, BLOCK(body, from)->last, track->state);
-        states->work += 1 + (BLOCK(body, from)->last - BLOCK(body, from)->first) / 16;
+        states->work += work_in(body, from);
         if (origin < 0)
             arrive(states, track, from, 0);
         else
@@ -140,12 +152,14 @@ static void add_sites(States *states, guint block, guint instruction)
     const IrInstruction *probe = INSTRUCTION(body, instruction);
     int origin = origin_of(body, block, instruction, probe->state);
     const GArray *starts = origin < 0 ? NULL : need_track(states, block, origin)->values;
-    for (guint i = 0; i < (starts ? starts->len : 1); i++) {
+    guint count = starts ? starts->len : 1;
+    states->work += (count + 1ULL) * work_in(body, block);
+    for (guint i = 0; i < count && states->work < MOST_WORK; i++) {
         int start = starts ? g_array_index(starts, int, i) : 0;
-        int value = probe->state < 0 ? 0 : value_before(body, block, instruction, probe->state, start);
+        int value =
+            probe->state < 0 ? 0 : value_before(body, block, instruction, probe->state, start);
         ProbeSite site = {probe_cell(probe, value), block, instruction, value};
         g_array_append_val(states->sites, site);
-        states->work++;
     }
 }
 
@@ -155,7 +169,8 @@ static void find_sites(States *states)
     states->sites->len = 0;
     EACH_ELEMENT (const IrBlock, block, body->blocks)
         for (guint at = block->first; at < block->last && states->work < MOST_WORK; at++)
-            if (INSTRUCTION(body, at)->opcode == IR_COUNT || INSTRUCTION(body, at)->opcode == IR_MARK)
+            if (INSTRUCTION(body, at)->opcode == IR_COUNT ||
+                INSTRUCTION(body, at)->opcode == IR_MARK)
                 add_sites(states, block_index, at);
 }
 
@@ -167,10 +182,9 @@ static int compare_sites(const void *a, const void *b)
 States *states_new(const Body *body)
 {
     Pool *pool = pool_new();
-    States *states =
-        POOL_MAKE(pool, States, body, pool, pool_table(pool, g_int64_hash, g_int64_equal),
-                  pool_list(pool), pool_array(pool, sizeof(Arrival)),
-                  .sites = pool_array(pool, sizeof(ProbeSite)));
+    States *states = POOL_MAKE(
+        pool, States, body, pool, pool_table(pool, g_int64_hash, g_int64_equal), pool_list(pool),
+        pool_array(pool, sizeof(Arrival)), .sites = pool_array(pool, sizeof(ProbeSite)));
     find_sites(states);
     for (guint i = 0; i < states->found->len && states->work < MOST_WORK; i++)
         link_track(states, states->found->pdata[i]);
