@@ -8,6 +8,14 @@
 #include "tools/base/pool.h"
 #include "tools/data/database/tables.h"
 
+/* The table is packed too, so zlib's own bound would let a few hundred bytes ask for gigabytes. A
+ * real IR is about a tenth of its table. */
+enum {
+    FREE_IR_SIZE = 1 << 20,
+    IR_PER_TABLE_BYTE = 4,
+    MOST_BODIES = 1024 /* of one function */
+};
+
 struct Copies {
     Pool *pool;
     GHashTable *known; /* from a digest to its Copy */
@@ -20,9 +28,9 @@ struct Copies {
 Copies *copies_new(void)
 {
     Pool *pool = pool_new();
-    return POOL_MAKE(pool, Copies, pool, pool_table(pool, g_str_hash, g_str_equal),
-                     .bodies = g_hash_table_new_full(NULL, NULL, NULL,
-                                                     (GDestroyNotify)g_ptr_array_unref));
+    return POOL_MAKE(
+        pool, Copies, pool, pool_table(pool, g_str_hash, g_str_equal),
+        .bodies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref));
 }
 
 void copies_free(Copies *copies)
@@ -32,10 +40,10 @@ void copies_free(Copies *copies)
     pool_free(copies->pool);
 }
 
-static bool read_bodies(Copies *copies, Cursor *in)
+static bool read_bodies(Copies *copies, Cursor *in, guint64 table_size)
 {
     uLongf size = cursor_number(in), room = size;
-    if (in->failed || copies->inflated || size > in->left * MAX_INFLATION ||
+    if (in->failed || copies->inflated || size > FREE_IR_SIZE + IR_PER_TABLE_BYTE * table_size ||
         !limit_allows(LIMIT_TABLE, "", size, NULL))
         return false;
     copies->inflated = g_malloc(size + 1);
@@ -50,6 +58,7 @@ static bool read_bodies(Copies *copies, Cursor *in)
         GPtrArray *group = group_at(copies->bodies, GUINT_TO_POINTER(index));
         g_ptr_array_set_free_func(group, g_free);
         g_ptr_array_add(group, body);
+        cursor_require(&rest, group->len <= MOST_BODIES);
     }
     return !rest.failed;
 }
@@ -61,7 +70,8 @@ bool copies_start_unit(Copies *copies, GBytes *table)
     TableWalk walk = table_walk(table);
     while (table_next(&walk))
         if (walk.tag == TAG_IR)
-            cursor_require(&walk.fields, read_bodies(copies, &walk.fields));
+            cursor_require(&walk.fields,
+                           read_bodies(copies, &walk.fields, g_bytes_get_size(table)));
     return !walk.rest.failed;
 }
 
@@ -98,7 +108,8 @@ const Copy *copies_find(Copies *copies, guint index, ByteView records, uint32_t 
     if (copy || cell_count > UINT32_MAX - copies->cell_count)
         return copy;
     Pool *pool = copies->pool;
-    copy = POOL_MAKE(pool, Copy, copies->cell_count, cell_count, pool_array(pool, sizeof(StoredIr)));
+    copy =
+        POOL_MAKE(pool, Copy, copies->cell_count, cell_count, pool_array(pool, sizeof(StoredIr)));
     copies->cell_count += cell_count;
     EACH (const StoredIr, body, bodies)
         add_body(pool, copy, body);
