@@ -18,40 +18,76 @@ static GArray *trail_of_entry(const Advice *entry)
                   waypoint->site == entry->turn ? "; the nearest test turns away here" : "");
         has_cause |= place_compare(&waypoint->site->place, &entry->site->place) == 0;
     }
-    if (!has_cause && entry->site->count == 0 &&
-        function_part_of(function, entry->site) != PART_BRANCHES &&
-        function_part_of(function, entry->site) != PART_PAIRS)
+    Part part = function_part_of(function, entry->site);
+    if (trail->len == 0 ||
+        (!has_cause && entry->site->count == 0 && part != PART_BRANCHES && part != PART_PAIRS))
         trail_add(trail, entry->site->place, "%s", entry->title);
     return trail;
 }
 
-static void print_entry(const Page *page, const Advice *entry, bool is_open)
+/* A line breaks between the inputs rather than within one. */
+static void print_call(FILE *out, const char *call)
+{
+    g_auto(GStrv) parts = g_strsplit(call, ", ", -1);
+    for (char **part = parts; *part; part++) {
+        fputs("<span>", out);
+        put_markup(out, *part, -1);
+        fputs(part[1] ? ",</span> " : "</span>", out);
+    }
+}
+
+static void print_fields(FILE *out, const Advice *entry)
+{
+    g_autoptr(GArray) fields = advice_fields(entry);
+    const char *name = "";
+    fputs("<dl>\n", out);
+    EACH_ELEMENT (const AdviceField, field, fields) {
+        if (*field->name)
+            fprintf(out, "<dt>%s</dt>", name = field->name);
+        fprintf(out, "<dd class=\"%s\">", name);
+        if (g_str_equal(name, "call"))
+            print_call(out, field->text);
+        else
+            put_markup(out, field->text, -1);
+        fputs("</dd>\n", out);
+    }
+    fputs("</dl>\n", out);
+}
+
+/* The address names an open entry by the first text of its summary, so that is its rank. */
+static void print_entry(const Page *page, const Advice *entry, guint rank)
 {
     const Place *place = &entry->site->place;
     g_autofree char *name = g_strdup_printf("%s:%u", place->file->name, place->line);
     g_autofree char *heading = advice_heading(entry);
     g_autoptr(GArray) trail = trail_of_entry(entry);
-    fprintf(page->out, "<li><details%s><summary>", is_open ? " open" : "");
-    html_trail_link(page, heading, trail, name);
-    fputc(' ', page->out);
+    fprintf(page->out, "<details%s><summary><b>%u</b> <span class=\"cause\">",
+            rank == 1 ? " open" : "", rank);
     put_markup(page->out, heading, -1);
-    fprintf(page->out, " <small>closes&nbsp;%u</small></summary>\n<dl>", entry->closes);
-    g_autoptr(GArray) fields = advice_fields(entry);
-    EACH_ELEMENT (const AdviceField, field, fields) {
-        fprintf(page->out, "<dt>%s</dt><dd>", field->name);
-        put_markup(page->out, field->text, -1);
-        fputs("</dd>\n", page->out);
+    fputs("</span> <span class=\"where\">", page->out);
+    html_trail_link(page, heading, trail, name);
+    fprintf(page->out, "</span> <small>closes %u</small></summary>\n", entry->closes);
+    print_fields(page->out, entry);
+    if (has_page(page, place->file)) {
+        fputs("<p>", page->out);
+        html_trail_link(page, heading, trail, "Show the way in the source");
+        fputs("</p>\n", page->out);
     }
-    fputs("</dl></details></li>\n", page->out);
+    fputs("</details>\n", page->out);
 }
 
 void html_advice(const Page *page)
 {
     const AdviceList *list = page->report->advice;
-    if (!list || list->entries->len == 0)
+    if (!list || page->report->coverage->files->len == 0)
         return;
-    fputs("<details open id=\"advice\"><summary>Tests to write next</summary>\n<ol>\n", page->out);
+    fputs("<details open id=\"advice\"><summary>Tests to write next</summary>\n", page->out);
+    if (list->entries->len == 0) {
+        fputs("<p class=\"quiet\">", page->out);
+        write_advice_text(list, page->out);
+        fputs("</p>\n", page->out);
+    }
     EACH (const Advice, entry, list->entries)
-        print_entry(page, entry, entry_index == 0);
-    fputs("</ol>\n</details>\n", page->out);
+        print_entry(page, entry, entry_index + 1);
+    fputs("</details>\n", page->out);
 }

@@ -71,10 +71,10 @@ report_on_a_change() {
 test_a_change_lists_its_gaps() {
     report_on_a_change
     same "Gaps of the change in lines 1
-sample.c:20 this line never ran" "$(xpath change.html 'string(//details[1])')"
+sample.c:20 this line never ran" "$(xpath change.html 'string(//main/details[2])')"
     same "Gaps of the change in all-du-paths 1
-sample.c:8 $RESULT_PATH" "$(xpath change.html 'string(//details[2])')"
-    same "$(page_of sample.c ./change.html)#L20" "./$(xpath change.html 'string(//details[1]//a/@href)')"
+sample.c:8 $RESULT_PATH" "$(xpath change.html 'string(//main/details[3])')"
+    same "$(page_of sample.c ./change.html)#L20" "./$(xpath change.html 'string(//main/details[2]//a/@href)')"
 }
 
 test_a_figure_leads_to_its_gaps_in_a_browser() {

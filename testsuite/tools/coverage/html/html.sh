@@ -9,9 +9,9 @@ test_the_pages_need_no_script() {
     sed '19s|$| /* <b>\&amp; */|' "$SUITE/tools/coverage/reports/sample.c" >'a <i>&.c'
     record_sample 'a <i>&.c'
     blkflow-analyze --format html
-    same 'a <i>&.c' "$(xpath blkflow-html/index.html 'string(//a)')"
+    same 'a <i>&.c' "$(xpath blkflow-html/index.html 'string(//table//a)')"
     same '77.7% 7/9' "$(xpath blkflow-html/index.html 'string(//tr[td="lines"]/td[2])')"
-    page=blkflow-html/$(xpath blkflow-html/index.html 'string(//a/@href)')
+    page=blkflow-html/$(xpath blkflow-html/index.html 'string(//table//a/@href)')
     same '2*    if (argc > 2) /* <b>&amp; */' "$(xpath "$page" 'concat(//*[@id="L19"]/@data-count, //*[@id="L19"])')"
     same 'partly never ran' "$(xpath "$page" 'concat(//*[@id="L19"]/@class, " ", //*[@id="L20"]/@class, " ", //*[@id="L21"]/@class)')"
     same "decision 'argc > 2' was never true" "$(xpath "$page" 'string(//*[@id="L19"]/following-sibling::p)')"
@@ -81,7 +81,7 @@ test_many_crashes_and_warnings_take_one_banner_each() {
     same '2 40 crashes 4 warnings' "$(xpath $index 'concat(count(//*[contains(@class, "notice")]), " ",
         //*[@class="notice bad"]/summary, " ", //*[@class="notice warning"]/summary)')"
     same "SIGILL at crash.c:3 ended $PWD/crash in test 't1', and 38 more runs" "$(xpath $index 'string(//details/details/summary/a)')"
-    same 39 "$(xpath $index 'count(//details/details/p)')"
+    same 39 "$(xpath $index 'count(//*[@class="notice bad"]/details/p)')"
     same "SIGSEGV at crash.c:4 ended $PWD/crash" "$(xpath $index 'string(//*[@class="notice bad"]/p/a)')"
     same "ran
 crash: SIGILL at crash.c:3 ended $PWD/crash in test 't1', and 38 more runs" "$(notes "$(page_of crash.c)" 3)"
