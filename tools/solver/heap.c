@@ -14,6 +14,7 @@ typedef struct {
     guint64 position, size; /* in bits; a size of 0 reaches anywhere */
     guint bits;             /* of the value, or 0 if that is unknown */
     Datum value;
+    bool is_stale; /* a call may have changed it since */
 } Entry;
 
 GArray *heap_new(void)
@@ -48,18 +49,25 @@ static bool is_passed_by_value(const Simulator *simulator, int source)
 
 void heap_clobber(Simulator *simulator)
 {
-    GArray *heap = simulator->heap;
-    guint kept = 0;
-    EACH_ELEMENT (const Entry, entry, heap)
-        if (traits_of(simulator, entry->source) & IR_PRIVATE)
-            g_array_index(heap, Entry, kept++) = *entry;
-    heap->len = kept;
+    EACH_ELEMENT (Entry, entry, simulator->heap)
+        entry->is_stale = !(traits_of(simulator, entry->source) & IR_PRIVATE);
     simulator->is_clobbered = true;
+}
+
+static void forget_oldest_stale(GArray *heap)
+{
+    EACH_ELEMENT (const Entry, entry, heap)
+        if (entry->is_stale) {
+            g_array_remove_index(heap, entry_index);
+            return;
+        }
 }
 
 /* Past the limit all is forgotten, and no later load is an input. */
 static void remember(Simulator *simulator, Entry entry)
 {
+    if (simulator->heap->len >= MOST_ENTRIES)
+        forget_oldest_stale(simulator->heap);
     if (simulator->heap->len >= MOST_ENTRIES) {
         simulator->heap->len = 0;
         simulator->is_clobbered = true;
@@ -98,17 +106,23 @@ Datum heap_load(Simulator *simulator, const IrInstruction *load, Datum base)
     for (guint i = simulator->heap->len; i-- > 0 && !found;)
         if (overlaps(&g_array_index(simulator->heap, Entry, i), &wanted))
             found = &g_array_index(simulator->heap, Entry, i);
-    if (found && found->position == wanted.position && found->size == wanted.size &&
-        found->bits == type.bits)
+    bool is_same = found && found->position == wanted.position && found->size == wanted.size &&
+                   found->bits == type.bits;
+    if (is_same && !found->is_stale)
         return (Datum){fit(type, found->value.bits), found->value.source,
                        found->value.is_exact && base.is_exact};
     wanted.bits = type.bits;
-    wanted.value = choose(simulator, load, type);
+    wanted.value = choose(simulator, load, type, is_same ? &found->value.bits : NULL);
     Choice *choice = &g_array_index(simulator->trace.choices, Choice, wanted.value.source);
     wanted.value.is_exact = choice->is_input =
         !found && simulator->input_count < MOST_INPUTS && name_input(simulator, load, base, choice);
     simulator->input_count += choice->is_input;
     simulator->has_members |= choice->is_input && load->object < 0;
+    if (is_same && ir_is_pointer(type) && wanted.value.bits == found->value.bits)
+        wanted.value.source = found->value.source;
+    if (is_same)
+        g_array_remove_index(simulator->heap,
+                             (guint)(found - (const Entry *)simulator->heap->data));
     remember(simulator, wanted);
     return wanted.value;
 }

@@ -39,7 +39,8 @@ Simulator *simulator_new(const Body *body)
                   .edges = g_array_new(false, false, sizeof(guint)),
                   .hits = g_array_new(false, false, sizeof(Hit)),
                   .choices = g_array_new(false, false, sizeof(Choice)),
-                  .hints = g_array_new(false, false, sizeof(Hint))},
+                  .hints = g_array_new(false, false, sizeof(Hint)),
+                  .surprises = g_array_new(false, false, sizeof(guint))},
         .variables = zeroed(body->variables->len, sizeof *simulator->variables),
         .visit_counts = zeroed(body->blocks->len, sizeof *simulator->visit_counts),
         .set_in = ZEROED(guint64, body->instructions->len + body->variables->len),
@@ -59,7 +60,7 @@ void simulator_free(Simulator *simulator)
 {
     Trace *trace = &simulator->trace;
     GArray *arrays[] = {simulator->constants, simulator->heap, trace->visits, trace->edges,
-                        trace->hits,          trace->choices,  trace->hints};
+                        trace->hits,          trace->choices,  trace->hints,  trace->surprises};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(simulator->variables);
@@ -87,7 +88,8 @@ guint64 likely_value(const Simulator *simulator, IrType type, guint64 random)
     return fit(type, random % 2 ? random % 512 - 256 : random >> random / 2 % 60);
 }
 
-static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType type)
+static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType type,
+                            const guint64 *usual)
 {
     const Script *script = simulator->script;
     for (guint i = script->settings->len;
@@ -97,29 +99,35 @@ static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType ty
             (setting->value || type.kind != IR_REFERENCE))
             return fit(type, setting->value);
     }
+    if (usual)
+        return fit(type, *usual);
     if (script->seed == 0)
         return ir_is_pointer(type) ? fit(type, SOME_ADDRESS) : 0;
     guint64 state = script->seed ^ ((guint64)key.subject << 32 | key.occurrence);
     return likely_value(simulator, type, next_random(&state));
 }
 
-static Datum add_choice(Simulator *simulator, ChoiceKey key, IrType type, bool is_input)
+static Datum add_choice(Simulator *simulator, ChoiceKey key, IrType type, bool is_input,
+                        const guint64 *usual)
 {
     Choice choice = {key,
                      type,
-                     chosen_value(simulator, key, type),
+                     chosen_value(simulator, key, type, usual),
                      MAX(simulator->trace.visits->len, 1) - 1,
                      is_input,
                      .parent = -1};
     g_array_append_val(simulator->trace.choices, choice);
+    if (usual && choice.value != fit(type, *usual))
+        g_array_append_val(simulator->trace.surprises, choice.visit);
     return (Datum){choice.value, (int)simulator->trace.choices->len - 1, is_input};
 }
 
-Datum choose(Simulator *simulator, const IrInstruction *instruction, IrType type)
+Datum choose(Simulator *simulator, const IrInstruction *instruction, IrType type,
+             const guint64 *usual)
 {
     ChoiceKey key = {(guint32)(instruction - INSTRUCTION(simulator->body, 0)),
                      simulator->visit_counts[simulator->block].count - 1};
-    return add_choice(simulator, key, type, false);
+    return add_choice(simulator, key, type, false, usual);
 }
 
 static void assign(Simulator *simulator, int64_t variable, Datum value)
@@ -131,7 +139,7 @@ static void assign(Simulator *simulator, int64_t variable, Datum value)
 static void start_variable(Simulator *simulator, IrOperand variable, bool is_input)
 {
     ChoiceKey key = {simulator->body->instructions->len + (guint32)variable.number, 0};
-    assign(simulator, variable.number, add_choice(simulator, key, variable.type, is_input));
+    assign(simulator, variable.number, add_choice(simulator, key, variable.type, is_input, NULL));
 }
 
 static Datum value_of(Simulator *simulator, IrOperand operand)
@@ -177,7 +185,7 @@ static bool operate(Simulator *simulator, const IrInstruction *operation)
     if (operation->left.kind == IR_UNKNOWN ||
         (ir_has_right(operation->opcode) && operation->right.kind == IR_UNKNOWN)) {
         assign(simulator, operation->target.number,
-               choose(simulator, operation, operation->target.type));
+               choose(simulator, operation, operation->target.type, NULL));
         return true;
     }
     Datum left = value_of(simulator, operation->left);
@@ -253,7 +261,7 @@ static guint choose_edge(Simulator *simulator, const IrInstruction *end, bool *i
         *is_exact &= tested.is_exact;
         return end->opcode == IR_IF ? tested.bits == 0 : find_label(simulator, end, tested);
     }
-    Datum chosen = choose(simulator, end, edge_type);
+    Datum chosen = choose(simulator, end, edge_type, NULL);
     add_hint(simulator, chosen, chosen.bits + 1);
     guint position = chosen.bits % (guint)end->edge_count;
     if (end->opcode == IR_MAY_THROW && chosen.bits != 1)
@@ -267,7 +275,7 @@ static void start_run(Simulator *simulator, const Script *script)
     const Body *body = simulator->body;
     Trace *trace = &simulator->trace;
     trace->visits->len = trace->edges->len = trace->hits->len = 0;
-    trace->choices->len = trace->hints->len = simulator->heap->len = 0;
+    trace->choices->len = trace->hints->len = trace->surprises->len = simulator->heap->len = 0;
     trace->exact = trace->steps = simulator->block = simulator->input_count = 0;
     trace->is_forced = simulator->is_clobbered = simulator->has_members = false;
     simulator->script = script;

@@ -70,8 +70,10 @@ typedef struct {
     GArray *hits;    /* Hit */
     GArray *choices; /* Choice */
     GArray *hints;   /* Hint */
-    guint exact;     /* how many of the first visits follow from the inputs */
-    bool is_forced;  /* the guide has overruled the values */
+    /* guint: the visits that find memory changed by a call. Most calls leave most of it alone. */
+    GArray *surprises;
+    guint exact;    /* how many of the first visits follow from the inputs */
+    bool is_forced; /* the guide has overruled the values */
     RunEnd end;
     guint steps; /* instructions */
 } Trace;

@@ -46,8 +46,10 @@ struct Simulator {
     bool has_members;  /* some through a pointer */
 };
 
-/* simulate.c. A choice for the instruction that is running. */
-Datum choose(Simulator *simulator, const IrInstruction *instruction, IrType type);
+/* simulate.c. A choice for the instruction that is running. Unless `usual` is NULL, it has that
+ * value if the script sets no other. */
+Datum choose(Simulator *simulator, const IrInstruction *instruction, IrType type,
+             const guint64 *usual);
 
 static inline Datum object_address(int object)
 {

@@ -7,7 +7,8 @@ enum {
     OUTCOMES_BEFORE = 6, /* the target, in a window */
     OUTCOMES_AFTER = 8,
     /* Inputs are worth more than a list of outcomes, unless that closes so many times as much. */
-    WORTH_OF_INPUTS = 3
+    WORTH_OF_INPUTS = 3,
+    WORTH_OF_CONSISTENCY = 8 /* likewise, of a way with no surprise over one with some */
 };
 
 static const CellUse *use_of(const Judge *judge, Cell cell)
@@ -35,6 +36,15 @@ static bool comes_by_chance(const Judge *judge, const Trace *trace, guint visit)
 static bool comes_by_exception(const Judge *judge, const Trace *trace, guint visit)
 {
     return is_thrown(judge->instance->body, g_array_index(trace->edges, guint, visit - 1));
+}
+
+/* The first visit from this one on that has a surprise, or else G_MAXUINT. */
+static guint next_surprise(const Trace *trace, guint first)
+{
+    EACH_ELEMENT (const guint, visit, trace->surprises)
+        if (*visit >= first)
+            return *visit;
+    return G_MAXUINT;
 }
 
 const Hit *first_hit(const Trace *trace, Cell cell)
@@ -82,7 +92,7 @@ static guint window_start(const Judge *judge, const Trace *trace, const Hit *tar
 }
 
 /* After the target it goes on through tests that no run has come to, since the others have entries
- * of their own. It ends with the last outcome that gains anything. */
+ * of their own, and not past a surprise. It ends with the last outcome that gains anything. */
 Window find_window(const Judge *judge, const Trace *trace, const Hit *target, GArray *claims)
 {
     Window window = {window_start(judge, trace, target), target->visit + 1};
@@ -96,7 +106,8 @@ Window find_window(const Judge *judge, const Trace *trace, const Hit *target, GA
     claim(judge, target, claims);
     guint outcomes = 0,
           last = trace->is_forced ? 0 : trace->visits->len - (trace->end == RUN_UNDEFINED);
-    for (guint visit = window.first; visit < last; visit++) {
+    for (guint visit = window.first; visit < last && visit <= next_surprise(trace, target->visit);
+         visit++) {
         const NamedOutcome *outcome = outcome_before(judge, trace, visit);
         if (visit > target->visit && outcome &&
             (outcome->was_tested || outcome->test == own_test || outcomes++ == OUTCOMES_AFTER))
@@ -163,13 +174,15 @@ static void judge_target(const Judge *judge, const Trace *trace, const Hit *targ
         exact.score = trace->end == RUN_STOPPED && trace->exact == trace->visits->len
                           ? WORTH_OF_INPUTS
                           : 4 * WORTH_OF_INPUTS;
+        exact.score *= WORTH_OF_CONSISTENCY;
         tally_exact(judge, trace, g_array_set_size(claims, 0));
         offer(judge->prospects, judge->needs, exact);
         if (trace->exact == trace->visits->len)
             return;
     }
     Window window = find_window(judge, trace, target, g_array_set_size(claims, 0));
-    candidate.score = trace->end == RUN_RETURNED ? 4 : 2;
+    candidate.score = (trace->end == RUN_RETURNED ? 4 : 2) *
+                      (next_surprise(trace, 0) < target->visit ? 1 : WORTH_OF_CONSISTENCY);
     candidate.length = window.end;
     offer(judge->prospects, judge->needs, candidate);
 }

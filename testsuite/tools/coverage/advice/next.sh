@@ -159,6 +159,29 @@ E
     same '[[null,"rand() == n + 4711"]]' "$(advice 'map([.inputs, .outcomes[0].text])' --function lucky)"
 }
 
+# The call could clear the flag, and then more would be covered, but most calls do no such thing.
+test_a_way_does_not_count_on_a_call_to_change_a_member() {
+    cat >a.c <<'E'
+#include <stdlib.h>
+struct job { int is_loud, count; };
+void work(struct job *job)
+{
+    if (rand() < 0)
+        return;
+    if (job->is_loud)
+        job->count += 1 + job->count / 2;
+    rand();
+    if (!job->is_loud)
+        job->count += 2 + job->count / 3;
+}
+int main(void) { return 0; }
+E
+    instrument a.c -o a
+    record ./a
+    same '[1]' "$(advice 'map([.outcomes[] | select(.text | contains("loud"))
+        | (.outcome == "true") != (.text | startswith("!"))] | unique | length)')"
+}
+
 # With `member` false the same use is reached, but not by the outcome that the entry names.
 test_the_call_takes_the_outcome_that_the_entry_names() {
     cat >a.c <<'E'
