@@ -127,7 +127,7 @@ EOF
     blkflow-analyze shape.blkdb --only-run --format html --criteria branches,all-paths -o shapes
     visit shapes/index.html
     click '//tr[td/a="part.inc"]/td[2]/a'
-    same "decision 'n > 3' was never true" "$(texts '.gap-row > :last-child')"
+    same "decision 'n > 3' was never true (in 'Shape::side(int)')" "$(texts '.gap-row > :last-child')"
     back
     click '//summary[starts-with(., "Classes")]'
     click '//tr[td="Shape"]/td[2]/a'
@@ -158,7 +158,7 @@ check_every_criterion() {
     same "$(grep -c '^CRITERION(' "$ROOT/tools/coverage/criteria/criteria.def")" $count
 }
 
-# Seven `if`s in a row make 128 paths, and the function is never called.
+# Seven `if`s in a row make 128 paths, of which 100 are listed, and the function is never called.
 check_long_lists() {
     {
         echo 'int many(int n) {' && printf 'if (n & %d) n++;\n' {1..7} && echo 'return n; }'
@@ -169,7 +169,7 @@ check_long_lists() {
     blkflow-analyze many.blkdb --only-run --format html -o long
     visit long/index.html
     click '//tr[td="all-paths"]//a'
-    contains <(texts .gap-row) "'many' lacks 125 more paths for all-paths"
+    contains <(texts .gap-row) "'many' lacks 28 more paths for all-paths"
     click '//option[.="lines"]'
     same '608 gaps. 500' "$(texts '#gap-list p b') $(in_page 'all(".gap-row").length')"
     click '//button[.="Show more"]'
