@@ -104,7 +104,7 @@ typedef enum {
     TAG_NODE = 18,
     /* place, value, node, Trait bits, BLOCK (0, the entry, if it lies in no segment), last line
      * (of its head, if it has a body), fingerprint: a digest of the text with which it starts,
-     * times OPENING_COUNT, plus its Opening */
+     * times OPENING_COUNT, plus its Opening; macro */
     TAG_STATEMENT = 19,
     /* BlockKind, place, last line, value, Trait bits, macro */
     TAG_BLOCK = 20,
@@ -128,7 +128,7 @@ typedef enum {
     TAG_USE = 27,
     /* DEF, USE, index? of the OUTCOME (p-uses only), Evidence, its number */
     TAG_PAIR = 28,
-    /* text callee (empty through a pointer), place, node, value */
+    /* text callee (empty through a pointer), place, node, value, Trait bits, macro */
     TAG_CALL = 29,
     /* decision, then a count and that many times: Evidence, its number. There is one for each way
      * of evaluating the decision, in the order of a search from its first condition that takes
@@ -225,6 +225,7 @@ typedef enum {
     MEASURE_ALL_PATHS = 32,
     MEASURE_EVALUATIONS = 64, /* as MEASURE_MASKING, and none has UNMASKED */
     MEASURE_ANOMALIES = 128,  /* ANOMALY */
+    MEASURE_CALLS = 256,      /* each CALL has its traits, which those of version 1 lack */
 } Measure;
 
 enum {
@@ -258,8 +259,9 @@ typedef enum {
 } FunctionTrait;
 
 typedef enum {
-    TRAIT_DEAD = 1,        /* no path from the entry leads here; still a requirement */
-    TRAIT_IMPLICIT = 2,    /* an EDGE that is no requirement; a DEF made by the function's entry */
+    TRAIT_DEAD = 1, /* no path from the entry leads here; still a requirement */
+    TRAIT_IMPLICIT =
+        2, /* an EDGE or CALL that is no requirement; a DEF made by the function's entry */
     TRAIT_UNREACHABLE = 4, /* infeasible, for this reason: */
 } Trait;
 

@@ -171,10 +171,16 @@ typedef struct {
 typedef struct {
     Place place;
     int bb;
-    const char *callee; /* for a call */
-    int segment;        /* of a statement; the entry block if it lies in none */
-    int last_line;      /* of a statement, or of its head */
-} Site;
+    int segment;   /* the entry block if it lies in none */
+    int last_line; /* of itself, or of its head */
+} Statement;
+
+typedef struct {
+    Place place;
+    const char *callee; /* empty for a call through a pointer */
+    IntList bbs;        /* one for each copy that a system macro made */
+    bool is_written;    /* by the user, as a call */
+} Call;
 
 /* A variable or member path. Paths form trees: `p` is the parent of `p->f`. */
 typedef struct {
@@ -311,8 +317,8 @@ typedef struct {
     LIST(Decision) decisions;
     LIST(Loop) loops;
     LIST(Block) blocks;
-    LIST(Site) statements;
-    LIST(Site) calls;
+    LIST(Statement) statements;
+    LIST(Call) calls;
     LIST(Path) paths;
     LIST(Landing) landings;
     IntList handlers; /* the basic blocks that `catch` clauses start with */

@@ -157,13 +157,19 @@ static void write_code(Writer *writer, const int *block_indexes)
         position(writer, statement->last_line);
         position(writer, statement_fingerprint(sources_text(writer->sources, statement->place),
                                                statement->last_line - statement->place.line));
+        macro(writer, statement->place);
         end(writer, TAG_STATEMENT);
     }
     EACH (call, flow->calls) {
         text(writer, call->callee);
         place(writer, call->place);
-        node_of(writer, call->bb);
-        count_of(writer, call->bb);
+        node_of(writer, call->bbs.at[0]);
+        value(writer, total_value(flow, &call->bbs));
+        int traits = TRAIT_DEAD | TRAIT_UNREACHABLE;
+        EACH (bb, call->bbs)
+            traits &= traits_of(writer, *bb);
+        number(writer, traits | (call->is_written ? 0 : TRAIT_IMPLICIT));
+        macro(writer, call->place);
         end(writer, TAG_CALL);
     }
 }

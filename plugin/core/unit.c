@@ -15,7 +15,7 @@ static void analyze(Flow *flow, Level level, int path_limit)
     count_loop_ends(flow);
     find_transfers(flow);
     find_successors(flow);
-    flow->measures = MEASURE_BLOCKS;
+    flow->measures = MEASURE_BLOCKS | MEASURE_CALLS;
     if (level == LEVEL_BLOCKS)
         return;
     /* The states that pairs need are not shared with other threads. */

@@ -116,6 +116,9 @@ void watch_coroutines(void (*observer)(tree function, tree *body));
 /* Gives the body an array of so many states, and each of its slots that array's address. */
 void keep_states_in_frame(tree function, tree *body, int count);
 
+/* walk_calls.cc. The function that a call names, even a virtual one; null for a pointer. */
+tree called_function(tree call);
+
 /* starts.cc */
 
 /* Call the first on a template, and the second on each instance's code. */

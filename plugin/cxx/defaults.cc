@@ -116,15 +116,6 @@ void locate_member(tree field, tree code)
         locate_copy(code, original);
 }
 
-tree called_function(tree call)
-{
-    tree address = *callee_address(call);
-    if (!address || TREE_CODE(address) != OBJ_TYPE_REF)
-        return address ? callee_of(call) : NULL_TREE;
-    tree type = TYPE_METHOD_BASETYPE(TREE_TYPE(TREE_TYPE(address)));
-    return lookup_vfn_in_binfo(OBJ_TYPE_REF_TOKEN(address), TYPE_BINFO(type));
-}
-
 /* A constructor may have hidden arguments before the user's, so they are counted from the end.
  * The default of a template has been instantiated if the call uses it. */
 void locate_arguments(tree call)

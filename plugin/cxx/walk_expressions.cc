@@ -261,20 +261,3 @@ Effect CxxWalker::argument_effect(tree call, int position)
     return position == 0 && is_constructor(call) ? Effect{false, true}
                                                  : Walker::argument_effect(call, position);
 }
-
-/* A virtual call is one through a pointer. */
-void CxxWalker::add_call_site(tree call)
-{
-    tree callee = callee_of(call);
-    if (callee &&
-        (!DECL_LANG_SPECIFIC(callee) ||
-         (DECL_ARTIFICIAL(callee) && !LAMBDA_FUNCTION_P(callee) && !fndecl_built_in_p(callee))))
-        return;
-    settle_open();
-    if (unsettled && has_await(call))
-        give_up_at(call,
-                   "a call here takes an object from a co_await, and no probe can go between them");
-    const char *name = callee ? arena_format(&arena, "%s", readable_name(callee).c_str()) : "";
-    PUSH(&arena, flow.calls,
-         Site{place_or_region(token_at(EXPR_LOCATION(call))), here, name, 0, 0});
-}

@@ -128,6 +128,10 @@ class CxxWalker : public Walker
     void initialization(tree *where, tree variable, bool used);
     std::vector<int> argument_order(tree call) override;
     Effect argument_effect(tree call, int position) override;
+
+    /* walk_calls.cc */
+    int take_operator(tree call, tree callee);
+    int take_written(tree call, tree callee);
     void add_call_site(tree call) override;
 
     /* walk_objects.cc */

@@ -8,6 +8,7 @@
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
 #include <deque>
+#include <functional>
 #include <tuple>
 #include <unordered_map>
 #include <utility>

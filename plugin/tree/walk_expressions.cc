@@ -135,15 +135,6 @@ std::vector<Walker::Reference> Walker::call_operands(tree call)
     return written;
 }
 
-void Walker::add_call_site(tree call)
-{
-    tree callee = get_callee_fndecl(call);
-    const char *name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
-    int at = callee ? find_mention(syntax, region, Mention{&name, 1, false, false, {}}, ROLE_LENT)
-                    : ABSENT;
-    PUSH(&arena, flow.calls, Site{place_or_region(at), here, name, 0, 0});
-}
-
 /* `where` holds the call, or the assignment of its result. */
 void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written)
 {

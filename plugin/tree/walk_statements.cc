@@ -117,7 +117,7 @@ void Walker::begin(int number)
     const Place &last = token(head.end - 1).place;
     bool crosses_lines = last.file == first.place.file && !first.system;
     int last_line = crosses_lines ? last.line : 0;
-    int site = PUSH(&arena, flow.statements, Site{first.place, here, nullptr, 0, last_line});
+    int site = PUSH(&arena, flow.statements, Statement{first.place, here, 0, last_line});
     if (own->kind >= STATEMENT_IF) {
         begin(own->init);
         return;

@@ -133,12 +133,13 @@ class Walker
     std::set<int> vacant;                          /* statements that rightly have no code */
     std::vector<tree> ruled_out;                   /* code that never runs, and is not walked */
     std::set<int> placed_slots;
-    std::set<int> whole_arms; /* decisions whose value goes straight to that of a ?: */
+    std::set<int> taken_callees; /* tokens */
+    std::set<int> whole_arms;    /* decisions whose value goes straight to that of a ?: */
     std::set<uint64_t> origins;
     std::map<tree, int> labels;
     std::map<tree, int> roots;
     std::map<int, int> arm_regions;
-    std::map<uint64_t, int> decision_copies;
+    std::map<uint64_t, int> decision_copies, call_copies;
     std::vector<int> computed_gotos;
     std::vector<tree> named_labels;
     std::map<int, tree> path_types;
@@ -251,11 +252,20 @@ class Walker
     void statements_value(tree *where);
     virtual void operands(tree *where);
     void call(tree *where, bool used);
-    virtual void add_call_site(tree call);
     virtual void assignment(tree *where, bool used);
     std::vector<Reference> call_operands(tree call);
     void finish_call(tree *where, tree call, bool used, const std::vector<Reference> &written);
     virtual Reference argument(tree *where);
+
+    /* walk_calls.cc */
+    int arguments_after(int name) const;
+    bool ends_call(int at, tree call) const;
+    /* `find_arguments` gives ABSENT for a token that does not fit, and else its parenthesis or
+     * itself. */
+    int take_callee(tree call, const std::function<int(int)> &find_arguments);
+    int take_name(tree call, tree name);
+    void add_call(tree callee, const char *name, int at);
+    virtual void add_call_site(tree call);
 
     /* walk_variables.cc */
     virtual int root_path(tree decl);

@@ -69,3 +69,19 @@ test_du_paths_required() {
         same 0/41 "$(figures main halve.o all-du-paths)" "halve at $level"
     done
 }
+
+# The runs add up.
+test_tank_statements_and_calls() {
+    local level row arguments seen
+    for level in "${levels[@]}"; do
+        rm -f ./*.blkdb
+        instrument "$level" "$HERE/tank.c" -o tank
+        seen=()
+        for row in '' 0 '20 x'; do
+            read -ra arguments <<<"$row"
+            record ./tank "${arguments[@]}" || true
+            seen+=("$(query '.totals | [.statements, .calls | "\(.covered)/\(.total)"] | join(" ")')")
+        done
+        same '14/19 4/6 17/19 6/6 19/19 6/6' "${seen[*]}" "the figures at $level"
+    done
+}

@@ -51,6 +51,24 @@ static void write_lines(const struct sheet *sheet)
     write_total(sheet, "lines", lines);
 }
 
+static void write_statements_and_calls(const struct sheet *sheet)
+{
+    const struct graph *graph = sheet->graph;
+    struct tally statements = {0}, calls = {0};
+    for (guint i = 0; i < graph->starts->len; i++) {
+        const struct start *start = graph->starts->pdata[i];
+        if (!start->is_condition)
+            count(&statements, start->step->count > 0);
+    }
+    for (guint i = 0; i < graph->steps->len; i++) {
+        const struct step *step = graph->steps->pdata[i];
+        if (step->kind == STEP_CALL || step->kind == STEP_HELPER || step->kind == STEP_STOP)
+            count(&calls, step->count > 0);
+    }
+    write_total(sheet, "statements", statements);
+    write_total(sheet, "calls", calls);
+}
+
 static void write_condition(const struct sheet *sheet, const struct condition *condition,
                             struct tally *tally)
 {
@@ -236,6 +254,7 @@ void write_facts(const struct graph *graph, guint path_limit, GString *facts)
     const struct sheet sheet = {graph->function->name, facts, graph};
     write_calls(&sheet);
     write_lines(&sheet);
+    write_statements_and_calls(&sheet);
     write_decisions(&sheet);
     write_blocks(&sheet, write_conditions(&sheet));
     write_nodes(&sheet);

@@ -10,7 +10,7 @@ def outcomes: [.outcomes[] | "\(.["label"])=\(.count)"] | sort | join(" ");
 def pair_name: "\(.variable) \(.["def"] | place) \(.use | place) \(.outcome // "-")";
 
 def criteria:
-  "functions", "lines", "branches", "conditions", "sc0", "sc1", "sc1+", "j-coverage",
+  "functions", "lines", "statements", "calls", "branches", "conditions", "sc0", "sc1", "sc1+", "j-coverage",
   "all-nodes", "all-edges", "all-defs", "all-c-uses", "all-p-uses", "all-uses",
   "all-c-uses-some-p-uses", "all-p-uses-some-c-uses", "all-du-paths", "prime-paths", "all-paths";
 

@@ -61,6 +61,7 @@ struct scope {
 struct start {
     struct place place;
     struct step *step;
+    bool is_condition;
 };
 
 struct condition {

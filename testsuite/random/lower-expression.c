@@ -48,7 +48,7 @@ struct step *lay_code(struct lowering *lowering, enum step_kind kind, int value)
 
 struct step *lay_start(struct lowering *lowering, struct place place)
 {
-    struct start start = {place, lay_mark(lowering)};
+    struct start start = {place, lay_mark(lowering), false};
     g_ptr_array_add(lowering->graph->starts, g_memdup2(&start, sizeof start));
     return start.step;
 }
@@ -150,6 +150,8 @@ static void lower_condition(struct lowering *lowering, struct decision *decision
     struct condition condition = {expression, new_step(STEP_TEST)};
     g_ptr_array_add(decision->conditions, g_memdup2(&condition, sizeof condition));
     lay_start(lowering, expression->place);
+    const GPtrArray *starts = lowering->graph->starts;
+    ((struct start *)starts->pdata[starts->len - 1])->is_condition = true;
     lowering->test = condition.test;
     lower_value(lowering, expression);
     lowering->test = outer;

@@ -57,7 +57,7 @@ typedef struct {
     const Test *nearest;   /* or NULL */
     const Site *turn;      /* where that leaves the way; NULL if no such place is known */
     const char *turn_text; /* what it does there, as in "'n > 9' is never true" */
-    GPtrArray *call_sites; /* Call: of a function that was never called */
+    GPtrArray *call_sites; /* Call: of a function that is static, or was never called */
     GPtrArray *callers;    /* Function, for each of those */
 } Advice;
 

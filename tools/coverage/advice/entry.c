@@ -1,5 +1,6 @@
 /* The way of an entry has each outcome of its window. Of those before that, it has the ones that
- * no way can do without, and from the definition on those whose other way loses the target. */
+ * no way can do without, those that pass a guard, and from the definition on those whose other way
+ * loses the target. */
 #include "tools/coverage/advice/entry.h"
 
 #include "tools/base/text.h"
@@ -79,6 +80,28 @@ static Bits *find_onward(const Body *body, const Region *region)
     return onward;
 }
 
+static const Condition *condition_of(const Instance *instance, guint edge)
+{
+    const NamedOutcome *outcome = outcome_of(instance, edge);
+    return outcome && outcome->test == outcome->site ? (const Condition *)outcome->site : NULL;
+}
+
+/* By decision: whether one of its outcomes loses the target, as that of an early return does. There
+ * may be several ways past it, but a test has to take one. */
+static bool *find_guards(const Instance *instance, const Region *region)
+{
+    const Body *body = instance->body;
+    bool *guards = ZEROED(bool, instance->function->parts[PART_DECISIONS].len);
+    g_autofree Bits *arcs = bits_new(bits_words(body->edges->len));
+    EACH_ELEMENT (const RegionNode, node, region->nodes)
+        EACH_ELEMENT (const Arc, arc, node->arcs)
+            bits_add(arcs, arc->edge);
+    for (guint edge = 0; edge < body->edges->len; edge++)
+        if (condition_of(instance, edge) && !bits_has(arcs, edge))
+            guards[condition_of(instance, edge)->decision] = true;
+    return guards;
+}
+
 static bool matters(const Body *body, const Region *region, const Bits *onward, guint edge)
 {
     const IrInstruction *end = edge_origin(body, edge);
@@ -98,6 +121,7 @@ static bool *choose_listed(const Writer *writer, const Trace *trace, const Hit *
     const States *states = subject_states(instance->subject);
     g_autoptr(Region) region = states ? region_new(body, states, target->cell, MOST_NODES) : NULL;
     g_autofree Bits *onward = region ? find_onward(body, region) : NULL;
+    g_autofree bool *guards = region ? find_guards(instance, region) : NULL;
     g_autofree Bits *seen = bits_new(bits_words(body->edges->len));
     bool *listed = ZEROED(bool, window.end);
     for (guint visit = window.end; visit-- > 1;) {
@@ -105,9 +129,11 @@ static bool *choose_listed(const Writer *writer, const Trace *trace, const Hit *
         const NamedOutcome *outcome = outcome_of(instance, edge);
         if (!outcome || (visit < window.first && bits_has(seen, edge)))
             continue;
-        listed[visit] = visit > window.first || !region || outcome->value.count == 0 ||
-                        visit == target->visit ||
-                        matters(body, region, visit > target->since ? onward : NULL, edge);
+        listed[visit] =
+            visit > window.first || !region || outcome->value.count == 0 ||
+            visit == target->visit ||
+            (condition_of(instance, edge) && guards[condition_of(instance, edge)->decision]) ||
+            matters(body, region, visit > target->since ? onward : NULL, edge);
         if (visit <= target->visit)
             bits_add(seen, edge);
     }
@@ -241,7 +267,7 @@ static void describe_record(const Function *function, const Site *record, GStrin
                 return;
             }
     }
-    g_string_append(out, "this statement never ran");
+    g_string_append(out, "this code never ran");
 }
 
 static void give_title(Writer *writer, Pool *pool)

@@ -22,7 +22,7 @@ static const Test *first_test(const Coverage *coverage, TestSet tests)
 }
 
 /* Those that have run come first. */
-static void find_callers(Advice *entry, const Coverage *coverage, Pool *pool)
+static void find_callers(Advice *entry, const Coverage *coverage)
 {
     for (int has_run = true; has_run >= false; has_run--)
         EACH (const Function, caller, coverage->functions)
@@ -32,6 +32,10 @@ static void find_callers(Advice *entry, const Coverage *coverage, Pool *pool)
                     g_ptr_array_add(entry->call_sites, (void *)call);
                     g_ptr_array_add(entry->callers, (void *)caller);
                 }
+}
+
+static void find_nearest_caller(Advice *entry, const Coverage *coverage, Pool *pool)
+{
     const Function *caller = entry->callers->len ? entry->callers->pdata[0] : NULL;
     entry->nearest = caller ? first_test(coverage, caller->site.tests) : NULL;
     if (entry->nearest) {
@@ -75,8 +79,10 @@ static void find_other_definition(Advice *entry, const Coverage *coverage, const
 void find_nearest(Advice *entry, const Coverage *coverage, const Pair *pair, Pool *pool)
 {
     TestSet callers = entry->function->site.tests;
+    if (entry->function->site.count == 0 || entry->function->traits & FUNCTION_STATIC)
+        find_callers(entry, coverage);
     if (entry->function->site.count == 0)
-        find_callers(entry, coverage, pool);
+        find_nearest_caller(entry, coverage, pool);
     gsize count;
     const TestRange *ranges = test_set_ranges(coverage->test_sets, callers, &count);
     const Waypoint *best_turn = NULL, *turn;

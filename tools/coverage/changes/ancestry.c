@@ -103,6 +103,13 @@ static void add_particulars(Description *description, const Outline *outline, co
                             Part part)
 {
     switch (part) {
+    case PART_STATEMENTS:
+        g_ptr_array_add(description->anchors, outline_at(outline, &site->place, PART_STATEMENTS));
+        break;
+    case PART_CALLS:
+        add_place(description, outline, &site->place);
+        add_text(description, ((const Call *)site)->callee);
+        break;
     case PART_BLOCKS:
         add_block(description, outline, (const Block *)site);
         break;

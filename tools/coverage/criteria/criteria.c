@@ -51,6 +51,8 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
         return function->unmeasured;
     if (criterion->needs == MEASURE_EVALUATIONS && (function->measures & MEASURE_MASKING))
         return "one of its decisions has too many evaluations for all but mcdc-masking";
+    if (criterion->needs == MEASURE_CALLS)
+        return "an earlier blkflow compiled it; rebuild it";
     if (criterion->style != GAPS_SHORTEST_PATHS)
         return "";
     if (function->traits & FUNCTION_TOO_MANY_PATHS)

@@ -90,6 +90,7 @@ static void read_statement(Reader *reader, Cursor *in)
     statement.segment = read_index(reader, in, PART_BLOCKS);
     statement.last_line = cursor_below(in, UINT32_MAX);
     statement.fingerprint = in->left ? cursor_below(in, UINT32_MAX) : 0;
+    read_macro(reader, in, &statement.site);
     add_record(reader, PART_STATEMENTS, &statement);
 }
 
@@ -99,6 +100,8 @@ static void read_call(Reader *reader, Cursor *in)
     call.site.place = read_place(reader, in);
     call.node = read_index(reader, in, PART_NODES);
     set_value(&call.site, read_value(reader, in));
+    call.site.traits = in->left ? cursor_number(in) : 0;
+    read_macro(reader, in, &call.site);
     add_record(reader, PART_CALLS, &call);
 }
 

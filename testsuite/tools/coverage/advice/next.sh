@@ -159,6 +159,27 @@ E
     same '[[null,"rand() == n + 4711"]]' "$(advice 'map([.inputs, .outcomes[0].text])' --function lucky)"
 }
 
+# Either operand can get past the early return, and the test of `n > 50` makes no difference.
+test_a_way_shows_how_to_pass_a_guard_and_who_calls_a_static_function() {
+    cat >a.c <<'E'
+int get(int n) { return n; }
+static int f(int n)
+{
+    if (get(n) == 0 && get(n + 1) > 0)
+        return 0;
+    if (get(n) > 50)
+        get(n);
+    if (get(n) == 7)
+        return 1;
+    return 2;
+}
+int main(void) { return f(0) + f(1) + f(51) - 4; }
+E
+    instrument a.c -o a
+    record ./a
+    same '[[[4,8],["main"]]]' "$(advice 'map([([.outcomes[].line] | unique), ([.callers[].function] | unique)])' --criterion lines)"
+}
+
 # The call could clear the flag, and then more would be covered, but most calls do no such thing.
 test_a_way_does_not_count_on_a_call_to_change_a_member() {
     cat >a.c <<'E'
