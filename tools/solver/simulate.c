@@ -99,7 +99,8 @@ static guint64 chosen_value(const Simulator *simulator, ChoiceKey key, IrType ty
             (setting->value || type.kind != IR_REFERENCE))
             return fit(type, setting->value);
     }
-    if (usual)
+    /* A loop may wait for the change, and some runs have to find what lies behind one. */
+    if (usual && key.occurrence < 2 && script->seed % 2 == 0)
         return fit(type, *usual);
     if (script->seed == 0)
         return ir_is_pointer(type) ? fit(type, SOME_ADDRESS) : 0;

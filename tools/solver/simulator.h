@@ -46,8 +46,8 @@ struct Simulator {
     bool has_members;  /* some through a pointer */
 };
 
-/* simulate.c. A choice for the instruction that is running. Unless `usual` is NULL, it has that
- * value if the script sets no other. */
+/* simulate.c. A choice for the instruction that is running. Unless `usual` is NULL, it tends to
+ * have that value, and any other is a surprise. */
 Datum choose(Simulator *simulator, const IrInstruction *instruction, IrType type,
              const guint64 *usual);
 

@@ -25,12 +25,28 @@ check_oracle() {
     ((marks > 0))
 }
 
-test_long_oracle_1_to_150() {
-    check_oracle 1 150
+test_long_oracle_1_to_50() {
+    check_oracle 1 50
 }
 
-test_long_oracle_151_to_300() {
-    check_oracle 151 300
+test_long_oracle_51_to_100() {
+    check_oracle 51 100
+}
+
+test_long_oracle_101_to_150() {
+    check_oracle 101 150
+}
+
+test_long_oracle_151_to_200() {
+    check_oracle 151 200
+}
+
+test_long_oracle_201_to_250() {
+    check_oracle 201 250
+}
+
+test_long_oracle_251_to_300() {
+    check_oracle 251 300
 }
 
 test_long_zlib() {
