@@ -5,15 +5,31 @@
 namespace
 {
 
-/* With optimization, glibc's headers make macros of these, so they count at no level. */
+bool is_intrinsic(tree callee)
+{
+    const char *file = DECL_SOURCE_FILE(callee);
+    return file && (strstr(file, "intrin.h") || strstr(file, "/arm_"));
+}
+
+/* Whether these are macros depends on the optimization, so they count at no level. */
 bool is_macro_at_times(tree callee)
 {
     static const char *const names[] = {"tolower", "toupper", "tolower_l",      "toupper_l",
                                         "htons",   "htonl",   "fread_unlocked", "fwrite_unlocked",
                                         "ntohs",   "ntohl"};
     return DECL_NAME(callee) && DECL_IN_SYSTEM_HEADER(callee) &&
-           std::any_of(std::begin(names), std::end(names),
-                       [&](const char *name) { return id_equal(DECL_NAME(callee), name); });
+           (is_intrinsic(callee) ||
+            std::any_of(std::begin(names), std::end(names),
+                        [&](const char *name) { return id_equal(DECL_NAME(callee), name); }));
+}
+
+/* Whether a system macro that the user called by this very name has put the token there. */
+bool is_namesake(const Token &name)
+{
+    const char *written = sources_text(&unit.sources, name.place);
+    size_t length = strlen(name.text);
+    return name.kind == TOKEN_NAME && written && strncmp(written, name.text, length) == 0 &&
+           !ISIDNUM(written[length]);
 }
 
 } // namespace
@@ -85,7 +101,7 @@ void Walker::add_call(tree callee, const char *name, int at)
     int open = at != ABSENT && token(at).kind == TOKEN_NAME ? arguments_after(at) : ABSENT;
     int sign = open == ABSENT ? at : open;
     bool is_written =
-        sign != ABSENT && !token(sign).system &&
+        sign != ABSENT && (!token(sign).system || is_namesake(token(at))) &&
         !(callee && (is_macro_at_times(callee) || fndecl_built_in_p(callee, BUILT_IN_UNREACHABLE)));
     uint64_t origin = is_written ? token(sign).origin : 0;
     auto earlier = call_copies.find(origin);

@@ -50,6 +50,27 @@ int f(int c, struct table *p, char *text, ...)
 E
 }
 
+test_macros_that_stand_for_a_function() {
+    cat >wrap.h <<'E'
+#pragma GCC system_header
+int send(int), note(void);
+#define send(x) (note() ? send(x) : send(-(x)))
+#define post(x) send(x)
+E
+    has_calls a.c <<'E'
+#include "wrap.h"
+#ifdef __SSE2__
+#include <emmintrin.h>
+__m128i mix(__m128i v) { return _mm_shuffle_epi32(_mm_add_epi32(v, v), 27); }
+#endif
+int f(int n)
+{
+    n = send(n);                        // send
+    return post(n);
+}
+E
+}
+
 test_in_cxx() {
     has_calls a.cc -std=c++17 <<'E'
 struct Text { Text(const char *); Text(const Text &); ~Text(); const char *data() const; };

@@ -15,7 +15,7 @@ enum {
     DIGEST_SIZE = 64
 };
 
-static const Effort effort = {200000, AIM_RUN};
+static const Effort effort = {200000, AIM_PROOF};
 
 /* A function, with a cell that has a script and one that has grounds. */
 typedef struct {

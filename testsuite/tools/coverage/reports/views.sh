@@ -75,7 +75,7 @@ test_missing_is_what_the_figures_lack() {
         same "$lacking" "$(blkflow-analyze --missing "$criterion" --all | grep -c '^[^ ]')" "$criterion"
         same "$lacking" "$(query '.missing | length' --missing "$criterion" --all)" "$criterion"
     done <lacks
-    same 21 "$(wc -l <lacks)"
+    same 23 "$(wc -l <lacks)"
 }
 
 test_annotate() {
