@@ -84,12 +84,13 @@ static const Hint *draw_hint(Explorer *explorer, const Trace *trace)
 static Setting draw_change(Explorer *explorer, const Trace *trace)
 {
     const Hint *hint = trace->hints->len && draw(explorer, 8) ? draw_hint(explorer, trace) : NULL;
-    const Choice *choice = &g_array_index(trace->choices, Choice,
-                                          hint ? hint->choice : draw(explorer, trace->choices->len));
+    const Choice *choice = &g_array_index(
+        trace->choices, Choice, hint ? hint->choice : draw(explorer, trace->choices->len));
     guint kind = draw(explorer, 8);
     if (hint && kind < 5 && !(ir_is_pointer(choice->type) && hint->distance == 0))
-        return (Setting){choice->key, choice->value + hint->distance +
-                                          (kind < 3 || ir_is_pointer(choice->type) ? 0 : 2 * kind - 7ULL)};
+        return (Setting){choice->key,
+                         choice->value + hint->distance +
+                             (kind < 3 || ir_is_pointer(choice->type) ? 0 : 2ULL * kind - 7)};
     if (kind == 5 && !ir_is_pointer(choice->type))
         return (Setting){choice->key, draw(explorer, 2) ? ~choice->value
                                                         : choice->value ^ 1U << draw(explorer, 8)};
@@ -101,7 +102,8 @@ static Setting draw_change(Explorer *explorer, const Trace *trace)
 static void vary(Explorer *explorer)
 {
     guint count = explorer->kept->len;
-    const Script *base = explorer->kept->pdata[count - 1 - draw(explorer, 1 + draw(explorer, count))];
+    const Script *base =
+        explorer->kept->pdata[count - 1 - draw(explorer, 1 + draw(explorer, count))];
     const Trace *trace = simulate(explorer->simulator, base);
     explorer->steps += trace->steps;
     explorer->idle_runs++;
@@ -112,7 +114,8 @@ static void vary(Explorer *explorer)
         variants[i] = script_copy(base);
         g_array_set_size(variants[i]->guide, 0);
         for (guint changes = 1 + (i % 3 == 2); changes > 0; changes--)
-            g_array_append_vals(variants[i]->settings, (Setting[]){draw_change(explorer, trace)}, 1);
+            g_array_append_vals(variants[i]->settings, (Setting[]){draw_change(explorer, trace)},
+                                1);
     }
     for (guint i = 0; i < CHANGES_PER_ROUND; i++)
         try_script(explorer, variants[i]);
@@ -124,7 +127,8 @@ void explore(const Body *body, guint cell_count, const Script *start, RunTaker *
     g_autofree Bits *cells = bits_new(bits_words(cell_count));
     g_autofree Bits *edges = bits_new(bits_words(body->edges->len));
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
-    Explorer explorer = {body, simulator, cell_count, cells, edges, kept, .take = take, .data = data};
+    Explorer explorer = {body,  simulator, cell_count,   cells,
+                         edges, kept,      .take = take, .data = data};
     guint64 blocks = body->blocks->len;
     guint64 most_steps =
         start ? STEPS_AROUND_START : MIN(LEAST_STEPS + STEPS_PER_BLOCK * blocks, MOST_STEPS);

@@ -12,7 +12,10 @@ enum {
      * others get only a look at the code just before them. */
     MOST_FAILURES = 8,
     /* A group is given up when it has had this many more cells without a proof than with one. */
-    MOST_IN_VAIN = 4
+    MOST_IN_VAIN = 4,
+    /* So is a function after this many questions, and some more for each proof. */
+    MOST_QUESTIONS = 1000,
+    QUESTIONS_PER_PROOF = 20
 };
 
 typedef struct {
@@ -45,7 +48,7 @@ static void share_proof(Subject *subject, Cell cell, guint cell_count, Bits *set
 void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const guint *groups,
                      Bits *wanted, const Answer **proofs)
 {
-    guint words = bits_words(cell_count), failures = 0;
+    guint words = bits_words(cell_count), failures = 0, questions_left = MOST_QUESTIONS;
     const Body *body = subject ? subject_body(subject) : NULL;
     Sieve sieve = {cell_count, wanted};
     g_autofree Bits *settled = bits_new(words);
@@ -58,11 +61,12 @@ void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const gu
         for (Cell cell = is_flag; cell < cell_count; cell += 2) {
             if (bits_has(settled, cell))
                 continue;
-            if (groups[cell] && in_vain[groups[cell]] >= MOST_IN_VAIN)
+            if (questions_left == 0 || (groups[cell] && in_vain[groups[cell]] >= MOST_IN_VAIN))
                 bits_remove(wanted, cell);
             if (!bits_has(wanted, cell))
                 continue;
             const Answer *answer = proofs[cell] = subject_solve(subject, cell, effort);
+            questions_left += answer->kind == ANSWER_INFEASIBLE ? QUESTIONS_PER_PROOF : -1U;
             in_vain[groups[cell]] += answer->kind == ANSWER_INFEASIBLE ? -1 : 1;
             if (answer->kind == ANSWER_INFEASIBLE)
                 share_proof(subject, cell, cell_count, settled, proofs);

@@ -28,8 +28,10 @@ static gboolean equal_identities(const void *a, const void *b)
 /* The caller frees the list. */
 static GPtrArray *uses_of(const Needs *needs, TestSet cells)
 {
+    GPtrArray *uses = g_ptr_array_new();
+    if (!needs->function->cells)
+        return uses;
     g_autoptr(GArray) all = list_cells(needs->function, cells);
-    GPtrArray *uses = g_ptr_array_sized_new(all->len);
     EACH_ELEMENT (const guint32, cell, all) {
         guint index = copy_with(needs->function, *cell);
         const Copy *copy = needs->function->cells->copies->pdata[index];

@@ -93,7 +93,7 @@ char *spell_reason(const Instance *instance, const Answer *answer)
     if (has_hidden_test)
         add_phrase(given, g_strdup("a test that a system header or the compiler adds"));
     GString *out = g_string_new(NULL);
-    if (needed->len == 1)
+    if (last && needed->len == 1)
         g_string_printf(out, "'%s' (line %u) cannot %s %s on the way", last->text,
                         last->test->place.line, is_truth(last) ? "be" : "lead to", last->label);
     else

@@ -21,7 +21,7 @@ static json_object *new_value(const Input *input)
 static void put_inputs(json_object *object, const Advice *entry)
 {
     json_object *inputs = put(object, "inputs", entry->inputs ? json_object_new_object() : NULL);
-    for (guint i = 0; inputs && i < entry->inputs->len; i++) {
+    for (guint i = 0; entry->inputs && i < entry->inputs->len; i++) {
         const Input *input = &g_array_index(entry->inputs, Input, i);
         json_object_object_add(inputs, input->name, new_value(input));
     }
@@ -49,7 +49,7 @@ static void put_nearest(json_object *object, const Advice *entry)
 {
     put_bytes(object, "nearest_test", entry->nearest ? entry->nearest->name : NULL);
     json_object *turn = put(object, "turns_away", entry->turn ? json_object_new_object() : NULL);
-    if (turn)
+    if (entry->turn)
         put_text(put_site(turn, entry->turn), "text", entry->turn_text);
     json_object *callers = put_list(object, "callers");
     EACH (const Function, caller, entry->callers)
