@@ -219,6 +219,9 @@ lint: $(patsubst %,$(OBJ)/%.tidy,$(filter %.c %.cc,$(SOURCES)))
 # These two find fault with stb's own code.
 $(OBJ)/testsuite/corpus/stb.c.tidy: TIDY = --checks=-clang-analyzer-unix.Malloc,-clang-analyzer-core.NonNullParamChecker
 
+# The figures of this worked example are for the source as it is, with no `free`.
+$(OBJ)/testsuite/examples/tank.c.tidy: TIDY = --checks=-clang-analyzer-unix.Malloc
+
 $(OBJ)/%.c.tidy: %.c
 	@clang-tidy --quiet $(TIDY) $< -- $(C_OPTIONS) -Wno-error -Irt/include $(TOOL_CFLAGS)
 

@@ -132,8 +132,8 @@ static void keep_effects(Slicer *slicer)
         if (each->opcode >= IR_GOTO ||
             (ir_has_target(each->opcode) && each->target.number == dereferenced))
             dereferenced = ABSENT;
-        if (slicer->kept[i] && (ir_has_place(each->opcode) || each->opcode == IR_CLOBBER ||
-                                each->opcode >= IR_GOTO))
+        if (slicer->kept[i] &&
+            (ir_has_place(each->opcode) || each->opcode == IR_CLOBBER || each->opcode >= IR_GOTO))
             is_clobbered = each->opcode == IR_CLOBBER;
     }
 }

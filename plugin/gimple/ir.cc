@@ -67,11 +67,11 @@ void Translator::add_assignment(const gassign *assignment)
 {
     tree target = gimple_assign_lhs(assignment), first = gimple_assign_rhs1(assignment);
     gimple_rhs_class form = gimple_assign_rhs_class(assignment);
-    values.assign(target, form == GIMPLE_SINGLE_RHS
-                              ? values.value(first)
-                              : values.operation(gimple_assign_rhs_code(assignment),
-                                                 TREE_TYPE(target), first,
-                                                 gimple_assign_rhs2(assignment)));
+    values.assign(target,
+                  form == GIMPLE_SINGLE_RHS
+                      ? values.value(first)
+                      : values.operation(gimple_assign_rhs_code(assignment), TREE_TYPE(target),
+                                         first, gimple_assign_rhs2(assignment)));
 }
 
 void Translator::add_call(const gcall *call)

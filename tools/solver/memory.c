@@ -63,12 +63,13 @@ static bool may_overlap(const Memories *memories, const Location *a, const Locat
 
 static bool is_beside(const Memories *memories, const Memory *change, const Location *location)
 {
-    return change->kind == MEMORY_CLOBBER
-               ? is_private(memories, location)
-               : change->kind == MEMORY_STORE && !may_overlap(memories, &change->location, location);
+    return change->kind == MEMORY_CLOBBER ? is_private(memories, location)
+                                          : change->kind == MEMORY_STORE &&
+                                                !may_overlap(memories, &change->location, location);
 }
 
-static Term value_in(Memories *memories, const Memory *memory, const Location *location, guint depth)
+static Term value_in(Memories *memories, const Memory *memory, const Location *location,
+                     guint depth)
 {
     while (memory && is_beside(memories, memory, location))
         memory = memory->before;
@@ -100,9 +101,9 @@ Term memory_load(Memories *memories, const Memory *memory, const IrInstruction *
 const Memory *memory_store(Memories *memories, const Memory *memory, const IrInstruction *store,
                            Term base, Term value)
 {
-    return POOL_MAKE(memories->pool, Memory, MEMORY_STORE, memory, .term = value,
-                     .location = {base, store->offset, store->size, store->object,
-                                  store->right.type.bits});
+    return POOL_MAKE(
+        memories->pool, Memory, MEMORY_STORE, memory, .term = value,
+        .location = {base, store->offset, store->size, store->object, store->right.type.bits});
 }
 
 const Memory *memory_clobber(Memories *memories, const Memory *memory)
@@ -113,7 +114,7 @@ const Memory *memory_clobber(Memories *memories, const Memory *memory)
 const Memory *memory_select(Memories *memories, Term truth, const Memory *if_true,
                             const Memory *if_false)
 {
-    return if_true == if_false ? if_true
-                               : POOL_MAKE(memories->pool, Memory, MEMORY_SELECT, if_true, if_false,
-                                           .term = truth);
+    return if_true == if_false
+               ? if_true
+               : POOL_MAKE(memories->pool, Memory, MEMORY_SELECT, if_true, if_false, .term = truth);
 }

@@ -27,7 +27,7 @@ static void add_event(Flow *flow, EventKind kind, int bb)
 {
     int line = flow->events.count;
     PUSH(flow->arena, flow->events,
-         (Event){kind, bb, {0, line, 1}, line, pick(0, VARIABLES - 1), line, .test = ABSENT});
+         (Event){kind, bb, {0, line, 1, 0}, line, pick(0, VARIABLES - 1), line, .test = ABSENT});
 }
 
 /* With only branches, each basic block is a node of its own. */
@@ -37,7 +37,7 @@ static Flow random_flow(Arena *arena, bool only_branches)
     for (int i = 0; i < VARIABLES; i++)
         PUSH(arena, flow.paths,
              (Path){ABSENT, ABSENT, ABSENT, "x", false, VARIABLE_PARAMETER,
-                    .entry = {0, ENTRY_LINE, 1}});
+                    .entry = {0, ENTRY_LINE, 1, 0}});
     for (int bb = 0; bb <= flow.exit_bb; bb++)
         add_bb(&flow, true, ABSENT);
     add_arc(&flow, 0, 1, ARC_SURE);

@@ -22,7 +22,7 @@ static const char *const spellings[] = {
 static void add_token(Syntax *syntax, TokenKind kind, const char *text)
 {
     PUSH(syntax->arena, syntax->tokens,
-         (Token){kind, text, .place = {0, 1, syntax->tokens.count + 1}});
+         (Token){kind, text, .place = {0, 1, syntax->tokens.count + 1, 0}});
 }
 
 static void print_range(const Syntax *syntax, const char *what, Range range)

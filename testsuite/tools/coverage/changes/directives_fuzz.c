@@ -75,7 +75,7 @@ int main(int argc, char **argv)
         check_outline(&outline);
         int count = outline.line_count;
         for (int line = 1; line <= count; line++) {
-            int end = invocation_end(&sources, (Place){file, line, 1}, count);
+            int end = invocation_end(&sources, (Place){file, line, 1, 0}, count);
             assert(line <= end && end <= count);
         }
         int line_read = (int)(random() % 20);

@@ -36,7 +36,7 @@ test_each_mark_has_its_reason() {
 }
 
 test_a_gate_on_the_feasible_passes_only_with_the_proofs() {
-    local gates=(--fail-under={lines,branches,conditions,mcdc,all-uses}=100)
+    local gates=(--fail-under={lines,branches,conditions,mcdc,all-uses}"=100")
     build
     exits 1 blkflow-analyze --feasible-only "${gates[@]}"
     exits 1 blkflow-analyze --prove "${gates[@]}"
