@@ -9,9 +9,9 @@ typedef struct {
 
 static bool same_demand(Demand a, Demand b)
 {
-    return a.state == b.state &&
-           (a.state < 0 || (a.values->len == b.values->len &&
-                            memcmp(a.values->data, b.values->data, a.values->len * sizeof(int)) == 0));
+    return a.state == b.state && (a.state < 0 || (a.values->len == b.values->len &&
+                                                  memcmp(a.values->data, b.values->data,
+                                                         a.values->len * sizeof(int)) == 0));
 }
 
 /* Takes the demand's values. */
@@ -28,7 +28,8 @@ static guint find_node(Builder *builder, guint block, Demand demand)
         }
     if (demand.values)
         pool_keep(region->pool, demand.values, (GDestroyNotify)g_array_unref);
-    RegionNode node = {block, demand, .is_root = true, .arcs = pool_array(region->pool, sizeof(Arc))};
+    RegionNode node = {block, demand, .is_root = true,
+                       .arcs = pool_array(region->pool, sizeof(Arc))};
     g_ptr_array_add(known, GUINT_TO_POINTER(region->nodes->len));
     g_array_append_val(region->nodes, node);
     return region->nodes->len - 1;
@@ -98,7 +99,8 @@ GArray *region_way(const Region *region, guint avoided)
             return edges;
         }
         EACH_ELEMENT (const Arc, arc, NODE(region, at)->arcs)
-            if (arc->edge != avoided && !came_by[arc->node].node && !NODE(region, arc->node)->is_root) {
+            if (arc->edge != avoided && !came_by[arc->node].node &&
+                !NODE(region, arc->node)->is_root) {
                 came_by[arc->node] = (Arc){arc->edge, at + 1};
                 g_array_append_val(queue, arc->node);
             }

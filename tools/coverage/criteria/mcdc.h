@@ -49,8 +49,8 @@ int shown_operand(const Evaluation *first, const Evaluation *second);
  * that is possible, if there is any. The caller frees them. */
 char *unmasking_values(const TableView *table, guint operand, bool value);
 
-/* Possible rows that have not been seen and would show every operand that can be shown, as ascending guint
- * indexes. The caller frees them. */
+/* Possible rows that have not been seen and would show every operand that can be shown, as
+ * ascending guint indexes. The caller frees them. */
 GArray *complete_table(const TableView *table);
 
 /* "a" to "z", then "aa" and so on. The caller frees it. */

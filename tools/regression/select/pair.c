@@ -30,7 +30,8 @@ const Code *version_code(Version *version)
 GPtrArray *version_read(const Version *version, Counts counts, TestSet *sets)
 {
     const Coverage *coverage = version->history->coverage;
-    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets, .wants_layout = true};
+    UnitContext context = {coverage->sources, coverage->texts, coverage->test_sets,
+                           .wants_layout = true};
     return unit_read(version->unit, counts, sets, context);
 }
 

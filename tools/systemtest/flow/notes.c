@@ -6,7 +6,8 @@
 
 GPtrArray *notes_functions(const Notes *notes, const StoredUnit *unit, Counts counts)
 {
-    return unit_read(unit, counts, NULL, (UnitContext){notes->sources, notes->texts, .wants_layout = true});
+    return unit_read(unit, counts, NULL,
+                     (UnitContext){notes->sources, notes->texts, .wants_layout = true});
 }
 
 static void *identity_of(const Entity *entity)

@@ -35,7 +35,8 @@ static void atom(bool takes_all)
 {
     static const char *const others[] = {"x", "x", "u", "i"};
     if (has_item && roll(&state, 5) == 0)
-        fputs(roll(&state, 3) ? roll(&state, 2) ? "(p ? p->mode : 0)" : "item.size" : "verbose", stdout);
+        fputs(roll(&state, 3) ? roll(&state, 2) ? "(p ? p->mode : 0)" : "item.size" : "verbose",
+              stdout);
     else
         fputs(takes_all && roll(&state, 3) == 0 ? PICK(others) : PICK(narrow), stdout);
 }
@@ -167,7 +168,8 @@ static void statement(int depth)
         decision();
         fputs(")", stdout);
         if (kind == 6)
-            puts(loops && roll(&state, 3) ? roll(&state, 2) ? " break;" : " continue;" : " return x + c;");
+            puts(loops && roll(&state, 3) ? roll(&state, 2) ? " break;" : " continue;"
+                                          : " return x + c;");
         else
             block(depth + 1);
         if (kind > 9) {
@@ -190,14 +192,17 @@ static void head(int seed)
     state = (uint64_t)seed * 2654435761U;
     has_item = roll(&state, 2);
     printf("int f%d(%s char a, %s b%s)", seed, roll(&state, 2) ? "signed" : "unsigned",
-           has_item ? "_Bool" : roll(&state, 2) ? "signed char" : "unsigned char",
+           has_item          ? "_Bool"
+           : roll(&state, 2) ? "signed char"
+                             : "unsigned char",
            has_item ? ", const struct item *p" : "");
 }
 
 static void function(int seed)
 {
     head(seed);
-    puts("\n{\nint x = a, i = 0, flag = 0;\nunsigned u = b;\nunsigned char c = a + 7;\nshort s = a - b;");
+    puts("\n{\nint x = a, i = 0, flag = 0;\nunsigned u = b;\nunsigned char c = a + 7;\nshort s = a "
+         "- b;");
     if (has_item)
         puts("struct item item = {0, 1};");
     condition_count = 0;
@@ -217,17 +222,20 @@ static void driver(int first, int last)
     for (int seed = first; seed <= last; seed++) {
         state = (uint64_t)seed * 2654435761U;
         bool takes_item = roll(&state, 2);
-        printf("case %d: f%d(a, b%s); return %d;\n", seed, seed, takes_item ? ", p" : "", takes_item);
+        printf("case %d: f%d(a, b%s); return %d;\n", seed, seed, takes_item ? ", p" : "",
+               takes_item);
     }
     printf("}\nreturn 0;\n}\n"
            "int main(void)\n{\nchar line[200];\nint f, a, b, p, mode, size, global;\n"
            "while (fgets(line, sizeof line, stdin))\n"
-           "if (sscanf(line, \"%%d %%d %%d %%d %%d %%d %%d\", &f, &a, &b, &p, &mode, &size, &global) == 7) {\n"
+           "if (sscanf(line, \"%%d %%d %%d %%d %%d %%d %%d\", &f, &a, &b, &p, &mode, &size, "
+           "&global) == 7) {\n"
            "verbose = global;\ncall(f, a, b, p ? &(struct item){mode, size} : 0);\n"
            "} else if (strcmp(line, \"all\\n\") == 0) {\n"
            "for (f = %d; f <= %d; f++) for (a = 0; a < 256; a++) for (b = 0; b < 256; b++) {\n"
            "verbose = b & 2;\n"
-           "if (call(f, a, b, 0) && b < 128) call(f, a, b & 1, &(struct item){b >> 2, b >> 4}), call(f, a, b & 1, 0);\n"
+           "if (call(f, a, b, 0) && b < 128) call(f, a, b & 1, &(struct item){b >> 2, b >> 4}), "
+           "call(f, a, b & 1, 0);\n"
            "}\n} else {\nreturn 1;\n}\n}\n",
            first, last);
 }
