@@ -4,10 +4,14 @@
 namespace
 {
 
-/* The iterators of a range-based `for` have names that no user may give. */
+/* The iterators of a range-based `for` have names that no user may give. They may be copied or
+ * converted on their way into a call. */
 bool is_of_range_for(tree call)
 {
-    auto find = [](tree *where, int *, void *) {
+    auto find = [](tree *where, int *descends, void *) {
+        tree inner = TREE_CODE(*where) == CALL_EXPR ? callee_of(*where) : NULL_TREE;
+        *descends = !inner || !DECL_LANG_SPECIFIC(inner) || DECL_CONSTRUCTOR_P(inner) ||
+                    DECL_CONV_FN_P(inner);
         return VAR_P(*where) && DECL_ARTIFICIAL(*where) && DECL_NAME(*where) &&
                        strncmp(IDENTIFIER_POINTER(DECL_NAME(*where)), "__for_", 6) == 0
                    ? *where

@@ -52,7 +52,7 @@ int expansion_at(location_t location)
     std::vector<MacroStep> steps;
     while (is_virtual(location)) {
         MacroStep step = step_back(location);
-        bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
+        bool made = step.is_made();
         if (step.in_definition >= RESERVED_LOCATION_COUNT && !is_virtual(step.in_definition) &&
             !is_system_code(step.in_definition) && (made || is_copied(step)))
             steps.push_back(step);

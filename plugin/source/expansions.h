@@ -17,6 +17,12 @@ struct MacroStep {
     {
         return before == in_definition;
     }
+
+    /* The macro gave the token, from its body or by pasting, and no argument did. */
+    bool is_made() const
+    {
+        return from_body() || before < RESERVED_LOCATION_COUNT;
+    }
 };
 
 bool is_virtual(location_t location);

@@ -13,7 +13,7 @@ location_t written_at(location_t location, bool *from_macro)
     location = LOCATION_LOCUS(location);
     while (is_virtual(location)) {
         MacroStep step = step_back(location);
-        bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
+        bool made = step.is_made();
         *from_macro |= made;
         location = made ? step.used_at : step.before;
     }
@@ -132,7 +132,7 @@ uint64_t path_through_macros(location_t location)
     uint64_t digest = DIGEST_START;
     for (location = LOCATION_LOCUS(location); is_virtual(location);) {
         MacroStep step = step_back(location);
-        bool made = step.from_body() || step.before < RESERVED_LOCATION_COUNT;
+        bool made = step.is_made();
         digest = made ? stir(digest, step.in_definition) : digest;
         location = made ? step.used_at : step.before;
     }

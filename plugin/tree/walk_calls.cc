@@ -8,7 +8,8 @@ namespace
 bool is_intrinsic(tree callee)
 {
     const char *file = DECL_SOURCE_FILE(callee);
-    return file && (strstr(file, "intrin.h") || strstr(file, "/arm_"));
+    return file &&
+           (strstr(lbasename(file), "intrin.h") || strncmp(lbasename(file), "arm_", 4) == 0);
 }
 
 /* Whether these are macros depends on the optimization, so they count at no level. */

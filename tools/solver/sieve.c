@@ -13,9 +13,11 @@ enum {
     MOST_FAILURES = 8,
     /* A group is given up when it has had this many more cells without a proof than with one. */
     MOST_IN_VAIN = 4,
-    /* So is a function after this many questions, and some more for each proof. */
+    /* So is a function after this many questions in vain, and some more for each of its first
+     * proofs. */
     MOST_QUESTIONS = 1000,
-    QUESTIONS_PER_PROOF = 20
+    QUESTIONS_PER_PROOF = 20,
+    MOST_REWARDED_PROOFS = 100
 };
 
 typedef struct {
@@ -48,7 +50,7 @@ static void share_proof(Subject *subject, Cell cell, guint cell_count, Bits *set
 void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const guint *groups,
                      Bits *wanted, const Answer **proofs)
 {
-    guint words = bits_words(cell_count), failures = 0, questions_left = MOST_QUESTIONS;
+    guint words = bits_words(cell_count), failures = 0, proved = 0, questions_left = MOST_QUESTIONS;
     const Body *body = subject ? subject_body(subject) : NULL;
     Sieve sieve = {cell_count, wanted};
     g_autofree Bits *settled = bits_new(words);
@@ -66,7 +68,10 @@ void keep_infeasible(Subject *subject, guint cell_count, Effort effort, const gu
             if (!bits_has(wanted, cell))
                 continue;
             const Answer *answer = proofs[cell] = subject_solve(subject, cell, effort);
-            questions_left += answer->kind == ANSWER_INFEASIBLE ? QUESTIONS_PER_PROOF : -1U;
+            if (answer->kind != ANSWER_INFEASIBLE)
+                questions_left--;
+            else if (proved++ < MOST_REWARDED_PROOFS)
+                questions_left += QUESTIONS_PER_PROOF;
             in_vain[groups[cell]] += answer->kind == ANSWER_INFEASIBLE ? -1 : 1;
             if (answer->kind == ANSWER_INFEASIBLE)
                 share_proof(subject, cell, cell_count, settled, proofs);
