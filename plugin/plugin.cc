@@ -6,6 +6,7 @@
  *     its graph is built    take its fingerprints                         gimple/code.cc
  *                           translate it for the solver                   gimple/ir.cc
  *                           fill the slots with probes                    gimple/probes.cc
+ *                           at level=program, probe its accesses          gimple/accesses.cc
  *     it is optimized       keep its tail calls                           gimple/tail_calls.cc
  *                           merge the probes that run together            gimple/merging.cc
  *                           call the inline copies that have probes       gimple/copies.cc
@@ -19,6 +20,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/copies.h"
+#include "plugin/gimple/hooks.h"
 #include "plugin/gimple/merging.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/pass_filter.h"
@@ -85,6 +87,7 @@ void on_all_lowered(void *, void *)
     if (unit.functions.count > 0)
         keep_faults_in_place();
     bool has_data = describe_data();
+    define_hooks();
     if (has_data || unit.functions.count > 0)
         start_note();
 }
@@ -135,8 +138,9 @@ extern "C" __attribute__((visibility("default"))) int
 blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
 {
     static plugin_info about = {
-        BLKFLOW_VERSION, "level=blocks|flow|paths, path-limit=N, counters=thread|plain|atomic|hit, "
-                         "trace, include=GLOB, exclude=GLOB"};
+        BLKFLOW_VERSION,
+        "level=blocks|flow|paths|program, path-limit=N, counters=thread|plain|atomic|hit, "
+        "trace, include=GLOB, exclude=GLOB"};
     if (build_name(*version) != build_name(gcc_version)) {
         error("blkflow: this compiler is GCC %s, but the plugin was built for GCC %s; build "
               "blkflow again",
@@ -147,7 +151,7 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
         return 1;
     plugin_name = arguments->base_name;
     unit.language = language_name;
-    unit.code.arena = unit.expansions.arena = unit.ir.arena = &unit.arena;
+    unit.code.arena = unit.expansions.arena = unit.ir.arena = unit.coupling.arena = &unit.arena;
     unit.sources.find_expansion = find_expansion;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);
     register_callback(plugin_name, PLUGIN_PRAGMAS, on_pragmas, nullptr);

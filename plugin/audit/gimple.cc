@@ -7,6 +7,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/passes.h"
 #include "plugin/slots/slots.h"
+#include "plugin/slots/taps.h"
 #include "plugin/slots/wrappers.h"
 
 namespace
@@ -127,7 +128,7 @@ void Audit::check_gimple(Listing *listing) const
                                                         : entry.account != ACCOUNT_NONE;
         };
         const char *reason = nullptr;
-        if (is_slot(statement))
+        if (is_slot(statement) || tap_of(statement))
             continue;
         if (is_wrapper(statement))
             reason = "a decision stands here where no probe can go";

@@ -5,6 +5,7 @@
 #include "plugin/c/replay.h"
 #include "plugin/gcc/language.h"
 #include "plugin/source/options.h"
+#include "plugin/source/shared.h"
 #include "plugin/source/twin.h"
 #include "plugin/tree/walker.h"
 
@@ -31,6 +32,12 @@ void on_start_function(void *declaration, void *)
     written_at = DECL_SOURCE_LOCATION(function);
     choose_counter_mode();
     body = read_body();
+}
+
+void on_declared(void *declaration, void *)
+{
+    if (is_active() && !seen_error() && declaration)
+        note_initial_value(static_cast<tree>(declaration));
 }
 
 void on_parsed(void *declaration, void *)
@@ -65,6 +72,7 @@ const char language_name[] = "C";
 void register_language(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_START_PARSE_FUNCTION, on_start_function, nullptr);
+    register_callback(plugin_name, PLUGIN_FINISH_DECL, on_declared, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, on_parsed, nullptr);
     register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, on_finish_function, nullptr);
 }
@@ -90,6 +98,27 @@ bool is_hand_written(tree function)
 std::string readable_name(tree function)
 {
     return IDENTIFIER_POINTER(DECL_NAME(function));
+}
+
+std::string linkage_name(tree declaration)
+{
+    return readable_name(declaration);
+}
+
+std::string tag_of(tree type)
+{
+    tree name = TYPE_NAME(TYPE_MAIN_VARIANT(type));
+    return name && TREE_CODE(name) == IDENTIFIER_NODE ? IDENTIFIER_POINTER(name) : "";
+}
+
+std::vector<tree> thunks_of(tree)
+{
+    return {};
+}
+
+bool is_initialized_by_code(tree)
+{
+    return false;
 }
 
 bool can_compile_again()

@@ -48,6 +48,7 @@ static const char *const layouts[] = {
     [TAG_ANCHORS] = "[v][z][d][d][d]n",
     [TAG_EXPANSION] = "zxxdn",
     [TAG_EXPANSIONS] = "[d]",
+    [TAG_END] = "nnnLnxnnnnz",
 };
 
 enum {
@@ -57,7 +58,7 @@ enum {
     TEXTS,
     NAMES,
     FIRST_OF_TAGS,
-    MOST_COLUMNS = 360,
+    MOST_COLUMNS = 384,
     LINES = 4096,
     NAME_SLOTS = 1 << 14
 };

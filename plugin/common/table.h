@@ -89,6 +89,12 @@ typedef enum {
     TAG_EXPANSION = 38,
     /* For the FUNCTION after it: a list of the EXPANSIONs that its records name. */
     TAG_EXPANSIONS = 39,
+    /* At level=program, a global or static variable that the unit defines: key, text name, FILE,
+     * line, column, 1 if other units can name it. A key is a digest that stands for the same thing
+     * in all units. */
+    TAG_GLOBAL = 42,
+    /* Likewise, to the end of the record: the keys of the functions whose address it takes. */
+    TAG_TAKEN = 43,
 
     /* Records of a function's body. */
 
@@ -156,7 +162,48 @@ typedef enum {
      * lies on the way to the record or, for the end of a loop, to its test. Last, a digest of all
      * that gives the counters and flags their meaning. */
     TAG_ANCHORS = 37,
+    /* At level=program, a source or a sink (rt/format/coupling.h): EndKind, id, place, text name,
+     * key, detail, rank, Trait bits, macro. Records that agree in kind, place, name and rank are
+     * one end, which so has several keys or ids. */
+    TAG_END = 40,
+    /* Likewise, to the end of the record: the keys of the members that it loads. */
+    TAG_LOADED = 41,
 } Tag;
+
+/* What the key and the detail of an END are. Ends fit together by their keys. */
+typedef enum {
+    /* The function itself, as the source of a link to each call through a pointer that reached it.
+     */
+    END_FUNCTION, /* its name */
+    END_POINTED,  /* its type; the key of its name */
+    END_OVERRIDE, /* its signature in its own class, or in a base of that */
+
+    END_CALL,      /* a sink; the key of one of the above, and CallTrait bits */
+    END_ARGUMENT,  /* a last definition; the id of its CALL, and its position there */
+    END_PARAMETER, /* a first use; none, and its position */
+    END_RESULT,    /* a last definition of what the function returns */
+
+    /* That of a GLOBAL, and the bit_range of the part. */
+    END_DEFINITION,
+    END_USE,
+
+    /* That of the member, or 0 for a load of something else; MemberTrait bits. The members of a
+     * union have the union's key, but for a second record of the store, with MEMBER_NAMED. */
+    END_STORE,
+    END_LOAD,
+    END_KIND_COUNT
+} EndKind;
+
+typedef enum {
+    CALL_USES_RESULT = 1,
+    CALL_POINTER = 2,
+    CALL_VIRTUAL = 4,
+} CallTrait;
+
+typedef enum {
+    MEMBER_NARROW = 1, /* a scalar of under 64 bits, for which shadow memory may give a wrong id */
+    MEMBER_NAMED = 2,  /* this is the key that LOADED goes by */
+} MemberTrait;
 
 /* The first word of a statement. */
 typedef enum {
@@ -223,9 +270,14 @@ typedef enum {
     MEASURE_DU_PATHS = 8, /* the PATHs of each kind */
     MEASURE_PRIME_PATHS = 16,
     MEASURE_ALL_PATHS = 32,
-    MEASURE_EVALUATIONS = 64, /* as MEASURE_MASKING, and none has UNMASKED */
-    MEASURE_ANOMALIES = 128,  /* ANOMALY */
-    MEASURE_CALLS = 256,      /* each CALL has its traits, which those of version 1 lack */
+    MEASURE_EVALUATIONS = 64,    /* as MEASURE_MASKING, and none has UNMASKED */
+    MEASURE_ANOMALIES = 128,     /* ANOMALY */
+    MEASURE_CALLS = 256,         /* each CALL has its traits, which those of version 1 lack */
+    MEASURE_TARGETS = 1 << 9,    /* the ENDs up to END_CALL */
+    MEASURE_CALL_USES = 1 << 10, /* those up to END_RESULT */
+    MEASURE_GLOBALS = 1 << 11,   /* END_DEFINITION and END_USE */
+    MEASURE_MEMBERS = 1 << 12,   /* END_STORE, END_LOAD and LOADED */
+    MEASURE_PROGRAM = MEASURE_TARGETS | MEASURE_CALL_USES | MEASURE_GLOBALS | MEASURE_MEMBERS,
 } Measure;
 
 enum {

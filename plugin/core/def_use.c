@@ -246,7 +246,7 @@ static void find_uses(Solver *solver)
             step->use = find_c_use(solver, event);
         place_use(solver, i);
         bool follows_change = last_change && last_change->event->bb == event->bb;
-        if (step->use != ABSENT)
+        if (step->use != ABSENT || event->passing)
             step->reaching = reaching_step(solver, step, follows_change ? last_change : NULL);
     }
 }

@@ -14,7 +14,7 @@ typedef struct {
     const Event *event;
     int number;       /* for a write or declaration: the latest definition from here on */
     int use;          /* for a read that makes pairs; otherwise ABSENT */
-    IntList reaching; /* for such a read: definitions' numbers, ascending */
+    IntList reaching; /* for such a read, or a Passing: definitions' numbers, ascending */
 } Step;
 
 typedef struct {

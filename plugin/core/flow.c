@@ -26,6 +26,12 @@ void add_op(Flow *flow, int bb, Op op)
         PUSH(flow->arena, flow->bbs.at[bb].ops, op);
 }
 
+void add_link_op(Flow *flow, int bb, LinkOp op)
+{
+    if (flow->bbs.at[bb].live)
+        PUSH(flow->arena, flow->bbs.at[bb].link_ops, op);
+}
+
 int member_path(Flow *flow, int parent, const char *name, bool arrow)
 {
     int first = flow->paths.at[parent].first_child;
@@ -92,10 +98,13 @@ void settle_ops(Flow *flow)
         BasicBlock *bb = &flow->bbs.at[flow->order.at[i]];
         if (bb->slotted)
             continue;
-        EACH (arc, bb->in)
+        EACH (arc, bb->in) {
             EACH (op, bb->ops)
                 add_op(flow, arc->bb, *op);
-        bb->ops.count = 0;
+            EACH (op, bb->link_ops)
+                add_link_op(flow, arc->bb, *op);
+        }
+        bb->ops.count = bb->link_ops.count = 0;
     }
 }
 

@@ -18,6 +18,7 @@
 #include <stdbool.h>
 
 #include "plugin/common/table.h"
+#include "plugin/core/ends.h"
 #include "plugin/core/formula.h"
 #include "plugin/core/sources.h"
 
@@ -54,6 +55,7 @@ typedef struct {
     uint64_t origin;      /* equal, and not 0, in copies of a write that a system macro made */
     bool lent;            /* a read that is the passing of an address to a call */
     const Formula *value; /* that a write stores in a private variable; may be null */
+    int passing;          /* of a read: 1 + the index of the Passing that it is, or 0 */
 } Event;
 
 /* A probe. States are the probes' own local variables, numbered in each function. */
@@ -96,6 +98,7 @@ typedef struct {
     int node;  /* that it is part of or, if it has no code, leads to */
     int chain; /* the first of the basic blocks that always follow each other with it */
     LIST(Op) ops;
+    LinkOps link_ops;
 } BasicBlock;
 
 /* One way out of a condition, decision or switch. It has a basic block for each copy of the code.
@@ -247,6 +250,7 @@ typedef struct {
     VariableKind kind;
     int entry_def;
     Touches touches;
+    int path;
 } Variable;
 
 /* A definition or use. */
@@ -323,6 +327,7 @@ typedef struct {
     LIST(Landing) landings;
     IntList handlers; /* the basic blocks that `catch` clauses start with */
     LIST(Fork) forks;
+    Coupling coupling;
 
     /* Found by the analyses. */
     unsigned measures;
@@ -350,10 +355,17 @@ typedef struct {
 int add_bb(Flow *flow, bool slotted, int loop);
 void add_arc(Flow *flow, int from, int to, ArcKind kind);
 void add_op(Flow *flow, int bb, Op op);
+void add_link_op(Flow *flow, int bb, LinkOp op);
 /* The path that goes on from `parent` with this member. */
 int member_path(Flow *flow, int parent, const char *name, bool arrow);
 /* Adds the abnormal arcs, then sets `live` and `order`. */
 void find_live_bbs(Flow *flow);
+/* After a longjmp, or an exception from a destructor, the latest definition can be one that no path
+ * of the graph leads from. */
+static inline bool is_predictable(const Flow *flow)
+{
+    return flow->landings.count == 0 && flow->handlers.count == 0;
+}
 bool lies_in_loop(const Flow *flow, int bb, int loop);
 /* Moves the probes of basic blocks that have no slot. */
 void settle_ops(Flow *flow);

@@ -84,6 +84,7 @@ static Bytes write_rest(Unit *unit)
         put_text(&fields, doubt->reason);
         put_record(&table, TAG_DOUBT, &fields);
     }
+    put_raw(&table, unit->coupling.data.at, (size_t)unit->coupling.data.count);
     put_raw(&table, unit->code.data.at, (size_t)unit->code.data.count);
     put_raw(&table, unit->preprocessing.data.at, (size_t)unit->preprocessing.data.count);
     if (unit->ir.data.count > 0)

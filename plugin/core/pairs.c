@@ -51,13 +51,6 @@ static void plan(Planner *planner, int bb, OpKind kind, int state, int number)
     PUSH(planner->flow->arena, planner->probes, (Probe){bb, {kind, state, number}});
 }
 
-/* After a longjmp, or an exception from a destructor, the latest definition can be one that no path
- * of the graph leads from. */
-static bool is_predictable(const Flow *flow)
-{
-    return flow->landings.count == 0 && flow->handlers.count == 0;
-}
-
 static const Test *test_of(const Flow *flow, const Step *step)
 {
     return flow->uses.at[step->use].detail == USE_P ? &flow->tests.at[step->event->test] : NULL;
@@ -173,7 +166,17 @@ static bool is_within_limits(const Flow *flow)
     return flow->pairs.count <= MOST_PAIRS && flow->flag_count <= MOST_FLAGS;
 }
 
-/* Keeps what the search for du-paths needs. */
+static void keep_passing(Planner *planner, const Step *step)
+{
+    Flow *flow = planner->flow;
+    Passing *passing = &flow->coupling.passings.at[step->event->passing - 1];
+    passing->variable = flow->variables.count - 1;
+    EACH (number, step->reaching)
+        PUSH(flow->arena, passing->defs,
+             *number == UNDEFINED ? ABSENT : planner->reaching.first_def + *number - 1);
+}
+
+/* Keeps what the searches for du-paths and for the pairs of calls need. */
 static void keep_touches(Planner *planner, const Rows *rows, int first_use)
 {
     Flow *flow = planner->flow;
@@ -190,6 +193,8 @@ static void keep_touches(Planner *planner, const Rows *rows, int first_use)
         };
         if (step->event->kind != EVENT_READ || step->use != ABSENT)
             PUSH(flow->arena, variable->touches, touch);
+        if (step->event->passing)
+            keep_passing(planner, step);
     }
 }
 

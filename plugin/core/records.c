@@ -412,6 +412,28 @@ static void write_anchors(Writer *writer)
     end(writer, TAG_ANCHORS);
 }
 
+/* They have no part in the meaning of counters and flags. */
+static void write_ends(Writer *writer)
+{
+    const Coupling *coupling = &writer->flow->coupling;
+    EACH (own, coupling->ends) {
+        position(writer, (int)own->kind);
+        put_number(&writer->fields, own->id);
+        place(writer, own->place);
+        text(writer, own->name);
+        put_number(&writer->fields, own->key);
+        put_number(&writer->fields, own->detail);
+        position(writer, own->rank);
+        position(writer, traits_of(writer, own->bb));
+        macro(writer, own->place);
+        end(writer, TAG_END);
+    }
+    EACH (key, coupling->loaded)
+        put_number(&writer->fields, *key);
+    if (coupling->loaded.count > 0)
+        end(writer, TAG_LOADED);
+}
+
 static void write_measured(Writer *writer)
 {
     const int *indexes = write_blocks(writer);
@@ -435,6 +457,7 @@ Bytes write_function(Flow *flow, const Sources *sources, IntList *files, IntList
     write_measured(&writer);
     write_paths(&writer);
     write_anchors(&writer);
+    write_ends(&writer);
 
     Bytes rest = writer.body;
     writer.body = (Bytes){.arena = flow->arena};

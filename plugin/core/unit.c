@@ -1,5 +1,6 @@
 #include "plugin/core/unit.h"
 
+#include "plugin/core/coupling.h"
 #include "plugin/core/infeasible.h"
 #include "plugin/core/records.h"
 
@@ -57,12 +58,33 @@ static unsigned char *find_slot_traits(const Flow *flow, Arena *arena)
     return traits;
 }
 
+static void couple(Unit *unit, Flow *flow)
+{
+    const Coupling *coupling = &flow->coupling;
+    flow->measures |= find_ends(flow, &unit->sources);
+    for (int i = 0; i < coupling->sightings.count; i++)
+        if (coupling->sightings.at[i].tap != ABSENT)
+            unit->taps.at[coupling->sightings.at[i].tap].id = coupling->ids[i];
+}
+
+static void keep_link_ops(Unit *unit, const Flow *flow, UnitFunction *function)
+{
+    function->link_slots = arena_alloc(&unit->arena, (size_t)flow->bbs.count * sizeof(LinkOps));
+    function->link_state_count = flow->coupling.state_count;
+    function->may_be_pointed_at = flow->coupling.may_be_pointed_at;
+    for (int i = 0; i < flow->bbs.count; i++)
+        EACH (op, flow->bbs.at[i].link_ops)
+            PUSH(&unit->arena, function->link_slots[i], *op);
+}
+
 int unit_add_function(Unit *unit, Flow *flow)
 {
     if (flow->bbs.count > 0) {
         analyze(flow, unit->level, unit->path_limit);
         reason_about(flow);
         mark_unreachable(flow);
+        if (flow->coupling.is_wanted)
+            couple(unit, flow);
         if (unit->traces && !(flow->traits & FUNCTION_INITIALIZER))
             add_trace_probes(flow);
     }
@@ -88,6 +110,8 @@ int unit_add_function(Unit *unit, Flow *flow)
     for (int i = 0; i < flow->bbs.count; i++)
         EACH (op, flow->bbs.at[i].ops)
             PUSH(&unit->arena, function.slots[i], *op);
+    if (flow->coupling.is_wanted)
+        keep_link_ops(unit, flow, &function);
     EACH (entry, flow->lookups)
         PUSH(&unit->arena, function.lookups, *entry);
     EACH (file, files)

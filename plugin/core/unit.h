@@ -17,6 +17,9 @@ typedef enum {
 typedef struct {
     OpList *slots; /* by basic block */
     unsigned char *slot_traits;
+    LinkOps *link_slots; /* likewise; null unless it has ends */
+    int link_state_count;
+    bool may_be_pointed_at;
     int slot_count;
     /* Its probes go before each return, and those of slot 0 on the entry edge. ABSENT if the code
      * has slots for both. */
@@ -47,6 +50,7 @@ typedef struct {
     Sources sources;
     const char *language;
     Level level;
+    bool is_coupled; /* level=program */
     int path_limit;
     bool traces;
     CounterMode counter_mode;
@@ -62,6 +66,8 @@ typedef struct {
     Bytes expansions;    /* records */
     Bytes ir;            /* what TAG_IR inflates to */
     Bytes preprocessing; /* MACRO and SKIPPED records */
+    Bytes coupling;      /* GLOBAL and TAKEN records */
+    LIST(Tap) taps;
 } Unit;
 
 /* Analyzes the function and gives its index. One with no basic blocks is only listed, as not

@@ -51,7 +51,7 @@ static int add_history(Finder *finder, int index)
     while (root->parent != ABSENT)
         root = &flow->paths.at[root->parent];
     History history = {
-        .variable = {full_name(flow, index), flow->paths.at[index].kind, ABSENT, {0}},
+        .variable = {full_name(flow, index), flow->paths.at[index].kind, ABSENT, {0}, index},
         .path = index,
         .defined_at_entry = root->kind != VARIABLE_LOCAL,
         .entry = root->entry,

@@ -124,6 +124,40 @@ std::string readable_name(tree function)
     return decl_as_string(pattern_of(function), TFF_NO_TEMPLATE_BINDINGS);
 }
 
+std::string linkage_name(tree declaration)
+{
+    if (DECL_EXTERN_C_P(declaration) ||
+        (VAR_P(declaration) ? CP_DECL_CONTEXT(declaration) == global_namespace
+                            : DECL_MAIN_P(declaration)))
+        return IDENTIFIER_POINTER(DECL_NAME(declaration));
+    return VAR_P(declaration) ? decl_as_string(declaration, TFF_CHASE_TYPEDEF)
+                              : decl_as_string(pattern_of(declaration),
+                                               TFF_NO_TEMPLATE_BINDINGS | TFF_CHASE_TYPEDEF |
+                                                   TFF_NO_OMIT_DEFAULT_TEMPLATE_ARGUMENTS);
+}
+
+std::string tag_of(tree type)
+{
+    type = TYPE_MAIN_VARIANT(type);
+    if (!TYPE_NAME(type) || TYPE_UNNAMED_P(type) || (CLASS_TYPE_P(type) && TYPE_WAS_UNNAMED(type)))
+        return "";
+    return type_as_string(type, TFF_CHASE_TYPEDEF);
+}
+
+std::vector<tree> thunks_of(tree function)
+{
+    std::vector<tree> thunks;
+    if (DECL_LANG_SPECIFIC(function) && DECL_VIRTUAL_P(function))
+        for (tree thunk = DECL_THUNKS(function); thunk; thunk = DECL_CHAIN(thunk))
+            if (!THUNK_ALIAS(thunk)) {
+                thunks.push_back(thunk);
+                for (tree inner = DECL_RESULT_THUNK_P(thunk) ? DECL_THUNKS(thunk) : NULL_TREE;
+                     inner; inner = DECL_CHAIN(inner))
+                    thunks.push_back(inner);
+            }
+    return thunks;
+}
+
 Definition *definition_of(tree function)
 {
     if (!is_hand_written(function) || DECL_CLONED_FUNCTION_P(function) || !wants_function(function))

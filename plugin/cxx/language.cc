@@ -9,6 +9,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/slots/wrappers.h"
 #include "plugin/source/options.h"
+#include "plugin/source/shared.h"
 
 namespace
 {
@@ -24,6 +25,8 @@ void on_declared(void *declaration, void *)
     if (VAR_P(variable) && current_function_decl && !processing_template_decl &&
         (wants_function(current_function_decl) || has_initializers()))
         keep_unfolded(variable);
+    if (!processing_template_decl)
+        note_initial_value(variable);
     note_initializers(variable);
 }
 
@@ -121,6 +124,13 @@ void adopt_function(tree function)
 {
     retrofit_lang_decl(function);
     SET_DECL_LANGUAGE(function, lang_c);
+}
+
+bool is_initialized_by_code(tree variable)
+{
+    return (DECL_NONTRIVIALLY_INITIALIZED_P(variable) ||
+            TYPE_NEEDS_CONSTRUCTING(TREE_TYPE(variable))) &&
+           !DECL_INITIALIZED_BY_CONSTANT_EXPRESSION_P(variable);
 }
 
 /* It would write a module's interface anew, or talk to a mapper that is a server. */

@@ -71,17 +71,17 @@ int CxxWalker::take_written(tree call, tree callee)
 }
 
 /* A virtual call is one through a pointer. */
-void CxxWalker::add_call_site(tree call)
+int CxxWalker::add_call_site(tree call)
 {
     tree callee = callee_of(call);
     if (callee &&
         (!DECL_LANG_SPECIFIC(callee) ||
          (DECL_ARTIFICIAL(callee) && !LAMBDA_FUNCTION_P(callee) && !fndecl_built_in_p(callee))))
-        return;
+        return ABSENT;
     settle_open();
     if (unsettled && has_await(call))
         give_up_at(call,
                    "a call here takes an object from a co_await, and no probe can go between them");
     const char *name = callee ? arena_format(&arena, "%s", readable_name(callee).c_str()) : "";
-    add_call(callee, name, take_written(call, called_function(call)));
+    return add_call(callee, name, take_written(call, called_function(call)));
 }

@@ -47,6 +47,7 @@ tree returned_local(tree value)
 /* Code that may throw or not return, and holds nothing that the user wrote. */
 void CxxWalker::opaque_call(tree node)
 {
+    sight_other_code();
     note_exceptions(node);
     unsettled = true;
     unsure++;
@@ -231,6 +232,9 @@ void CxxWalker::assignment(tree *where, bool used)
     if (TREE_CODE(node) == MODIFY_EXPR)
         settle_copy(&TREE_OPERAND(node, 1));
     Reference target = lvalue(&TREE_OPERAND(node, 0));
+    /* The stores of a member's constructor are its own. */
+    if (TREE_CODE(node) == INIT_EXPR && !trivial_type_p(TREE_TYPE(TREE_OPERAND(node, 0))))
+        target.whole = nullptr;
     if (!used)
         settle(where, used);
     write(target, ROLE_ASSIGNED);

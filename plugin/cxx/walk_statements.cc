@@ -61,6 +61,22 @@ bool may_throw(tree call)
            !nothrow_spec_p(specification);
 }
 
+/* Where the code names the variable. */
+tree *place_of_variable(tree *code, tree variable)
+{
+    struct Search {
+        tree variable;
+        tree *found;
+    } search = {variable, nullptr};
+    auto find = [](tree *where, int *, void *data) {
+        auto *own = static_cast<Search *>(data);
+        own->found = tree_strip_any_location_wrapper(*where) == own->variable ? where : nullptr;
+        return own->found ? *where : NULL_TREE;
+    };
+    walk_tree(code, find, &search, nullptr);
+    return search.found;
+}
+
 } // namespace
 
 /* The destructors of its temporaries run at its end. */
@@ -408,12 +424,18 @@ void CxxWalker::return_statement(tree node)
     tree result =
         *operand ? cp_walk_tree_without_duplicates(operand, find_result, nullptr) : NULL_TREE;
     tree local = returned_local(result ? TREE_OPERAND(result, 1) : NULL_TREE);
+    tree returned = local ? local : result ? TREE_OPERAND(result, 1) : NULL_TREE;
+    int events = flow.events.count;
     if (local) {
-        read({root_path(local), true});
+        Reference whole = {root_path(local), true};
+        whole.root = place_of_variable(&TREE_OPERAND(result, 1), local);
+        read(whole);
         unsettled = true;
     } else {
         value(result ? &TREE_OPERAND(result, 1) : operand, result != NULL_TREE);
     }
+    if (returned)
+        sight_result(returned, events);
     visible++;
     leave();
 }

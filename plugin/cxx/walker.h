@@ -132,7 +132,11 @@ class CxxWalker : public Walker
     /* walk_calls.cc */
     int take_operator(tree call, tree callee);
     int take_written(tree call, tree callee);
-    void add_call_site(tree call) override;
+    int add_call_site(tree call) override;
+
+    /* walk_coupling.cc */
+    void start_coupling() override;
+    bool describe_callee(tree call, bool is_written, Sighting *sighting) override;
 
     /* walk_objects.cc */
     void give_up_at(tree code, const char *reason);

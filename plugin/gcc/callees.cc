@@ -11,20 +11,6 @@ tree callee_type(tree call)
     return address ? TREE_TYPE(TREE_TYPE(address)) : NULL_TREE;
 }
 
-/* The name that the user would know: `__builtin___memcpy_chk` is `memcpy`. */
-std::string plain_name(tree call)
-{
-    tree callee = callee_of(call);
-    std::string name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
-    for (const char *prefix : {"__builtin_", "__"})
-        if (name.rfind(prefix, 0) == 0)
-            name.erase(0, strlen(prefix));
-    size_t suffix = name.rfind("_chk");
-    return suffix != std::string::npos && suffix + strlen("_chk") == name.size()
-               ? name.substr(0, suffix)
-               : name;
-}
-
 /* The type of the parameter; null for an argument that has none. */
 tree parameter_type(tree type, int position)
 {
@@ -40,7 +26,7 @@ bool has_format(tree call, const char *family)
     tree format = lookup_attribute("format", TYPE_ATTRIBUTES(callee_type(call)));
     if (format)
         return strstr(IDENTIFIER_POINTER(TREE_VALUE(TREE_VALUE(format))), family);
-    std::string name = plain_name(call);
+    std::string name = plain_name(callee_of(call));
     for (const char *prefix : {"", "f", "s", "sn", "d", "w", "fw", "sw"})
         if (name == std::string(prefix) + family)
             return true;
@@ -67,6 +53,18 @@ bool fills_first_argument(const std::string &name)
 }
 
 } // namespace
+
+std::string plain_name(tree callee)
+{
+    std::string name = callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
+    for (const char *prefix : {"__builtin_", "__"})
+        if (name.rfind(prefix, 0) == 0)
+            name.erase(0, strlen(prefix));
+    size_t suffix = name.rfind("_chk");
+    return suffix != std::string::npos && suffix + strlen("_chk") == name.size()
+               ? name.substr(0, suffix)
+               : name;
+}
 
 tree *callee_address(tree call)
 {
@@ -108,7 +106,7 @@ Effect effect_on_argument(tree call, int position)
         (!POINTER_TYPE_P(parameter) ? TREE_CODE(parameter) != UNION_TYPE
                                     : TYPE_READONLY(strip_array_types(TREE_TYPE(parameter)))))
         return {true, false};
-    bool output_only = (position == 0 && fills_first_argument(plain_name(call))) ||
+    bool output_only = (position == 0 && fills_first_argument(plain_name(callee_of(call)))) ||
                        is_declared_write_only(type, position);
     return {!output_only, true};
 }

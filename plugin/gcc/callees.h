@@ -10,6 +10,9 @@ tree callee_of(tree call); /* null unless it is called by name */
 int argument_count(tree call);
 tree *argument_at(tree call, int position);
 
+/* The name that the user would know: `__builtin___memcpy_chk` is `memcpy`. Empty for null. */
+std::string plain_name(tree callee);
+
 /* What a call does to a variable whose address it gets. */
 struct Effect {
     bool reads;

@@ -9,6 +9,7 @@
 #define INCLUDE_VECTOR
 #include <deque>
 #include <functional>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 #include <utility>

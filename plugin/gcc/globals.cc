@@ -26,3 +26,12 @@ void share_in_module(tree variable)
     DECL_INITIAL(variable) = build_zero_cst(TREE_TYPE(variable));
     make_decl_one_only(variable, DECL_ASSEMBLER_NAME(variable));
 }
+
+void define_variable(tree variable)
+{
+    DECL_PRESERVE_P(variable) = 1;
+    varpool_node::finalize_decl(variable);
+    varpool_node::get(variable)->no_reorder = true;
+    if (!varpool_node::get(variable)->analyzed)
+        varpool_node::get(variable)->analyze();
+}

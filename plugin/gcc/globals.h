@@ -10,4 +10,8 @@ tree make_variable(const char *name, tree type, const char *section, unsigned al
 /* Makes it zero, and one for the whole executable or library. */
 void share_in_module(tree variable);
 
+/* Keeps the variable whatever the optimizer thinks of its uses, and in the order of definition,
+ * by which the linker orders their sections. */
+void define_variable(tree variable);
+
 #endif

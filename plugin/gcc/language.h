@@ -22,6 +22,19 @@ bool is_hand_written(tree function);
 /* Such as "geometry::Shape::area() const". For an instance of a template, the template's. */
 std::string readable_name(tree function);
 
+/* A name for a function or variable that all of its declarations share, whatever typedefs they use.
+ */
+std::string linkage_name(tree declaration);
+
+/* The whole name of a structure, union or enumeration; empty if it has none of its own. */
+std::string tag_of(tree type);
+
+/* The functions that adjust `this` on the way to a virtual one. */
+std::vector<tree> thunks_of(tree function);
+
+/* Whether a global gets its first value only while the program runs. */
+bool is_initialized_by_code(tree variable);
+
 /* Whether a second compilation of the unit would do no harm. Asked when the first one is over. */
 bool can_compile_again();
 

@@ -10,6 +10,7 @@
 #include "plugin/gcc/globals.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
+#include "plugin/gimple/hooks.h"
 #include "plugin/gimple/trace.h"
 #include "plugin/source/places.h"
 #include "plugin/source/preprocessor.h"
@@ -29,6 +30,8 @@ const unsigned page_size = 4096;
 const unsigned page_size = 65536;
 #endif
 
+const unsigned note_alignment = 4;
+
 /* Before any constructor that a program can ask for. */
 const int announce_priority = 1;
 
@@ -38,17 +41,6 @@ tree locator;
 tree trace_link;
 tree early_steps;
 bool is_started;
-
-/* Keeps the variable whatever the optimizer thinks of its uses, and in the order of definition,
- * by which the linker orders their sections. */
-void define(tree variable)
-{
-    DECL_PRESERVE_P(variable) = 1;
-    varpool_node::finalize_decl(variable);
-    varpool_node::get(variable)->no_reorder = true;
-    if (!varpool_node::get(variable)->analyzed)
-        varpool_node::get(variable)->analyze();
-}
 
 /* Its length is known only when all code is final. Until then it passes for another unit's. */
 tree open_array(tree *array, const char *name, tree element)
@@ -78,7 +70,7 @@ void close_array(tree array, int length)
     relayout_decl(array);
     /* So it is marked if code has referred to it while it was another unit's. */
     varpool_node::get_create(array)->body_removed = false;
-    define(array);
+    define_variable(array);
 }
 
 tree define_shared(const char *name, const char *section, unsigned alignment,
@@ -86,7 +78,7 @@ tree define_shared(const char *name, const char *section, unsigned alignment,
 {
     tree variable = make_variable(name, type, section, alignment);
     share_in_module(variable);
-    define(variable);
+    define_variable(variable);
     return variable;
 }
 
@@ -110,8 +102,17 @@ void define_constructor()
 class NoteBuilder
 {
   public:
-    explicit NoteBuilder(tree note) : note(note)
+    NoteBuilder(const char *name, unsigned type, size_t descriptor_size)
+        : note(make_variable(name, char_type_node, NOTE_SECTION, note_alignment))
     {
+        TREE_READONLY(note) = 1;
+        if (SUPPORTS_SHF_GNU_RETAIN)
+            DECL_ATTRIBUTES(note) =
+                tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
+        add_word(sizeof NOTE_OWNER);
+        add_word(descriptor_size);
+        add_word(type);
+        add_bytes(NOTE_OWNER, sizeof NOTE_OWNER);
     }
 
     void add_bytes(const void *data, size_t size)
@@ -142,7 +143,7 @@ class NoteBuilder
         relayout_decl(note);
         DECL_INITIAL(note) = build_constructor(type, values);
         TREE_CONSTANT(DECL_INITIAL(note)) = TREE_STATIC(DECL_INITIAL(note)) = 1;
-        define(note);
+        define_variable(note);
     }
 
   private:
@@ -174,12 +175,30 @@ void start_trace()
 {
     const unsigned alignment = sizeof(uint64_t);
     trace_link = make_variable("__blkflow_link", words_type(sizeof(TraceLink)), nullptr, alignment);
-    define(trace_link);
+    define_variable(trace_link);
     early_steps =
         define_shared("__blkflow_early", nullptr, alignment, words_type(sizeof(EarlySteps)));
     keep_tree(&trace_link);
     keep_tree(&early_steps);
     define_step_function(trace_link, early_steps);
+}
+
+void add_coupling_note()
+{
+    std::set<uint32_t> stores;
+    EACH (tap, unit.taps)
+        if (tap->kind == END_STORE && tap->id)
+            stores.insert(tap->id);
+    std::vector<uint32_t> ids(stores.begin(), stores.end());
+    size_t global_count, size = ids.size() * sizeof(uint32_t);
+    NoteBuilder builder("__blkflow_coupling", COUPLING_NOTE_TYPE, sizeof(NoteCoupling) + size);
+    builder.add_distance(hook_table());
+    builder.add_distance(known_globals(&global_count));
+    builder.add_word(global_count);
+    builder.add_word(ids.size());
+    if (size > 0)
+        builder.add_bytes(ids.data(), size);
+    builder.finish();
 }
 
 } // namespace
@@ -238,7 +257,6 @@ void finish_note()
     /* GCC has written the variables that it groups by then. */
     if (symtab->state == FINISHED)
         flag_section_anchors = 0;
-    const unsigned note_alignment = 4;
     NoteHeader header;
     std::string compiler = std::string("GCC ") + version_string;
     list_dependencies();
@@ -260,16 +278,7 @@ void finish_note()
     tree head = define_shared("__blkflow_head", "\"" COUNTER_SECTION "\"", page_size);
     tree tail = define_shared("__blkflow_tail", COUNTER_END_SECTION, page_size);
 
-    tree note = make_variable("__blkflow_note", char_type_node, NOTE_SECTION, note_alignment);
-    TREE_READONLY(note) = 1;
-    if (SUPPORTS_SHF_GNU_RETAIN)
-        DECL_ATTRIBUTES(note) =
-            tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
-    NoteBuilder builder(note);
-    builder.add_word(sizeof NOTE_OWNER);
-    builder.add_word(descriptor_size);
-    builder.add_word(NOTE_TYPE);
-    builder.add_bytes(NOTE_OWNER, sizeof NOTE_OWNER);
+    NoteBuilder builder("__blkflow_note", NOTE_TYPE, descriptor_size);
     builder.add_bytes(&header, offsetof(NoteHeader, counters));
     for (tree variable : {counters, flags, head, tail})
         builder.add_distance(variable);
@@ -282,4 +291,6 @@ void finish_note()
         builder.add_distance(locator);
     builder.add_bytes(table.data.at, size_t(table.data.count));
     builder.finish();
+    if (unit.is_coupled)
+        add_coupling_note();
 }

@@ -1,11 +1,13 @@
 #include "plugin/gimple/probes.h"
 
 #include "plugin/gcc/passes.h"
+#include "plugin/gimple/accesses.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/hidden_warnings.h"
 #include "plugin/gimple/huge.h"
 #include "plugin/gimple/ir.h"
+#include "plugin/gimple/links.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/pass_filter.h"
 #include "plugin/gimple/placeholders.h"
@@ -29,7 +31,7 @@ class Filler
 {
   public:
     explicit Filler(const UnitFunction &function)
-        : function(function), states(size_t(function.state_count))
+        : function(function), states(size_t(function.state_count)), links(function)
     {
         if (!wants_batches(function))
             return;
@@ -50,12 +52,14 @@ class Filler
         if (!deferred.empty())
             out.add(build_placeholder(deferred, function.slot_traits[slot]));
         deferred.clear();
+        links.add_probes(&out, slot);
         return out.statements;
     }
 
   private:
     const UnitFunction &function;
     std::vector<tree> states;
+    LinkFiller links;
     tree frame = NULL_TREE; /* the address of the states, if they are not locals */
     tree batch_states = NULL_TREE;
     tree lookups = NULL_TREE;
@@ -256,10 +260,15 @@ unsigned fill_slots(function *compiled)
 {
     basic_block block;
     int index = function_of(compiled->decl, first_slot(compiled));
+    std::optional<Accesses> accesses;
+    if (wants_access_probes(compiled->decl))
+        accesses.emplace(compiled);
     describe_code(compiled, index);
     respect_segment(compiled);
     fill_guests(compiled);
     if (index == ABSENT) {
+        if (accesses)
+            accesses->add_probes();
         FOR_EACH_BB_FN(block, compiled)
         fill_block(block, nullptr, ABSENT);
         announce_in_resolver(compiled);
@@ -273,6 +282,8 @@ unsigned fill_slots(function *compiled)
     translate_function(compiled, index);
     spare_optimizer(compiled);
     apply_loop_hints();
+    if (accesses)
+        accesses->add_probes();
     if (hides_warnings(*function))
         suspect_warning();
     Filler filler(*function);

@@ -13,30 +13,12 @@
  */
 #include "plugin/gimple/trace.h"
 
-#include <cgraph.h>
-#include <function.h>
-#include <gimple-expr.h>
-#include <gimplify.h>
+#include "plugin/gcc/helpers.h"
 
 namespace
 {
 
 tree step;
-
-void add_attribute(tree function, const char *name, tree value = NULL_TREE)
-{
-    DECL_ATTRIBUTES(function) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(function));
-}
-
-/* These would add calls, or reads of thread-local storage. */
-void forbid_instrumentation(tree function)
-{
-    DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(function) = 1;
-    for (const char *name : {"no_profile_instrument_function", "no_sanitize_coverage",
-                             "no_split_stack", "no_stack_protector"})
-        add_attribute(function, name);
-    add_attribute(function, "no_sanitize", build_all_ones_cst(unsigned_type_node));
-}
 
 tree word_at(tree array, tree index)
 {
@@ -94,54 +76,18 @@ tree build_body(tree link, tree early, tree stop)
                   keep_early(early, link, stop));
 }
 
-tree declare_in_step(tree_code code, tree type)
-{
-    tree declaration = build_decl(BUILTINS_LOCATION, code, NULL_TREE, type);
-    DECL_ARTIFICIAL(declaration) = DECL_IGNORED_P(declaration) = TREE_USED(declaration) = 1;
-    DECL_CONTEXT(declaration) = step;
-    return declaration;
-}
-
 } // namespace
 
-/* A call of a `leaf` that cannot throw does not end a block, even beside a setjmp. */
 tree step_function()
 {
-    if (step)
-        return step;
-    step = build_fn_decl("__blkflow_step",
-                         build_function_type_list(void_type_node, unsigned_type_node, NULL_TREE));
-    DECL_SOURCE_LOCATION(step) = BUILTINS_LOCATION;
-    DECL_IGNORED_P(step) = DECL_UNINLINABLE(step) = TREE_USED(step) = 1;
-    SET_DECL_ASSEMBLER_NAME(step, DECL_NAME(step));
-    for (const char *name : {"leaf", "noinline", "noclone"})
-        add_attribute(step, name);
-    forbid_instrumentation(step);
-    keep_tree(&step);
+    if (!step) {
+        step = declare_helper("__blkflow_step", void_type_node, {unsigned_type_node});
+        keep_tree(&step);
+    }
     return step;
 }
 
-/* Until here it is an external function, since GCC takes a static one with no body for that. */
 void define_step_function(tree link, tree early)
 {
-    input_location = BUILTINS_LOCATION;
-    current_function_decl = step_function();
-    TREE_PUBLIC(step) = DECL_EXTERNAL(step) = 0;
-    TREE_STATIC(step) = 1;
-    DECL_VISIBILITY(step) = VISIBILITY_DEFAULT;
-    DECL_RESULT(step) = declare_in_step(RESULT_DECL, void_type_node);
-    tree stop = DECL_ARGUMENTS(step) = declare_in_step(PARM_DECL, unsigned_type_node);
-    DECL_ARG_TYPE(stop) = unsigned_type_node;
-    DECL_INITIAL(step) = make_node(BLOCK);
-    BLOCK_SUPERCONTEXT(DECL_INITIAL(step)) = step;
-    TREE_USED(DECL_INITIAL(step)) = 1;
-
-    allocate_struct_function(step, false);
-    cfun->function_end_locus = BUILTINS_LOCATION;
-    DECL_SAVED_TREE(step) = build_body(link, early, stop);
-    gimplify_function_tree(step);
-    cgraph_node::add_new_function(step, false);
-    set_cfun(nullptr);
-    current_function_decl = NULL_TREE;
-    symtab->process_new_functions();
+    define_helper(step_function(), [&](tree stop) { return build_body(link, early, stop); });
 }

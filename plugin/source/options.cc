@@ -62,14 +62,30 @@ const CounterMode own_counter_mode = COUNTERS_PLAIN;
 const CounterMode own_counter_mode = COUNTERS_ATOMIC;
 #endif
 
+/* `program` and `paths` add up. Any other level replaces those before it. */
+bool read_levels(const plugin_argument &argument)
+{
+    const int program = LEVEL_PATHS + 1;
+    std::string list = argument.value ? argument.value : "";
+    for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+        end = list.find_first_of(",+", start);
+        std::string word = list.substr(start, end - start);
+        int choice = choose({argument.key, word.data()}, {"blocks", "flow", "paths", "program"});
+        if (choice == ABSENT)
+            return false;
+        unit.is_coupled = choice == program || (unit.is_coupled && choice == LEVEL_PATHS);
+        unit.level = choice == program ? std::max(unit.level, LEVEL_FLOW) : Level(choice);
+    }
+    return true;
+}
+
 bool read_option(const plugin_argument &argument)
 {
     std::string key = argument.key;
     int choice = ABSENT;
-    if (key == "level") {
-        choice = choose(argument, {"blocks", "flow", "paths"});
-        unit.level = Level(std::max(choice, 0));
-    } else if (key == "counters") {
+    if (key == "level")
+        return read_levels(argument);
+    if (key == "counters") {
         choice = chosen_counters = choose(argument, {"plain", "atomic", "hit", "thread"});
     } else if (key == "path-limit") {
         choice = unit.path_limit = read_count(argument);

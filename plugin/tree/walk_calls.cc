@@ -97,7 +97,7 @@ int Walker::take_name(tree call, tree name)
 
 /* `at` is its name or operator, or ABSENT if it has none. A name may come from a system macro that
  * only renames it, so its parenthesis tells who wrote the call. */
-void Walker::add_call(tree callee, const char *name, int at)
+int Walker::add_call(tree callee, const char *name, int at)
 {
     int open = at != ABSENT && token(at).kind == TOKEN_NAME ? arguments_after(at) : ABSENT;
     int sign = open == ABSENT ? at : open;
@@ -111,11 +111,12 @@ void Walker::add_call(tree callee, const char *name, int at)
                      : PUSH(&arena, flow.calls, Call{place_or_region(at), name, {}, is_written});
     call_copies[origin] = number;
     PUSH(&arena, flow.calls.at[number].bbs, here);
+    return is_written ? at : ABSENT;
 }
 
-void Walker::add_call_site(tree call)
+int Walker::add_call_site(tree call)
 {
     tree callee = get_callee_fndecl(call);
     tree name = callee ? DECL_NAME(callee) : NULL_TREE;
-    add_call(callee, name ? IDENTIFIER_POINTER(name) : "", take_name(call, name));
+    return add_call(callee, name ? IDENTIFIER_POINTER(name) : "", take_name(call, name));
 }

@@ -120,17 +120,20 @@ std::vector<Walker::Reference> Walker::call_operands(tree call)
         value(&CALL_EXPR_STATIC_CHAIN(call));
     tree callee = callee_of(call);
     for (int position : argument_order(call)) {
+        tree given = *argument_at(call, position);
+        int events = flow.events.count;
         Reference target = argument(argument_at(call, position));
-        if (target.path == ABSENT)
-            continue;
-        if (callee && DECL_NAME(callee))
-            target.argument = {IDENTIFIER_POINTER(DECL_NAME(callee)), position};
-        Effect effect = argument_effect(call, position);
-        if (effect.reads)
-            read(target, ROLE_LENT);
-        if (effect.writes &&
-            (!effect.reads || !TYPE_READONLY(strip_array_types(path_types[target.path]))))
-            written.push_back(target);
+        if (target.path != ABSENT) {
+            if (callee && DECL_NAME(callee))
+                target.argument = {IDENTIFIER_POINTER(DECL_NAME(callee)), position};
+            Effect effect = argument_effect(call, position);
+            if (effect.reads)
+                read(target, ROLE_LENT);
+            if (effect.writes &&
+                (!effect.reads || !TYPE_READONLY(strip_array_types(path_types[target.path]))))
+                written.push_back(target);
+        }
+        sight_argument(call, position, given, events);
     }
     return written;
 }
@@ -141,8 +144,9 @@ void Walker::finish_call(tree *where, tree call, bool used, const std::vector<Re
     bool is_real = TREE_CODE(call) != CALL_EXPR || is_real_call(call);
     flow.bbs.at[here].unreachable |= !unsettled && is_unreachable_call(call);
     if (is_real) {
-        add_call_site(call);
+        int at = add_call_site(call);
         note_exceptions(call);
+        sight_call(call, at, used || *where != call);
         unsettled = TREE_CODE(call) != CALL_EXPR || !can_follow(where, used);
     }
     if (is_real && !unsettled) {
@@ -225,11 +229,16 @@ void Walker::compound_value(tree *where, bool used)
         tree *operand = &TREE_OPERAND(unshare_top(where), 0);
         bool steps = TREE_CODE(node) != VA_ARG_EXPR;
         Reference target = steps ? lvalue(operand) : argument(operand);
+        target.whole = steps ? target.whole : nullptr;
         read(target);
         write(target, steps ? ROLE_STEPPED : ROLE_FILLED);
         note_value(*operand, node, true);
         break;
     }
+    case BIT_AND_EXPR:
+        unfold_bit_field(where);
+        operands(where);
+        break;
     case ADDR_EXPR:
         note_alias(lvalue(&TREE_OPERAND(unshare_top(where), 0)));
         break;
@@ -259,6 +268,7 @@ void Walker::compound_value(tree *where, bool used)
             value(&TREE_OPERAND(node, 0));
         break;
     case TARGET_EXPR:
+        discarded = used ? discarded : node;
         if (visited.insert(node).second)
             value(&TARGET_EXPR_INITIAL(node));
         break;

@@ -153,10 +153,14 @@ void Walker::return_statement(tree node)
     }
     tree *result = &TREE_OPERAND(node, 0);
     if (*result && TREE_CODE(*result) == MODIFY_EXPR &&
-        TREE_CODE(TREE_OPERAND(*result, 0)) == RESULT_DECL)
+        TREE_CODE(TREE_OPERAND(*result, 0)) == RESULT_DECL) {
+        tree returned = TREE_OPERAND(*result, 1);
+        int events = flow.events.count;
         value(&TREE_OPERAND(*result, 1));
-    else if (*result)
+        sight_result(returned, events);
+    } else if (*result) {
         value(result, false);
+    }
     visible++;
     leave();
 }

@@ -323,6 +323,7 @@ void Walker::try_finally(tree *where)
     cleanups++;
     statement(&TREE_OPERAND(*where, 0));
     cleanups--;
+    sight_other_code();
     enter(follow(here, ARC_UNSURE, true));
     slot_after(where, here, false);
 }

@@ -58,13 +58,15 @@ Walker::Reference Walker::pointee(tree *where, bool *arrow)
     } else if (TREE_CODE(node) == POINTER_PLUS_EXPR) {
         target = pointee(&TREE_OPERAND(unshare_top(where), 0), arrow);
         value(&TREE_OPERAND(*where, 1));
-        target = {*arrow ? ABSENT : target.path, false};
+        target.path = *arrow ? ABSENT : target.path;
+        target.exact = false;
     } else if (TREE_CODE(node) == ADDR_EXPR) {
         target = lvalue(&TREE_OPERAND(unshare_top(where), 0));
     } else if (DECL_P(node) || REFERENCE_CLASS_P(node)) {
         target = lvalue(where);
         read(target);
         *arrow = true;
+        target.root = nullptr;
         target.path = target.exact ? target.path : ABSENT;
     } else {
         value(where);
@@ -79,7 +81,7 @@ Walker::Reference Walker::object(tree *where, bool *through)
 {
     tree node = tree_strip_any_location_wrapper(*where);
     if (DECL_P(node))
-        return {root_path(node), true};
+        return {root_path(node), true, {}, nullptr, where};
     if (!REFERENCE_CLASS_P(node)) {
         value(where);
         return {ABSENT, false};
@@ -103,9 +105,15 @@ Walker::Reference Walker::object(tree *where, bool *through)
             target.path = member_path(&flow, target.path, IDENTIFIER_POINTER(name), *through);
             path_types[target.path] = TREE_TYPE(node);
         }
+        if (target.root && target.exact && tree_fits_uhwi_p(bit_position(field))) {
+            target.first_bit += tree_to_uhwi(bit_position(field));
+            bool has_size = DECL_SIZE(field) && tree_fits_uhwi_p(DECL_SIZE(field));
+            target.bit_count = std::max<uint64_t>(has_size ? tree_to_uhwi(DECL_SIZE(field)) : 0, 1);
+        }
         *through &= !name;
     } else {
-        target = {lvalue(base).path, false};
+        target = lvalue(base);
+        target.exact = false;
         if (TREE_CODE(node) == ARRAY_REF)
             value(&TREE_OPERAND(node, 1));
     }
@@ -119,7 +127,9 @@ Walker::Reference Walker::lvalue(tree *where)
 {
     bool through = false;
     Reference target = object(where, &through);
-    return through ? Reference{ABSENT, false} : target;
+    target = through ? Reference{ABSENT, false} : target;
+    target.whole = where;
+    return target;
 }
 
 std::vector<const char *> Walker::names_of(int path) const
@@ -153,8 +163,11 @@ Place Walker::place_or_region(int at) const
 
 void Walker::read(Reference reference, Role role)
 {
+    if (role == ROLE_READ)
+        sight_member(reference, END_LOAD);
     if (reference.path == ABSENT)
         return;
+    sight_global(reference, END_USE, role);
     add_event(EVENT_READ, place_or_region(mention(reference, role)), reference.path);
     flow.events.at[flow.events.count - 1].lent = role == ROLE_LENT;
 }
@@ -169,8 +182,11 @@ void Walker::note_alias(Reference reference)
 
 void Walker::write(Reference reference, Role role)
 {
+    if (role != ROLE_FILLED)
+        sight_member(reference, END_STORE);
     if (reference.path == ABSENT)
         return;
+    sight_global(reference, END_DEFINITION, role);
     int at = mention(reference, role);
     add_event(EVENT_WRITE, place_or_region(at), reference.path);
     if (at == ABSENT)

@@ -156,6 +156,8 @@ int Walker::run()
     add_block(BLOCK_ENTRY, flow.place, entry, false);
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
         root_path(parameter);
+    if (unit.is_coupled && !flag_tm)
+        start_coupling();
     enter(follow(entry, ARC_SURE, false));
     whole_body();
     add_block(BLOCK_EXIT, flow.end, flow.exit_bb, true);
@@ -236,6 +238,8 @@ void Walker::end_path()
 /* A cleanup on the way may not return. */
 void Walker::jump(int target)
 {
+    if (cleanups > 0)
+        sight_other_code();
     if (target != ABSENT)
         connect(here, target, cleanups > 0 ? ARC_UNSURE : ARC_SURE);
     end_path();
@@ -251,7 +255,8 @@ tree Walker::slot(int bb)
 void Walker::check_slots(int number) const
 {
     for (int bb = 1; bb < flow.bbs.count; bb++)
-        if (flow.bbs.at[bb].ops.count > 0 && bb != flow.exit_bb && !placed_slots.count(bb))
+        if (flow.bbs.at[bb].ops.count + flow.bbs.at[bb].link_ops.count > 0 && bb != flow.exit_bb &&
+            !placed_slots.count(bb))
             unit_give_up(&unit, number, {"one of its probes has no place", flow.place});
 }
 
@@ -318,7 +323,7 @@ void Walker::close_stretch(const Stretch &stretch)
 void Walker::add_event(EventKind kind, Place place, int path)
 {
     PUSH(&arena, flow.events,
-         Event{kind, here, place, place.line, path, region, test, certain, 0, false, nullptr});
+         Event{kind, here, place, place.line, path, region, test, certain, 0, false, nullptr, 0});
 }
 
 void Walker::add_code(Place place, int last_line)

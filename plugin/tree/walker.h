@@ -87,6 +87,15 @@ class Walker
         int path;
         bool exact; /* so members lead on from it */
         Argument argument = {};
+        /* Where the tree has all of it, and the variable that it is a part of; each may be null. */
+        tree *whole = nullptr, *root = nullptr;
+        uint64_t first_bit = 0, bit_count = 0; /* of the path in that variable, if that is not 0 */
+    };
+
+    /* An argument on its way to a call. */
+    struct Handover {
+        int position;
+        int event; /* as a Passing has it */
     };
 
     tree function;
@@ -143,6 +152,10 @@ class Walker
     std::vector<int> computed_gotos;
     std::vector<tree> named_labels;
     std::map<int, tree> path_types;
+    std::map<tree, std::vector<Handover>> handovers; /* by call */
+    std::set<int> taken_members;                     /* tokens */
+    std::set<uint64_t> loaded_members;               /* keys */
+    tree discarded = NULL_TREE;                      /* the latest temporary that nothing takes */
 
     /* What only C++ needs (../cxx/walker.h). */
     bool unsettled = false;           /* a call may have failed to return since `here` began */
@@ -264,8 +277,28 @@ class Walker
      * itself. */
     int take_callee(tree call, const std::function<int(int)> &find_arguments);
     int take_name(tree call, tree name);
-    void add_call(tree callee, const char *name, int at);
-    virtual void add_call_site(tree call);
+    /* These give the token of the call if the user wrote it, and otherwise ABSENT. */
+    int add_call(tree callee, const char *name, int at);
+    virtual int add_call_site(tree call);
+
+    /* walk_coupling.cc: level=program, as are the next two files. */
+    virtual void start_coupling();
+    Sighting &sight(EndKind kind, int at, const char *name, uint64_t key, uint64_t detail);
+    void sight_other_code();
+    int passed_read(tree value, bool by_reference, int events_before) const;
+    void sight_argument(tree call, int position, tree value, int events_before);
+    Place argument_place(int at, int position) const;
+    virtual bool describe_callee(tree call, bool is_written, Sighting *sighting);
+    void sight_call(tree call, int at, bool used);
+    void sight_result(tree value, int events_before);
+
+    /* walk_globals.cc */
+    void sight_global(Reference reference, EndKind kind, Role role);
+
+    /* walk_members.cc */
+    int member_token(tree field, bool stores);
+    void note_loaded(tree type);
+    void sight_member(Reference reference, EndKind kind);
 
     /* walk_variables.cc */
     virtual int root_path(tree decl);
@@ -306,6 +339,10 @@ bool is_ternary_test(tree node);
 
 /* Whether a COND_EXPR is a statement. */
 bool is_if(tree node);
+
+/* GCC compares a bit-field with a constant by masking the bytes around it. This names the field
+ * again in such a BIT_AND_EXPR, and leaves any other alone. */
+void unfold_bit_field(tree *where);
 
 /* For walk_tree. */
 tree find_label(tree *where, int *, void *);

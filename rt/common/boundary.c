@@ -128,6 +128,11 @@ void boundary_clear(uint64_t *words, uint64_t *known, const NoteHeader *unit,
         clear_range(words, known, place->counters, (uint64_t)unit->counter_count * WORD);
 }
 
+void boundary_clear_links(uint64_t *words, uint64_t *known, size_t size)
+{
+    clear_range(words, known, 0, size);
+}
+
 bool boundary_commit(const Transition *transition, uint64_t offset)
 {
     return swap_if(&transition->header->last_boundary, transition->previous, offset);

@@ -46,6 +46,9 @@ Problem boundary_append(const Transition *transition, Scratch *record, uint64_t 
 void boundary_clear(uint64_t *words, uint64_t *known, const NoteHeader *unit,
                     const Placement *place);
 
+/* The same for a table of links, which is the pages of a module with no units. */
+void boundary_clear_links(uint64_t *words, uint64_t *known, size_t size);
+
 /* From here on the boundary holds. False if another has come first; then start over. */
 bool boundary_commit(const Transition *transition, uint64_t offset);
 

@@ -55,6 +55,8 @@ const char *problem_text(Problem problem)
     case PROBLEM_SEGMENT:
         return "the program sets %gs, which its probes need; compile all of it with "
                "-fplugin-arg-blkflow-counters=atomic";
+    case PROBLEM_TOO_MANY_LINKS:
+        return "values went between more pairs of places than a table of 1 GiB holds";
     default:
         break;
     }

@@ -42,6 +42,7 @@ enum {
     PROBLEM_UNANNOUNCED = -19,
     PROBLEM_OTHER_RUNTIME = -20,
     PROBLEM_SEGMENT = -21,
+    PROBLEM_TOO_MANY_LINKS = -22,
 };
 
 const char *problem_text(Problem problem);

@@ -177,16 +177,47 @@ static Problem find_stops(LoadedModule *module)
     return 0;
 }
 
-static void find_code(LoadedModule *module)
+/* Of those that have any of these PF_ bits. */
+static void find_segments(const LoadedModule *module, unsigned flags, uintptr_t *start,
+                          uintptr_t *end)
 {
-    Range code = {UINTPTR_MAX, 0};
+    Range range = {UINTPTR_MAX, 0};
     for (size_t i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-            widen(&code, module->bias + segment->p_vaddr, segment->p_memsz);
+        if (segment->p_type == PT_LOAD && segment->p_flags & flags)
+            widen(&range, module->bias + segment->p_vaddr, segment->p_memsz);
     }
-    module->code_start = code.start;
-    module->code_end = code.end;
+    *start = range.start;
+    *end = range.end;
+}
+
+void module_extent(const LoadedModule *module, uintptr_t *start, uintptr_t *end)
+{
+    find_segments(module, PF_R | PF_W | PF_X, start, end);
+}
+
+static NoteCursor couplings_of(const LoadedModule *module)
+{
+    return (NoteCursor){.module = module, .owner = NOTE_OWNER, .type = COUPLING_NOTE_TYPE};
+}
+
+bool module_visit_coupled(const LoadedModule *module,
+                          void (*visit)(const CoupledUnit *unit, void *data), void *data)
+{
+    for (NoteCursor at = couplings_of(module); next_note(&at);) {
+        const NoteCoupling *note = (const NoteCoupling *)at.descriptor.bytes;
+        if (at.descriptor.size < sizeof *note ||
+            (at.descriptor.size - sizeof *note) / sizeof(uint32_t) < note->store_count)
+            return false;
+        uintptr_t hooks = address_of(&at, note->hooks);
+        if (!is_writable(module, hooks, hooks + HOOK_COUNT * sizeof(uintptr_t)))
+            return false;
+        visit(&(CoupledUnit){(uintptr_t *)hooks,
+                             (const KnownGlobal *)address_of(&at, note->globals),
+                             (const uint8_t *)(note + 1), note->global_count, note->store_count},
+              data);
+    }
+    return true;
 }
 
 typedef struct {
@@ -223,7 +254,9 @@ static bool meet(LoadedModule *module, const NoteCursor *first, Scan *scan)
     module->problem = find_pages(module, address_of(first, module->first_unit->head), tail);
     if (!module->problem)
         module->problem = find_stops(module);
-    find_code(module);
+    find_segments(module, PF_X, &module->code_start, &module->code_end);
+    NoteCursor coupling = couplings_of(module);
+    module->is_coupled = next_note(&coupling);
     return true;
 }
 
@@ -310,7 +343,7 @@ void module_drop(const LoadedModule *module)
 bool modules_scan(Scratch *known, Scratch *fresh)
 {
     FOR_EACH_MODULE (module, *known)
-        module->seen = false;
+        module->seen = module->holds_links;
     Scan scan = {known, fresh, false};
     dl_iterate_phdr(visit, &scan);
 
@@ -334,6 +367,8 @@ bool module_is_loaded(const LoadedModule *module)
 
 void module_clear_hits(const LoadedModule *module)
 {
+    if (module->holds_links)
+        boundary_clear_links(module_words(module), module->known, module->size);
     for (NoteCursor unit = units_of(module); next_note(&unit);) {
         const NoteHeader *header = unit_at(&unit);
         Placement place = {.counters =

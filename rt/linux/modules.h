@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "rt/common/store.h"
+#include "rt/format/coupling.h"
 #include "rt/format/note.h"
 
 /* The module counts in another process's slot. */
@@ -27,6 +28,8 @@ typedef struct {
     uint64_t rest; /* area_rest at the last boundary */
     bool is_still; /* that was the same at the one before */
     bool is_per_thread;
+    bool is_coupled;  /* it has a unit at level=program */
+    bool holds_links; /* it is no module, but a table of links.h */
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
     Problem problem;     /* why it cannot be recorded */
@@ -75,11 +78,26 @@ bool module_is_loaded(const LoadedModule *module);
 /* Adds the module and its units to the database unless they are there. */
 Problem module_store(LoadedModule *module, Store *store);
 
-/* Calls boundary_clear for each of its units. */
+/* Calls boundary_clear for each of its units, or boundary_clear_links. */
 void module_clear_hits(const LoadedModule *module);
 
 /* Numbers the stops of the traced units from first_stop on, and has them call `record`. */
 void module_link_units(const LoadedModule *module, StepRecorder *record);
+
+/* What a NoteCoupling leads to. */
+typedef struct {
+    uintptr_t *hooks;
+    const KnownGlobal *globals;
+    const uint8_t *stores;
+    size_t global_count, store_count;
+} CoupledUnit;
+
+/* False if one of these notes makes no sense. */
+bool module_visit_coupled(const LoadedModule *module,
+                          void (*visit)(const CoupledUnit *unit, void *data), void *data);
+
+/* The addresses that its segments take. */
+void module_extent(const LoadedModule *module, uintptr_t *start, uintptr_t *end);
 
 /* See NoteThreads. */
 void module_set_locator(const LoadedModule *module, intptr_t locator);

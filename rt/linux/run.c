@@ -16,6 +16,7 @@
 #include "rt/common/settings.h"
 #include "rt/linux/access.h"
 #include "rt/linux/areas.h"
+#include "rt/linux/coupling.h"
 #include "rt/linux/exit_mutex.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/inner.h"
@@ -233,6 +234,9 @@ static void record_modules(const Scratch *fresh)
     if (run.modules.size > known)
         trace_connect((LoadedModule *)(run.modules.bytes + known),
                       (run.modules.size - known) / sizeof(LoadedModule));
+    FOR_EACH_MODULE (module, *fresh)
+        if (module->seen && module->is_coupled)
+            coupling_connect(module);
 }
 
 Ring *run_add_ring(size_t bytes)
@@ -402,6 +406,7 @@ void run_unloads(void)
     KEEP_ERRNO;
     guest_enter();
     trace_end(&run.modules);
+    coupling_end(&run.modules);
     exit_mutex_unload();
     guest_leave();
 }

@@ -7,6 +7,7 @@
 #include "rt/linux/areas.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/inner.h"
+#include "rt/linux/links.h"
 #include "rt/linux/run.h"
 #include "rt/linux/trace.h"
 
@@ -56,6 +57,8 @@ static Problem add_parts_for_child(Store *store, Tenancy *child)
     Problem problem = 0;
     FOR_EACH_MODULE (module, run.modules) {
         module->child_pages = 0;
+        if (module->holds_links)
+            continue;
         if (!problem && module_is_loaded(module))
             problem = tenancy_add_part(store, child, part_for(module), module->size, (Filling){0},
                                        &module->child_pages);
@@ -71,6 +74,7 @@ static void move_in(const Store *store, Tenancy *child)
     uint32_t index = 0;
     bool shares = false;
     tenancy_publish(child);
+    links_leave_parent();
     FOR_EACH_MODULE (module, run.modules) {
         bool has_moved = module->child_pages &&
                          sys_map(module->pages, module->size, store->fd, module->child_pages);
@@ -118,6 +122,7 @@ static void leave_parent(void)
     if (run.is_inherited)
         set_mark(MARK_SHARED);
     trace_after_fork(run_is_own());
+    links_after_fork();
 }
 
 void run_after_fork_in_child(void)

@@ -53,6 +53,11 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
         return "one of its decisions has too many evaluations for all but mcdc-masking";
     if (criterion->needs == MEASURE_CALLS)
         return "an earlier blkflow compiled it; rebuild it";
+    if (criterion->needs & MEASURE_PROGRAM)
+        return function->uncoupled ? function->uncoupled
+               : function->measures & MEASURE_PROGRAM
+                   ? "it has no pairs, or a call of it has too many arguments or definitions"
+                   : "compile with -fplugin-arg-blkflow-level=program";
     if (criterion->style != GAPS_SHORTEST_PATHS)
         return "";
     if (function->traits & FUNCTION_TOO_MANY_PATHS)

@@ -8,12 +8,12 @@
 typedef struct {
     GString *json;
     GHashTable *numbers;
-} Pool;
+} Catalog;
 
 typedef struct {
     const Page *page;
-    Pool messages, steps;
-    GString *value; /* on its way into a pool */
+    Catalog messages, steps;
+    GString *value; /* on its way into a catalog */
 } Writer;
 
 GArray *html_function_gaps(const Page *page, const Criterion *criterion, const Function *function)
@@ -26,29 +26,30 @@ GArray *html_function_gaps(const Page *page, const Criterion *criterion, const F
                             (GapOptions){figures->feasible_only, MOST_PATHS_LISTED});
 }
 
-static Pool pool_new(void)
+static Catalog catalog_new(void)
 {
-    return (Pool){g_string_new("["), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return (Catalog){g_string_new("["),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 /* Empties `value`, and gives its index. */
-static guint pool_take(Pool *pool, GString *value)
+static guint catalog_take(Catalog *catalog, GString *value)
 {
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(pool->numbers, value->str));
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(catalog->numbers, value->str));
     if (!number) {
-        number = g_hash_table_size(pool->numbers) + 1;
-        g_hash_table_insert(pool->numbers, g_strdup(value->str), GUINT_TO_POINTER(number));
-        g_string_append_len(pool->json, value->str, (gssize)value->len);
+        number = g_hash_table_size(catalog->numbers) + 1;
+        g_hash_table_insert(catalog->numbers, g_strdup(value->str), GUINT_TO_POINTER(number));
+        g_string_append_len(catalog->json, value->str, (gssize)value->len);
     }
     g_string_truncate(value, 0);
     return number - 1;
 }
 
-static void pool_print_and_free(Pool *pool, const char *ending, FILE *out)
+static void catalog_print_and_free(Catalog *catalog, const char *ending, FILE *out)
 {
-    data_print(pool->json, ending, out);
-    g_string_free(pool->json, true);
-    g_hash_table_unref(pool->numbers);
+    data_print(catalog->json, ending, out);
+    g_string_free(catalog->json, true);
+    g_hash_table_unref(catalog->numbers);
 }
 
 static void put_steps(Writer *writer, const Gap *gap)
@@ -57,7 +58,7 @@ static void put_steps(Writer *writer, const Gap *gap)
     g_autoptr(GString) value = g_string_new(NULL);
     EACH_ELEMENT (const TrailStep, step, trail) {
         data_step(value, writer->page, step, writer->page->file);
-        data_number(writer->value, pool_take(&writer->steps, value));
+        data_number(writer->value, catalog_take(&writer->steps, value));
     }
 }
 
@@ -73,7 +74,7 @@ static guint number_message(Writer *writer, const Gap *gap)
             put_steps(writer, gap);
         data_close(writer->value);
     }
-    return pool_take(&writer->messages, writer->value);
+    return catalog_take(&writer->messages, writer->value);
 }
 
 static void put_gaps(Writer *writer, GString *json, const Criterion *criterion, guint index)
@@ -115,7 +116,7 @@ void html_gap_data(const Page *page)
 {
     g_autofree char *key = page_key(page->file);
     g_autoptr(GString) value = g_string_new(NULL);
-    Writer writer = {page, pool_new(), pool_new(), value};
+    Writer writer = {page, catalog_new(), catalog_new(), value};
     fprintf(page->out, "addGaps(\"%s\",\n", key);
     print_functions(page);
     fputs("{\n", page->out);
@@ -127,6 +128,6 @@ void html_gap_data(const Page *page)
         data_print(json, ",\n", page->out);
     }
     fputs("},\n", page->out);
-    pool_print_and_free(&writer.messages, ",\n", page->out);
-    pool_print_and_free(&writer.steps, ");\n", page->out);
+    catalog_print_and_free(&writer.messages, ",\n", page->out);
+    catalog_print_and_free(&writer.steps, ");\n", page->out);
 }

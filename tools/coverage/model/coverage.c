@@ -8,6 +8,7 @@
 #include "tools/base/text.h"
 #include "tools/coverage/model/freshness.h"
 #include "tools/coverage/model/identity.h"
+#include "tools/coverage/model/joining.h"
 #include "tools/coverage/model/passed.h"
 #include "tools/coverage/model/runs.h"
 #include "tools/coverage/model/tests.h"
@@ -60,9 +61,25 @@ static void find_callees(const GPtrArray *functions)
     }
 }
 
-static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies)
+static void clear_read_unit(void *data)
 {
-    UnitContext context = {coverage->sources, coverage->texts, .test_sets = coverage->test_sets};
+    ReadUnit *unit = data;
+    g_ptr_array_unref(unit->functions);
+    g_array_unref(unit->facts.globals);
+    g_array_unref(unit->facts.taken);
+    g_array_unref(unit->facts.loaded);
+}
+
+static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray *copies,
+                      GArray *read)
+{
+    ReadUnit own = {counted, g_ptr_array_new(),
+                    .facts = {g_array_new(false, false, sizeof(Global)),
+                              g_array_new(false, false, sizeof(uint64_t)),
+                              g_array_new(false, false, sizeof(uint64_t))}};
+    g_array_append_val(read, own);
+    UnitContext context = {coverage->sources, coverage->texts, .test_sets = coverage->test_sets,
+                           .facts = &own.facts};
     GPtrArray *functions = unit_read(counted->unit, counted->counts, counted->tests, context);
     if (!functions) {
         coverage_warn(coverage, "%s: the table of one source file is damaged; its code is left out",
@@ -75,6 +92,7 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
     find_callees(functions);
     g_ptr_array_add(coverage->units, (void *)counted->unit);
     g_hash_table_insert(coverage->stops, (void *)counted->unit, stops_new(functions));
+    g_ptr_array_extend(own.functions, functions, NULL, NULL);
     g_ptr_array_extend_and_steal(copies, functions);
 }
 
@@ -338,6 +356,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
+    coverage->far_ends = pool_new();
     return coverage;
 }
 
@@ -352,18 +371,33 @@ Coverage *coverage_of_runs(const Inputs *inputs, const GPtrArray *runs)
     return coverage;
 }
 
+static bool has_ends(const GPtrArray *functions)
+{
+    EACH (const Function, function, functions)
+        if (function->measures & MEASURE_PROGRAM)
+            return true;
+    return false;
+}
+
 /* Gives the name of any file that holds a function, or NULL. */
-static const char *read_units(Coverage *coverage, const GPtrArray *units, char **globs)
+static const char *read_units(Coverage *coverage, const RunChoice *choice, const GPtrArray *units,
+                              char **globs, bool wants_tests)
 {
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    g_autoptr(GArray) read = g_array_new(false, false, sizeof(ReadUnit));
+    g_array_set_clear_func(read, clear_read_unit);
     for (guint i = 0; i < units->len; i++) {
-        read_unit(coverage, units->pdata[i], copies);
+        read_unit(coverage, units->pdata[i], copies, read);
         show_progress("Reading", i + 1, units->len);
     }
     const char *any_file =
         copies->len ? ((const Function *)copies->pdata[0])->site.place.file->name : NULL;
     sources_rank_versions(coverage->sources);
+    g_autoptr(GHashTable) programs =
+        has_ends(copies) ? find_programs(coverage->test_sets, choice, read) : NULL;
     unite_copies(copies, coverage->functions);
+    if (programs)
+        join_ends(coverage, read, programs, wants_tests);
     keep_selected(coverage, globs);
     return any_file;
 }
@@ -377,7 +411,7 @@ static void find_evidence(Coverage *coverage, const RunChoice *choice,
     Coverage *evidence = coverage->evidence = coverage_empty(options);
     evidence->tests = g_array_new(false, false, sizeof(Test));
     g_autoptr(GPtrArray) units = sum_runs(evidence, choice, runs);
-    read_units(evidence, units, options->functions);
+    read_units(evidence, choice, units, options->functions, false);
     g_autofree char *names = names_in_short(coverage->uncounted);
     coverage_warn(coverage,
                   "what did not pass is in the figures, but counts for no gate without "
@@ -394,7 +428,8 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     list_tests(coverage, inputs);
     if (options->wants_tests)
         find_tests_of_cells(coverage, units);
-    const char *any_file = read_units(coverage, units, options->functions);
+    const char *any_file =
+        read_units(coverage, choice, units, options->functions, options->wants_tests);
     if (!options->is_baseline)
         check_sources(coverage);
     if (options->is_judged && !options->is_baseline)
@@ -438,6 +473,7 @@ void coverage_free(Coverage *coverage)
     g_clear_pointer(&coverage->survey, survey_free);
     sources_free(coverage->sources);
     g_string_chunk_free(coverage->texts);
+    pool_free(coverage->far_ends);
     g_free(coverage);
 }
 

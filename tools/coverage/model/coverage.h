@@ -2,6 +2,7 @@
 #ifndef BLKFLOW_MODEL_COVERAGE_H
 #define BLKFLOW_MODEL_COVERAGE_H
 
+#include "tools/base/pool.h"
 #include "tools/data/database/database.h"
 #include "tools/data/units/function.h"
 #include "tools/data/units/inputs.h"
@@ -50,6 +51,7 @@ typedef struct Coverage {
     GHashTable *stops;         /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
+    Pool *far_ends;   /* of the functions' Couplings */
     GPtrArray *units; /* StoredUnit: those that were read */
     /* What cells.h adds. */
     GPtrArray *twins; /* Function */

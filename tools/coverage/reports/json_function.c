@@ -190,6 +190,35 @@ static void add_path(json_object *list, const Function *function, guint index)
     put_text(object, "infeasible", path->site.infeasible);
 }
 
+static void add_coupling(json_object *list, const Function *function, guint index)
+{
+    const Coupling *coupling = RECORD(function, PART_COUPLINGS, Coupling, index);
+    if (!(function->measures & coupling_kinds[coupling->kind].measure))
+        return;
+    json_object *object = append_object(list);
+    put_text(object, "kind", coupling_kinds[coupling->kind].name);
+    put_text(object, "name", *coupling->name ? coupling->name : NULL);
+    put_place(object, &coupling->site.place, function);
+    json_object *far = put(object, "from", json_object_new_object());
+    put_text(far, "name", *coupling->far->name ? coupling->far->name : NULL);
+    put_text(far, "function", coupling->far->function);
+    put_place(far, &coupling->far->site.place, function);
+    put_flag(object, "covered", coupling->site.count > 0);
+    put_text(object, "infeasible", coupling->site.infeasible);
+}
+
+static void add_store(json_object *list, const Function *function, guint index)
+{
+    const MemberStore *store = RECORD(function, PART_STORES, MemberStore, index);
+    if (!(function->measures & MEASURE_MEMBERS))
+        return;
+    json_object *object = append_object(list);
+    put_text(object, "member", store->member);
+    put_place(object, &store->site.place, function);
+    put_flag(object, "covered", store->site.count > 0);
+    put_text(object, "infeasible", store->site.infeasible);
+}
+
 static void put_records(json_object *object, const char *key, const Function *function, Part part,
                         void (*add)(json_object *list, const Function *function, guint index))
 {
@@ -209,4 +238,6 @@ void put_function_lists(json_object *object, const Function *function)
     put_records(object, "pairs", function, PART_PAIRS, add_pair);
     put_records(object, "truth_tables", function, PART_TRUTH_TABLES, add_truth_table);
     put_records(object, "paths", function, PART_PATHS, add_path);
+    put_records(object, "couplings", function, PART_COUPLINGS, add_coupling);
+    put_records(object, "stores", function, PART_STORES, add_store);
 }

@@ -43,6 +43,11 @@ typedef struct {
     GArray *extents; /* Extent, sorted; none is empty and none overlaps another */
 } ModuleEntry;
 
+static inline bool holds_links(const ModuleEntry *module)
+{
+    return module->public.units->len == 0;
+}
+
 typedef struct {
     uint64_t index, value;
 } Word;

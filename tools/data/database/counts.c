@@ -141,6 +141,18 @@ void run_visit_cells(const Run *run, CellVisitor *visit, void *data)
             visit_part(&g_array_index(parts, Part, i), NULL, visit, data);
 }
 
+void run_visit_links(const Run *run, LinkVisitor *visit, void *data)
+{
+    GArray *parts = ((const RunEntry *)run)->parts;
+    EACH_ELEMENT (const Part, part, parts) {
+        if (part->header.kind != PART_COUNTS || !holds_links(part->module))
+            continue;
+        for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);)
+            if (pair.value)
+                visit(pair.value, data);
+    }
+}
+
 typedef struct {
     uint64_t origin[4]; /* equal for the parts that were cut from one */
     const Part *part;

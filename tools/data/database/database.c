@@ -270,7 +270,7 @@ static void describe_run(const Reader *reader, RunEntry *entry)
     run->modules = g_ptr_array_new();
     for (guint i = 0; i < entry->parts->len; i++) {
         const ModuleEntry *module = g_array_index(entry->parts, Part, i).module;
-        if (module && !g_ptr_array_find(run->modules, module, NULL))
+        if (module && !holds_links(module) && !g_ptr_array_find(run->modules, module, NULL))
             g_ptr_array_add(run->modules, (gpointer)module);
     }
 }

@@ -146,6 +146,10 @@ void run_add_counts(const Run *run, const Counts *(*counts_of)(const Module *mod
 typedef void CellVisitor(const StoredUnit *unit, gsize cell, void *data);
 void run_visit_cells(const Run *run, CellVisitor *visit, void *data);
 
+/* Visits each link of the run (rt/format/coupling.h), perhaps more than once. */
+typedef void LinkVisitor(uint64_t word, void *data);
+void run_visit_links(const Run *run, LinkVisitor *visit, void *data);
+
 /* A counter that only tells of a hit is 1 in each test of a process that ran it. This visits it for
  * all but one of those among `runs`, so that their sum can be made that of the whole process. */
 void runs_visit_repeated_hits(const GPtrArray *runs, CellVisitor *visit, void *data);

@@ -128,6 +128,8 @@ static Problem append(const MarkRequest *request, const Transition *transition, 
 
 static void clear_hits(const LivePart *part)
 {
+    if (part->units->len == 0)
+        boundary_clear_links(part->words, part->known, part->size);
     EACH_ELEMENT (const PlacedUnit, unit, part->units)
         boundary_clear(part->words, part->known, &unit->header, &unit->place);
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "plugin/common/digest.h"
+#include "rt/format/coupling.h"
 #include "tools/base/bounded.h"
 #include "tools/base/file_types.h"
 #include "tools/base/out_of_memory.h"
@@ -68,7 +69,8 @@ static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours
         bool wanted = fits && is_note(&note, bytes + owner, NOTE_OWNER, NOTE_TYPE);
         if (fits && !binary->build_id && is_note(&note, bytes + owner, "GNU", NT_GNU_BUILD_ID))
             binary->build_id = g_bytes_new(bytes + descriptor, note.n_descsz);
-        if (ours && !wanted)
+        if (ours && !wanted &&
+            !(fits && is_note(&note, bytes + owner, NOTE_OWNER, COUPLING_NOTE_TYPE)))
             return refuse(error, "a blkflow note in it is damaged");
         if (wanted && !add_unit(binary, bytes + descriptor, note.n_descsz, error))
             return false;

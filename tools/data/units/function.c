@@ -12,15 +12,27 @@ enum {
 };
 
 static const guint record_sizes[PART_COUNT] = {
-    [PART_NODES] = sizeof(Node),           [PART_STATEMENTS] = sizeof(Statement),
-    [PART_CALLS] = sizeof(Call),           [PART_BLOCKS] = sizeof(Block),
-    [PART_DECISIONS] = sizeof(Decision),   [PART_BRANCHES] = sizeof(Branch),
-    [PART_CONDITIONS] = sizeof(Condition), [PART_TRUTH_TABLES] = sizeof(TruthTable),
-    [PART_OPERANDS] = sizeof(Operand),     [PART_EVALUATIONS] = sizeof(Evaluation),
-    [PART_EDGES] = sizeof(Edge),           [PART_TRANSFERS] = sizeof(Transfer),
-    [PART_DEFS] = sizeof(Access),          [PART_USES] = sizeof(Access),
-    [PART_PAIRS] = sizeof(Pair),           [PART_ANOMALIES] = sizeof(Anomaly),
-    [PART_STEPS] = sizeof(Step),           [PART_PATHS] = sizeof(Path),
+    [PART_NODES] = sizeof(Node),
+    [PART_STATEMENTS] = sizeof(Statement),
+    [PART_CALLS] = sizeof(Call),
+    [PART_BLOCKS] = sizeof(Block),
+    [PART_DECISIONS] = sizeof(Decision),
+    [PART_BRANCHES] = sizeof(Branch),
+    [PART_CONDITIONS] = sizeof(Condition),
+    [PART_TRUTH_TABLES] = sizeof(TruthTable),
+    [PART_OPERANDS] = sizeof(Operand),
+    [PART_EVALUATIONS] = sizeof(Evaluation),
+    [PART_EDGES] = sizeof(Edge),
+    [PART_TRANSFERS] = sizeof(Transfer),
+    [PART_DEFS] = sizeof(Access),
+    [PART_USES] = sizeof(Access),
+    [PART_PAIRS] = sizeof(Pair),
+    [PART_ANOMALIES] = sizeof(Anomaly),
+    [PART_STEPS] = sizeof(Step),
+    [PART_PATHS] = sizeof(Path),
+    [PART_ENDS] = sizeof(End),
+    [PART_COUPLINGS] = sizeof(Coupling),
+    [PART_STORES] = sizeof(MemberStore),
 };
 
 const char *const block_kind_names[BLOCK_KIND_COUNT] = {
@@ -30,6 +42,14 @@ const char *const block_kind_names[BLOCK_KIND_COUNT] = {
     [BLOCK_NO_ELSE] = "no-else",   [BLOCK_NO_DEFAULT] = "no-default",
     [BLOCK_HIGH_END] = "high-end", [BLOCK_DO_REPEATS] = "do-repeats",
     [BLOCK_LOW_END] = "low-end",
+};
+
+const CouplingKindInfo coupling_kinds[COUPLING_KIND_COUNT] = {
+    [COUPLING_TARGET] = {"target", MEASURE_TARGETS},
+    [COUPLING_ARGUMENT] = {"argument", MEASURE_CALL_USES},
+    [COUPLING_RESULT] = {"result", MEASURE_CALL_USES},
+    [COUPLING_GLOBAL] = {"global", MEASURE_GLOBALS},
+    [COUPLING_MEMBER] = {"member", MEASURE_MEMBERS},
 };
 
 Function *function_new(void)
@@ -238,6 +258,8 @@ static void find_files(Function *function)
 /* A part is of use if any of these was measured. */
 static unsigned measures_of(Part part)
 {
+    if (part >= PART_ENDS)
+        return MEASURE_PROGRAM;
     if (part >= PART_STEPS)
         return MEASURE_DU_PATHS | MEASURE_PRIME_PATHS | MEASURE_ALL_PATHS;
     if (part >= PART_DEFS)

@@ -167,6 +167,48 @@ typedef struct {
     uint32_t pair; /* of a du-path */
 } Path;
 
+/* As TAG_END has it. */
+typedef struct {
+    Site site; /* has no count */
+    EndKind kind;
+    uint32_t id, rank;
+    const char *name;
+    uint64_t key, detail;
+} End;
+
+typedef enum {
+    COUPLING_TARGET, /* a call through a pointer, or a virtual one, and a function that it may reach
+                      */
+    COUPLING_ARGUMENT, /* a first use of a parameter, and a last definition of its argument */
+    COUPLING_RESULT,   /* a call, and a last definition of the value that it gives */
+    COUPLING_GLOBAL,   /* a use and a definition */
+    COUPLING_MEMBER,   /* a load, and a store whose value it did read; no requirement */
+    COUPLING_KIND_COUNT
+} CouplingKind;
+
+/* The other end of a Coupling. It outlives its function, which a filter may leave out. */
+typedef struct {
+    Site site;            /* has no count */
+    const char *name;     /* of the variable or member; empty for an expression or a function */
+    const char *function; /* NULL for the first value of a global */
+    const char *class_name;
+    Place function_place; /* which tells it from its namesakes */
+} FarEnd;
+
+/* It belongs to the function that has its first end, at which it is placed. */
+typedef struct {
+    Site site; /* covered if the count is not zero */
+    CouplingKind kind;
+    const char *name; /* of the parameter, variable, member or callee there; may be empty */
+    const FarEnd *far;
+} Coupling;
+
+/* A store to a member that measured code loads. */
+typedef struct {
+    Site site; /* covered if the count is not zero */
+    const char *member;
+} MemberStore;
+
 /* A record refers only to those before it. */
 typedef enum {
     PART_NODES,        /* Node */
@@ -187,6 +229,9 @@ typedef enum {
     PART_ANOMALIES,    /* Anomaly */
     PART_STEPS,        /* Step */
     PART_PATHS,        /* Path; only the kinds that `measures` names are complete */
+    PART_ENDS,         /* End; a Coverage makes the next two of them, and drops them */
+    PART_COUPLINGS,    /* Coupling */
+    PART_STORES,       /* MemberStore */
     PART_COUNT
 } Part;
 
@@ -223,12 +268,14 @@ typedef struct Function {
     unsigned measures;      /* Measure bits */
     const char *unmeasured; /* why it has none, or NULL */
     Place unmeasured_at;
-    uint32_t rank;     /* among the functions that name and place do not tell apart */
-    uint64_t digest;   /* of its tokens; 0 if its copies differ */
-    bool emitted;      /* some copy has code in a binary */
-    bool defined;      /* and more than what was inlined */
-    bool shares_place; /* with another, as when a file is included twice to give each */
-    bool lower_bounds; /* the true counts may be higher */
+    const char *uncoupled; /* why other code cost it a bit of MEASURE_PROGRAM, or NULL */
+    TestSet programs;      /* those that it is part of (model/programs.h) */
+    uint32_t rank;         /* among the functions that name and place do not tell apart */
+    uint64_t digest;       /* of its tokens; 0 if its copies differ */
+    bool emitted;          /* some copy has code in a binary */
+    bool defined;          /* and more than what was inlined */
+    bool shares_place;     /* with another, as when a file is included twice to give each */
+    bool lower_bounds;     /* the true counts may be higher */
     Records parts[PART_COUNT];
     TestSets *test_sets;          /* its Coverage's */
     GPtrArray *stops;             /* Stop (stops.h): those that name it */
@@ -245,6 +292,13 @@ typedef struct Function {
 #define EACH_RECORD(Type, item, function, part) EACH_ELEMENT (Type, item, &(function)->parts[part])
 
 extern const char *const block_kind_names[BLOCK_KIND_COUNT];
+
+typedef struct {
+    const char *name;
+    Measure measure; /* without which a function's Couplings of the kind are incomplete */
+} CouplingKindInfo;
+
+extern const CouplingKindInfo coupling_kinds[COUPLING_KIND_COUNT];
 
 Function *function_new(void);
 void function_free(Function *function);

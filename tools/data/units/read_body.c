@@ -335,6 +335,8 @@ static RecordReader *const body_readers[] = {
     [TAG_ANOMALY] = read_anomaly,
     [TAG_TRANSFER] = read_transfer,
     [TAG_ANCHORS] = read_layout,
+    [TAG_END] = read_end,
+    [TAG_LOADED] = read_loaded,
 };
 
 void read_body(Reader *reader, Cursor *in)

@@ -78,6 +78,9 @@ typedef void RecordReader(Reader *reader, Cursor *in);
 /* read_body.c */
 RecordReader read_body;
 
+/* read_ends.c */
+RecordReader read_end, read_loaded, read_taken, read_global;
+
 /* read_layout.c */
 RecordReader read_layout;
 

@@ -152,6 +152,10 @@ static bool read_records(Reader *reader, const StoredUnit *unit)
             read_function(reader, &walk.fields);
         else if (walk.tag == TAG_DOUBT)
             read_doubt(reader, &walk.fields);
+        else if (walk.tag == TAG_GLOBAL)
+            read_global(reader, &walk.fields);
+        else if (walk.tag == TAG_TAKEN)
+            read_taken(reader, &walk.fields);
     }
     return !walk.rest.failed;
 }

@@ -6,13 +6,28 @@
 #include "tools/data/units/copies.h"
 #include "tools/data/units/function.h"
 
+/* As TAG_GLOBAL has it. */
+typedef struct {
+    uint64_t key;
+    const char *name;
+    Place place;
+    bool is_public;
+} Global;
+
+/* What a unit at level=program says beside its functions' ends. */
+typedef struct {
+    GArray *globals;        /* Global */
+    GArray *taken, *loaded; /* uint64_t: keys */
+} UnitFacts;
+
 /* What the units of one Coverage share. */
 typedef struct {
     Sources *sources;
     GStringChunk *texts;
     TestSets *test_sets;
     bool wants_layout;
-    Copies *copies; /* NULL unless cells are wanted in place of counts */
+    Copies *copies;   /* NULL unless cells are wanted in place of counts */
+    UnitFacts *facts; /* is added to, unless it is NULL */
 } UnitContext;
 
 /* The unit's functions, in an array that owns them, with `counts` and `tests` put in. It changes

@@ -44,9 +44,14 @@ static Key key_of(const Site *site, Part part)
     const Anomaly *anomaly = (const Anomaly *)site;
     const Step *step = (const Step *)site;
     const Path *path = (const Path *)site;
+    const End *end = (const End *)site;
     switch (part) {
     case PART_CALLS:
         return (Key){site->place, .text = ((const Call *)site)->callee};
+    case PART_ENDS:
+        return (Key){site->place, end->name, end->id + end->kind,
+                     (uint32_t)(end->key ^ end->key >> 32) +
+                         (uint32_t)(end->detail ^ end->detail >> 31)};
     case PART_TRUTH_TABLES:
         return (Key){.text = table->form, .first = table->decision};
     case PART_OPERANDS:
@@ -336,6 +341,7 @@ static void add_head(Function *into, const Function *copy)
     }
     into->site.count = count_add(into->site.count, copy->site.count);
     into->site.tests = test_set_union(into->test_sets, into->site.tests, copy->site.tests);
+    into->programs = test_set_union(into->test_sets, into->programs, copy->programs);
     into->emitted |= copy->emitted;
     into->defined |= copy->defined;
     into->lower_bounds |= copy->lower_bounds;
@@ -369,18 +375,32 @@ void function_unite(Function *into, Function *copy)
 
 bool function_same_code(const Function *function, const Function *copy)
 {
-    for (Part part = 0; part < PART_COUNT; part++)
+    for (Part part = 0; part < PART_ENDS; part++)
         if (function->parts[part].len != copy->parts[part].len)
             return false;
     return function->digest != 0 && function->digest == copy->digest;
 }
 
+/* The ends of the same code come in the same order, but have other ids at another place. */
+static void add_moved_ends(Function *into, const Function *copy)
+{
+    if (into->parts[PART_ENDS].len < copy->parts[PART_ENDS].len)
+        into->measures &= ~MEASURE_PROGRAM;
+    for (guint i = 0; into->measures & MEASURE_PROGRAM && i < copy->parts[PART_ENDS].len; i++) {
+        End end = *RECORD(copy, PART_ENDS, End, i);
+        end.site = RECORD(into, PART_ENDS, End, i)->site;
+        end.rank = RECORD(into, PART_ENDS, End, i)->rank;
+        function_add(into, PART_ENDS, &end);
+    }
+}
+
 void function_add_moved(Function *into, Function *copy)
 {
-    for (Part part = 0; part < PART_COUNT; part++)
+    for (Part part = 0; part < PART_ENDS; part++)
         for (guint i = 0; i < copy->parts[part].len; i++)
             add_up(function_site(into, part, i), function_site(copy, part, i), part,
                    into->test_sets);
+    add_moved_ends(into, copy);
     stops_move(into, copy, NULL);
     add_head(into, copy);
     function_free(copy);

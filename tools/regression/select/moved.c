@@ -66,8 +66,10 @@ static void study(Search *search, const Database *database)
 {
     g_autoptr(GHashTable) cache = unit_files_cache_new();
     EACH (const Module, module, database->modules) {
+        if (module->units->len == 0)
+            continue;
         add_sample(search, module->path);
-        if (module->units->len > 0 && g_hash_table_size(search->samples) < MOST_SAMPLES / 2)
+        if (g_hash_table_size(search->samples) < MOST_SAMPLES / 2)
             add_sample(search, unit_source(cache, module->units->pdata[0]));
     }
     const char *recorded = study_commands(search, database);

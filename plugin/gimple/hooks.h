@@ -1,0 +1,24 @@
+/* The calls by which the probes of level=program reach the runtime (rt/format/coupling.h). */
+#ifndef BLKFLOW_GIMPLE_HOOKS_H
+#define BLKFLOW_GIMPLE_HOOKS_H
+
+#include "plugin/gimple/emitter.h"
+#include "rt/format/coupling.h"
+
+tree word_constant(uint64_t value);
+
+/* The bits of a scalar of up to 64, or an address. */
+tree word_of(Emitter *out, tree value);
+
+/* The arguments are words. Gives the result, which is 0 without the runtime, or null. */
+tree call_hook(Emitter *out, Hook hook, const std::vector<tree> &arguments);
+
+/* Once all functions are lowered: defines what those calls lead to. */
+void define_hooks();
+bool has_hooks_defined();
+
+/* What the NoteCoupling leads to. */
+tree hook_table();
+tree known_globals(size_t *count);
+
+#endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+/* What a unit at level=program and the runtime know of each other.
+ *
+ * Each place that a value can come from (a "source") or go to (a "sink") has an id of 32 bits,
+ * which the unit's table explains. The probes tell the runtime what happens at these places, and it
+ * records a "link" whenever a value has gone from a source to a sink.
+ */
+#ifndef BLKFLOW_FORMAT_COUPLING_H
+#define BLKFLOW_FORMAT_COUPLING_H
+
+#include <stdint.h>
+
+/* Such a unit has a second note, of this type. */
+#define COUPLING_NOTE_TYPE 3
+
+/* Its descriptor. The id of each of the unit's stores to members follows. */
+typedef struct __attribute__((packed)) {
+    /* Distances, as in a NoteHeader. */
+    int64_t hooks;   /* to a word for each Hook, which is 0 until the runtime sets it */
+    int64_t globals; /* to the KnownGlobals */
+    uint32_t global_count;
+    uint32_t store_count;
+} NoteCoupling;
+
+/* A variable whose first value the runtime keeps, to notice writes that had no probe. */
+typedef struct {
+    uint64_t address, size;
+} KnownGlobal;
+
+/* The runtime's functions. All parameters and results are uint64_t. */
+typedef enum {
+    /* (source, sink) */
+    HOOK_LINK,
+
+    /* A call is about to be made: (id and first choices, more choices). The choice of an argument
+     * tells which definition gave its value, and is added to the call's id to give its source. */
+    HOOK_CALL,
+    /* (address): and it goes through this pointer */
+    HOOK_AIM,
+    /* (thunk, function): the one leads to the other, which is about to be entered */
+    HOOK_THUNK,
+    /* (address of the function, its id) gives the first word of HOOK_CALL, or 0 if its caller is
+     * not known. */
+    HOOK_ENTER,
+    /* () gives the second word. */
+    HOOK_CHOICES,
+    /* (source of the result or 0, what HOOK_ENTER gave, digest of the function's name) */
+    HOOK_LEAVE,
+    /* (address, size, callee): the call that has just returned could write there. `callee` is the
+     * digest of its name or, shifted up by 32 bits, the id of a call through a pointer. */
+    HOOK_LENT,
+
+    /* Members of 4 and 8 aligned bytes, before the access: (address, value, id) */
+    HOOK_LOAD_4,
+    HOOK_LOAD_8,
+    HOOK_STORE_4,
+    HOOK_STORE_8,
+    /* Other members of up to 64 bits: (address, value, id, bit_range) */
+    HOOK_LOAD_BITS,
+    HOOK_STORE_BITS,
+    /* Larger ones, before a load and after a store: (address, size, id) */
+    HOOK_LOAD_BYTES,
+    HOOK_STORE_BYTES,
+    /* Something else writes there: (address, size); (address, 0, 0, bit_range); (text) */
+    HOOK_FORGET,
+    HOOK_FORGET_BITS,
+    HOOK_FORGET_TEXT,
+
+    /* A part of a global: (address of the whole, bit_range, id with GLOBAL_ bits, value) */
+    HOOK_USE,
+    HOOK_DEFINE,
+    HOOK_COUNT
+} Hook;
+
+enum {
+    CHOICE_BITS = 8,
+    FIRST_CHOICES = 4, /* in the high half of the first word */
+    MOST_CHOICES = 12,
+    INITIAL_SOURCE = 1, /* stands for the first value of any global */
+    UNWRITTEN_SINK = 2, /* for each load that GCC or a system header supplied */
+    FIRST_ID = 1 << 16,
+    LARGEST_KNOWN_GLOBAL = 256
+};
+
+/* The part has up to 64 bits, so its value can be checked. */
+#define GLOBAL_IS_SCALAR (UINT64_C(1) << 32)
+/* That value is the argument. Otherwise it is in memory. */
+#define GLOBAL_HAS_VALUE (UINT64_C(1) << 33)
+/* With the id of a member: the runtime must not read the memory. */
+#define MEMBER_IS_VOLATILE (UINT64_C(1) << 32)
+
+static inline uint64_t bit_range(uint32_t first, uint32_t count)
+{
+    return (uint64_t)first << 32 | count;
+}
+
+/* A link as it is stored. Its low bits tell where in a table it goes. */
+static inline uint64_t link_word(uint32_t source, uint32_t sink)
+{
+    return (uint64_t)source << 32 | (source ^ sink);
+}
+
+static inline uint32_t link_source(uint64_t word)
+{
+    return (uint32_t)(word >> 32);
+}
+
+static inline uint32_t link_sink(uint64_t word)
+{
+    return (uint32_t)(word >> 32 ^ word);
+}
+
+#endif

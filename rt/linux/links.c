@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+#include "rt/linux/links.h"
+
+#include <sys/mman.h>
+
+#include "rt/linux/access.h"
+#include "rt/linux/guest.h"
+#include "rt/linux/run.h"
+#include "rt/linux/trace.h"
+
+enum {
+    FIRST_TABLE_BYTES = 1 << 16,
+    GROWTH = 4,
+    MOST_TABLES = 8, /* the last has 1 GiB */
+    /* A link that finds no room in so many steps ends the table, at a fifth to a third full. */
+    MOST_PROBES = 8
+};
+
+static uint64_t no_word;
+static const LinkTable no_table = {&no_word, 0};
+const LinkTable *link_table = &no_table;
+
+static LinkTable tables[MOST_TABLES];
+static size_t table_count;
+static bool is_started, has_failed;
+
+void links_give_up(Problem problem)
+{
+    KEEP_ERRNO;
+    if (__atomic_test_and_set(&has_failed, __ATOMIC_SEQ_CST))
+        return;
+    guest_enter();
+    access_report_loss("the flow between functions in ", access_path(), problem);
+    guest_leave();
+}
+
+static size_t bytes_of(const LinkTable *table)
+{
+    return (table->mask + 1) * sizeof(uint64_t);
+}
+
+static Problem map_table(Store *store, LoadedModule *entry)
+{
+    ModuleHeader header = {.header_size = sizeof header, .size = entry->size};
+    entry->key = key_of(&header, sizeof header);
+    Problem problem = scratch_reserve(&run.modules, sizeof *entry) ? 0 : ENOMEM;
+    if (!problem && !store_has(store, RECORD_MODULE, entry->key))
+        problem = store_append(store, RECORD_MODULE, entry->key,
+                               (ByteView){(const uint8_t *)&header, sizeof header}, (ByteView){0});
+    uint64_t pages;
+    entry->part = run.own.header->part_count;
+    if (!problem)
+        problem =
+            tenancy_add_part(store, &run.own, part_for(entry), entry->size, (Filling){0}, &pages);
+    if (!problem && !(entry->pages = sys_map(NULL, entry->size, store->fd, pages)))
+        problem = errno;
+    return problem;
+}
+
+static Problem add_table(void)
+{
+    LoadedModule entry = {.name = "",
+                          .size = table_count ? GROWTH * bytes_of(link_table) : FIRST_TABLE_BYTES,
+                          .holds_links = true,
+                          .loaded_ns = sys_time_ns(CLOCK_REALTIME)};
+    Store *store;
+    Problem problem = table_count == MOST_TABLES ? PROBLEM_TOO_MANY_LINKS
+                      : run_is_own()             ? access_open(&store)
+                                                 : PROBLEM_SHARED_RUN;
+    if (problem)
+        return problem;
+    problem = map_table(store, &entry);
+    access_close();
+    if (problem)
+        return problem;
+    scratch_add(&run.modules, &entry, sizeof entry);
+    /* The file keeps the old one's words. */
+    if (table_count > 0)
+        sys_call(SYS_madvise, link_table->words, bytes_of(link_table), (long)MADV_DONTNEED);
+    tables[table_count] = (LinkTable){(uint64_t *)entry.pages, entry.size / sizeof(uint64_t) - 1};
+    STORE(link_table, &tables[table_count++]);
+    return 0;
+}
+
+static void replace_table(const LinkTable *full)
+{
+    KEEP_ERRNO;
+    guest_enter();
+    Problem problem = link_table == full ? add_table() : 0;
+    if (problem)
+        links_give_up(problem);
+    guest_leave();
+}
+
+/* A word that a boundary has cleared may hide a link from this search, which is then there twice.
+ */
+static bool insert(const LinkTable *table, uint64_t word)
+{
+    for (uint64_t step = 0, at = word; step < MOST_PROBES; at += ++step) {
+        uint64_t *place = &table->words[at & table->mask];
+        if (LOAD(*place) == word || (LOAD(*place) == 0 && swap_if(place, 0, word)) ||
+            LOAD(*place) == word)
+            return true;
+    }
+    return false;
+}
+
+void links_add(uint64_t word)
+{
+    for (const LinkTable *table; !LOAD(has_failed); replace_table(table)) {
+        table = LOAD(link_table);
+        if (table != &no_table && insert(table, word))
+            return;
+    }
+}
+
+void links_start(void)
+{
+    is_started = true;
+    replace_table(&no_table);
+}
+
+/* A signal handler that forked may return into a probe that has one of them at hand. */
+void links_leave_parent(void)
+{
+    size_t kept = 0;
+    FOR_EACH_MODULE (module, run.modules) {
+        if (module->holds_links) {
+            sys_map(module->pages, module->size, -1, 0);
+            module_drop(module);
+        } else {
+            ((LoadedModule *)run.modules.bytes)[kept++] = *module;
+        }
+    }
+    run.modules.size = kept * sizeof(LoadedModule);
+    link_table = &no_table;
+    table_count = 0;
+    has_failed = false;
+}
+
+void links_after_fork(void)
+{
+    if (is_started)
+        links_start();
+}

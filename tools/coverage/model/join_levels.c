@@ -1,0 +1,103 @@
+/* A function that counts but has no ends may define, pass or load anything. So what other functions
+ * share with it is not known either. Code that the filters leave out raises no such doubt, since it
+ * would be in no pair. */
+#include "tools/coverage/model/joining.h"
+
+#define LOWER_LEVEL                                                                                \
+    "it may share values with code of a lower level; compile that with "                           \
+    "-fplugin-arg-blkflow-level=program too, or leave it out with --exclude"
+
+/* Sets of programs, each of the code that has no ends. */
+typedef struct {
+    Joiner *joiner;
+    TestSet any, calling_pointers;
+    GHashTable *defined, *called; /* by a function's name */
+    GHashTable *private_globals;  /* a set of keys */
+    GHashTable *taken;            /* likewise */
+} Blind;
+
+static void note_blind(Blind *blind, const Function *function)
+{
+    TestSets *sets = blind->joiner->coverage->test_sets;
+    if (function->measures & MEASURE_PROGRAM || function->uncoupled || !function->emitted ||
+        !function->site.place.file->selected || function->traits & FUNCTION_INITIALIZER)
+        return;
+    blind->any = test_set_union(sets, blind->any, function->programs);
+    add_to_programs(blind->joiner, blind->defined, (uintptr_t)function->name, function->programs);
+    EACH_RECORD (const Call, call, function, PART_CALLS) {
+        add_to_programs(blind->joiner, blind->called, (uintptr_t)call->callee, function->programs);
+        if (!*call->callee)
+            blind->calling_pointers =
+                test_set_union(sets, blind->calling_pointers, function->programs);
+    }
+}
+
+static bool has(const Blind *blind, GHashTable *table, const char *name, const Function *function)
+{
+    return share_program(blind->joiner, function->programs,
+                         GPOINTER_TO_UINT(g_hash_table_lookup(table, name)));
+}
+
+static bool may_be_called(const Blind *blind, const Endpoint *own)
+{
+    const Function *function = own->function;
+    bool is_pointed_at = !(function->traits & FUNCTION_STATIC);
+    EACH_END (end, own)
+        is_pointed_at |=
+            end->kind == END_FUNCTION && g_hash_table_contains(blind->taken, JOIN_KEY(end->key));
+    return (!(function->traits & FUNCTION_STATIC) &&
+            has(blind, blind->called, function->name, function)) ||
+           (is_pointed_at &&
+            share_program(blind->joiner, function->programs, blind->calling_pointers));
+}
+
+/* The Measure bits that depend on such code by way of this end. */
+static unsigned measures_in_doubt(const Blind *blind, const Endpoint *own, const Endpoint *point)
+{
+    const End *end = point->records;
+    bool is_indirect = end->detail & (CALL_POINTER | CALL_VIRTUAL);
+    switch (end->kind) {
+    case END_CALL:
+        return (is_indirect ? MEASURE_TARGETS : 0) |
+               (end->detail & CALL_USES_RESULT &&
+                        (is_indirect || has(blind, blind->defined, end->name, own->function))
+                    ? MEASURE_CALL_USES
+                    : 0);
+    case END_PARAMETER:
+        return may_be_called(blind, own) ? MEASURE_CALL_USES : 0;
+    case END_USE:
+        return g_hash_table_contains(blind->private_globals, JOIN_KEY(end->key)) ? 0
+                                                                                 : MEASURE_GLOBALS;
+    case END_STORE:
+        return MEASURE_MEMBERS;
+    default:
+        return 0;
+    }
+}
+
+void doubt_lower_levels(Joiner *joiner)
+{
+    Pool *pool = joiner->pool;
+    Blind blind = {joiner,
+                   0,
+                   0,
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL)};
+    EACH (const Function, function, joiner->coverage->functions)
+        note_blind(&blind, function);
+    EACH_ELEMENT (const ReadUnit, unit, joiner->units) {
+        EACH_ELEMENT (const Global, global, unit->facts.globals)
+            if (!global->is_public)
+                g_hash_table_add(blind.private_globals, JOIN_KEY(global->key));
+        EACH_ELEMENT (const uint64_t, key, unit->facts.taken)
+            g_hash_table_add(blind.taken, JOIN_KEY(*key));
+    }
+    EACH (GArray, endpoints, joiner->endpoints)
+        EACH_ELEMENT (const Endpoint, point, endpoints)
+            if (share_program(joiner, point->programs, blind.any))
+                uncouple(point->function,
+                         measures_in_doubt(&blind, (const Endpoint *)endpoints->data, point),
+                         LOWER_LEVEL);
+}
