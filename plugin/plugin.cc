@@ -20,6 +20,8 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/copies.h"
+#include "plugin/gimple/fast_paths.h"
+#include "plugin/gimple/hook_folding.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/merging.h"
 #include "plugin/gimple/note.h"
@@ -164,6 +166,8 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
     register_probe_pass();
     register_copies(plugin_name);
     register_merging();
+    register_hook_folding();
+    register_fast_paths();
     register_pass_filter(plugin_name);
     return 0;
 }

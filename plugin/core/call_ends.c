@@ -298,6 +298,6 @@ bool find_call_ends(Flow *flow)
         plan_passings(&planner);
     plan_calls(&planner, has_passings);
     if (planner.result != ABSENT || coupling->takes_pointers)
-        plan(flow, flow->exit_bb, LINK_LEAVE, planner.result, 0);
+        plan(flow, flow->exit_bb, LINK_LEAVE, planner.result, coupling->takes_pointers);
     return has_passings;
 }

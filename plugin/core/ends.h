@@ -60,7 +60,7 @@ typedef enum {
     LINK_USE,     /* links the state to the sink `number` */
     LINK_CHOOSE,  /* the state is the choice at position `number` of the next call */
     LINK_CALL,    /* `number` is its id */
-    LINK_LEAVE,   /* the state, if there is one, is the source of the result */
+    LINK_LEAVE,   /* a state is the source of the result; `number` is `takes_pointers` */
 } LinkKind;
 
 enum {

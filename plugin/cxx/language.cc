@@ -44,6 +44,9 @@ void instrument(tree function, tree *code)
     instrument_guests(function, code);
     Definition *definition = definition_of(function);
     if (!definition) {
+        /* The function that initializes the unit's globals is of this kind. */
+        if (unit.is_coupled && DECL_ARTIFICIAL(function) && !TREE_PUBLIC(function))
+            note_taken_addresses(*code);
         note_references(function, code, ABSENT);
         return;
     }

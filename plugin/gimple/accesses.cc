@@ -14,12 +14,12 @@
 #include <gimplify-me.h>
 #include <gimplify.h>
 #include <tree-cfg.h>
+#include <tree-eh.h>
 
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/writers.h"
 #include "plugin/slots/slots.h"
 #include "plugin/slots/taps.h"
-#include "plugin/source/shared.h"
 
 namespace
 {
@@ -55,12 +55,13 @@ bool is_private_to_others(tree object)
     tree field = TREE_CODE(object) == COMPONENT_REF ? TREE_OPERAND(object, 1) : NULL_TREE;
     return field && !AGGREGATE_TYPE_P(TREE_TYPE(object)) &&
            (DECL_ARTIFICIAL(field) ||
-            (DECL_IN_SYSTEM_HEADER(field) && DECL_IN_SYSTEM_HEADER(cfun->decl)));
+            (DECL_IN_SYSTEM_HEADER(field) && DECL_IN_SYSTEM_HEADER(cfun->decl) &&
+             DECL_NAME(field) && IDENTIFIER_POINTER(DECL_NAME(field))[0] == '_'));
 }
 
 /* Where an object lies. */
 struct Extent {
-    tree address;            /* a word */
+    tree address;            /* a pointer */
     uint64_t first, count;   /* bits from there */
     bool is_scalar, is_word; /* of up to 64 bits; of 32 or 64, and aligned */
 };
@@ -76,11 +77,10 @@ Extent extent_of(Emitter *out, tree object)
     HOST_WIDE_INT bit = position.to_constant(), count = size.to_constant();
     if (DECL_P(base))
         TREE_ADDRESSABLE(base) = 1;
-    tree address = fold_convert(uint64_type_node, build_fold_addr_expr(unshare_expr(base)));
+    tree address = fold_convert(ptr_type_node, build_fold_addr_expr(unshare_expr(base)));
     if (offset)
-        address = fold_build2(PLUS_EXPR, uint64_type_node, address,
-                              fold_convert(uint64_type_node, unshare_expr(offset)));
-    address = fold_build2(PLUS_EXPR, uint64_type_node, address, word_constant(uint64_t(bit >> 3)));
+        address = fold_build_pointer_plus(address, unshare_expr(offset));
+    address = fold_build_pointer_plus_hwi(address, bit >> 3);
     gimple_seq steps = nullptr;
     address = force_gimple_operand(address, &steps, true, NULL_TREE);
     gimple_seq_add_seq_without_update(&out->statements, steps);
@@ -149,7 +149,7 @@ void add_global(Emitter *out, const Tap &tap, tree address, tree value)
 {
     uint64_t id = tap.id | (tap.is_scalar ? GLOBAL_IS_SCALAR : 0) | (value ? GLOBAL_HAS_VALUE : 0);
     call_hook(out, tap.kind == END_USE ? HOOK_USE : HOOK_DEFINE,
-              {word_of(out, address), word_constant(tap.range), word_constant(id),
+              {unshare_expr(address), word_constant(tap.range), word_constant(id),
                value ? word_of(out, value) : word_constant(0)});
 }
 
@@ -164,14 +164,6 @@ void insert_after(gimple_stmt_iterator *at, gimple_seq statements)
         gsi_insert_seq_after(at, statements, GSI_CONTINUE_LINKING);
     else if (edge onward = find_fallthru_edge(gsi_bb(*at)->succs))
         gsi_insert_seq_on_edge(onward, statements);
-}
-
-tree note_taken(tree *operand, int *descends, void *)
-{
-    *descends = TREE_CODE(*operand) != ADDR_EXPR;
-    if (!*descends)
-        note_taken_addresses(*operand);
-    return NULL_TREE;
 }
 
 } // namespace
@@ -284,7 +276,6 @@ void Accesses::remove_tap(gimple_stmt_iterator *at)
 Accesses::Accesses(function *compiled) : compiled(compiled)
 {
     basic_block block;
-    bool is_initializer = DECL_ARTIFICIAL(compiled->decl) && !TREE_PUBLIC(compiled->decl);
     FOR_EACH_BB_FN(block, compiled)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         gimple *statement = gsi_stmt(at);
@@ -292,11 +283,10 @@ Accesses::Accesses(function *compiled) : compiled(compiled)
             continue;
         mark(statement);
         restore_addresses(statement);
-        for (unsigned i = is_gimple_call(statement) ? 2 : 0;
-             is_initializer && i < gimple_num_ops(statement); i++)
-            walk_tree(gimple_op_ptr(statement, i), note_taken, nullptr, nullptr);
         if (tap_of(statement))
             remove_tap(&at);
+        else if (maybe_clean_eh_stmt(statement))
+            gimple_purge_dead_eh_edges(block);
     }
     for (const auto &entry : addresses)
         release_ssa_name(entry.first);
@@ -324,7 +314,7 @@ void Accesses::probe_loads(Emitter *before, Emitter *after, gimple *statement, c
             continue;
         }
         /* The load may change the variable that holds its address. */
-        extent.address = word_of(before, extent.address);
+        extent.address = before->compute(ptr_type_node, NOP_EXPR, extent.address);
         tree value = word_of(after, gimple_assign_lhs(statement));
         narrow_to_mask(after, statement, &extent, &value);
         add_access(after, false, object, extent, value, id);

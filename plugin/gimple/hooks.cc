@@ -10,12 +10,14 @@
 #include "plugin/gimple/hooks.h"
 
 #include <cgraph.h>
+#include <gimplify.h>
 #include <output.h>
 #include <varasm.h>
 
 #include "plugin/gcc/globals.h"
 #include "plugin/gcc/helpers.h"
 #include "plugin/gcc/language.h"
+#include "plugin/gimple/placeholders.h"
 #include "plugin/source/shared.h"
 
 namespace
@@ -24,6 +26,8 @@ namespace
 tree helpers[HOOK_COUNT];
 tree table, globals;
 size_t global_count;
+tree anchor; /* the first argument of a deferred call; the Hook and two zeros follow */
+const unsigned deferred_prefix = 4;
 
 bool gives_result(Hook hook)
 {
@@ -33,22 +37,34 @@ bool gives_result(Hook hook)
 /* For the others GCC need not have the program's memory up to date. */
 bool reads_memory(Hook hook)
 {
-    return hook == HOOK_LOAD_4 || hook == HOOK_LOAD_BITS || hook == HOOK_STORE_BITS ||
-           hook == HOOK_LOAD_BYTES || hook == HOOK_STORE_BYTES || hook == HOOK_FORGET_TEXT ||
-           hook == HOOK_USE || hook == HOOK_DEFINE;
+    return hook == HOOK_LOAD_BITS || hook == HOOK_STORE_BITS || hook == HOOK_LOAD_BYTES ||
+           hook == HOOK_STORE_BYTES || hook == HOOK_FORGET_TEXT || hook == HOOK_USE ||
+           hook == HOOK_DEFINE;
 }
 
+/* A deferred call has no edge in the call graph to keep it. */
 tree helper_for(Hook hook, size_t arguments)
 {
     tree &helper = helpers[hook];
     if (!helper) {
+        std::vector<tree> types(arguments, uint64_type_node);
+        if (hook >= HOOK_LENT)
+            types[0] = ptr_type_node;
         helper = declare_helper(("__blkflow_hook_" + std::to_string(hook)).c_str(),
-                                gives_result(hook) ? uint64_type_node : void_type_node,
-                                std::vector<tree>(arguments, uint64_type_node));
+                                gives_result(hook) ? uint64_type_node : void_type_node, types);
         DECL_IS_NOVOPS(helper) = !reads_memory(hook);
+        DECL_PRESERVE_P(helper) = 1;
         keep_tree(&helper);
     }
     return helper;
+}
+
+tree add_call(Emitter *out, Hook hook, gcall *call)
+{
+    tree result = gives_result(hook) ? new_value(uint64_type_node) : NULL_TREE;
+    gimple_call_set_lhs(call, result);
+    out->add(call);
+    return result;
 }
 
 tree build_body(Hook hook, tree parameters)
@@ -123,23 +139,62 @@ tree word_of(Emitter *out, tree value)
     return out->compute(uint64_type_node, NOP_EXPR, value);
 }
 
+tree call_hook_now(Emitter *out, Hook hook, const std::vector<tree> &arguments)
+{
+    auto_vec<tree> all;
+    for (tree argument : arguments)
+        all.safe_push(unshare_expr(argument));
+    return add_call(out, hook, gimple_build_call_vec(helper_for(hook, arguments.size()), all));
+}
+
 tree call_hook(Emitter *out, Hook hook, const std::vector<tree> &arguments)
 {
-    auto_vec<tree> words;
+    if (reads_memory(hook) || merges_early() || !is_optimized(cfun))
+        return call_hook_now(out, hook, arguments);
+    if (!anchor) {
+        anchor = make_anchor("__blkflow_hook_anchor");
+        keep_tree(&anchor);
+        helper_for(HOOK_LINK, 2);
+    }
+    helper_for(hook, arguments.size());
+    auto_vec<tree> all;
+    for (tree argument : {anchor, word_constant(hook), integer_zero_node, integer_zero_node})
+        all.safe_push(argument);
     for (tree argument : arguments)
-        words.safe_push(argument);
-    gcall *call = gimple_build_call_vec(helper_for(hook, arguments.size()), words);
-    tree result = gives_result(hook) ? new_value(uint64_type_node) : NULL_TREE;
-    gimple_call_set_lhs(call, result);
-    out->add(call);
-    return result;
+        all.safe_push(unshare_expr(argument));
+    return add_call(out, hook, gimple_build_call_internal_vec(IFN_LAUNDER, all));
+}
+
+bool has_deferred_hooks()
+{
+    return anchor;
+}
+
+bool is_deferred_hook(const gimple *statement)
+{
+    return anchor && gimple_call_internal_p(statement, IFN_LAUNDER) &&
+           gimple_call_num_args(statement) >= deferred_prefix &&
+           gimple_call_arg(statement, 0) == anchor;
+}
+
+HookCall::HookCall(gimple *statement) : statement(statement)
+{
+    bool is_deferred = is_deferred_hook(statement);
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    if (is_deferred)
+        hook = Hook(tree_to_uhwi(gimple_call_arg(statement, 1)));
+    else if (callee)
+        hook = Hook(std::find(helpers, helpers + HOOK_COUNT, callee) - helpers);
+    for (unsigned i = is_deferred ? deferred_prefix : 0;
+         hook != HOOK_COUNT && i < gimple_call_num_args(statement); i++)
+        arguments.push_back(gimple_call_arg(statement, i));
 }
 
 tree hook_table()
 {
     if (!table) {
         table =
-            make_variable("__blkflow_hooks", build_array_type_nelts(uint64_type_node, HOOK_COUNT),
+            make_variable("__blkflow_hooks", build_array_type_nelts(uint64_type_node, HOOK_WORDS),
                           nullptr, sizeof(uint64_t));
         keep_tree(&table);
         define_variable(table);

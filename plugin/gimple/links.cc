@@ -5,6 +5,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/source/keys.h"
+#include "plugin/source/shared.h"
 
 namespace
 {
@@ -13,7 +14,8 @@ namespace
 bool has_address(tree function)
 {
     if (lookup_attribute("always_inline", DECL_ATTRIBUTES(function)) || !TREE_PUBLIC(function))
-        return cgraph_node::get(function)->address_taken || DECL_VIRTUAL_P(function);
+        return is_address_taken(function) || cgraph_node::get(function)->address_taken ||
+               DECL_VIRTUAL_P(function);
     return !DECL_EXTERNAL(function) || DECL_COMDAT(function);
 }
 
@@ -95,6 +97,16 @@ void LinkFiller::call(const LinkOp &op)
     call_hook(out, HOOK_CALL, {words[CALL_STATE], words[CHOICES_STATE]});
 }
 
+/* A caller that has the body at hand, and calls it by name, does not ask whether it has probes. */
+void LinkFiller::leave(const LinkOp &op)
+{
+    tree own = cfun->decl;
+    if (op.state != ABSENT)
+        call_hook(out, HOOK_LINK, {read(op.state), read(CALL_STATE)});
+    if (op.number && (TREE_PUBLIC(own) || has_address(own)))
+        call_hook(out, HOOK_LEAVE, {read(CALL_STATE), word_constant(name_digest(own))});
+}
+
 void LinkFiller::emit(const LinkOp &op)
 {
     switch (op.kind) {
@@ -123,8 +135,7 @@ void LinkFiller::emit(const LinkOp &op)
         call(op);
         break;
     case LINK_LEAVE:
-        call_hook(out, HOOK_LEAVE,
-                  {read(op.state), read(CALL_STATE), word_constant(name_digest(cfun->decl))});
+        leave(op);
         break;
     }
 }

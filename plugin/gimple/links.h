@@ -26,6 +26,7 @@ class LinkFiller
     void enter(const LinkOp &op);
     void take(const LinkOp &op);
     void call(const LinkOp &op);
+    void leave(const LinkOp &op);
     void emit(const LinkOp &op);
 };
 

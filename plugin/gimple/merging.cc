@@ -19,6 +19,7 @@
 
 #include "plugin/gcc/passes.h"
 #include "plugin/gimple/faults.h"
+#include "plugin/gimple/hooks.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/peeling.h"
 #include "plugin/gimple/placeholders.h"
@@ -153,6 +154,8 @@ void Merger::read_block(basic_block block, FaultFinder *finder)
                 end_run(statement, true);
             continue;
         }
+        if (is_deferred_hook(statement))
+            continue;
         Stop stop = finder->classify(statement);
         own.back().may_fault |= stop == STOP_RARELY;
         if (stop >= STOP_FAULT)

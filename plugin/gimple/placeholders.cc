@@ -31,12 +31,7 @@ tree anchor()
 {
     static tree object;
     if (!object) {
-        tree type = build_array_type_nelts(char_type_node, 1);
-        object = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier("__blkflow_anchor"), type);
-        SET_DECL_ASSEMBLER_NAME(object, DECL_NAME(object));
-        DECL_EXTERNAL(object) = TREE_PUBLIC(object) = 1;
-        DECL_ARTIFICIAL(object) = DECL_IGNORED_P(object) = 1;
-        TREE_THIS_VOLATILE(object) = TREE_SIDE_EFFECTS(object) = 1;
+        object = make_anchor("__blkflow_anchor");
         keep_tree(&object);
     }
     return object;
@@ -70,6 +65,17 @@ unsigned turn_into_asm(function *compiled)
 }
 
 } // namespace
+
+tree make_anchor(const char *name)
+{
+    tree type = build_array_type_nelts(char_type_node, 1);
+    tree object = build_decl(BUILTINS_LOCATION, VAR_DECL, get_identifier(name), type);
+    SET_DECL_ASSEMBLER_NAME(object, DECL_NAME(object));
+    DECL_EXTERNAL(object) = TREE_PUBLIC(object) = 1;
+    DECL_ARTIFICIAL(object) = DECL_IGNORED_P(object) = 1;
+    TREE_THIS_VOLATILE(object) = TREE_SIDE_EFFECTS(object) = 1;
+    return object;
+}
 
 void register_placeholders()
 {
@@ -128,7 +134,9 @@ bool is_placeholder(const gimple *statement)
 {
     if (const auto *late = dyn_cast<const gasm *>(statement))
         return strcmp(gimple_asm_string(late), asm_text) == 0;
-    return gimple_call_internal_p(statement, carrier) && gimple_call_num_args(statement) >= STATES;
+    return gimple_call_internal_p(statement, carrier) &&
+           gimple_call_num_args(statement) >= STATES &&
+           gimple_call_arg(statement, ANCHOR) == anchor();
 }
 
 std::vector<tree *> states_of(gimple *placeholder)

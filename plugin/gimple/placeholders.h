@@ -8,6 +8,9 @@
 
 void register_placeholders();
 
+/* A volatile object that exists nowhere. The caller keeps it from the collector. */
+tree make_anchor(const char *name);
+
 /* Neither -O0 nor -Og. */
 bool is_optimized(function *compiled);
 

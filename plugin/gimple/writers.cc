@@ -7,7 +7,7 @@
  */
 #include "plugin/gimple/writers.h"
 
-#include <cgraph.h>
+#include <gimplify.h>
 
 #include "plugin/gcc/callees.h"
 #include "plugin/gimple/hooks.h"
@@ -83,7 +83,7 @@ void forget_written(Emitter *out, gcall *call, const Writer &writer)
     if (!pointer || !POINTER_TYPE_P(TREE_TYPE(pointer)))
         return;
     if (writer.size == TEXT) {
-        call_hook(out, HOOK_FORGET_TEXT, {word_of(out, pointer)});
+        call_hook(out, HOOK_FORGET_TEXT, {unshare_expr(pointer)});
         return;
     }
     tree size = writer.size == POINTEE ? word_constant(size_behind(TREE_TYPE(pointer)))
@@ -94,7 +94,7 @@ void forget_written(Emitter *out, gcall *call, const Writer &writer)
     if (size && count && !integer_zerop(size) && INTEGRAL_TYPE_P(TREE_TYPE(size)) &&
         INTEGRAL_TYPE_P(TREE_TYPE(count)))
         call_hook(out, HOOK_FORGET,
-                  {word_of(out, pointer), out->compute(uint64_type_node, MULT_EXPR,
+                  {unshare_expr(pointer), out->compute(uint64_type_node, MULT_EXPR,
                                                        word_of(out, size), word_of(out, count))});
 }
 
@@ -123,7 +123,7 @@ void forget_after_call(Emitter *out, gcall *call, uint32_t id)
         item = is_declared ? TREE_CHAIN(item) : item;
         if (size > 0 && POINTER_TYPE_P(TREE_TYPE(argument)) && !integer_zerop(argument))
             call_hook(out, HOOK_LENT,
-                      {word_of(out, argument), word_constant(size),
+                      {unshare_expr(argument), word_constant(size),
                        word_constant(callee ? name_digest(callee) : uint64_t(id) << 32)});
     }
 }

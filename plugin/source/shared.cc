@@ -59,6 +59,11 @@ void note_taken_addresses(tree code)
     walk_tree(&code, find_taken, &seen, &seen);
 }
 
+bool is_address_taken(tree function)
+{
+    return taken.count(key_of_name(function));
+}
+
 void describe_shared()
 {
     Bytes fields = {&unit.arena, {}};

@@ -15,6 +15,9 @@ void note_initial_value(tree declaration);
 /* Notes the functions that the code names other than to call them. */
 void note_taken_addresses(tree code);
 
+/* Whether that has been noted of this one. */
+bool is_address_taken(tree function);
+
 /* Adds the GLOBAL and TAKEN records to the unit. */
 void describe_shared();
 

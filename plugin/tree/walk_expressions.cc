@@ -268,7 +268,7 @@ void Walker::compound_value(tree *where, bool used)
             value(&TREE_OPERAND(node, 0));
         break;
     case TARGET_EXPR:
-        discarded = used ? discarded : node;
+        discarded = used || !AGGREGATE_TYPE_P(TREE_TYPE(node)) ? discarded : node;
         if (visited.insert(node).second)
             value(&TARGET_EXPR_INITIAL(node));
         break;

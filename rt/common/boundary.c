@@ -128,9 +128,15 @@ void boundary_clear(uint64_t *words, uint64_t *known, const NoteHeader *unit,
         clear_range(words, known, place->counters, (uint64_t)unit->counter_count * WORD);
 }
 
+/* Another link may have taken a word since. */
 void boundary_clear_links(uint64_t *words, uint64_t *known, size_t size)
 {
-    clear_range(words, known, 0, size);
+    for (size_t i = 0; i < size / WORD; i++) {
+        if (known[i]) {
+            swap_if(&words[i], known[i], 0);
+            known[i] = 0;
+        }
+    }
 }
 
 bool boundary_commit(const Transition *transition, uint64_t offset)

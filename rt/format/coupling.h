@@ -16,7 +16,7 @@
 /* Its descriptor. The id of each of the unit's stores to members follows. */
 typedef struct __attribute__((packed)) {
     /* Distances, as in a NoteHeader. */
-    int64_t hooks;   /* to a word for each Hook, which is 0 until the runtime sets it */
+    int64_t hooks;   /* to HOOK_WORDS words, which are 0 until the runtime sets them */
     int64_t globals; /* to the KnownGlobals */
     uint32_t global_count;
     uint32_t store_count;
@@ -27,7 +27,7 @@ typedef struct {
     uint64_t address, size;
 } KnownGlobal;
 
-/* The runtime's functions. All parameters and results are uint64_t. */
+/* The runtime's functions. All parameters and results have 64 bits. */
 typedef enum {
     /* (source, sink) */
     HOOK_LINK,
@@ -44,7 +44,7 @@ typedef enum {
     HOOK_ENTER,
     /* () gives the second word. */
     HOOK_CHOICES,
-    /* (source of the result or 0, what HOOK_ENTER gave, digest of the function's name) */
+    /* (what HOOK_ENTER gave, digest of the function's name) */
     HOOK_LEAVE,
     /* (address, size, callee): the call that has just returned could write there. `callee` is the
      * digest of its name or, shifted up by 32 bits, the id of a call through a pointer. */
@@ -57,6 +57,7 @@ typedef enum {
     HOOK_STORE_8,
     /* Other members of up to 64 bits: (address, value, id, bit_range) */
     HOOK_LOAD_BITS,
+    HOOK_LOAD_SMALL, /* the same function, for a load through a plain pointer */
     HOOK_STORE_BITS,
     /* Larger ones, before a load and after a store: (address, size, id) */
     HOOK_LOAD_BYTES,
@@ -72,6 +73,24 @@ typedef enum {
     HOOK_COUNT
 } Hook;
 
+/* The words after the hooks, likewise 0 at first. With them a probe can see for itself that its
+ * hook has nothing to do, or do the work. */
+typedef enum {
+    /* The address of RECENT_LINKS words. A link that is at its place among them is recorded. */
+    SHARED_RECENT = HOOK_COUNT,
+    /* That of SHADOW_CHUNKS pointers, each null or to the cells of a chunk (rt/linux/shadow.h). */
+    SHARED_SHADOW,
+    /* The distance from the thread pointer to the thread's CallFrame. */
+    SHARED_FRAME,
+    HOOK_WORDS
+} SharedWord;
+
+typedef struct {
+    uint64_t call, choices; /* the words of HOOK_CALL */
+    uint64_t target;        /* that of HOOK_AIM; 0 for a call by name */
+    uint64_t returned;      /* the call that ended last, and below that the name of its function */
+} CallFrame;
+
 enum {
     CHOICE_BITS = 8,
     FIRST_CHOICES = 4, /* in the high half of the first word */
@@ -79,7 +98,10 @@ enum {
     INITIAL_SOURCE = 1, /* stands for the first value of any global */
     UNWRITTEN_SINK = 2, /* for each load that GCC or a system header supplied */
     FIRST_ID = 1 << 16,
-    LARGEST_KNOWN_GLOBAL = 256
+    LARGEST_KNOWN_GLOBAL = 256,
+    RECENT_LINKS = 1 << 15,
+    SHADOW_CHUNK = 1 << 25, /* bytes */
+    SHADOW_CHUNKS = 1 << 23
 };
 
 /* The part has up to 64 bits, so its value can be checked. */
@@ -108,6 +130,13 @@ static inline uint32_t link_source(uint64_t word)
 static inline uint32_t link_sink(uint64_t word)
 {
     return (uint32_t)(word >> 32 ^ word);
+}
+
+/* The others come from a caller without probes, or only tell a probe that it has run before. */
+static inline int is_real_link(uint64_t word)
+{
+    return (link_source(word) >= FIRST_ID || link_source(word) == INITIAL_SOURCE) &&
+           (link_sink(word) >= FIRST_ID || link_sink(word) == UNWRITTEN_SINK);
 }
 
 #endif

@@ -9,11 +9,7 @@
 #include "rt/linux/links.h"
 #include "rt/linux/shadow.h"
 
-static THREAD_LOCAL struct {
-    uint64_t call, choices; /* the words of HOOK_CALL */
-    uint64_t target;        /* 0 for a call by name */
-    uint64_t returned;      /* the call that ended last, and below that the name of its function */
-} frame;
+static THREAD_LOCAL CallFrame frame;
 
 static void on_link(uint64_t source, uint64_t sink)
 {
@@ -55,11 +51,9 @@ static uint64_t on_choices(void)
     return frame.choices;
 }
 
-static void on_leave(uint64_t result, uint64_t call, uint64_t name)
+static void on_leave(uint64_t call, uint64_t name)
 {
     frame.returned = call << 32 | (uint32_t)name;
-    if (result && call)
-        record_link(result, call);
 }
 
 static void on_lent(uint64_t address, uint64_t size, uint64_t callee)
@@ -84,6 +78,7 @@ static void (*const hooks[HOOK_COUNT])(void) = {
     HOOK(STORE_4, shadow_store_4),
     HOOK(STORE_8, shadow_store_8),
     HOOK(LOAD_BITS, shadow_load_bits),
+    HOOK(LOAD_SMALL, shadow_load_bits),
     HOOK(STORE_BITS, shadow_store_bits),
     HOOK(LOAD_BYTES, shadow_load_bytes),
     HOOK(STORE_BYTES, shadow_store_bytes),
@@ -107,6 +102,10 @@ static void set_hooks(const CoupledUnit *unit, void *is_on)
 {
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
         STORE(unit->hooks[hook], *(bool *)is_on ? (uintptr_t)hooks[hook] : 0);
+    STORE(unit->hooks[SHARED_RECENT], *(bool *)is_on ? (uintptr_t)recent_links : 0);
+    STORE(unit->hooks[SHARED_SHADOW], *(bool *)is_on ? (uintptr_t)shadow_chunks() : 0);
+    STORE(unit->hooks[SHARED_FRAME],
+          *(bool *)is_on ? (uintptr_t)&frame - (uintptr_t)__builtin_thread_pointer() : 0);
 }
 
 void coupling_connect(const LoadedModule *module)
@@ -114,13 +113,12 @@ void coupling_connect(const LoadedModule *module)
     uintptr_t start, end;
     module_extent(module, &start, &end);
     globals_forget(start, end);
-    Problem problem = 0;
+    Problem problem = links_start();
     if (!module_visit_coupled(module, learn_unit, &problem) || problem) {
         links_give_up(problem ? problem : PROBLEM_LAYOUT);
         return;
     }
     shadow_forget(start, end - start);
-    links_start();
     module_visit_coupled(module, set_hooks, &(bool){true});
 }
 

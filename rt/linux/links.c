@@ -16,13 +16,18 @@ enum {
     MOST_PROBES = 8
 };
 
-static uint64_t no_word;
-static const LinkTable no_table = {&no_word, 0};
-const LinkTable *link_table = &no_table;
+typedef struct {
+    uint64_t *words;
+    uint64_t mask; /* their number, less one */
+} LinkTable;
 
+uint64_t *recent_links;
+
+/* A full table gives way to a larger one that starts empty. None is ever unmapped. */
 static LinkTable tables[MOST_TABLES];
+static const LinkTable *link_table;
 static size_t table_count;
-static bool is_started, has_failed;
+static bool has_failed;
 
 void links_give_up(Problem problem)
 {
@@ -57,16 +62,12 @@ static Problem map_table(Store *store, LoadedModule *entry)
     return problem;
 }
 
-static Problem add_table(void)
+static Problem add_words(size_t size, uint64_t **words)
 {
-    LoadedModule entry = {.name = "",
-                          .size = table_count ? GROWTH * bytes_of(link_table) : FIRST_TABLE_BYTES,
-                          .holds_links = true,
-                          .loaded_ns = sys_time_ns(CLOCK_REALTIME)};
+    LoadedModule entry = {
+        .name = "", .size = size, .holds_links = true, .loaded_ns = sys_time_ns(CLOCK_REALTIME)};
     Store *store;
-    Problem problem = table_count == MOST_TABLES ? PROBLEM_TOO_MANY_LINKS
-                      : run_is_own()             ? access_open(&store)
-                                                 : PROBLEM_SHARED_RUN;
+    Problem problem = run_is_own() ? access_open(&store) : PROBLEM_SHARED_RUN;
     if (problem)
         return problem;
     problem = map_table(store, &entry);
@@ -74,10 +75,21 @@ static Problem add_table(void)
     if (problem)
         return problem;
     scratch_add(&run.modules, &entry, sizeof entry);
+    *words = (uint64_t *)entry.pages;
+    return 0;
+}
+
+static Problem add_table(void)
+{
+    size_t size = link_table ? GROWTH * bytes_of(link_table) : FIRST_TABLE_BYTES;
+    uint64_t *words;
+    Problem problem = table_count == MOST_TABLES ? PROBLEM_TOO_MANY_LINKS : add_words(size, &words);
+    if (problem)
+        return problem;
     /* The file keeps the old one's words. */
-    if (table_count > 0)
+    if (link_table)
         sys_call(SYS_madvise, link_table->words, bytes_of(link_table), (long)MADV_DONTNEED);
-    tables[table_count] = (LinkTable){(uint64_t *)entry.pages, entry.size / sizeof(uint64_t) - 1};
+    tables[table_count] = (LinkTable){words, size / sizeof(uint64_t) - 1};
     STORE(link_table, &tables[table_count++]);
     return 0;
 }
@@ -107,17 +119,16 @@ static bool insert(const LinkTable *table, uint64_t word)
 
 void links_add(uint64_t word)
 {
-    for (const LinkTable *table; !LOAD(has_failed); replace_table(table)) {
-        table = LOAD(link_table);
-        if (table != &no_table && insert(table, word))
-            return;
-    }
+    for (const LinkTable *table; is_real_link(word) && !LOAD(has_failed); replace_table(table))
+        if ((table = LOAD(link_table)) && insert(table, word))
+            break;
+    __atomic_store_n(&recent_links[word % RECENT_LINKS], word, __ATOMIC_RELAXED);
 }
 
-void links_start(void)
+Problem links_start(void)
 {
-    is_started = true;
-    replace_table(&no_table);
+    Problem problem = recent_links ? 0 : add_words(RECENT_LINKS * sizeof(uint64_t), &recent_links);
+    return problem || link_table ? problem : add_table();
 }
 
 /* A signal handler that forked may return into a probe that has one of them at hand. */
@@ -125,7 +136,7 @@ void links_leave_parent(void)
 {
     size_t kept = 0;
     FOR_EACH_MODULE (module, run.modules) {
-        if (module->holds_links) {
+        if (is_table_of_links(module)) {
             sys_map(module->pages, module->size, -1, 0);
             module_drop(module);
         } else {
@@ -133,13 +144,13 @@ void links_leave_parent(void)
         }
     }
     run.modules.size = kept * sizeof(LoadedModule);
-    link_table = &no_table;
+    link_table = NULL;
     table_count = 0;
     has_failed = false;
 }
 
 void links_after_fork(void)
 {
-    if (is_started)
-        links_start();
+    if (recent_links)
+        replace_table(NULL);
 }

@@ -9,19 +9,13 @@
 #include "rt/format/coupling.h"
 #include "rt/linux/modules.h"
 
-typedef struct {
-    uint64_t *words;
-    uint64_t mask; /* their number, less one */
-} LinkTable;
+/* A cache before that table, which probes look into themselves. It is stored in the same way, so
+ * that a boundary clears it too. NULL until links_start. */
+extern uint64_t *recent_links __attribute__((visibility("hidden")));
 
-/* A full table gives way to a larger one that starts empty. None is ever unmapped. */
-extern const LinkTable *link_table __attribute__((visibility("hidden")));
-
-/* Most links are where this looks, and then there is nothing to do. */
 static inline bool is_recorded(uint64_t word)
 {
-    const LinkTable *table = __atomic_load_n(&link_table, __ATOMIC_ACQUIRE);
-    return __atomic_load_n(&table->words[word & table->mask], __ATOMIC_RELAXED) == word;
+    return __atomic_load_n(&recent_links[word % RECENT_LINKS], __ATOMIC_RELAXED) == word;
 }
 
 /* Any thread or signal handler may call it. */
@@ -38,8 +32,13 @@ void links_give_up(Problem problem);
 
 /* These are called under the runtime's lock. */
 
-/* Makes the first table, unless there is one. */
-void links_start(void);
+/* Makes the cache and the first table, unless they are there. */
+Problem links_start(void);
+/* Whether the entry is one that a child does not take along. */
+static inline bool is_table_of_links(const LoadedModule *module)
+{
+    return module->holds_links && (uint64_t *)module->pages != recent_links;
+}
 /* In a child that has a run of its own, but whose modules have not yet moved there. */
 void links_leave_parent(void);
 /* Once they have. */

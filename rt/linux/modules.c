@@ -210,7 +210,7 @@ bool module_visit_coupled(const LoadedModule *module,
             (at.descriptor.size - sizeof *note) / sizeof(uint32_t) < note->store_count)
             return false;
         uintptr_t hooks = address_of(&at, note->hooks);
-        if (!is_writable(module, hooks, hooks + HOOK_COUNT * sizeof(uintptr_t)))
+        if (!is_writable(module, hooks, hooks + HOOK_WORDS * sizeof(uintptr_t)))
             return false;
         visit(&(CoupledUnit){(uintptr_t *)hooks,
                              (const KnownGlobal *)address_of(&at, note->globals),
@@ -359,7 +359,7 @@ bool modules_scan(Scratch *known, Scratch *fresh)
 
 bool module_is_loaded(const LoadedModule *module)
 {
-    for (size_t i = 0; i < UNIT_ID_SIZE / sizeof(uint32_t); i++)
+    for (size_t i = 0; !module->holds_links && i < UNIT_ID_SIZE / sizeof(uint32_t); i++)
         if (!sys_word_is(module->first_unit->id + i * sizeof(uint32_t), module->first_id[i]))
             return false;
     return true;

@@ -57,7 +57,7 @@ static Problem add_parts_for_child(Store *store, Tenancy *child)
     Problem problem = 0;
     FOR_EACH_MODULE (module, run.modules) {
         module->child_pages = 0;
-        if (module->holds_links)
+        if (is_table_of_links(module))
             continue;
         if (!problem && module_is_loaded(module))
             problem = tenancy_add_part(store, child, part_for(module), module->size, (Filling){0},

@@ -19,8 +19,8 @@ enum {
     CELL_BITS = 32,
     SPLIT = 1, /* in a cell: see its pieces */
     CELLS_PER_LIST = 4,
-    CHUNK = 1 << 25,
-    CHUNK_COUNT = 1 << 23,
+    CHUNK = SHADOW_CHUNK,
+    CHUNK_COUNT = SHADOW_CHUNKS,
     LISTS = CHUNK + 64, /* where they start; an access that is not aligned may spill over */
     CHUNK_BYTES = LISTS + CHUNK / CELLS_PER_LIST,
     PIECES_PER_BLOCK = 1 << 16,
@@ -125,6 +125,11 @@ Problem shadow_add_stores(const uint8_t *ids, size_t count)
     return 0;
 }
 
+uint8_t *const *shadow_chunks(void)
+{
+    return chunks;
+}
+
 /* Cells */
 
 static inline uint8_t **chunk_place(uint64_t address)
@@ -179,7 +184,7 @@ static Piece *piece_at(uint32_t number)
 }
 
 #define EACH_PIECE(piece, address)                                                                 \
-    for (Piece * (piece) = piece_at(LOAD(*list_of(address))); (piece);                             \
+    for (Piece * (piece) = piece_at(__atomic_load_n(list_of(address), __ATOMIC_ACQUIRE)); (piece); \
          (piece) = piece_at((piece)->next))                                                        \
         if ((piece)->cell == (address) / CELL % CELLS_PER_LIST)
 
@@ -216,7 +221,8 @@ static void put_piece(uint64_t address, Piece made)
 {
     Piece *own = NULL;
     EACH_PIECE (piece, address)
-        own = PEEK(piece->bits) == made.bits ? piece : own;
+        if (PEEK(piece->bits) == made.bits && (own = piece))
+            break;
     if (!own) {
         drop_bits(address, made.bits);
         EACH_PIECE (piece, address)
@@ -244,7 +250,7 @@ static uint32_t writer_of(uint32_t cell, Share share)
     return cell && !(share.id & MEMBER_IS_VOLATILE) ? cell ^ program_word(share.address) : 0;
 }
 
-static void load_share(Share share)
+static inline void load_share(Share share)
 {
     uint32_t *place = find_cell(share.address), cell = place ? PEEK(*place) : 0;
     if (cell == SPLIT) {
@@ -252,6 +258,8 @@ static void load_share(Share share)
             uint32_t bits = PEEK(piece->bits) & share.bits;
             if (bits && !((PEEK(piece->value) ^ share.value) & bits))
                 record_link(PEEK(piece->id), share.id);
+            if (bits == share.bits)
+                return;
         }
     } else if (cell) {
         credit(share.bits == UINT32_MAX ? cell ^ share.value : writer_of(cell, share), share.id);
@@ -363,9 +371,32 @@ void shadow_store_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t r
     on_bits(store_share, address, value, id, range);
 }
 
-void shadow_load_bytes(uint64_t address, uint64_t size, uint64_t id)
+/* Whether the bytes are whole cells of one chunk, as those of most structures are. */
+static inline bool are_cells(uint64_t address, uint64_t size)
+{
+    return (address | size) % CELL == 0 && size <= CHUNK - address % CHUNK;
+}
+
+static __attribute__((noinline)) void load_in_shares(uint64_t address, uint64_t size, uint64_t id)
 {
     on_bytes(load_share, address, size, id);
+}
+
+void shadow_load_bytes(uint64_t address, uint64_t size, uint64_t id)
+{
+    if (RARELY(!are_cells(address, size))) {
+        load_in_shares(address, size, id);
+        return;
+    }
+    const uint32_t *cells = find_cell(address);
+    uint32_t last = 0;
+    for (uint64_t at = 0; cells && at < size; at += CELL) {
+        uint32_t cell = PEEK(cells[at / CELL]);
+        if (RARELY(cell == SPLIT))
+            load_in_shares(address + at, CELL, id);
+        else if (cell && (cell ^= program_word(address + at)) != last)
+            credit(last = cell, id);
+    }
 }
 
 void shadow_store_bytes(uint64_t address, uint64_t size, uint64_t id)
@@ -406,6 +437,13 @@ static __attribute__((noinline)) void forget_range(uint64_t address, uint64_t si
 /* An allocation that failed has the address 0, and may have any size. */
 void shadow_forget(uint64_t address, uint64_t size)
 {
+    if (are_cells(address, size) && size < WIPED_AT_ONCE) {
+        uint32_t *cells = address ? find_cell(address) : NULL;
+        for (uint64_t i = 0; cells && i < size / CELL; i++)
+            if (PEEK(cells[i]))
+                POKE(cells[i], 0);
+        return;
+    }
     if (address % (2 * (uint64_t)CELL) + size <= 2 * (uint64_t)CELL) {
         const uint64_t *cells = find_cell(address - address % (2 * (uint64_t)CELL));
         if (!cells || !PEEK(*cells))

@@ -16,6 +16,9 @@
  * They need no alignment. */
 Problem shadow_add_stores(const uint8_t *ids, size_t count);
 
+/* For SHARED_SHADOW. */
+uint8_t *const *shadow_chunks(void);
+
 void shadow_load_4(uint64_t address, uint64_t value, uint64_t id);
 void shadow_load_8(uint64_t address, uint64_t value, uint64_t id);
 void shadow_store_4(uint64_t address, uint64_t value, uint64_t id);

@@ -70,18 +70,40 @@ test_du_paths_required() {
     done
 }
 
-# The runs add up.
-test_tank_statements_and_calls() {
-    local level row arguments seen
+# tank_has_its_table WHAT: the runs add up.
+tank_has_its_table() {
+    local row arguments seen=()
+    rm -f ./*.blkdb
+    for row in '' 0 '20 x'; do
+        read -ra arguments <<<"$row"
+        record ./tank "${arguments[@]}" || true
+        seen+=("$(query '.totals | [.statements, .calls, ."all-call-uses", ."all-global-uses", ."all-member-defs"
+            | "\(.covered)/\(.total)"] | join(" ")' tank.blkdb)")
+    done
+    same $'14/19 4/6 5/8 2/6 1/2\n17/19 6/6 6/8 3/6 1/2\n19/19 6/6 8/8 3/6 2/2' "$(printf '%s\n' "${seen[@]}")" "$1"
+}
+
+test_tank() {
+    local level
     for level in "${levels[@]}"; do
-        rm -f ./*.blkdb
-        instrument "$level" "$HERE/tank.c" -o tank
-        seen=()
-        for row in '' 0 '20 x'; do
-            read -ra arguments <<<"$row"
-            record ./tank "${arguments[@]}" || true
-            seen+=("$(query '.totals | [.statements, .calls | "\(.covered)/\(.total)"] | join(" ")')")
-        done
-        same '14/19 4/6 17/19 6/6 19/19 6/6' "${seen[*]}" "the figures at $level"
+        instrument "$level" -fplugin-arg-blkflow-level=program "$HERE/tank.c" -o tank
+        tank_has_its_table "the figures at $level"
+    done
+}
+
+test_tank_in_three_files_and_a_library() {
+    local level flags
+    {
+        sed -n 1,7p "$HERE/tank.c"
+        echo 'extern int level; void fill(int), drain(void), turn(struct valve *, int); int clamp(int);'
+    } >tank.h
+    sed -n '8,18s/^static //;8,18p' "$HERE/tank.c" >level.c
+    sed -n '20,32s/^static //;20,32p' "$HERE/tank.c" >valve.c
+    sed -n '34,$p' "$HERE/tank.c" >main.c
+    for level in "${levels[@]}"; do
+        flags=("$level" -fplugin-arg-blkflow-level=program -include tank.h)
+        instrument "${flags[@]}" -shared -fPIC level.c -o liblevel.so
+        instrument "${flags[@]}" main.c valve.c -L. -llevel -Wl,-rpath,"$PWD" -o tank
+        tank_has_its_table "the figures at $level"
     done
 }

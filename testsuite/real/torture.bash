@@ -6,15 +6,16 @@
 . "$SUITE/tools/coverage/proofs/proofs.bash"
 
 levels=(O0 O2)
+read -ra depths <<<"${DEPTHS:-flow paths,program}"
 csmith_programs=500
 # Whether the solver's marks are checked too.
-proves=yes
+proves=${PROVES-yes}
 # The reasons for "not measured" that are not the self-check's.
 known_gaps='can hold no probes|a co_await'
 
 # is_exception SOURCE LEVEL DEPTH. doc/testing.md has the causes.
 is_exception() {
-    [[ $1 == */990208-1.c && $2 != O0 && $3 == paths ]]
+    [[ $1 == */990208-1.c && $2 != O0 && $3 == paths* ]]
 }
 
 # The flags that a program asks for on every target.
@@ -79,7 +80,7 @@ judge_build() {
 judge() {
     local level depth problem verdict=skipped
     for level in "${levels[@]}"; do
-        for depth in flow paths; do
+        for depth in "${depths[@]}"; do
             ! is_exception "$1" "$level" "$depth" || continue
             problem=$(judge_build "$1" "$level" "$depth")
             if [[ $problem == skipped ]]; then

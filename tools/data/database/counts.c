@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "rt/common/ring.h"
+#include "rt/format/coupling.h"
 #include "tools/data/database/contents.h"
 
 #define LOW_BITS UINT64_C(0x0101010101010101)
@@ -148,7 +149,7 @@ void run_visit_links(const Run *run, LinkVisitor *visit, void *data)
         if (part->header.kind != PART_COUNTS || !holds_links(part->module))
             continue;
         for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);)
-            if (pair.value)
+            if (is_real_link(pair.value))
                 visit(pair.value, data);
     }
 }

@@ -1,0 +1,129 @@
+# shellcheck shell=bash
+# all-global-uses.
+# shellcheck source=testsuite/plugin/program/couplings.bash
+. "$SUITE/plugin/program/couplings.bash"
+
+test_which_accesses_are_ends() {
+    couples global a.c <<'E'
+int total;                               // @first
+static const int limit = 3;
+static __thread int own;
+static void nothing(void) {}
+static int next(void)
+{
+    static int count;                    // @zero
+    return ++count;                      // @step +zero +step
+}
+int main(int argc, char **argv)
+{
+    int sum = total + total + limit;     // +first -kept -last
+    total = 1;
+    sum += total + own;
+    total = 2;                           // @kept
+    nothing();
+    sum += total;                        // -first +kept -last
+    total = next() + next();             // @last
+    return total != 3;
+}
+E
+}
+
+test_members_and_arrays() {
+    couples global a.c <<'E'
+#include <string.h>
+struct pair { int a, b; unsigned flag : 1; };
+static struct pair both;                                  // @first
+static int row[4];                                        // @empty
+static void set_a(void) { both.a = 1; }                   // @a
+static void set_flag(void) { both.flag = 1; }             // @flag
+static void wipe(void) { memset(&both, 0, sizeof both); } // @all
+static int get_a(void) { return both.a; }                 // -first +a +all
+static int get_b(void) { return both.b; }                 // +first +all
+static int is_set(void) { return both.flag == 1; }        // -first +flag -all
+static struct pair whole(void) { return both; }           // -first +a -flag -all
+static void put(void) { row[1] = 5; }                     // @put
+static int take(void) { return row[2]; }                  // -empty +put
+int main(void)
+{
+    set_a();
+    get_a(), get_b(), whole();
+    wipe();
+    get_a(), get_b();
+    set_flag();
+    is_set();
+    put();
+    return take();
+}
+E
+}
+
+test_writes_without_probes() {
+    cat >plain.c <<'E'
+extern int level, mode;
+void meddle(void) { level += 5, mode += 5; }
+E
+    "$CC" -c plain.c
+    couples global a.c plain.o <<'E'
+int level = 1;                           // @first
+int mode;                                // @none
+void meddle(void);
+int main(void)
+{
+    mode = 2;                            // @set
+    meddle();
+    int sum = level;                     // -first
+    return sum + mode != 13;             // -none -set
+}
+E
+}
+
+test_a_library_that_is_loaded_again_starts_anew() {
+    cat >library.c <<'E'
+static int state;                        // @first
+void set(void) { state = 0; }            // @set
+int get(void) { return state; }          // +first -set
+E
+    instrument "$PROGRAM" -shared -fPIC library.c -o library.so
+    couples global a.c -ldl <<'E'
+#include <dlfcn.h>
+static void run(const char *name)
+{
+    void *library = dlopen("./library.so", RTLD_NOW);
+    ((void (*)(void))dlsym(library, name))();
+    dlclose(library);
+}
+int main(void)
+{
+    run("set");
+    run("get");
+    return 0;
+}
+E
+}
+
+test_two_programs_share_no_pair() {
+    local name
+    for name in a b; do
+        cat >"$name.c" <<E
+int verbose;                             // @first-$name
+int is_verbose(void);
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        verbose = 1;                     // @set-$name
+    return is_verbose() < 0;
+}
+E
+    done
+    cat >common.c <<'E'
+extern int verbose;
+int is_verbose(void) { return verbose; } // -first-a +set-a +first-b -set-b
+E
+    echo 'extern int verbose; int quiet(void) { return !verbose; } // -first-a -set-a' >only.c
+    instrument "$PROGRAM" -c a.c b.c common.c only.c
+    "$CC" a.o common.o only.o -o a
+    "$CC" b.o common.o -o b
+    BLKFLOW_DB=all.blkdb record ./a -v
+    BLKFLOW_DB=all.blkdb record ./b
+    has_couplings global all.blkdb
+}

@@ -1,0 +1,147 @@
+# shellcheck shell=bash
+# Links under threads, forks, crashes and inner tests, and in programs of several levels.
+# shellcheck source=testsuite/plugin/program/couplings.bash
+. "$SUITE/plugin/program/couplings.bash"
+
+# Each thread reads only what it has stored itself, in the byte beside the other's.
+test_threads_get_no_pair_of_each_other() {
+    LEVELS=-O2 couples 'member argument' a.c -pthread <<'E'
+#include <pthread.h>
+struct shared { volatile char left, right; } shared;
+struct job { int rounds; };
+static int take_left(int n) { return n; }                   // +left
+static int take_right(int n) { return n; }                  // +right
+static void *left(void *job)
+{
+    struct shared *volatile p = &shared;
+    for (int i = 0; i < ((struct job *)job)->rounds; i++) { // +rounds
+        p->left = 1;                                        // @own-left
+        take_left(p->left);                                 // @left +own-left
+    }
+    return 0;
+}
+static void *right(void *job)
+{
+    struct shared *volatile p = &shared;
+    for (int i = 0; i < ((struct job *)job)->rounds; i++) { // +rounds
+        p->right = 1;                                       // @own-right
+        take_right(p->right);                               // @right +own-right
+    }
+    return 0;
+}
+int main(void)
+{
+    struct job own, *job = &own;
+    pthread_t threads[2];
+    job->rounds = 200000;                                   // @rounds
+    pthread_create(&threads[0], 0, left, job);
+    pthread_create(&threads[1], 0, right, job);
+    return pthread_join(threads[0], 0) | pthread_join(threads[1], 0);
+}
+E
+}
+
+test_a_child_that_is_killed_keeps_its_links() {
+    couples 'global store' a.c <<'E'
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+struct item { volatile int early, late; };
+int stage;                                   // @first
+static int in_child(void) { return stage; }  // -first +parent -child
+static int in_parent(void) { return stage; } // -first +parent -child
+int main(void)
+{
+    struct item own = {0}, *volatile p = &own;
+    p->early = 1;                            // read
+    stage = 1;                               // @parent
+    if (fork() == 0) {
+        p->late = in_child() - p->early;     // unread
+        stage = 1;                           // @child
+        raise(SIGKILL);
+    }
+    wait(0);
+    return in_parent() + p->late != 1;
+}
+E
+}
+
+test_each_inner_test_has_its_own_links() {
+    cat >a.c <<'E'
+#include <blkflow.h>
+int mode;
+static void set_one(void) { mode = 1; }
+static void set_two(void) { mode = 2; }
+static int get(void) { return mode; }
+static int call(int n) { return n; }
+static void both(void) { get(), call(1); }
+int main(void)
+{
+    get();
+    blkflow_test_begin("one");
+    set_one(), both();
+    blkflow_test_begin("two");
+    set_two(), both();
+    blkflow_test_begin("again");
+    set_one(), both();
+    blkflow_test_end(1);
+    return 0;
+}
+E
+    instrument -O2 -w -I"$BUILD/include" "$PROGRAM" a.c -o a
+    record ./a
+    local name seen=()
+    for name in one two again; do
+        seen+=("$(query '[.functions[].couplings[] | select(.covered).from.line] | sort | join(",")' --test "$name" a.blkdb)")
+    done
+    same '2,3,7 2,4,7 2,3,7' "${seen[*]}" "the definitions that each test saw"
+}
+
+# 300 definitions and 300 uses make more links than the first tables hold.
+test_the_table_of_links_grows() {
+    local i
+    {
+        echo 'int g;'
+        for i in {1..300}; do echo "void set$i(void) { g = $i; } int get$i(void) { return g; }"; done
+        echo "void (*setters[])(void) = {$(printf 'set%d, ' {1..300})};"
+        echo "int (*getters[])(void) = {$(printf 'get%d, ' {1..300})};"
+        echo 'int main(void) { void (**set)(void) = setters; int (**get)(void) = getters;
+            for (int i = 0; i < 300; i++) for (int j = 0; j < 300; j++) set[i](), get[j](); }'
+    } >a.c
+    instrument -w "$PROGRAM" a.c -o a
+    record ./a
+    blkflow-analyze a.blkdb >report
+    contains report 90000/90300
+    contains report 600/600
+}
+
+test_what_a_lower_level_hides_is_not_measured() {
+    cat >a.c <<'E'
+int shared, other(void);
+static int own;
+static int local(int n) { return n + own; }
+int uses_shared(void) { return shared; }
+int called(int n) { return n; }
+int main(void) { local(1); other(); return 0; }
+E
+    echo 'extern int shared; int called(int); int other(void) { return shared = called(1); }' >b.c
+    instrument "$PROGRAM" -c a.c
+    instrument -c b.c
+    "$CC" a.o b.o -o a
+    record ./a
+    local filter='.functions[] | "\(.name) " + (.criteria | [."all-call-uses", ."all-global-uses"]
+        | map(if . then "\(.covered)/\(.total)" else "?" end) | join(" "))'
+    same $'local 1/1 1/1\nuses_shared 0/0 ?\ncalled ? 0/0\nmain 0/0 0/0\nother ? ?' "$(query "$filter" a.blkdb)"
+    exits 1 blkflow-analyze --fail-under all-call-uses=1 a.blkdb
+    same $'local 1/1 1/1\nuses_shared 0/0 0/1\ncalled 0/0 0/0\nmain 0/0 0/0' "$(query "$filter" --exclude b.c a.blkdb)"
+}
+
+test_levels_add_up() {
+    local row words seen=()
+    for row in program 'paths program' 'program paths' program,paths 'program flow'; do
+        read -ra words <<<"$row"
+        instrument "${words[@]/#/-fplugin-arg-blkflow-level=}" -c "$SUITE/examples/tank.c"
+        seen+=("$(query '.totals | [."all-du-paths", ."all-call-uses" | if . then "y" else "n" end] | add' tank.o 2>warnings)")
+    done
+    same 'ny yy yy yy nn' "${seen[*]}"
+}
