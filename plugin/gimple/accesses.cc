@@ -59,6 +59,15 @@ bool is_private_to_others(tree object)
              DECL_NAME(field) && IDENTIFIER_POINTER(DECL_NAME(field))[0] == '_'));
 }
 
+/* A probe would make a real load of one that __builtin_constant_p only looks at. */
+bool is_only_inspected(const gimple *load)
+{
+    const gimple *next = load->next;
+    while (next && gimple_assign_cast_p(next))
+        next = next->next;
+    return next && gimple_call_builtin_p(next, BUILT_IN_CONSTANT_P);
+}
+
 /* Where an object lies. */
 struct Extent {
     tree address;            /* a pointer */
@@ -108,7 +117,10 @@ void add_access(Emitter *out, bool stores, tree object, const Extent &extent, tr
         call_hook(out, HOOK_FORGET, {extent.address, bytes_in(extent)});
     else if (value && !extent.is_word)
         call_hook(
-            out, stores ? HOOK_STORE_BITS : HOOK_LOAD_BITS,
+            out,
+            stores                        ? HOOK_STORE_BITS
+            : handled_component_p(object) ? HOOK_LOAD_BITS
+                                          : HOOK_LOAD_SMALL,
             {extent.address, value, own, word_constant(bit_range(extent.first, extent.count))});
     else if (value && extent.count == 32)
         call_hook(out, stores ? HOOK_STORE_4 : HOOK_LOAD_4,
@@ -305,7 +317,7 @@ void Accesses::probe_loads(Emitter *before, Emitter *after, gimple *statement, c
             id = tapped.tap->kind == END_STORE && (id == UNWRITTEN_SINK || stored.count(tapped.tap))
                      ? 0
                      : id;
-        if (!id || !may_be_member(object))
+        if (!id || !may_be_member(object) || is_only_inspected(statement))
             continue;
         Extent extent = extent_of(before, object);
         if (!extent.is_scalar || !gimple_assign_single_p(statement) ||

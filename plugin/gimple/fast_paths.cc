@@ -154,8 +154,7 @@ void FastPath::finish(gimple_seq call, tree slow_result, tree fast_result)
     edge slow_way = make_single_succ_edge(slow, done, EDGE_FALLTHRU);
     tree result = gimple_call_lhs(statement);
     gimple_call_set_lhs(statement, NULL_TREE);
-    at = gsi_for_stmt(statement);
-    gsi_remove(&at, true);
+    remove_hook(statement);
     if (!result)
         return;
     gphi *join = create_phi_node(result, done);
@@ -289,6 +288,7 @@ bool has_fast_path(const HookCall &call)
     case HOOK_LEAVE:
         return thread_pointer(nullptr);
     case HOOK_FORGET:
+    case HOOK_LOAD_BITS:
     case HOOK_LOAD_SMALL:
         return bytes_to_test(call) > 0;
     default:
@@ -307,7 +307,8 @@ tree add_fast_path(FastPath *path, const HookCall &call)
     else if (call.hook == HOOK_STORE_4 || call.hook == HOOK_STORE_8)
         path->store(find_cell(path, given[0], true), 0,
                     path->compute(BIT_XOR_EXPR, given[1], doubled(path, given[2])), bits);
-    else if (call.hook == HOOK_FORGET || call.hook == HOOK_LOAD_SMALL)
+    else if (call.hook == HOOK_FORGET || call.hook == HOOK_LOAD_BITS ||
+             call.hook == HOOK_LOAD_SMALL)
         path->call_if(NE_EXPR,
                       path->load(find_cell(path, given[0], false), 0, 8 * bytes_to_test(call)));
     else
@@ -353,7 +354,7 @@ void lower(Site site, bool is_in_line)
     gimple_call_set_lhs(statement, NULL_TREE);
     gimple_stmt_iterator at = gsi_for_stmt(statement);
     gsi_insert_seq_before(&at, slow.statements, GSI_SAME_STMT);
-    gsi_remove(&at, true);
+    remove_hook(statement);
 }
 
 /* A constant link waits for the last one before a call, so none is made before it is due. */
@@ -362,7 +363,7 @@ void find_sites(basic_block block, std::vector<Site> *sites, std::vector<gimple 
     size_t waiting = SIZE_MAX;
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         HookCall call(gsi_stmt(at));
-        if (!is_deferred_hook(call.statement)) {
+        if (!is_deferred_hook(call.statement) && call.hook != HOOK_LOAD_BITS) {
             waiting =
                 is_gimple_call(call.statement) && call.hook == HOOK_COUNT ? SIZE_MAX : waiting;
             continue;
@@ -397,10 +398,7 @@ unsigned lower_hooks(function *compiled)
     find_sites(block, &sites, &spent);
     if (sites.empty() && spent.empty())
         return 0;
-    for (gimple *statement : spent) {
-        gimple_stmt_iterator at = gsi_for_stmt(statement);
-        gsi_remove(&at, true);
-    }
+    std::for_each(spent.begin(), spent.end(), remove_hook);
     free_dominance_info(CDI_DOMINATORS);
     free_dominance_info(CDI_POST_DOMINATORS);
     /* Splitting a block moves all that follows in it. */

@@ -15,12 +15,6 @@
 namespace
 {
 
-void remove(gimple *statement)
-{
-    gimple_stmt_iterator at = gsi_for_stmt(statement);
-    gsi_remove(&at, true);
-}
-
 void replace_result(gimple *statement, tree value)
 {
     gimple_stmt_iterator at = gsi_for_stmt(statement);
@@ -37,7 +31,7 @@ void remove_leaves(tree call)
     FOR_EACH_IMM_USE_FAST(use, uses, call)
     if (HookCall(USE_STMT(use)).hook == HOOK_LEAVE)
         leaves.push_back(USE_STMT(use));
-    std::for_each(leaves.begin(), leaves.end(), remove);
+    std::for_each(leaves.begin(), leaves.end(), remove_hook);
 }
 
 /* The statement that always comes next, and after nothing else; or null. */
@@ -82,7 +76,7 @@ void forward(const HookCall &call)
     if (gimple_call_lhs(next))
         remove_leaves(gimple_call_lhs(next));
     replace_result(next, call.arguments[0]);
-    std::for_each(spent.begin(), spent.end(), remove);
+    std::for_each(spent.begin(), spent.end(), remove_hook);
 }
 
 unsigned fold_hooks(function *compiled)

@@ -190,6 +190,14 @@ HookCall::HookCall(gimple *statement) : statement(statement)
         arguments.push_back(gimple_call_arg(statement, i));
 }
 
+void remove_hook(gimple *statement)
+{
+    gimple_stmt_iterator at = gsi_for_stmt(statement);
+    unlink_stmt_vdef(statement);
+    gsi_remove(&at, true);
+    release_defs(statement);
+}
+
 tree hook_table()
 {
     if (!table) {

@@ -30,6 +30,9 @@ struct HookCall {
     std::vector<tree> arguments;
 };
 
+/* For such a statement, in SSA form and with no result. */
+void remove_hook(gimple *statement);
+
 /* Once all functions are lowered: defines what those calls lead to. */
 void define_hooks();
 bool has_hooks_defined();

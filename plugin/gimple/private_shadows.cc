@@ -113,9 +113,7 @@ void rewrite(const std::vector<Probe> &probes, const std::set<int64_t> &borders)
         }
         gimple_stmt_iterator at = gsi_for_stmt(probe.statement);
         gsi_insert_seq_before(&at, out.statements, GSI_SAME_STMT);
-        unlink_stmt_vdef(probe.statement);
-        gsi_remove(&at, true);
-        release_defs(probe.statement);
+        remove_hook(probe.statement);
     }
 }
 

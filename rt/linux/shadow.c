@@ -49,6 +49,7 @@ static Stores *stores;
 
 #define PEEK(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #define POKE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
+#define FLATTENED __attribute__((flatten))
 #define RARELY(test) __builtin_expect(!!(test), 0)
 
 /* Memory that costs nothing until it is written. */
@@ -193,7 +194,7 @@ static bool swap_half(uint32_t *word, uint32_t old, uint32_t new)
     return __atomic_compare_exchange_n(word, &old, new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-static void add_piece(uint64_t address, Piece made)
+static __attribute__((noinline)) void add_piece(uint64_t address, Piece made)
 {
     uint64_t number = __atomic_add_fetch(&piece_count, 1, __ATOMIC_RELAXED);
     if (number / PIECES_PER_BLOCK >= BLOCK_COUNT) {
@@ -361,12 +362,12 @@ void shadow_store_8(uint64_t address, uint64_t value, uint64_t id)
         POKE(*place, (id << CELL_BITS | (uint32_t)id) ^ value);
 }
 
-void shadow_load_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range)
+FLATTENED void shadow_load_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range)
 {
     on_bits(load_share, address, value, id, range);
 }
 
-void shadow_store_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range)
+FLATTENED void shadow_store_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range)
 {
     on_bits(store_share, address, value, id, range);
 }
@@ -377,7 +378,8 @@ static inline bool are_cells(uint64_t address, uint64_t size)
     return (address | size) % CELL == 0 && size <= CHUNK - address % CHUNK;
 }
 
-static __attribute__((noinline)) void load_in_shares(uint64_t address, uint64_t size, uint64_t id)
+static FLATTENED __attribute__((noinline)) void load_in_shares(uint64_t address, uint64_t size,
+                                                               uint64_t id)
 {
     on_bytes(load_share, address, size, id);
 }

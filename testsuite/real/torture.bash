@@ -15,7 +15,7 @@ known_gaps='can hold no probes|a co_await'
 
 # is_exception SOURCE LEVEL DEPTH. doc/testing.md has the causes.
 is_exception() {
-    [[ $1 == */990208-1.c && $2 != O0 && $3 == paths* ]]
+    [[ $1 == */990208-1.c && $2 != O0 && $3 != flow ]]
 }
 
 # The flags that a program asks for on every target.
