@@ -12,12 +12,13 @@ int sum(int n, int m)
 
 int excused(int a, int b)
 {
-    int r = 0;
+    int r = 0; // clang-format off
     if (a > 0 && b > 0) // LCOV_EXCL_BR_LINE the caller checks
         r = 1;          // LCOV_EXCL_LINE only with hardware
-    if (a < 1 && b < 1) // BLKFLOW_EXCUSE mcdc: b is tested elsewhere
+    if (a < 1 &&
+        b < 1) // BLKFLOW_EXCUSE mcdc: b is tested elsewhere
         r++;
-    return r;
+    return r; // clang-format on
 }
 
 int main(void)
