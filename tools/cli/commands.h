@@ -30,6 +30,7 @@ int command_select(int argc, char **argv);
 int command_suspects(int argc, char **argv);
 int command_tests(int argc, char **argv);
 int command_trace(int argc, char **argv);
+int command_values(int argc, char **argv);
 
 /* What --help says about a command. */
 typedef struct {

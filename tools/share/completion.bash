@@ -26,7 +26,9 @@ _blkflow() {
     plan:plan) words=$(_blkflow_choices "${command[@]}" '?') ;;
     plan:--format) words=$(_blkflow_choices "${command[@]}" "${COMP_WORDS[2]}" --format '?') ;;
     graph:graph) words=$(_blkflow_choices "${command[@]}" '?') ;;
-    graph:--format) words=$(_blkflow_choices "${command[@]}" cfg --format '?') ;;
+    graph:--format) words=$(_blkflow_choices "${command[@]}" "${COMP_WORDS[2]}" --format '?') ;;
+    graph:--by) words=$(_blkflow_choices "${command[@]}" coupling --by '?') ;;
+    values:--format) words=$(_blkflow_choices "${command[@]}" a:1 --format '?') ;;
     *:--format | *:--by | *:--color | *:--criteria | *:--criterion | *:--missing | *:--order | *:--method | *:--cost | mark:--verdict)
         words=$(_blkflow_choices "${command[@]}" "$previous" '?')
         ;;

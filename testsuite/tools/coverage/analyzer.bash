@@ -52,3 +52,9 @@ descriptor_offset() {
     section=$(objdump -h "$1" | awk '$2 == ".note.blkflow" { print $6; exit }')
     echo $((0x$section + 20))
 }
+
+# The text of a picture, one piece on each line.
+picture_text() {
+    xmllint --xpath '//*[local-name() = "text"]/text()' "$1" |
+        sed 's/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g; s/\xc2\xa0/ /g'
+}

@@ -1,33 +1,15 @@
 /* The call graph: the chosen functions, with those that they call and those that call them. */
 #include "tools/coverage/graphs/graph.h"
 
-#include "tools/base/groups.h"
 #include "tools/base/text.h"
+#include "tools/coverage/graphs/callees.h"
 
 typedef struct {
     Graph *graph;
-    GHashTable *chosen;    /* a set of Function */
-    GHashTable *namesakes; /* from a symbol to an array of Function */
-    GHashTable *vertices;  /* from a Function, or the name of another callee, to 1 + an index */
+    GHashTable *chosen; /* a set of Function */
+    const Callees *callees;
+    GHashTable *vertices; /* from a Function, or the name of another callee, to 1 + an index */
 } Builder;
-
-/* A callee that is not defined beside its caller is known by its name alone. NULL if that fits no
- * function of the report, or several. */
-static const Function *resolve(const Builder *builder, const Call *call)
-{
-    const GPtrArray *candidates = g_hash_table_lookup(builder->namesakes, call->callee);
-    const Function *found = NULL;
-    for (guint i = 0; candidates && i < candidates->len; i++) {
-        const Function *function = candidates->pdata[i];
-        if (call->target.file ? place_compare(&function->site.place, &call->target) != 0
-                              : function->traits & (FUNCTION_STATIC | FUNCTION_NESTED))
-            continue;
-        if (found)
-            return NULL;
-        found = function;
-    }
-    return found;
-}
 
 static guint vertex_of(Builder *builder, const Function *function, const char *name)
 {
@@ -52,7 +34,7 @@ static void add_calls(Builder *builder, const Function *caller)
     Graph *graph = builder->graph;
     guint first = graph->arcs->len;
     EACH_RECORD (const Call, call, caller, PART_CALLS) {
-        const Function *callee = resolve(builder, call);
+        const Function *callee = callee_of(builder->callees, caller, call, NULL);
         if (!g_hash_table_contains(builder->chosen, caller) &&
             !g_hash_table_contains(builder->chosen, callee))
             continue;
@@ -73,11 +55,8 @@ void build_calls(const Subject *subject, GPtrArray *graphs)
     const GPtrArray *all = subject->coverage->functions;
     g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) vertices = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) namesakes =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    Builder builder = {graph_new(NULL, "F"), chosen, namesakes, vertices};
-    for (guint i = 0; i < all->len; i++)
-        g_ptr_array_add(group_at(namesakes, ((Function *)all->pdata[i])->symbol), all->pdata[i]);
+    g_autoptr(Callees) callees = callees_new(subject->coverage);
+    Builder builder = {graph_new(NULL, "F"), chosen, callees, vertices};
     for (guint i = 0; i < subject->functions->len; i++) {
         g_hash_table_add(chosen, subject->functions->pdata[i]);
         vertex_of(&builder, subject->functions->pdata[i], "");

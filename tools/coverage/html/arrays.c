@@ -32,6 +32,14 @@ void data_text(GString *json, const char *text)
     g_string_append_len(json, "\",", 2);
 }
 
+void data_state(GString *json, bool is_required, bool is_covered, const char *infeasible)
+{
+    if (is_required && infeasible)
+        data_text(json, infeasible);
+    else
+        data_number(json, (is_required ? 0 : 2) + is_covered);
+}
+
 void data_place(GString *json, const Page *page, const Place *place, const SourceFile *implied)
 {
     data_number(json, place->line);

@@ -8,14 +8,6 @@ enum {
     MOST_ROWS_SHOWN = 16
 };
 
-/* As data.js has them. What is infeasible has its reason in place of a number. */
-typedef enum {
-    DATA_MISSING,
-    DATA_COVERED,
-    DATA_LEFT_OUT, /* not required, and not covered */
-    DATA_SPARE,    /* not required, but covered */
-} DataState;
-
 typedef struct {
     GString *json;
     const Page *page;
@@ -37,12 +29,7 @@ static void put_place(const Data *data, const Site *site)
 static void put_state(const Data *data, const Site *site, bool covered)
 {
     const Requirement *requirement = g_hash_table_lookup(data->required, site);
-    if (!requirement)
-        data_number(data->json, covered ? DATA_SPARE : DATA_LEFT_OUT);
-    else if (requirement->infeasible)
-        data_text(data->json, requirement->infeasible);
-    else
-        data_number(data->json, covered ? DATA_COVERED : DATA_MISSING);
+    data_state(data->json, requirement, covered, requirement ? requirement->infeasible : NULL);
 }
 
 static void put_node(const Data *data, const Site *site)
@@ -140,12 +127,8 @@ static void put_row(const Data *data, const Evaluation *row, bool is_wanted)
     data_open(data->json);
     data_text(data->json, row->values);
     data_number(data->json, row->outcome);
-    if (row->site.count)
-        data_number(data->json, DATA_COVERED);
-    else if (row->site.infeasible)
-        data_text(data->json, row->site.infeasible);
-    else
-        data_number(data->json, is_wanted ? DATA_MISSING : DATA_LEFT_OUT);
+    const char *infeasible = row->site.count ? NULL : row->site.infeasible;
+    data_state(data->json, row->site.count || infeasible || is_wanted, row->site.count, infeasible);
     data_close(data->json);
 }
 
@@ -233,12 +216,12 @@ void html_function_data(const Page *page, const Function *function)
     data_print(json, "</script>\n", page->out);
 }
 
-static void print_test_sets(const Page *page)
+static void print_test_sets(const Page *page, const GArray *sets)
 {
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) json = g_string_new("[");
-    for (guint i = 0; i < page->file->lines->len; i++) {
-        TestSet set = g_array_index(page->file->lines, Site, i).tests;
+    for (guint i = 0; i < sets->len; i++) {
+        TestSet set = g_array_index(sets, TestSet, i);
         if (!set || !g_hash_table_add(written, GUINT_TO_POINTER(set)))
             continue;
         gsize count;
@@ -274,7 +257,11 @@ static void print_excuses(const Page *page)
 
 void html_file_data(const Page *page)
 {
-    print_test_sets(page);
+    g_autoptr(GArray) sets = g_array_new(false, false, sizeof(TestSet));
+    EACH_ELEMENT (const Site, line, page->file->lines)
+        g_array_append_val(sets, line->tests);
+    html_coupling_data(page, sets);
+    print_test_sets(page, sets);
     print_excuses(page);
 }
 

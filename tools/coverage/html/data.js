@@ -1,7 +1,7 @@
 // The data of a file's page, which data.c writes as arrays. A function is parsed when it is needed.
 // Columns count bytes from 1. Where a record has no file, its line is 0 if it lies in another one.
 /* global testNames */
-/* exported placeOf, functionsAt, testsAt, excusesAt, lineElement, lineText */
+/* exported placeOf, stateOf, functionsAt, testsIn, excusesAt, lineElement, lineText */
 
 // `out` and `spare` are not required; `spare` is covered all the same.
 const STATES = ['missing', 'covered', 'out', 'spare'];
@@ -74,10 +74,10 @@ function excusesAt(line) {
 let testSets;
 
 /** Each set is its number, and then the start and end of each range of tests. */
-function testsAt(line) {
+function testsIn(number) {
     testSets = testSets || new Map(JSON.parse(document.getElementById('test-sets').text)
         .map(([set, ...ranges]) => [set, ranges]));
-    const ranges = testSets.get(Number(lineElement(line).dataset.tests)) || [];
+    const ranges = testSets.get(Number(number)) || [];
     return ranges.flatMap((first, i) => i % 2 ? [] : testNames.slice(first, ranges[i + 1]))
         .map(([name, verdict]) => ({ name, verdict }));
 }

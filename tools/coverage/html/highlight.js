@@ -1,5 +1,5 @@
 // Colours the source, a chunk at a time, and makes its variables clickable.
-/* global make, functionsAt, lineElement, wordsOfAccess */
+/* global make, functionsAt, lineElement, wordsOfAccess, linkEnds */
 /* exported highlight, wordsOf */
 
 const KEYWORDS = new Set(`alignas alignof asm auto bool break case catch char class co_await co_return
@@ -93,7 +93,8 @@ function highlightLine(element, state) {
     }
     element.append(text.slice(done));
     wordsOfLine.set(element, tokens.filter(({ kind }) => kind !== 'comment'));
-    linkVariables(Number(element.id.slice(1)), wordsOfLine.get(element));
+    for (const link of [linkVariables, linkEnds])
+        link(Number(element.id.slice(1)), wordsOfLine.get(element));
 }
 
 function highlight(chunk) {

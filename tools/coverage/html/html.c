@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tools/base/progress.h"
+#include "tools/coverage/reports/couplings.h"
 #include "tools/output/embedded.h"
 #include "tools/output/file.h"
 
@@ -24,6 +25,7 @@ EMBED(layout_script, "tools/coverage/html/layout.js");
 EMBED(graph_script, "tools/coverage/html/graph.js");
 EMBED(panel_script, "tools/coverage/html/panel.js");
 EMBED(variable_script, "tools/coverage/html/variable.js");
+EMBED(couplings_script, "tools/coverage/html/couplings.js");
 EMBED(trail_script, "tools/coverage/html/trail.js");
 EMBED(marks_script, "tools/coverage/html/marks.js");
 EMBED(source_script, "tools/coverage/html/source.js");
@@ -37,10 +39,11 @@ static void write_style(const Page *page)
 
 static void write_script(const Page *page)
 {
-    const char *scripts[] = {common_script,    address_script,  tree_script,     figures_script,
-                             data_script,      gap_data_script, gap_list_script, places_script,
-                             highlight_script, layout_script,   graph_script,    panel_script,
-                             variable_script,  trail_script,    marks_script,    source_script};
+    const char *scripts[] = {common_script,    address_script,   tree_script,     figures_script,
+                             data_script,      gap_data_script,  gap_list_script, places_script,
+                             highlight_script, layout_script,    graph_script,    panel_script,
+                             variable_script,  couplings_script, trail_script,    marks_script,
+                             source_script};
     fputs("'use strict';\n", page->out);
     html_test_names(page->report->coverage, page->out);
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
@@ -112,8 +115,9 @@ bool save_html(const Report *report, const char *path, GError **error)
     g_autofree char *to_folder = url_of("", folder, "/");
     g_autofree char *to_index = url_of("../", index, "");
     g_autoptr(GPtrArray) columns = report_columns(report);
-    return write_folder((Page){report, columns, .to_folder = "", .to_index = to_index}, folder,
-                        error) &&
+    g_autoptr(GPtrArray) ends = coupling_ends(report->coverage);
+    return write_folder((Page){report, columns, ends, .to_folder = "", .to_index = to_index},
+                        folder, error) &&
            write_page((Page){report, columns, .to_folder = to_folder}, "", index, html_index,
                       error);
 }

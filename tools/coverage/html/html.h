@@ -14,6 +14,7 @@
 typedef struct {
     const Report *report;
     const GPtrArray *columns; /* Criterion */
+    const GPtrArray *ends;    /* CouplingEnd; NULL for the index */
     FILE *out;
     const char *to_folder; /* the URL of the folder with the files' pages; empty, or with a slash */
     const char *to_index;
@@ -70,6 +71,9 @@ char *crashes_summary(const GPtrArray *runs);
 void html_function_data(const Page *page, const Function *function);
 void html_file_data(const Page *page);
 void html_test_names(const Coverage *coverage, FILE *out);
+
+/* coupling_data.c: one more such element, if the file has ends. Adds the TestSets that it names. */
+void html_coupling_data(const Page *page, GArray *sets);
 
 /* gap_data.c */
 

@@ -126,6 +126,31 @@ static void note_paths(const Finder *finder, const Function *function)
     }
 }
 
+/* A target that nothing called is a gap of the call all the same. */
+static bool far_end_ran(const Coupling *coupling)
+{
+    const Place *place = &coupling->far->site.place;
+    const Site *line = source_line(place->file, place->line);
+    return coupling->kind == COUPLING_TARGET || !line || line->count > 0;
+}
+
+/* The first gap on each line stands for the others. */
+static void note_couplings(const Finder *finder, const Criterion *criterion,
+                           const Function *function)
+{
+    list_selected(criterion, function, finder->list);
+    EACH_ELEMENT (const Requirement, each, finder->list) {
+        if (each->covered || each->infeasible || !was_reached(criterion, function, each->site) ||
+            (criterion != CRITERION_ALL_MEMBER_DEFS && !far_end_ran((const Coupling *)each->site)))
+            continue;
+        Notes *notes = notes_at(finder, &each->site->place);
+        if (!notes || notes->coupling_gaps++ > 0)
+            continue;
+        notes->first_coupling_gap = g_string_new(NULL);
+        each->describe(each, function, notes->first_coupling_gap);
+    }
+}
+
 /* The name of a function that was never called, and the lines that no test can reach. */
 static void note_unreached(const Finder *finder, const Criterion *criterion,
                            const Function *function)
@@ -168,12 +193,16 @@ static void note_function(const Finder *finder, const Function *function)
 {
     const Criterion *explained[] = {CRITERION_BRANCHES, CRITERION_CONDITIONS, CRITERION_MCDC,
                                     CRITERION_SC1_PLUS, CRITERION_ALL_USES};
+    const Criterion *between[] = {CRITERION_CALL_TARGETS, CRITERION_ALL_CALL_USES,
+                                  CRITERION_ALL_GLOBAL_USES, CRITERION_ALL_MEMBER_DEFS};
     note_unreached(finder, CRITERION_FUNCTIONS, function);
     note_unreached(finder, CRITERION_LINES, function);
     if (function->site.count > 0) {
         for (size_t i = 0; i < G_N_ELEMENTS(explained); i++)
             note_gaps(finder, explained[i], function);
         note_paths(finder, function);
+        for (size_t i = 0; i < G_N_ELEMENTS(between); i++)
+            note_couplings(finder, between[i], function);
     }
     note_statements(finder, function);
 }
@@ -214,6 +243,14 @@ void notes_print(Notes *notes, FILE *out)
               out);
         put_markup(out, notes->variables->pdata[i], -1);
         fputs(i + 1 < notes->variables->len ? "</var>" : "</var></p>\n", out);
+    }
+    if (notes->first_coupling_gap) {
+        fputs("<p class=\"flow\">", out);
+        put_markup(out, notes->first_coupling_gap->str, -1);
+        if (notes->coupling_gaps > 1)
+            fprintf(out, ", and %u more between functions", notes->coupling_gaps - 1);
+        fputs("</p>\n", out);
+        g_string_free(notes->first_coupling_gap, true);
     }
     g_ptr_array_unref(notes->texts);
     g_ptr_array_unref(notes->variables);

@@ -7,6 +7,8 @@
 typedef struct {
     GPtrArray *texts;     /* char *: the class of each note, and then its text; NULL for none */
     GPtrArray *variables; /* char *: those with a pair that a test should cover */
+    GString *first_coupling_gap; /* of the gaps between functions, or NULL */
+    guint coupling_gaps;
     bool lacks_outcome, lacks_path; /* that a test can take */
     bool tells_outcome;             /* some note is of one, feasible or not */
     bool lacks_test;                /* some note is of a feasible gap in control flow */

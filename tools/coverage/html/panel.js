@@ -1,5 +1,6 @@
 // The panel beside the source, and what it says of one line.
-/* global make, button, address, functionsAt, testsAt, excusesAt, lineElement, showGraph, goTo, variableButtons, gapsSection */
+/* global make, button, address, functionsAt, testsIn, excusesAt, lineElement, showGraph, goTo */
+/* global variablesSection, endsSection, gapsSection */
 /* exported mark, reasonOf, markWords, unmarkWords, fillPanel, showLegend, showLine */
 
 const MOST_TESTS_SHOWN = 200;
@@ -50,6 +51,8 @@ function showLegend() {
         entry(swatch('infeasible', '0 ∅'), 'infeasible: no test can run it'),
         entry(swatch('out', 'excused'), 'left out by a marker, or not part of the change'),
         entry(make('code', { class: 'lacking' }, 'name'), 'a definition never reached this use'),
+        document.getElementById('couplings')
+            ? entry(make('code', { class: 'end' }, 'name'), 'shares a value or a call with other functions') : [],
         entry(make('kbd', {}, 'n'), 'goes to the next gap')));
 }
 
@@ -76,7 +79,7 @@ function decisionSection({ text, branches, tables }) {
 }
 
 function testsSection(line) {
-    const tests = testsAt(line);
+    const tests = testsIn(lineElement(line).dataset.tests);
     if (!tests.some(({ name }) => name))
         return [];
     const more = tests.length - MOST_TESTS_SHOWN;
@@ -98,7 +101,6 @@ function countOf({ dataset: { count }, className }) {
 function showLine(line) {
     const owners = functionsAt(line);
     const isHere = (place) => place.line === line;
-    const variables = owners.flatMap((owner) => variableButtons(owner, line));
     const gaps = gapsSection(line);
     fillPanel(make('h2', {}, `Line ${line}`, make('small', {}, countOf(lineElement(line)))),
         owners.map((owner) => make('p', { class: 'entry owner' }, make('code', { title: owner.name }, owner.name),
@@ -107,6 +109,6 @@ function showLine(line) {
         excusesAt(line).map((summary) => make('p', { class: 'excuse' }, summary)), address.gaps ? gaps : [],
         owners.flatMap(({ decisions }) => decisions).filter((decision) => isHere(decision) || decision.branches.some(isHere) ||
             decision.tables.some(({ operands }) => operands.some(isHere))).map(decisionSection),
-        variables.length ? make('section', { class: 'variables' }, make('h3', {}, 'Variables'), variables) : [],
+        variablesSection(owners, line, 'Variables'), endsSection(line),
         address.gaps ? [] : gaps, testsSection(line));
 }

@@ -1,7 +1,7 @@
 // A file's page: the current line, and the clicks and keys that move it.
 /* global make, command, whenReady, remembered, address, changeAddress, followAddress, lineElement, functionsAt */
 /* global highlight, wordAt, showGraph, showLegend, showLine, markWords, showVariable, markUsesAt */
-/* global showTrail, stepTrail, addMarkChooser, showMarks, followPathNote */
+/* global showTrail, stepTrail, addMarkChooser, showMarks, followPathNote, showEnds, markEndsAt */
 /* exported goTo, reveal, view */
 
 /** The number of a line, or of the one that a note belongs to. */
@@ -38,13 +38,14 @@ function reveal(line, other = line, tries = 5) {
 /** The place of a gap. */
 function markColumn(line, column) {
     markWords([wordAt({ line, column })].filter(Boolean), 'picked');
-    if (/uses/.test(address.gaps))
+    markEndsAt(address.gaps, line, column);
+    if (/^all-([cp]-)?uses/.test(address.gaps))
         functionsAt(line).forEach((owner) => markUsesAt(owner, line, column));
 }
 
 /** Shows what the address says. */
 function showAddress(scrolls = true) {
-    const { line, column, trail, variable } = address;
+    const { line, column, trail, variable, ends } = address;
     const owner = variable && functionsAt(line).find(({ name }) => name === address.function);
     showMarks();
     document.body.classList.toggle('on-a-trail', Boolean(trail));
@@ -55,10 +56,10 @@ function showAddress(scrolls = true) {
         showTrail();
     else if (!lineElement(line))
         showLegend();
-    else if (!owner)
-        showLine(line);
-    else if (showVariable(owner, variable, line))
+    else if (owner && showVariable(owner, variable, line))
         return;
+    else if (!owner && !showEnds(line, ends || ''))
+        showLine(line);
     if (column)
         markColumn(line, Number(column));
     if (scrolls)
@@ -67,7 +68,7 @@ function showAddress(scrolls = true) {
 
 /** Shows these values in place of the line and what the panel has. Back returns to a trail. */
 function view(values, scrolls = true) {
-    changeAddress({ column: '', function: '', variable: '', pair: '', step: '', trail: '', ...values },
+    changeAddress({ column: '', function: '', variable: '', pair: '', ends: '', step: '', trail: '', ...values },
         Boolean(address.trail && !values.trail));
     showAddress(scrolls);
 }
@@ -118,8 +119,8 @@ function onClick({ target }) {
     if (!row || target.closest('a') || !getSelection().isCollapsed)
         return;
     const line = lineAbove(row);
-    const [variable, owner] = variableOf(target, line);
-    view({ line, function: owner?.name, variable: owner && variable }, false);
+    const [variable, owner] = target.ends ? [] : variableOf(target, line);
+    view({ line, function: owner?.name, variable: owner && variable, ends: [...target.ends || []].join() }, false);
     if (row.classList.contains('path'))
         followPathNote(line, row.textContent);
 }

@@ -1,7 +1,7 @@
 // The panel on one variable: its definitions, each with the uses that it reaches.
 /* global make, button, address, addressOf, changeAddress, lineElement, lineText, wordsOfAccess */
 /* global mark, reasonOf, fillPanel, markWords, unmarkWords, reveal, view */
-/* exported variableButtons, showVariable, markUsesAt */
+/* exported variablesSection, markAccess, showVariable, markUsesAt */
 
 /** Of the pairs that matter most: missing, then covered, then infeasible ones. */
 function stateOfPairs(pairs) {
@@ -16,6 +16,11 @@ function variableButtons(owner, line) {
     const names = new Set([...owner.defs, ...owner.pairs].filter((access) => isOn(access, line)).map(({ variable }) => variable));
     return [...names].map((name) => button({ class: 'chip' }, () => view({ line, function: owner.name, variable: name }),
         mark(stateOfPairs(owner.pairs.filter((pair) => pair.variable === name && (isOn(pair, line) || isOn(pair.def, line))))), name));
+}
+
+function variablesSection(owners, line, title) {
+    const buttons = owners.flatMap((owner) => variableButtons(owner, line));
+    return buttons.length ? make('section', { class: 'variables' }, make('h3', {}, title), buttons) : [];
 }
 
 /** Where it has no word, its whole line is marked. */

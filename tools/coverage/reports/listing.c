@@ -32,12 +32,12 @@ static bool ends_in(const SourceFile *file, const char *path)
 }
 
 /* Of several versions of one file, the newest comes first. */
-const SourceFile *find_source_file(const Coverage *coverage, const char *path, GError **error)
+const SourceFile *find_file_among(const GPtrArray *files, const char *path, GError **error)
 {
     static bool (*const tests[])(const SourceFile *, const char *) = {is_at, is_copied_to, ends_in};
     const SourceFile *found = NULL;
     for (size_t test = 0; !found && test < G_N_ELEMENTS(tests); test++) {
-        EACH (const SourceFile, file, coverage->files) {
+        EACH (const SourceFile, file, files) {
             if ((found && strcmp(found->absolute, file->absolute) == 0) || !tests[test](file, path))
                 continue;
             if (found) {
@@ -49,8 +49,8 @@ const SourceFile *find_source_file(const Coverage *coverage, const char *path, G
             found = file;
         }
     }
-    for (guint i = 0; !found && i < coverage->files->len; i++) {
-        const SourceFile *file = coverage->files->pdata[i];
+    for (guint i = 0; !found && i < files->len; i++) {
+        const SourceFile *file = files->pdata[i];
         if (has_name_of(file, path) && source_read(file, path, NULL) == SOURCE_CHANGED) {
             g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                         "%s is none of the report's source files: its text differs from that of %s",
@@ -64,6 +64,11 @@ const SourceFile *find_source_file(const Coverage *coverage, const char *path, G
                     "--path-map finds those that have moved",
                     path);
     return found;
+}
+
+const SourceFile *find_source_file(const Coverage *coverage, const char *path, GError **error)
+{
+    return find_file_among(coverage->files, path, error);
 }
 
 /* A line ends in LF, CRLF or CR. */

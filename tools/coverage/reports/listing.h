@@ -22,6 +22,8 @@ typedef struct {
 
 /* The file that the user calls `path`. */
 const SourceFile *find_source_file(const Coverage *coverage, const char *path, GError **error);
+/* The same among these SourceFiles. */
+const SourceFile *find_file_among(const GPtrArray *files, const char *path, GError **error);
 
 /* The listing of that file. Fails unless its content is what was
  * compiled, so that no count stands beside the wrong line. */

@@ -9,6 +9,7 @@
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/scope.h"
 #include "tools/coverage/model/tests.h"
+#include "tools/coverage/reports/couplings.h"
 #include "tools/coverage/reports/report.h"
 #include "tools/output/embedded.h"
 #include "tools/output/file.h"
@@ -20,6 +21,7 @@ typedef struct {
     sqlite3 *database;
     GHashTable *statements; /* by the name of their table */
     GHashTable *classes;    /* from the name to the id */
+    GHashTable *far_ends;   /* from a FarEnd to the id */
     char *problem;          /* the first */
 } Writer;
 
@@ -157,6 +159,55 @@ static void insert_pairs(Writer *writer, const Function *function, Cell owner)
     }
 }
 
+static Cell name_or_null(const char *name)
+{
+    return TEXT(*name ? name : NULL);
+}
+
+/* It has a path, since a file that only defines globals has no row. */
+static Cell far_end_id(Writer *writer, const FarEnd *far)
+{
+    uint64_t id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->far_ends, far));
+    const Place *place = &far->site.place;
+    if (!id) {
+        id = INSERT(writer, "far_ends", TEXT(NULL), TEXT(report_path(writer->report, place->file)),
+                    NUMBER(place->line), NUMBER(place->column), name_or_null(far->name),
+                    TEXT(far->function), TEXT(far->class_name));
+        g_hash_table_insert(writer->far_ends, (void *)far, GUINT_TO_POINTER(id));
+    }
+    return NUMBER(id);
+}
+
+static void insert_couplings(Writer *writer, const Function *function, Cell owner)
+{
+    EACH_RECORD (const Coupling, coupling, function, PART_COUPLINGS) {
+        const Site *site = &coupling->site;
+        CouplingKind kind = coupling->kind;
+        if (!has_couplings(function, kind))
+            continue;
+        uint64_t id = INSERT(
+            writer, "couplings", TEXT(NULL), owner, file_id(site->place.file),
+            TEXT(coupling_kinds[kind].name), name_or_null(coupling->name), NUMBER(site->place.line),
+            NUMBER(site->place.column), far_end_id(writer, coupling->far), NUMBER(site->count > 0),
+            TEXT(site->infeasible),
+            kind == COUPLING_MEMBER ? NUMBER(0)
+                                    : required(writer, coupling_criterion(kind), function, site));
+        insert_hits(writer, "coupling_hits", id, site);
+    }
+}
+
+static void insert_stores(Writer *writer, const Function *function, Cell owner)
+{
+    EACH_RECORD (const MemberStore, store, function, PART_STORES) {
+        const Site *site = &store->site;
+        uint64_t id = INSERT(
+            writer, "stores", TEXT(NULL), owner, file_id(site->place.file), TEXT(store->member),
+            NUMBER(site->place.line), NUMBER(site->place.column), NUMBER(site->count > 0),
+            TEXT(site->infeasible), required(writer, CRITERION_ALL_MEMBER_DEFS, function, site));
+        insert_hits(writer, "store_hits", id, site);
+    }
+}
+
 static void insert_function(Writer *writer, const Row *row)
 {
     const Function *function = row->function;
@@ -171,6 +222,9 @@ static void insert_function(Writer *writer, const Row *row)
     insert_figures(writer, TEXT(NULL), id, row);
     insert_blocks(writer, function, id);
     insert_pairs(writer, function, id);
+    insert_couplings(writer, function, id);
+    if (has_couplings(function, COUPLING_MEMBER))
+        insert_stores(writer, function, id);
 }
 
 static void insert_all(Writer *writer)
@@ -203,7 +257,8 @@ static char *fill(const Report *report, const char *path)
 {
     Writer writer = {report,
                      .statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize),
-                     .classes = g_hash_table_new(g_str_hash, g_str_equal)};
+                     .classes = g_hash_table_new(g_str_hash, g_str_equal),
+                     .far_ends = g_hash_table_new(NULL, NULL)};
     const char *openings[] = {"PRAGMA journal_mode = OFF; BEGIN", schema};
     check(&writer, sqlite3_open(path, &writer.database));
     for (size_t i = 0; i < G_N_ELEMENTS(openings); i++)
@@ -212,6 +267,7 @@ static char *fill(const Report *report, const char *path)
     check(&writer, sqlite3_exec(writer.database, "COMMIT", NULL, NULL, NULL));
     g_hash_table_unref(writer.statements);
     g_hash_table_unref(writer.classes);
+    g_hash_table_unref(writer.far_ends);
     sqlite3_close(writer.database);
     return writer.problem;
 }

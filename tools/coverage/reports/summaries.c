@@ -4,12 +4,37 @@
 #include <string.h>
 
 #include "tools/base/text.h"
+#include "tools/coverage/model/tests.h"
 
 char *function_title(const Function *function)
 {
     g_autofree char *name = text_to_line(function->name, -1);
     const Place *place = &function->site.place;
     return g_strdup_printf("%s (%s:%u)", name, place->file->name, place->line);
+}
+
+char *place_title(const Place *place)
+{
+    GString *text = g_string_new(NULL);
+    append_place(text, place, &(Place){0});
+    return g_string_free(text, false);
+}
+
+char *tests_summary(const Coverage *coverage, TestSet tests, bool names_all)
+{
+    const guint most = names_all ? G_MAXUINT : 5;
+    g_autoptr(GString) list = g_string_new(NULL);
+    gsize count;
+    const TestRange *ranges = test_set_ranges(coverage->test_sets, tests, &count);
+    guint named = 0;
+    for (gsize i = 0; i < count; i++)
+        for (uint32_t test = ranges[i].first; test < ranges[i].end && named < most; test++)
+            g_string_append_printf(list, "%s%s", named++ ? ", " : "",
+                                   test_label(TEST_AT(coverage, test)));
+    guint more = test_set_size(coverage->test_sets, tests) - named;
+    if (more > 0)
+        g_string_append_printf(list, " and %u more", more);
+    return text_to_line(list->str, -1);
 }
 
 char *signal_name(int signal)

@@ -7,6 +7,12 @@
 /* Such as "gcd (gcd.c:4)". */
 char *function_title(const Function *function);
 
+/* Such as "gcd.c:4:9". */
+char *place_title(const Place *place);
+
+/* Such as "low, high": the first five of the set unless `names_all`, and how many more. */
+char *tests_summary(const Coverage *coverage, TestSet tests, bool names_all);
+
 /* Such as "SIGSEGV". */
 char *signal_name(int signal);
 

@@ -11,12 +11,6 @@ graph() {
 
 edges='[.edges[] | "\(.from)>\(.to)"] | join(" ")'
 
-# The text of a picture, one piece on each line.
-picture_text() {
-    xmllint --xpath '//*[local-name() = "text"]/text()' "$1" |
-        sed 's/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g; s/\xc2\xa0/ /g'
-}
-
 # B0 to B9 are the blocks of Ma and Sheng's Figure 4.
 test_gcd_has_the_blocks_of_the_paper() {
     record_gcd -O2
@@ -163,7 +157,7 @@ test_a_picture_can_be_too_large() {
 test_wrong_calls() {
     record_gcd
     exits 2 blkflow graph
-    contains stderr 'cfg, def-use or calls'
+    contains stderr 'cfg, def-use, calls, coupling or overrides'
     exits 2 blkflow graph gcd.blkdb
     contains stderr 'not a kind of graph'
     exits 2 blkflow graph cfg --format png

@@ -6,6 +6,8 @@
 
 # shellcheck source=testsuite/tools/coverage/html/pages.bash
 . "$HERE/pages.bash"
+# shellcheck source=testsuite/tools/coverage/reports/plant.bash
+. "$SUITE/tools/coverage/reports/plant.bash"
 
 RESULT_PATH="'result' defined at 5:9 never reached this use by 5-6:9 true -> 6:22 false -> 8"
 RESULT_STEPS="'result' is defined|'n > limit' true|'limit > 0' false|'result' is used"
@@ -145,8 +147,13 @@ EOF
 }
 
 # By its definition, each criterion but mcdc has a gap for each requirement that is not covered.
-check_every_criterion() {
+check_every_criterion() (
     local name figure count=0
+    mkdir every
+    cd every || exit
+    copy_plant
+    run_plant -fplugin-arg-blkflow-level=paths,program main.c parts/*.c
+    blkflow-analyze --format html
     visit blkflow-html/index.html
     in_page "all('#totals tr').map((row) => row.cells[0].textContent + ' ' + row.querySelector('small').textContent).join('\\n')" >figures
     while read -r name figure; do
@@ -156,7 +163,7 @@ check_every_criterion() {
         count=$((count + 1))
     done <figures
     same "$(grep -c '^CRITERION(' "$ROOT/tools/coverage/criteria/criteria.def")" $count
-}
+)
 
 # Seven `if`s in a row make 128 paths, of which 100 are listed, and the function is never called.
 check_long_lists() {

@@ -35,3 +35,9 @@ commit_all() {
     git add -A
     git commit -qm "$1"
 }
+
+# documented_query NUMBER: runs that query of the manual.
+documented_query() {
+    awk -v wanted="$1" '/^```/ { inside = $0 == "```sql" && ++number == wanted; next } inside' "$ROOT/doc/sqlite.md" |
+        sqlite3 -bail coverage.sqlite | paste -sd ' '
+}

@@ -91,17 +91,11 @@ test_markdown() {
     }
 }
 
-# documented_query NUMBER: runs that query of the manual.
-documented_query() {
-    awk -v wanted="$1" '/^```/ { inside = $0 == "```sql" && ++number == wanted; next } inside' "$ROOT/doc/sqlite.md" |
-        sqlite3 -bail coverage.sqlite | paste -sd ' '
-}
-
 test_sqlite_answers_the_queries_of_the_manual() {
     record_sample src/util.c
     exits 132 blkflow run --test trap -- ./sample 1 now
     blkflow-analyze --format sqlite --root .
-    same 6 "$(grep -c '^```sql' "$ROOT/doc/sqlite.md")"
+    same 7 "$(grep -c '^```sql' "$ROOT/doc/sqlite.md")"
     same 'unused|0|1 clamp|4|4 main|4|4' "$(documented_query 1)"
     same 'high' "$(documented_query 2)"
     same 'src/util.c|6|limit|3|false' "$(documented_query 3 | grep -o 'src/util.c|6|limit[^ ]*' | head -n 1)"

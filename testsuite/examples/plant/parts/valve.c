@@ -1,0 +1,7 @@
+#include "../plant.h"
+
+void turn(struct valve *v, int open)
+{
+    v->open = open;
+    v->wear = 1;
+}
