@@ -27,7 +27,7 @@ build_workloads() {
     clang | clang-mcdc) cc=clang-19 cxx=clang++-19 ;;&
     clang-mcdc) flags+=(-fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc) ;;
     clang) ;;
-    blocks | flow | paths) flags+=("$PLUGIN" "-fplugin-arg-blkflow-level=$2") ;;
+    blocks | flow | paths | program) flags+=("$PLUGIN" "-fplugin-arg-blkflow-level=$2") ;;
     hit | atomic) flags+=("$PLUGIN" "-fplugin-arg-blkflow-counters=$2") ;;
     trace) flags+=("$PLUGIN" -fplugin-arg-blkflow-trace) ;;
     *) fail "no variant '$2'" ;;

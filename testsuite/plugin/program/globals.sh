@@ -126,4 +126,9 @@ E
     BLKFLOW_DB=all.blkdb record ./a -v
     BLKFLOW_DB=all.blkdb record ./b
     has_couplings global all.blkdb
+    # Nor does one that never ran, whose objects lie beside those of the other.
+    rm all.blkdb
+    BLKFLOW_DB=all.blkdb record ./b
+    same 'a.c a.c' "$(query '[.functions[] | select(.name == "quiet").couplings[].from.file | sub(".*/"; "")] | join(" ")' \
+        --build-dir . all.blkdb)"
 }

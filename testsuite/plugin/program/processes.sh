@@ -145,3 +145,22 @@ test_levels_add_up() {
     done
     same 'ny yy yy yy nn' "${seen[*]}"
 }
+
+# tank_is_measured FLAG...
+tank_is_measured() {
+    rm -f tank.blkdb
+    instrument "$PROGRAM" "$SUITE/examples/tank.c" "$@" -o tank
+    ASAN_OPTIONS=detect_leaks=0 blkflow run -- ./tank 20 x || true
+    same '5/8 1/6 2/2' "$(query '.totals | [."all-call-uses", ."all-global-uses", ."all-member-defs"
+        | "\(.covered)/\(.total)"] | join(" ")' --only-run --count-failed ./*.blkdb)" "the figures with $*"
+    rm ./*.blkdb
+}
+
+test_other_ways_to_build() {
+    tank_is_measured -Os -ffunction-sections -fdata-sections -Wl,--gc-sections
+    tank_is_measured -Og -g -no-pie
+    tank_is_measured -O2 -flto
+    tank_is_measured -O2 -fsanitize=address,undefined
+    tank_is_measured -O2 --coverage
+    tank_is_measured -O3 -g -static -L"$BUILD/lib" -l:librtblk.a
+}

@@ -37,23 +37,33 @@ static bool has_main(const ReadUnit *unit)
     return false;
 }
 
+/* Gives the number of programs with these. */
+static guint find_unloaded(TestSets *sets, const GPtrArray *files, const GArray *units,
+                           GHashTable *of_units, guint count)
+{
+    g_autoptr(GHashTable) mains = unit_table_new(NULL);
+    EACH_ELEMENT (const ReadUnit, unit, units)
+        if (!g_hash_table_contains(of_units, unit->counted->unit) && has_main(unit))
+            g_hash_table_add(mains, (void *)unit->counted->unit);
+    EACH (const GPtrArray, file, files) {
+        bool is_program = false;
+        EACH (const StoredUnit, unit, file)
+            is_program |= g_hash_table_contains(mains, unit);
+        for (guint i = 0; is_program && i < file->len; i++)
+            add_programs(sets, of_units, file->pdata[i], test_set_between(sets, count, count + 1));
+        count += is_program;
+    }
+    return count;
+}
+
 GHashTable *find_programs(TestSets *sets, const RunChoice *choice, GArray *units)
 {
     GHashTable *of_runs = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) of_units = unit_table_new(NULL);
-    g_autoptr(GHashTable) of_files = g_hash_table_new(g_str_hash, g_str_equal);
     guint count = find_loaded(sets, choice->set->current, of_runs, of_units);
+    count = find_unloaded(sets, choice->files, units, of_units, count);
     EACH_ELEMENT (ReadUnit, unit, units) {
         unit->programs = GPOINTER_TO_UINT(g_hash_table_lookup(of_units, unit->counted->unit));
-        if (!unit->programs && has_main(unit)) {
-            add_programs(sets, of_files, unit->counted->origin,
-                         test_set_between(sets, count, count + 1));
-            count++;
-        }
-    }
-    EACH_ELEMENT (ReadUnit, unit, units) {
-        if (!unit->programs)
-            unit->programs = GPOINTER_TO_UINT(g_hash_table_lookup(of_files, unit->counted->origin));
         if (!unit->programs)
             unit->programs = test_set_between(sets, 0, count + 1);
         EACH (Function, function, unit->functions)

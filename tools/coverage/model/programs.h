@@ -2,8 +2,8 @@
  * same name, and no value goes from the one to the other.
  *
  * A "program" is a set of modules that some process loaded, or an executable that none did. Code
- * that no process loaded and that has no `main` beside it may be part of any. Sets of programs are
- * kept as the coverage's sets of tests are.
+ * that is in neither, such as a library that was never loaded, may be part of any. Sets of programs
+ * are kept as the coverage's sets of tests are.
  */
 #ifndef BLKFLOW_MODEL_PROGRAMS_H
 #define BLKFLOW_MODEL_PROGRAMS_H

@@ -6,6 +6,7 @@
 #include "tools/coverage/model/freshness.h"
 #include "tools/coverage/model/tests.h"
 #include "tools/coverage/model/unloaded.h"
+#include "tools/data/builds/survey.h"
 #include "tools/data/units/binary.h"
 #include "tools/data/units/debuginfo.h"
 
@@ -144,12 +145,31 @@ static void doubt_incomplete_commands(Coverage *coverage, const GPtrArray *comma
                            command->test ? "run it again" : "record in a new database");
 }
 
+static void add_compiled(GPtrArray *files, const GPtrArray *compiled)
+{
+    EACH (const CompiledFile, file, compiled)
+        g_ptr_array_add(files, file->units);
+}
+
+static void list_files(RunChoice *choice, const Coverage *coverage, const Inputs *inputs)
+{
+    EACH (const Binary, binary, inputs->binaries)
+        g_ptr_array_add(choice->files, binary->units);
+    EACH (const Database, database, inputs->databases) {
+        EACH (const Module, module, database->modules)
+            g_ptr_array_add(choice->files, module->units);
+        add_compiled(choice->files, database->compiled);
+    }
+    if (coverage->survey)
+        add_compiled(choice->files, coverage->survey->files);
+}
+
 RunChoice *run_choice_new(Coverage *coverage, const Inputs *inputs, const CoverageOptions *options)
 {
     RunSet *set = sort_runs(coverage, inputs, options);
     RunChoice *choice = g_new(RunChoice, 1);
     *choice = (RunChoice){set, choose_runs(set->current, options->tests),
-                          g_array_new(false, false, sizeof(CountedUnit))};
+                          g_array_new(false, false, sizeof(CountedUnit)), g_ptr_array_new()};
     hold_loaded(choice, coverage, inputs->binaries);
     g_ptr_array_extend(coverage->stale, set->stale, NULL, NULL);
     g_auto(GStrv) notices = run_set_notices(set);
@@ -157,6 +177,7 @@ RunChoice *run_choice_new(Coverage *coverage, const Inputs *inputs, const Covera
         coverage_warn(coverage, "%s", *notice);
     doubt_incomplete_commands(coverage, set->commands);
     add_unloaded(coverage, choice, inputs, options);
+    list_files(choice, coverage, inputs);
     return choice;
 }
 
@@ -165,6 +186,7 @@ void run_choice_free(RunChoice *choice)
     run_set_free(choice->set);
     g_ptr_array_unref(choice->runs);
     g_array_unref(choice->units);
+    g_ptr_array_unref(choice->files);
     g_free(choice);
 }
 

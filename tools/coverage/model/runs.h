@@ -20,6 +20,8 @@ typedef struct {
     GPtrArray *runs; /* Run: the current ones of the chosen tests */
     /* CountedUnit, with no counts: each once; the named ELF files' first, then newest first. */
     GArray *units;
+    GPtrArray
+        *files; /* an array of StoredUnit for each compiled file that is known, loaded or not */
 } RunChoice;
 
 /* Also gives the coverage its stale runs, and the warnings and doubts about the choice. */
