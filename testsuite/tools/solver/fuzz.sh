@@ -66,7 +66,7 @@ test_long_damaged_tables() {
 }
 
 test_long_damaged_tables_with_paths() {
-    prepare compile_all "$HERE/small.c" -fplugin-arg-blkflow-level=paths,program
+    prepare compile_all "$HERE/small.c" -fplugin-arg-blkflow-level=paths
     fuzz fuzz_tables blkflow.blkdb 700
 }
 

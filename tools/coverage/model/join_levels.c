@@ -4,7 +4,7 @@
 #include "tools/coverage/model/joining.h"
 
 #define LOWER_LEVEL                                                                                \
-    "it may share values with code of a lower level; compile that with "                           \
+    "it may share values with code that is not measured at level=program; compile that with "      \
     "-fplugin-arg-blkflow-level=program too, or leave it out with --exclude"
 
 /* Sets of programs, each of the code that has no ends. */

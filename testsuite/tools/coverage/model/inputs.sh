@@ -109,7 +109,7 @@ fuzz_under_sanitizers() {
     printf '%s\n' 'diff --git a/a.txt "b/b c.h"' 'rename from a.txt' 'rename to "b c.h"' 'GIT binary patch' \
         'diff --git a/s b/s' 'index 1..2 160000' 'Submodule t 1..2:' 'Binary files a/d.c and b/d.c differ' \
         'Only in b: e.c' 'Index: f.c' 'Cannot display: binary' >>shapes.patch
-    instrument -fplugin-arg-blkflow-{level=paths,path-limit=100} -c shapes.c
+    instrument -fplugin-arg-blkflow-{level=paths,level=program,path-limit=100} -c shapes.c
     instrument -flto -c shapes.c -o unlinked.o
     ar rcs shapes.a shapes.o unlinked.o
     G_SLICE=always-malloc G_DEBUG=fatal-criticals ./fuzz shapes.o shapes.a shapes.patch "${FUZZ_ROUNDS:-$1}"

@@ -38,3 +38,15 @@ int too_many(int bits)
 {
     return SIX(0) && SIX(6) && SIX(12) && SIX(18);
 }
+
+struct step {
+    int (*take)(int n);
+    int last;
+};
+
+int follow(struct step *step)
+{
+    step->take = half;
+    step->last = step->take(step->last);
+    return step->last;
+}
