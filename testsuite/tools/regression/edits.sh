@@ -107,6 +107,12 @@ test_long_seeds_213_to_312() {
     check_edits 213 312
 }
 
+test_long_between_functions() {
+    modes=({-O0,-O2}' -fplugin-arg-blkflow-level=program')
+    check_edits 1 60
+    SUFFIX=cc check_edits 61 80
+}
+
 test_long_as_cxx() {
     SUFFIX=cc check_edits 1 60
 }

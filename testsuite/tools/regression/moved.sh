@@ -65,6 +65,20 @@ test_the_mapping_is_found() {
     pull_request main/worktree
 }
 
+test_links_follow_the_checkout() {
+    local level=-fplugin-arg-blkflow-level=program
+    check_out main $level
+    (cd main && record_here)
+    check_out request $level
+    cp main/build/db request/build
+    cd request || exit
+    DB=build/db chooses '' --carry --path-map "${PWD%/*}/main=."
+    mv build/db updated
+    record_here
+    same "$(figures_of build/db)" "$(figures_of updated)"
+    same 3 "$(query '.totals."all-call-uses".covered' updated)"
+}
+
 # The tables are the same then, and a program without probes has another search path too.
 test_programs_that_differ_only_in_their_search_path() {
     local top

@@ -104,6 +104,23 @@ static void move_part(Rewrite *rewrite, Reviser *reviser, const RunEntry *run, c
     scratch_free(&words);
 }
 
+/* Once its run has ended, nothing looks for a link by its place in the table. */
+static void move_links(Rewrite *rewrite, const Revision *revision, const RunEntry *run, Part part)
+{
+    Scratch words = {0};
+    SparseWriter writer = {.out = &words};
+    for (SparsePair pair = sparse_pair(part.words, part.baseline); sparse_pair_next(&pair);) {
+        uint64_t word =
+            pair.value ? revision->convert_link(&run->public, pair.value, revision->data) : 0;
+        if (word && !sparse_put(&writer, pair.index, word))
+            rewrite->problem = ENOMEM;
+    }
+    part.words = view_of(&words);
+    part.baseline = (ByteView){0};
+    rewrite_part(rewrite, run->record->key, &part);
+    scratch_free(&words);
+}
+
 /* Gives their number. */
 static uint32_t put_parts(Rewrite *rewrite, Reviser *reviser, const RunEntry *run, bool moves)
 {
@@ -115,6 +132,10 @@ static uint32_t put_parts(Rewrite *rewrite, Reviser *reviser, const RunEntry *ru
             continue;
         part.header.index = count++;
         part.header.first_stop = moves ? 0 : part.header.first_stop;
+        if (moves && holds_links(part.module)) {
+            move_links(rewrite, revision, run, part);
+            continue;
+        }
         const Module *next =
             moves ? revision->successor(&part.module->public, revision->data) : NULL;
         if (next)

@@ -21,6 +21,8 @@ typedef struct {
     const Module *(*successor)(const Module *module, void *data);
     /* Fills `to`, which is zero, from `from`. Each has an element for each unit. */
     void (*convert)(const Module *module, const Counts *from, const Counts *to, void *data);
+    /* Gives the word that a link of a run that moves has in the new builds, or 0 to drop it. */
+    uint64_t (*convert_link)(const Run *run, uint64_t word, void *data);
     void *data;
 } Revision;
 

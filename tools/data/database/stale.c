@@ -110,7 +110,7 @@ void run_set_add_loads(const RunSet *set, const GPtrArray *runs, GArray *observa
     EACH (const RunEntry, run, runs) {
         const ContextHeader *context = run_set_context(set, run->public.command);
         EACH_ELEMENT (const Part, part, run->parts) {
-            if (!part->module)
+            if (!part->module || holds_links(part->module))
                 continue;
             const Module *module = &part->module->public;
             Observation load = {module, module->path, module->units, part->header.loaded_ns,

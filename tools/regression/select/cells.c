@@ -150,11 +150,12 @@ static bool counts_hits(const Version *version)
     return version->unit->header.counter_mode == COUNTERS_HIT;
 }
 
-CellMap *cell_map_new(UnitPair *pair)
+CellMap *cell_map_new(UnitPair *pair, TestSet affected)
 {
     const History *history = pair->old->history;
     CellMap *map = g_new(CellMap, 1);
-    *map = (CellMap){pair, g_array_new(false, false, sizeof(CellLink)), 0};
+    *map = (CellMap){pair, g_array_new(false, false, sizeof(CellLink)),
+                     g_array_new(false, false, sizeof(EndMatch)), 0};
     g_autoptr(GPtrArray) olds = read_with_cells(pair->old);
     g_autoptr(GPtrArray) news = read_with_cells(pair->new);
     if (!olds || !news || counts_hits(pair->old) != counts_hits(pair->new)) {
@@ -170,9 +171,16 @@ CellMap *cell_map_new(UnitPair *pair)
                          olds->pdata[old->function],
                          news->pdata[new->function],
                          version_function(pair->old, old->function),
-                         .first_flag = pair->new->unit->header.counter_count};
-        if (!link_function(&mapper, walk_of(pair, i)))
-            include(history, &map->unfit, runs_in(pair, i));
+                         .first_flag = pair->new->unit->header.counter_count,
+                         runs_in(pair, i),
+                         affected};
+        guint first_link = map->links->len;
+        bool is_unchanged =
+            mapper.old->digest == mapper.new->digest && old->fingerprint == new->fingerprint;
+        if (link_function(&mapper, walk_of(pair, i)))
+            match_ends(&mapper, first_link, is_unchanged || pair->is_excluded);
+        else
+            include(history, &map->unfit, mapper.runs);
     }
     return map;
 }
@@ -180,6 +188,7 @@ CellMap *cell_map_new(UnitPair *pair)
 void cell_map_free(CellMap *map)
 {
     g_array_unref(map->links);
+    g_array_unref(map->ends);
     g_free(map);
 }
 

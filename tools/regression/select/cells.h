@@ -12,14 +12,38 @@ typedef struct {
     guint64 from, to;
 } CellLink;
 
+/* 1 + the position of an argument or parameter; 0 for other ends. */
+static inline uint32_t end_position(const End *end)
+{
+    return end->kind == END_ARGUMENT || end->kind == END_PARAMETER ? (uint32_t)end->detail + 1 : 0;
+}
+
+/* The arguments of a call share their ids, and the parameter that one is linked to tells which. */
+static inline uint64_t source_key(uint32_t id, uint32_t position)
+{
+    return (uint64_t)position << 32 | id;
+}
+
+static inline uint64_t end_key(const End *end)
+{
+    return source_key(end->id, end->kind == END_ARGUMENT ? end_position(end) : 0);
+}
+
+typedef struct {
+    uint64_t key; /* of an old end */
+    uint32_t id;  /* of the new one */
+} EndMatch;
+
 typedef struct {
     const UnitPair *pair;
     GArray *links; /* CellLink */
+    GArray *ends;  /* EndMatch */
     TestSet unfit; /* runs whose new counts do not follow from their old ones */
 } CellMap;
 
-/* For a pair that has two different units. */
-CellMap *cell_map_new(UnitPair *pair);
+/* For a pair that has two different units. The runs that are `affected` will not be carried over.
+ */
+CellMap *cell_map_new(UnitPair *pair, TestSet affected);
 void cell_map_free(CellMap *map);
 
 /* Adds to `to`. It changes `from`. */
@@ -35,6 +59,7 @@ typedef struct {
     GHashTable *slots;        /* as in a Walk */
     GHashTable *old_slots;    /* the other way */
     guint64 first_flag;       /* cell, of the new unit */
+    TestSet runs, affected;   /* of the function; and as cell_map_new got them */
 } Mapper;
 
 /* Links each of the old cells to the new one. */
@@ -44,5 +69,8 @@ void link_cells(const Mapper *mapper, TestSet from, guint64 to);
  * counters. */
 void link_loop_ends(const Mapper *mapper, bool *is_linked);
 void link_flags(const Mapper *mapper);
+
+/* ends.c. For a function whose cells have been linked, by the map's links from `first_link` on. */
+void match_ends(const Mapper *mapper, guint first_link, bool is_unchanged);
 
 #endif

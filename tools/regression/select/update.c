@@ -8,6 +8,7 @@
 #include "tools/data/database/revise.h"
 #include "tools/recording/inventory.h"
 #include "tools/regression/select/cells.h"
+#include "tools/regression/select/links.h"
 
 static const Build *build_of(const Carrier *carrier, const Module *module)
 {
@@ -22,6 +23,40 @@ static bool has_changed(const Carrier *carrier, const Run *run)
     return false;
 }
 
+typedef struct {
+    Carrier *carrier;
+    const Program *program;
+    const Run *run;
+    bool is_unfit;
+} LinkCheck;
+
+/* Only a program with links needs the tables of its unchanged units. */
+static void check_link(uint64_t word, void *data)
+{
+    LinkCheck *check = data;
+    const Carrier *carrier = check->carrier;
+    LinkMap *map = g_hash_table_lookup(carrier->link_maps, check->program);
+    if (!map)
+        g_hash_table_insert(carrier->link_maps, (void *)check->program,
+                            map = link_map_new(check->program, carrier->maps));
+    g_hash_table_insert(carrier->link_map_of, (void *)check->run, map);
+    check->is_unfit |= !link_map_apply(map, &word);
+}
+
+static TestSet find_unfit_links(Carrier *carrier, const Program *program)
+{
+    const History *history = carrier->builds->history;
+    TestSet unfit = 0;
+    for (Members run = members_of(history, program->runs); members_next(&run);) {
+        LinkCheck check = {carrier, program, run_at(history, run.at), false};
+        if (has_changed(carrier, check.run))
+            run_visit_links(check.run, check_link, &check);
+        if (check.is_unfit)
+            include(history, &unfit, test_set_between(history->sets, run.at, run.at + 1));
+    }
+    return unfit;
+}
+
 static TestSet find_unfit(Carrier *carrier, const Impact *impact)
 {
     const History *history = impact->history;
@@ -31,11 +66,12 @@ static TestSet find_unfit(Carrier *carrier, const Impact *impact)
             if (!pair_differs(pair) || !pair->old->unit || !pair->new->unit)
                 continue;
             if (!g_hash_table_contains(carrier->maps, pair))
-                g_hash_table_insert(carrier->maps, pair, cell_map_new(pair));
+                g_hash_table_insert(carrier->maps, pair, cell_map_new(pair, impact->runs));
             const CellMap *map = g_hash_table_lookup(carrier->maps, pair);
             include(history, &unfit,
                     test_set_intersection(history->sets, map->unfit, program->runs));
         }
+        include(history, &unfit, find_unfit_links(carrier, program));
     }
     /* The address of a fault holds in one build only, and a live run is not yet whole. */
     for (guint i = 0; i < history->coverage->runs->len; i++) {
@@ -53,7 +89,8 @@ Carrier *carrier_new(const Builds *builds, const Impact *impact, Selection *sele
     Carrier *carrier = g_new(Carrier, 1);
     *carrier =
         (Carrier){builds, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cell_map_free),
-                  impact->runs};
+                  g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)link_map_free),
+                  g_hash_table_new(NULL, NULL), impact->runs};
     TestSet unfit = find_unfit(carrier, impact), affected = tests_of_runs(history, impact->runs);
     include(history, &carrier->stuck, unfit);
     for (Members test = members_of(history, tests_of_runs(history, unfit)); members_next(&test);)
@@ -65,6 +102,8 @@ Carrier *carrier_new(const Builds *builds, const Impact *impact, Selection *sele
 void carrier_free(Carrier *carrier)
 {
     g_hash_table_unref(carrier->maps);
+    g_hash_table_unref(carrier->link_maps);
+    g_hash_table_unref(carrier->link_map_of);
     g_free(carrier);
 }
 
@@ -91,6 +130,12 @@ static void convert(const Module *module, const Counts *from, const Counts *to, 
             memcpy(target.flags, from[i].flags, header->flag_count);
         }
     }
+}
+
+static uint64_t convert_link(const Run *run, uint64_t word, void *carrier)
+{
+    const LinkMap *map = g_hash_table_lookup(((Carrier *)carrier)->link_map_of, run);
+    return link_map_apply(map, &word) ? word : 0;
 }
 
 /* What came of a repeated command. If it was asked for only some of its inner tests, their new runs
@@ -280,7 +325,7 @@ bool update_database(const Carrier *carrier, const Selection *selection, const G
     Updater updater = {carrier,
                        carrier->builds->history,
                        {dropped, runs, heirs, donors, pool_list(carrier->builds->history->pool),
-                        successor, convert, (void *)carrier},
+                        successor, convert, convert_link, (void *)carrier},
                        olds,
                        news};
     find_outcomes(&updater, repeats, after);

@@ -7,7 +7,10 @@
 
 typedef struct {
     const Builds *builds;
-    GHashTable *maps; /* CellMap, by UnitPair */
+    GHashTable *maps;      /* CellMap, by UnitPair */
+    GHashTable *link_maps; /* LinkMap, by Program */
+    GHashTable
+        *link_map_of; /* the same, by each Run that has links and whose program has changed */
     TestSet stuck;    /* the runs that are affected, or cannot be carried over */
 } Carrier;
 
