@@ -11,13 +11,16 @@ typedef struct {
     GString *text;
     GPtrArray *anchors;   /* Element; at least one */
     const char *variable; /* or NULL */
-    guint rank;           /* among those that agree in all this, as the code of a macro does */
+    /* Of a pair between functions. If its function has an outline, it is the second anchor. */
+    const FarEnd *far;
+    guint rank; /* among those that agree in all this, as the code of a macro does */
     bool is_covered;
 } Description;
 
 struct Ancestry {
     GPtrArray *descriptions;
-    GHashTable *by_key; /* from a text and a label of the first anchor to an array of those */
+    GHashTable *by_key;   /* from each of their keys to an array of those */
+    GHashTable *outlines; /* old and new, by function_key */
 };
 
 static Description *description_new(void)
@@ -99,6 +102,29 @@ static void add_path(Description *description, const Outline *outline, const Pat
         add_record(description, outline, PART_NODES, g_array_index(nodes, guint32, i));
 }
 
+static char *function_key(const Place *place, const char *name)
+{
+    return g_strdup_printf("%p:%u:%u:%s", (void *)place->file, place->line, place->column, name);
+}
+
+static void add_coupling_ends(Description *description, const Ancestry *ancestry,
+                              const Outline *outline, const Coupling *coupling)
+{
+    const FarEnd *far = description->far = coupling->far;
+    g_autofree char *key = far->function ? function_key(&far->function_place, far->function) : NULL;
+    const Outline *other = key ? g_hash_table_lookup(ancestry->outlines, key) : NULL;
+    add_place(description, outline, &coupling->site.place);
+    add_text(description, coupling_kinds[coupling->kind].name);
+    if (other)
+        add_place(description, other, &far->site.place);
+    else
+        add_text(description, far->function);
+    if (coupling->kind == COUPLING_RESULT)
+        add_text(description, coupling->name);
+    else if (coupling->kind != COUPLING_TARGET)
+        description->variable = coupling->name;
+}
+
 static void add_particulars(Description *description, const Outline *outline, const Site *site,
                             Part part)
 {
@@ -134,6 +160,10 @@ static void add_particulars(Description *description, const Outline *outline, co
     case PART_PAIRS:
         add_pair(description, outline, (const Pair *)site);
         break;
+    case PART_STORES:
+        add_place(description, outline, &site->place);
+        add_text(description, ((const MemberStore *)site)->member);
+        break;
     case PART_PATHS:
         add_path(description, outline, (const Path *)site);
         break;
@@ -146,17 +176,21 @@ static void add_particulars(Description *description, const Outline *outline, co
 }
 
 /* `seen` counts the descriptions of the function so far. */
-static Description *describe(const Outline *outline, const Requirement *requirement,
-                             GHashTable *seen)
+static Description *describe(const Ancestry *ancestry, const Outline *outline,
+                             const Requirement *requirement, GHashTable *seen)
 {
     Description *description = description_new();
     Part part = function_part_of(outline->function, requirement->site);
-    add_particulars(description, outline, requirement->site, part);
+    if (part == PART_COUPLINGS)
+        add_coupling_ends(description, ancestry, outline, (const Coupling *)requirement->site);
+    else
+        add_particulars(description, outline, requirement->site, part);
     add_text(description, requirement->outcome);
     g_string_append_printf(description->text, "/%u/%u", part, description->anchors->len);
     description->is_covered = requirement->covered;
     GString *whole = g_string_new(description->variable);
     g_string_append(whole, description->text->str);
+    g_string_append(whole, description->far ? description->far->name : "");
     for (guint i = 0; i < description->anchors->len; i++)
         g_string_append_printf(whole, "/%p", description->anchors->pdata[i]);
     description->rank = GPOINTER_TO_UINT(g_hash_table_lookup(seen, whole->str));
@@ -174,9 +208,21 @@ static Description *describe_member(Element *element)
 
 /* The old requirements */
 
-static char *key_of(const Description *description, const void *label)
+/* Its text with a label of the first anchor, and one of the far end, of which a use can have many.
+ * The caller frees the array. */
+static GPtrArray *keys_of(const Description *description)
 {
-    return g_strdup_printf("%p%s", label, description->text->str);
+    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
+    const Element *first = description->anchors->pdata[0];
+    const Element *far =
+        description->far && description->anchors->len > 1 ? description->anchors->pdata[1] : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(first->labels); i++)
+        for (size_t j = 0; j < (far ? G_N_ELEMENTS(far->labels) : 1); j++)
+            if (first->labels[i] && (!far || far->labels[j]))
+                g_ptr_array_add(keys, g_strdup_printf("%p%p%s", first->labels[i],
+                                                      far ? far->labels[j] : NULL,
+                                                      description->text->str));
+    return keys;
 }
 
 static void enter(Ancestry *ancestry, Description *description)
@@ -184,12 +230,11 @@ static void enter(Ancestry *ancestry, Description *description)
     const Element *first = description->anchors->pdata[0];
     g_ptr_array_add(ancestry->descriptions, description);
     /* Only one that was covered matters, unless it is sure to be found again. */
-    for (size_t i = 0; i < G_N_ELEMENTS(first->labels); i++) {
-        if (!first->labels[i] || !(description->is_covered || first->is_sure))
-            continue;
-        g_autofree char *key = key_of(description, first->labels[i]);
+    if (!description->is_covered && !first->is_sure)
+        return;
+    g_autoptr(GPtrArray) keys = keys_of(description);
+    EACH (const char, key, keys)
         g_ptr_array_add(named_group(ancestry->by_key, key), description);
-    }
 }
 
 static void enter_function(Ancestry *ancestry, const Outline *outline, const Criterion *criterion)
@@ -199,16 +244,29 @@ static void enter_function(Ancestry *ancestry, const Outline *outline, const Cri
     criterion->list(outline->function, requirements);
     EACH_ELEMENT (const Requirement, requirement, requirements)
         if (!g_hash_table_contains(outline->members, requirement->site))
-            enter(ancestry, describe(outline, requirement, seen));
+            enter(ancestry, describe(ancestry, outline, requirement, seen));
     for (guint i = 1; i + 1 < outline->count; i++)
         enter(ancestry, describe_member(&outline->elements[i]));
 }
 
-Ancestry *ancestry_new(const GPtrArray *old, const Criterion *criterion)
+static void index_outlines(const Ancestry *ancestry, const GPtrArray *outlines)
+{
+    EACH (Outline, outline, outlines)
+        g_hash_table_insert(ancestry->outlines,
+                            function_key(&outline->function->site.place, outline->function->name),
+                            outline);
+}
+
+Ancestry *ancestry_new(const GPtrArray *old, const GPtrArray *current, const Criterion *criterion)
 {
     Ancestry *ancestry = g_new(Ancestry, 1);
     *ancestry = (Ancestry){g_ptr_array_new_with_free_func((GDestroyNotify)description_free),
-                           named_groups_new()};
+                           named_groups_new(),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (criterion->needs & MEASURE_PROGRAM) {
+        index_outlines(ancestry, old);
+        index_outlines(ancestry, current);
+    }
     for (guint i = 0; i < old->len; i++)
         if (criterion_measures(criterion, ((const Outline *)old->pdata[i])->function))
             enter_function(ancestry, old->pdata[i], criterion);
@@ -219,6 +277,7 @@ void ancestry_free(Ancestry *ancestry)
 {
     g_ptr_array_unref(ancestry->descriptions);
     g_hash_table_unref(ancestry->by_key);
+    g_hash_table_unref(ancestry->outlines);
     g_free(ancestry);
 }
 
@@ -240,6 +299,17 @@ static PastState state_by(const Description *old, const Description *new)
         is_sure &= ((const Element *)new->anchors->pdata[i])->is_sure;
         is_joined &= ((const Element *)new->anchors->pdata[i])->partner == old->anchors->pdata[i];
     }
+    /* Of a function that --function leaves out, only the place is known. */
+    if (old->far && old->far->function && old->anchors->len == 1) {
+        const Place *then = &old->far->site.place, *now = &new->far->site.place;
+        bool is_same_file = now->file->digest && now->file->digest == then->file->digest;
+        if (is_same_file && (now->line != then->line || now->column != then->column))
+            return WAS_ABSENT;
+        is_sure &= is_same_file;
+        is_joined = false;
+    }
+    if (is_sure && old->far && !g_str_equal(old->far->name, new->far->name))
+        return WAS_ABSENT;
     /* It may have been renamed. */
     if (g_strcmp0(old->variable, new->variable) != 0 &&
         (is_sure || has_variable_of(old, new) || has_variable_of(new, old)))
@@ -254,11 +324,10 @@ static PastState state_by(const Description *old, const Description *new)
 /* Frees the description. */
 static PastState trace(const Ancestry *ancestry, Description *new)
 {
-    const Element *first = new->anchors->pdata[0];
+    g_autoptr(GPtrArray) keys = keys_of(new);
     PastState state = WAS_ABSENT;
-    for (size_t i = 0; i < G_N_ELEMENTS(first->labels); i++) {
-        g_autofree char *key = first->labels[i] ? key_of(new, first->labels[i]) : NULL;
-        const GPtrArray *candidates = key ? g_hash_table_lookup(ancestry->by_key, key) : NULL;
+    EACH (const char, key, keys) {
+        const GPtrArray *candidates = g_hash_table_lookup(ancestry->by_key, key);
         for (guint j = 0; candidates && j < candidates->len && state < WAS_PERHAPS_COVERED; j++) {
             PastState found = state_by(candidates->pdata[j], new);
             state = MAX(state, found);
@@ -287,7 +356,7 @@ PastState *ancestry_trace(const Ancestry *ancestry, const Outline *outline,
         const Requirement *requirement = &g_array_index(requirements, Requirement, i);
         const GPtrArray *members = g_hash_table_lookup(outline->members, requirement->site);
         states[i] = members ? trace_members(ancestry, members)
-                            : trace(ancestry, describe(outline, requirement, seen));
+                            : trace(ancestry, describe(ancestry, outline, requirement, seen));
     }
     return states;
 }

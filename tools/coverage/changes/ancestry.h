@@ -14,8 +14,9 @@ typedef enum {
 
 typedef struct Ancestry Ancestry;
 
-/* The requirements under one criterion of an array of old outlines, which have been aligned. */
-Ancestry *ancestry_new(const GPtrArray *old, const Criterion *criterion);
+/* The requirements under one criterion of an array of old outlines, which have been aligned with
+ * the `current` ones. The far end of a pair between functions is looked for in the same arrays. */
+Ancestry *ancestry_new(const GPtrArray *old, const GPtrArray *current, const Criterion *criterion);
 void ancestry_free(Ancestry *ancestry);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ancestry, ancestry_free)

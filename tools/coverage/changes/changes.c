@@ -16,6 +16,7 @@
 #include "tools/coverage/changes/revisions.h"
 #include "tools/coverage/criteria/scope.h"
 #include "tools/coverage/model/dependencies.h"
+#include "tools/coverage/model/joining.h"
 
 /* A build's directory that git does not ignore would otherwise bury the report. */
 enum {
@@ -225,13 +226,21 @@ static void add_first_lines(SourceFile *file)
     sort_and_join(file->changes);
 }
 
-static bool is_touched(const Function *function)
+/* A pair belongs to the function with its use. If that is left out and not measured, the change may
+ * have pairs that nothing counts. */
+static void doubt_far_uses(const Coverage *coverage, const Criterion *criterion)
 {
-    for (guint i = 0; i < function->lines->len; i++)
-        if (is_changed(function, &g_array_index(function->lines, Site, i)) &&
-            g_array_index(function->lines, Site, i).place.file->selected)
-            return true;
-    return function->site.place.file->changes && is_changed(function, &function->site);
+    TestSet programs = 0;
+    EACH (const Function, function, coverage->left_out)
+        if (function->emitted && !(function->traits & FUNCTION_INITIALIZER) &&
+            !criterion_measures(criterion, function) && !function_is_excused(criterion, function))
+            programs = test_set_union(coverage->test_sets, programs, function->programs);
+    EACH (Function, function, coverage->functions)
+        if (test_set_intersection(coverage->test_sets, programs, function->programs))
+            uncouple(function, criterion->needs,
+                     "its values may go to an unchanged function that is not measured");
+    if (coverage->evidence)
+        doubt_far_uses(coverage->evidence, criterion);
 }
 
 /* No test can have run such a template, yet it is in no figure. One that is `constexpr` may be
@@ -255,16 +264,14 @@ static void doubt_templates(Coverage *coverage)
     }
 }
 
-/* Those with code, compiled or not. */
+/* Those with code, compiled or not, or with the end of a pair. */
 static GPtrArray *start_files(const Coverage *coverage)
 {
-    GPtrArray *files = g_ptr_array_new();
-    for (guint i = 0; i < coverage->files->len + coverage->not_compiled->len; i++) {
-        SourceFile *file =
-            i < coverage->files->len
-                ? coverage->files->pdata[i]
-                : ((Function *)coverage->not_compiled->pdata[i - coverage->files->len])
-                      ->site.place.file;
+    GPtrArray *files = coverage_reached_files(coverage);
+    EACH (SourceFile, file, files)
+        file->changes = g_array_new(false, false, sizeof(LineRange));
+    EACH (const Function, function, coverage->not_compiled) {
+        SourceFile *file = function->site.place.file;
         if (file->changes)
             continue;
         file->changes = g_array_new(false, false, sizeof(LineRange));
@@ -293,5 +300,8 @@ bool keep_changes(Coverage *coverage, const Patch *patch, const char *root, GErr
         add_first_lines(files->pdata[i]);
     coverage_narrow(coverage, is_touched);
     doubt_templates(coverage);
+    doubt_far_uses(coverage, CRITERION_CALL_TARGETS);
+    doubt_far_uses(coverage, CRITERION_ALL_CALL_USES);
+    doubt_far_uses(coverage, CRITERION_ALL_GLOBAL_USES);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Where a function's tokens are the same, its requirements correspond one to one. The others are
- * aligned (outline.h), and each of their requirements is then traced back (ancestry.h). */
+ * aligned (outline.h), and each of their requirements is then traced back (ancestry.h). What a
+ * function shares with others can change with those, so that is traced back in all functions. */
 #include "tools/coverage/changes/comparison.h"
 
 #include "tools/coverage/changes/ancestry.h"
@@ -9,9 +10,12 @@
 typedef struct {
     Comparison *comparison;
     const ComparisonOptions *options;
+    Pool *pool;
     GArray *unchanged;    /* FunctionChange */
     GPtrArray *old, *new; /* Outline: the other functions */
-    GHashTable *losers;   /* the functions that have lost something */
+    GPtrArray *all_old,
+        *all_new;       /* Outline: all functions; empty unless some are at level=program */
+    GHashTable *losers; /* the functions that have lost something */
     /* Those of the current pass. */
     const Criterion *criterion;
     bool is_shown;
@@ -65,11 +69,12 @@ static void compare_unchanged(const Comparer *comparer)
     }
 }
 
-static void compare_edited(const Comparer *comparer)
+static void compare_outlines(const Comparer *comparer, const GPtrArray *old,
+                             const GPtrArray *current)
 {
-    g_autoptr(Ancestry) ancestry = ancestry_new(comparer->old, comparer->criterion);
+    g_autoptr(Ancestry) ancestry = ancestry_new(old, current, comparer->criterion);
     g_autoptr(GArray) new = g_array_new(false, false, sizeof(Requirement));
-    EACH (const Outline, outline, comparer->new) {
+    EACH (const Outline, outline, current) {
         if (!list_now(comparer, outline->function, new))
             continue;
         g_autofree PastState *states = ancestry_trace(ancestry, outline, new);
@@ -97,17 +102,44 @@ static void compare_under(Comparer *comparer, const Criterion *criterion, bool i
 {
     comparer->criterion = criterion;
     comparer->is_shown = is_shown;
-    compare_unchanged(comparer);
-    compare_edited(comparer);
+    if (criterion->needs & MEASURE_PROGRAM) {
+        compare_outlines(comparer, comparer->all_old, comparer->all_new);
+    } else {
+        compare_unchanged(comparer);
+        compare_outlines(comparer, comparer->old, comparer->new);
+    }
     note_unmeasured(comparer, pairs);
 }
 
-static Outline *add_outline(GPtrArray *outlines, const Row *row)
+static Outline *add_outline(const Comparer *comparer, GPtrArray *outlines, const Row *row)
 {
     Outline *outline = row ? outline_new(row->function) : NULL;
     if (outline)
-        g_ptr_array_add(outlines, outline);
+        g_ptr_array_add(outlines, pool_keep(comparer->pool, outline, (GDestroyNotify)outline_free));
     return outline;
+}
+
+static void add_outlines(const Comparer *comparer, GPtrArray *old, GPtrArray *current,
+                         const FunctionChange *pair)
+{
+    Outline *before = add_outline(comparer, old, pair->before);
+    Outline *after = add_outline(comparer, current, pair->after);
+    if (after)
+        after->counterpart = before;
+}
+
+static void outline_all(const Comparer *comparer, const Coverage *after)
+{
+    bool is_needed = false;
+    EACH (const Function, function, after->functions)
+        is_needed |= (function->measures & MEASURE_PROGRAM) != 0;
+    if (!is_needed)
+        return;
+    EACH_ELEMENT (const FunctionChange, pair, comparer->unchanged)
+        add_outlines(comparer, comparer->all_old, comparer->all_new, pair);
+    align_outlines(comparer->all_old, comparer->all_new);
+    g_ptr_array_extend(comparer->all_old, comparer->old, NULL, NULL);
+    g_ptr_array_extend(comparer->all_new, comparer->new, NULL, NULL);
 }
 
 static void sort_functions(const Comparer *comparer, const GArray *pairs)
@@ -119,10 +151,7 @@ static void sort_functions(const Comparer *comparer, const GArray *pairs)
             continue;
         }
         g_array_append_vals(comparer->comparison->functions, pair, 1);
-        Outline *old = add_outline(comparer->old, pair->before);
-        Outline *new = add_outline(comparer->new, pair->after);
-        if (new)
-            new->counterpart = old;
+        add_outlines(comparer, comparer->old, comparer->new, pair);
     }
 }
 
@@ -137,13 +166,19 @@ Comparison *comparison_new(const Coverage *before, const Coverage *after,
                                g_array_new(false, false, sizeof(FunctionChange)),
                                .baseline = before};
     g_autoptr(GArray) pairs = pair_functions(comparison->before, comparison->after);
-    g_autoptr(GArray) unchanged = g_array_new(false, false, sizeof(FunctionChange));
-    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func((GDestroyNotify)outline_free);
-    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func((GDestroyNotify)outline_free);
-    g_autoptr(GHashTable) losers = g_hash_table_new(NULL, NULL);
-    Comparer comparer = {comparison, options, unchanged, old, new, .losers = losers};
+    g_autoptr(Pool) pool = pool_new();
+    Comparer comparer = {comparison,
+                         options,
+                         pool,
+                         pool_array(pool, sizeof(FunctionChange)),
+                         pool_list(pool),
+                         pool_list(pool),
+                         pool_list(pool),
+                         pool_list(pool),
+                         .losers = pool_table(pool, NULL, NULL)};
     sort_functions(&comparer, pairs);
-    align_outlines(old, new);
+    align_outlines(comparer.old, comparer.new);
+    outline_all(&comparer, after);
     for (guint i = 0; i < options->shown->len; i++)
         compare_under(&comparer, options->shown->pdata[i], true, pairs);
     for (size_t i = 0; options->checks_all && i < criterion_count; i++)

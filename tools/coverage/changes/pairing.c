@@ -79,13 +79,13 @@ static bool has_same_breaks(const Function *before, const Function *after)
     return true;
 }
 
-/* A function whose copies differ has no digest. */
+/* A function whose copies differ has no digest. What it shares with others depends on those. */
 static bool stands_as_it_stood(const Function *before, const Function *after)
 {
     uint64_t digest = after->site.place.file->digest;
     bool is_same =
         digest && digest == before->site.place.file->digest && before->digest == after->digest;
-    for (Part part = 0; is_same && part < PART_COUNT; part++) {
+    for (Part part = 0; is_same && part < PART_ENDS; part++) {
         is_same = before->parts[part].len == after->parts[part].len;
         for (guint i = 0; is_same && i < after->parts[part].len; i++) {
             const Place *old = &function_site(before, part, i)->place;

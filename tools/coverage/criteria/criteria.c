@@ -73,7 +73,7 @@ void list_selected(const Criterion *criterion, const Function *function, GArray 
     if (criterion_measures(criterion, function) &&
         (criterion->of_decisions || !(function->traits & FUNCTION_INITIALIZER)))
         criterion->list(function, out);
-    bool is_narrow = has_narrow_scope(function);
+    bool is_narrow = has_narrow_scope(criterion, function);
     guint kept = 0;
     EACH_ELEMENT (const Requirement, each, out)
         if (is_narrow ? is_in_scope(criterion, function, each) : each->site->place.file->selected)

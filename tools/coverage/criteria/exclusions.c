@@ -238,7 +238,8 @@ void exclusions_read(Coverage *coverage)
     if (coverage->evidence)
         exclusions_read(coverage->evidence);
     g_autoptr(GRegex) markers = g_regex_new(marker_pattern, 0, 0, NULL);
-    EACH (SourceFile, file, coverage->files) {
+    g_autoptr(GPtrArray) files = coverage_reached_files(coverage);
+    EACH (SourceFile, file, files) {
         if (file->marked_lines->len > 0)
             read_file(&(Parser){.coverage = coverage, .file = file}, markers);
     }

@@ -39,16 +39,39 @@ static bool add_requirements(Excuse *excuse, const Criterion *criterion, const F
     return applies;
 }
 
+/* Such a requirement may belong to any function. False as for add_requirements. */
+static bool add_between_functions(Excuse *excuse, const Criterion *criterion,
+                                  const Coverage *coverage)
+{
+    const Exclusion *exclusion = excuse->exclusion;
+    bool is_named = exclusion->criteria & CRITERION_BIT(criterion), applies = false;
+    guint before = excuse->requirements->len;
+    if (!is_named && (exclusion->criteria || !exclusion->variable))
+        return false;
+    EACH (const Function, function, coverage->functions)
+        if (criterion_measures(criterion, function))
+            applies |= add_requirements(excuse, criterion, function);
+        else
+            applies |= is_named || function->uncoupled;
+    if (excuse->requirements->len > before)
+        excuse->criteria |= CRITERION_BIT(criterion);
+    return applies;
+}
+
 static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exclusion)
 {
     const SourceFile *file = exclusion->place.file;
-    Excuse excuse = {exclusion,
+    Excuse excuse = {exclusion, shown_criteria(exclusion),
                      .requirements = g_array_new(false, false, sizeof(ExcusedRequirement))};
     bool applies = false, is_whole = !file->changes && !coverage->has_chosen_functions;
     EACH (const Function, function, file->functions)
         for (size_t j = 0; may_reach(exclusion, function) && j < criterion_count; j++)
-            if (shown_criteria(exclusion) & CRITERION_BIT(&criteria[j]))
+            if (excuse.criteria & CRITERION_BIT(&criteria[j]) &&
+                !(criteria[j].needs & MEASURE_PROGRAM))
                 applies |= add_requirements(&excuse, &criteria[j], function);
+    for (size_t j = 0; j < criterion_count; j++)
+        if (criteria[j].needs & MEASURE_PROGRAM)
+            applies |= add_between_functions(&excuse, &criteria[j], coverage);
     /* A decision that runs at all has a covered branch, which its marker does not mean. */
     excuse.covered_after_all = excuse.covered > 0 && (exclusion->kind != EXCLUDES_BRANCHES ||
                                                       excuse.covered == excuse.requirements->len);
@@ -73,8 +96,9 @@ GArray *excuses_find(Coverage *coverage)
 {
     GArray *excuses = g_array_new(false, false, sizeof(Excuse));
     g_array_set_clear_func(excuses, clear_excuse);
-    for (guint i = 0; i < coverage->files->len; i++) {
-        const GArray *exclusions = ((const SourceFile *)coverage->files->pdata[i])->exclusions;
+    g_autoptr(GPtrArray) files = coverage_reached_files(coverage);
+    EACH (const SourceFile, file, files) {
+        const GArray *exclusions = file->exclusions;
         for (guint j = 0; exclusions && j < exclusions->len; j++)
             add_excuse(excuses, coverage, &g_array_index(exclusions, Exclusion, j));
     }
@@ -88,7 +112,7 @@ char *excuse_summary(const Excuse *excuse)
     g_string_printf(text, "%s excuses %u of", exclusion->marker, excuse->requirements->len);
     const char *separator = " ";
     for (size_t i = 0; i < criterion_count; i++)
-        if (shown_criteria(exclusion) & CRITERION_BIT(&criteria[i])) {
+        if (excuse->criteria & CRITERION_BIT(&criteria[i])) {
             g_string_append_printf(text, "%s%s", separator, criteria[i].name);
             separator = " and ";
         }

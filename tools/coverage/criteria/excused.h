@@ -12,9 +12,10 @@ typedef struct {
 
 typedef struct {
     const Exclusion *exclusion;
-    /* ExcusedRequirement, under the criteria that it names; or else under the one nearest to it,
-     * such as `lines`. */
-    GArray *requirements;
+    /* CRITERION_BIT: those that it names; or else the one nearest to it, such as `lines`, and for a
+     * variable those between functions that it has a say in. */
+    uint64_t criteria;
+    GArray *requirements; /* ExcusedRequirement, under those */
     guint covered;
     bool covered_after_all;
 } Excuse;

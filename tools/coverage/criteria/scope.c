@@ -79,6 +79,9 @@ static bool rests_on(const Search *search, const Site *site, Part part)
         return at_pair(search, (const Pair *)site);
     case PART_PATHS:
         return at_path(search, (const Path *)site);
+    case PART_COUPLINGS:
+        return at_place(search, &site->place) ||
+               at_place(search, &((const Coupling *)site)->far->site.place);
     default:
         if (function && site == &function->site && function->end.file == site->place.file)
             return search->test(&site->place, function->end.line, search->data);
@@ -86,11 +89,15 @@ static bool rests_on(const Search *search, const Site *site, Part part)
     }
 }
 
-bool has_narrow_scope(const Function *function)
+bool has_narrow_scope(const Criterion *criterion, const Function *function)
 {
     EACH (const SourceFile, file, function->files)
         if (file->exclusions || file->changes)
             return true;
+    if (criterion->needs & MEASURE_PROGRAM)
+        EACH_RECORD (const Coupling, coupling, function, PART_COUPLINGS)
+            if (coupling->far->site.place.file->exclusions)
+                return true;
     return false;
 }
 
@@ -119,6 +126,22 @@ bool is_changed(const Function *function, const Site *site)
     return false;
 }
 
+static bool has_changed_line(const Function *function)
+{
+    EACH_ELEMENT (const Site, line, function->lines)
+        if (is_changed(function, line) && line->place.file->selected)
+            return true;
+    return function->site.place.file->changes && is_changed(function, &function->site);
+}
+
+bool is_touched(const Function *function)
+{
+    EACH_RECORD (const Coupling, coupling, function, PART_COUPLINGS)
+        if (coupling->kind != COUPLING_MEMBER && has_change(&coupling->far->site.place, 0, NULL))
+            return true;
+    return has_changed_line(function);
+}
+
 /* The markers */
 
 /* What an exclusion can choose by. */
@@ -145,6 +168,8 @@ static void describe(Subject *subject, const Function *function, const Site *sit
         subject->outcome = ((const Edge *)site)->outcome;
     else if (part == PART_DEFS)
         subject->variable = ((const Access *)site)->variable;
+    else if (part == PART_STORES)
+        subject->variable = ((const MemberStore *)site)->member;
     else if (part == PART_PAIRS)
         take_pair(subject, function, (const Pair *)site);
     else if (part == PART_PATHS && path->kind == PATH_DU)
@@ -184,9 +209,22 @@ static bool has_exclusion(const Place *place, G_GNUC_UNUSED uint32_t last, const
     return is_within(place, place->line, subject);
 }
 
+/* Each end goes by the name that the variable has there. */
+static bool coupling_is_excused(Subject subject, const Coupling *coupling)
+{
+    Subject far = subject;
+    if (coupling->kind == COUPLING_ARGUMENT || coupling->kind == COUPLING_GLOBAL)
+        subject.variable = coupling->name;
+    far.variable = coupling->far->name;
+    return has_exclusion(&coupling->site.place, 0, &subject) ||
+           has_exclusion(&coupling->far->site.place, 0, &far);
+}
+
 static bool record_is_excused(Subject subject, const Function *function, const Site *site,
                               Part part)
 {
+    if (part == PART_COUPLINGS)
+        return coupling_is_excused(subject, (const Coupling *)site);
     describe(&subject, function, site, part);
     return rests_on(&(Search){function, has_exclusion, &subject}, site, part);
 }
@@ -226,5 +264,8 @@ bool line_is_in_scope(const Site *line)
 bool function_is_excused(const Criterion *criterion, const Function *function)
 {
     const Place *name = &function->site.place;
+    if (name->file->changes && function->parts[PART_COUPLINGS].len > 0 &&
+        !(criterion->needs & MEASURE_PROGRAM) && !has_changed_line(function))
+        return true;
     return is_within(name, MAX(function->end.line, name->line), &(Subject){.criterion = criterion});
 }

@@ -5,8 +5,11 @@
 
 #include "tools/coverage/criteria/exclusions.h"
 
-/* Whether markers or --diff have a say in the function at all. */
-bool has_narrow_scope(const Function *function);
+/* Whether markers or --diff have a say in the function's requirements at all. */
+bool has_narrow_scope(const Criterion *criterion, const Function *function);
+
+/* Whether the function has a changed line, or a requirement whose far end is on one. */
+bool is_touched(const Function *function);
 
 /* Whether one of the lines that the record rests on has changed; true without --diff. A file's
  * own lines need no function. */
@@ -23,7 +26,8 @@ bool is_in_scope(const Criterion *criterion, const Function *function,
 /* The same for one of a file's lines under the criterion `lines`. */
 bool line_is_in_scope(const Site *line);
 
-/* Whether one marker excuses all that the function could have under the criterion. */
+/* Whether one marker excuses all that the function could have under the criterion, or --diff keeps
+ * it only for the sake of other criteria. */
 bool function_is_excused(const Criterion *criterion, const Function *function);
 
 #endif

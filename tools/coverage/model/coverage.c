@@ -157,9 +157,25 @@ void coverage_relist_lines(Coverage *coverage)
         keep_one_per_line(file->lines, coverage->test_sets);
 }
 
+GPtrArray *coverage_reached_files(const Coverage *coverage)
+{
+    GPtrArray *files = g_ptr_array_copy(coverage->files, NULL, NULL);
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    EACH (SourceFile, file, coverage->files)
+        g_hash_table_add(known, file);
+    EACH (const Function, function, coverage->functions)
+        EACH_RECORD (const Coupling, coupling, function, PART_COUPLINGS)
+            if (coupling->kind != COUPLING_MEMBER &&
+                g_hash_table_add(known, coupling->far->site.place.file))
+                g_ptr_array_add(files, coupling->far->site.place.file);
+    g_ptr_array_sort(files, compare_files);
+    return files;
+}
+
 static void share_changes(const Coverage *coverage, const Coverage *evidence)
 {
-    EACH (SourceFile, file, evidence->files) {
+    g_autoptr(GPtrArray) files = coverage_reached_files(evidence);
+    EACH (SourceFile, file, files) {
         const SourceFile *same = sources_find(coverage->sources, file);
         if (same && same->changes && !file->changes)
             file->changes = g_array_ref(same->changes);

@@ -83,6 +83,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 /* Leaves out the functions that fail the test, and the files that have no others. */
 void coverage_narrow(Coverage *coverage, bool (*keeps)(const Function *function));
 
+/* Its files and those with the far end of a requirement, which may have nothing but a global, in
+ * order. The caller frees the array. */
+GPtrArray *coverage_reached_files(const Coverage *coverage);
+
 /* Gives the files their lines anew, after those of functions have changed. */
 void coverage_relist_lines(Coverage *coverage);
 
