@@ -186,6 +186,9 @@ bool read_flows(Architecture *architecture, const Yaml *flows, GError **error);
 
 /* derive.c */
 
+/* A C++ function's name without its parameters, so overloads share a port. The caller frees it. */
+char *port_name_of(const char *name);
+
 /* Reads the programs, and gives the derived components their ports and connections. */
 bool derive_components(Architecture *architecture, const Yaml *programs, GError **error);
 

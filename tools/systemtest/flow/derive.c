@@ -12,8 +12,7 @@
 #include "tools/base/text.h"
 #include "tools/systemtest/flow/notes.h"
 
-/* A C++ function without its parameters, so overloads share a port. */
-static char *plain_name(const char *name)
+char *port_name_of(const char *name)
 {
     const char *at = strrchr(name, ')');
     for (int depth = 0; at && at > name; at--)
@@ -38,7 +37,8 @@ static const Entity *behind_alias(const Entity *entity)
 
 static char *port_name(const Entity *entity)
 {
-    return plain_name(entity->function ? entity->function->name : entity->definition->symbol->name);
+    return port_name_of(entity->function ? entity->function->name
+                                         : entity->definition->symbol->name);
 }
 
 static void connect_mention(Architecture *architecture, Mention mention, Component *from,

@@ -1,7 +1,7 @@
 /* What a flow's tests have just covered. Earlier runs of the same tests do not count. */
 #include "tools/base/messages.h"
 #include "tools/coverage/criteria/exclusions.h"
-#include "tools/systemtest/flow/notes.h"
+#include "tools/systemtest/flow/crossings.h"
 #include "tools/systemtest/flow/testing.h"
 
 static GPtrArray *own_runs(Pool *pool, const Database *database, FlowOutcome *outcome)
@@ -63,7 +63,8 @@ static void take_traffic(const Notes *notes, const Inputs *inputs, FlowOutcome *
     g_autoptr(Coverage) coverage = coverage_of_runs(inputs, none);
     g_autoptr(RunChoice) choice = run_choice_new(coverage, inputs, &(CoverageOptions){0});
     g_autoptr(GPtrArray) counted = sum_runs(coverage, choice, choice->runs);
-    measure_mentions(notes, flow, counted, outcome->traffic);
+    g_autoptr(Crossings) crossings = crossings_new(notes, inputs);
+    measure_mentions(notes, flow, counted, crossings, outcome->traffic);
     const SourceFile *other = notes_find_other_build(notes, counted);
     if (other)
         complain("warning: the tests of %s ran a build of %s that is in none of the 'programs', so "

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "tools/coverage/changes/graph_walk.h"
-#include "tools/systemtest/flow/notes.h"
+#include "tools/systemtest/flow/crossings.h"
 
 guint count_calls(const Mention *mention, const Function *function, uint64_t *count)
 {
@@ -23,15 +23,19 @@ guint count_calls(const Mention *mention, const Function *function, uint64_t *co
     return places;
 }
 
-/* `v`, `v.f` and `v->f` are all accesses to v. */
+bool names_variable(const char *access, const char *variable)
+{
+    if (!g_str_has_prefix(access, variable))
+        return false;
+    char next = access[strlen(variable)];
+    return next == '\0' || next == '.' || next == '-';
+}
+
 static bool is_access(const Function *function, Part part, guint index, const char *name)
 {
     const Access *access = RECORD(function, part, Access, index);
-    if (access->variable_kind < VARIABLE_OUTSIDE || access->site.traits & TRAIT_IMPLICIT ||
-        !g_str_has_prefix(access->variable, name))
-        return false;
-    char next = access->variable[strlen(name)];
-    return next == '\0' || next == '.' || next == '-';
+    return access->variable_kind >= VARIABLE_OUTSIDE && !(access->site.traits & TRAIT_IMPLICIT) &&
+           names_variable(access->variable, name);
 }
 
 static bool has_access(const Function *function, Part part, const char *name)
@@ -60,6 +64,7 @@ typedef struct {
     GHashTable *counted;   /* CountedUnit, by StoredUnit */
     GHashTable *functions; /* from a NotedUnit to its functions with their counts */
     TestSets *sets;
+    const Crossings *crossings;
 } Evidences;
 
 /* NULL if it has no probes. */
@@ -140,35 +145,38 @@ static Exercised judge(const Evidences *evidences, const Mention *mention, uint6
 }
 
 /* A unit that several programs hold is mentioned for each. */
-static Traffic measure_connection(const Evidences *evidences, const GArray *mentions)
+static Traffic measure_connection(const Evidences *evidences, const Connection *connection)
 {
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     Traffic traffic = {EXERCISED_NO, 0};
-    EACH_ELEMENT (const Mention, mention, mentions) {
+    EACH_ELEMENT (const Mention, mention, connection->mentions) {
         const Function *target = mention->target->function;
         const void *key[] = {mention->user, target ? target->symbol : (void *)mention->symbol};
         uint64_t repeated = 0;
         bool is_new = g_hash_table_add(seen, g_bytes_new(key, sizeof key));
         Exercised state = judge(evidences, mention, is_new ? &traffic.count : &repeated);
+        state = mention_was_crossed(evidences->crossings, mention, connection->kind, state);
         traffic.state = MAX(traffic.state, state);
     }
     return traffic;
 }
 
 void measure_mentions(const Notes *notes, const Flow *flow, const GPtrArray *counted,
-                      Traffic *traffic)
+                      const Crossings *crossings, Traffic *traffic)
 {
     g_autoptr(GHashTable) units = unit_table_new(NULL);
     g_autoptr(GHashTable) functions =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    Evidences evidences = {notes, units, functions, test_sets_new()};
+    Evidences evidences = {notes, units, functions, test_sets_new(), crossings};
     EACH (CountedUnit, unit, counted)
         g_hash_table_insert(units, (void *)unit->unit, unit);
     for (guint i = 0; i < flow->connections->len; i++) {
-        const GArray *mentions = ((const Connection *)flow->connections->pdata[i])->mentions;
-        if (mentions)
-            traffic[i] = measure_connection(&evidences, mentions);
+        const Connection *connection = flow->connections->pdata[i];
+        if (connection->mentions)
+            traffic[i] = measure_connection(&evidences, connection);
+        else if (crossings && indirect_call_was_made(crossings, connection))
+            traffic[i].state = EXERCISED_YES;
     }
     test_sets_free(evidences.sets);
 }

@@ -8,6 +8,7 @@
 #include "tools/systemtest/flow/architecture.h"
 
 typedef struct NotedUnit NotedUnit;
+typedef struct Crossings Crossings; /* crossings.h */
 
 /* A function or variable. */
 typedef struct {
@@ -74,12 +75,15 @@ bool assign_owners(Architecture *architecture, GError **error);
  * `function` is that of the user, with or without counts, and may be NULL. */
 guint count_calls(const Mention *mention, const Function *function, uint64_t *count);
 
+/* Whether an access such as `v`, `v.f` or `v->f` is one to the variable. */
+bool names_variable(const char *access, const char *variable);
+
 /* Whether the user can write (PART_DEFS) or read (PART_USES) the variable. */
 bool may_access(const Mention *mention, Part part);
 
 /* Fills in the element of `traffic` for each of the flow's connections that has mentions.
- * `counted` holds CountedUnit, whose counts it changes. */
+ * `counted` holds CountedUnit, whose counts it changes. `crossings` may be NULL. */
 void measure_mentions(const Notes *notes, const Flow *flow, const GPtrArray *counted,
-                      Traffic *traffic);
+                      const Crossings *crossings, Traffic *traffic);
 
 #endif

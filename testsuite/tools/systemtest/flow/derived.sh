@@ -93,6 +93,33 @@ till.total books.total false' "$(tested 0 "$TRAFFIC")"
         "$(tested 0 '[.flows[].connections[] | select(.exercised).from]')"
 }
 
+test_a_value_has_to_cross_at_level_program() {
+    write_shop
+    sed -i 's/^void note(int amount) .*/void note(int amount) { if (level > 1) total += helper(amount); }/' books.c
+    sed -i 's/level = 1;/level = argc;/; s/< 0;/< 0 || (argc > 3 \&\& refund());/' main.c
+    sed -i 's/^        total = 0;/        total = 0, level = 7;/' till.c
+    instrument -O2 -fplugin-arg-blkflow-level=program main.c till.c books.c -o shop
+    same 'books.level till.level false
+books.total till.total false
+till.flat books.flat true
+till.level books.level false
+till.note books.note false 3
+till.rates books.rates true
+till.reset books.reset false 0
+till.steep books.steep false
+till.total books.total false' "$(tested 0 "$TRAFFIC")"
+
+    # Now `till` writes both variables and reads them, but only ever sees its own values.
+    sed -i 's|./shop}|./shop 2 3 4}|' flows.yaml
+    same '["till.flat","till.note","till.rates","till.reset"]' "$(tested 0 '[.flows[].connections[] | select(.exercised).from]')"
+
+    echo 'int main(int argc, char **argv) { return price(2) + refund(), note(1), refund() < 0; }' |
+        cat shop.h - >main.c
+    instrument -O2 -fplugin-arg-blkflow-level=program main.c till.c books.c -o shop
+    same '["books.total","till.flat","till.level","till.rates","till.total"]' \
+        "$(tested 0 '[.flows[].connections[] | select(.exercised).from]')"
+}
+
 test_reads_and_writes_in_one_function() {
     echo 'int plain, array[2], filled, spare; struct { int a, b; } pair; __attribute__((weak)) int hook(void) { return 0; } int ask(void) { return hook(); }' >data.c
     cat >user.c <<'C'
@@ -178,6 +205,12 @@ YAML
 call all.c:run_hook rest.run_hook
 call all.c:set_hook rest.set_hook
 stated rest.run_hook count.next' "$(checked "$CONNECTIONS")"
+    sed -i 's/static int next/int next/' count.c
+    instrument all.c -o all
+    echo 'flows: {hooked: {in: rest.run_hook, out: count.next, tests: {one: ./all}}}' >>flows.yaml
+    same 'rest.run_hook count.next null' "$(tested 0 "$TRAFFIC")"
+    instrument -fplugin-arg-blkflow-level=program all.c -o all
+    same 'rest.run_hook count.next true' "$(tested 0 "$TRAFFIC")"
 }
 
 test_cxx() {
