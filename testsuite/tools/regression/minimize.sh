@@ -22,7 +22,7 @@ test_each_criterion_keeps_its_total() {
     local criterion covered tests turn=0 costs=(count count time)
     record_subject
     query '.totals | to_entries[] | "\(.key) \(.value.covered)"' apart >totals
-    same 24 "$(grep -c ' [1-9]' totals)" 'the number of criteria'
+    same 28 "$(grep -c ' [1-9]' totals)" 'the number of criteria'
     while read -r criterion covered; do
         turn=$((turn + 1))
         mapfile -t tests < <(blkflow minimize --criterion "$criterion" --method "${methods[turn % 4]}" \

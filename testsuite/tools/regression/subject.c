@@ -1,9 +1,13 @@
 /* Each argument is a number from 0 to 63, whose bits choose a way through the functions. */
 #include <stdlib.h>
 
+struct tally {
+    int value;
+};
+
 static int total;
 
-static int gate(int n)
+int gate(int n)
 {
     int open = 0;
     if ((n & 1 && n & 2) || (n & 4 && !(n & 8)))
@@ -13,7 +17,7 @@ static int gate(int n)
     return n & 2 && open ? open : n;
 }
 
-static int steps(int n)
+int steps(int n)
 {
     int count = 0, last = 0;
     while (n > 3 && count < 3) {
@@ -40,9 +44,19 @@ static void add(int n)
     total += gate(n);
 }
 
+static void weigh(struct tally *tally, int n)
+{
+    int (*const rules[])(int) = {gate, steps};
+    tally->value = n;
+    if (n % 7 == 2)
+        tally->value = rules[n % 2](n);
+}
+
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
         add((int)strtol(argv[i], NULL, 10));
-    return total < 0;
+    struct tally tally;
+    weigh(&tally, total);
+    return tally.value < 0;
 }

@@ -40,7 +40,7 @@ record_letters() {
 # Records 24 tests of subject.c in blkflow.blkdb, and each once more in apart/NAME.blkdb.
 record_subject() {
     local test numbers
-    instrument -fplugin-arg-blkflow-level=paths "$SUITE/tools/regression/subject.c" -o subject
+    instrument -fplugin-arg-blkflow-level=paths,program "$SUITE/tools/regression/subject.c" -o subject
     mkdir apart
     for test in {1..24}; do
         numbers=($((test * 37 % 64)))

@@ -51,6 +51,31 @@ END
     grep -E "^1.000 +1 +0  pair.c:7 +'size' from 5:9$" stdout
 }
 
+# Nor does any pair within a function here.
+test_a_pair_between_functions() {
+    cat >pair.c <<'END'
+static int size = 1;
+static void clear(void) { size = 0; }
+static int is_empty(void) { return !size; }
+int main(int argc, char **argv)
+{
+    if (argv[1][0] == 'y')
+        clear();
+    if (argv[1][1] == 'y')
+        return is_empty();
+    return 0;
+}
+END
+    instrument -fplugin-arg-blkflow-level=program pair.c -o pair
+    for test in nn ny yn yy; do
+        blkflow run --test $test -- ./pair $test || [[ $test == yy ]]
+    done
+    same '[["size",2,3,1,0]]' "$(blkflow suspects --format json |
+        jq -c '[.pairs[] | select(.score == 1) | [.variable, .def.line, .line, .failed, .passed]]')"
+    blkflow suspects >stdout
+    grep -E "^0.707 +1 +1  pair.c:9 +the result from 3:36$" stdout
+}
+
 test_verdicts_can_be_given() {
     record_letters 'a!' ab
     BLKFLOW_TEST=bare BLKFLOW_DB=blkflow.blkdb record ./letters abc

@@ -26,14 +26,14 @@ static int compare_suspects(const void *a, const void *b)
     return place_compare(&first->site->place, &second->site->place);
 }
 
-GArray *suspects_find(const Coverage *coverage, bool of_pairs, TestSet failed, TestSet passed)
+static void add_suspects(GArray *suspects, const Coverage *coverage, const Criterion *criterion,
+                         TestSet failed, TestSet passed)
 {
     TestSets *sets = coverage->test_sets;
     double all_failed = test_set_size(sets, failed);
-    GArray *suspects = g_array_new(false, false, sizeof(Suspect));
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(Requirement));
     EACH (const Function, function, coverage->functions) {
-        list_selected(of_pairs ? CRITERION_ALL_USES : CRITERION_LINES, function, list);
+        list_selected(criterion, function, list);
         for (guint j = 0; j < list->len; j++) {
             const Site *site = g_array_index(list, Requirement, j).site;
             Suspect suspect = {function, site, .failed = count_among(sets, site->tests, failed)};
@@ -43,6 +43,17 @@ GArray *suspects_find(const Coverage *coverage, bool of_pairs, TestSet failed, T
             suspect.score = ochiai(suspect.failed, suspect.passed, all_failed);
             g_array_append_val(suspects, suspect);
         }
+    }
+}
+
+GArray *suspects_find(const Coverage *coverage, bool of_pairs, TestSet failed, TestSet passed)
+{
+    GArray *suspects = g_array_new(false, false, sizeof(Suspect));
+    add_suspects(suspects, coverage, of_pairs ? CRITERION_ALL_USES : CRITERION_LINES, failed,
+                 passed);
+    if (of_pairs) {
+        add_suspects(suspects, coverage, CRITERION_ALL_CALL_USES, failed, passed);
+        add_suspects(suspects, coverage, CRITERION_ALL_GLOBAL_USES, failed, passed);
     }
     g_array_sort(suspects, compare_suspects);
     return suspects;

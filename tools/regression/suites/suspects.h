@@ -9,7 +9,7 @@
 
 typedef struct {
     const Function *function;
-    const Site *site; /* a line, or a Pair */
+    const Site *site; /* a line, a Pair or a Coupling */
     guint failed, passed;
     double score;
 } Suspect;

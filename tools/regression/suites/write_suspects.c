@@ -37,21 +37,36 @@ static bool sort_tests(const Coverage *coverage, char **globs, TestSet *sets, GE
     return true;
 }
 
-static const Access *def_of(const Suspect *suspect)
+/* A pair, within a function or between two. */
+typedef struct {
+    const char *variable; /* NULL for the result of a call */
+    const Place *def;
+    const char *outcome; /* or NULL */
+} PairView;
+
+static PairView view_pair(const Suspect *suspect)
 {
-    return RECORD(suspect->function, PART_DEFS, Access, ((const Pair *)suspect->site)->def);
+    if (function_part_of(suspect->function, suspect->site) == PART_COUPLINGS) {
+        const Coupling *coupling = (const Coupling *)suspect->site;
+        return (PairView){coupling->kind == COUPLING_RESULT ? NULL : coupling->name,
+                          &coupling->far->site.place, NULL};
+    }
+    const Pair *pair = (const Pair *)suspect->site;
+    const Access *def = RECORD(suspect->function, PART_DEFS, Access, pair->def);
+    return (PairView){def->variable, &def->site.place, pair->outcome};
 }
 
 static char *describe(const Suspect *suspect, bool is_pair, Excerpts *excerpts)
 {
     if (!is_pair)
         return excerpt_line(excerpts, &suspect->site->place);
-    const char *outcome = ((const Pair *)suspect->site)->outcome;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "'%s' from ", def_of(suspect)->variable);
-    append_place(text, &def_of(suspect)->site.place, &suspect->site->place);
-    if (outcome)
-        g_string_append_printf(text, " with the outcome %s", outcome);
+    PairView pair = view_pair(suspect);
+    g_autoptr(GString) text = g_string_new("the result from ");
+    if (pair.variable)
+        g_string_printf(text, "'%s' from ", pair.variable);
+    append_place(text, pair.def, &suspect->site->place);
+    if (pair.outcome)
+        g_string_append_printf(text, " with the outcome %s", pair.outcome);
     return text_to_line(text->str, -1);
 }
 
@@ -93,9 +108,10 @@ static void put_suspects(json_object *result, const GArray *suspects, guint show
         put_place(object, &suspect->site->place, NULL);
         if (!of_pairs)
             continue;
-        put_text(object, "variable", def_of(suspect)->variable);
-        put_place(put(object, "def", json_object_new_object()), &def_of(suspect)->site.place, NULL);
-        put_text(object, "outcome", ((const Pair *)suspect->site)->outcome);
+        PairView pair = view_pair(suspect);
+        put_text(object, "variable", pair.variable);
+        put_place(put(object, "def", json_object_new_object()), pair.def, NULL);
+        put_text(object, "outcome", pair.outcome);
     }
 }
 
