@@ -148,8 +148,8 @@ static int compare_entries(const void *a, const void *b)
 }
 
 /* Those of one function share a workbench. Plainer inputs may close more than was thought. */
-static void make_entries(AdviceList *list, const Coverage *coverage, const GPtrArray *best,
-                         const GPtrArray *wanted)
+static void make_entries(AdviceList *list, const Coverage *coverage, const Between *between,
+                         const GPtrArray *best, const GPtrArray *wanted)
 {
     g_ptr_array_set_size(list->entries, (gint)best->len);
     EACH (const Candidate, first, best) {
@@ -158,9 +158,9 @@ static void make_entries(AdviceList *list, const Coverage *coverage, const GPtrA
         g_auto(Workbench) bench = workbench_open(first->function, wanted);
         for (guint i = first_index; i < best->len; i++)
             if (((const Candidate *)best->pdata[i])->function == first->function)
-                list->entries->pdata[i] = make_entry(coverage, &bench, best->pdata[i], list->pool);
+                list->entries->pdata[i] =
+                    make_entry(coverage, between, &bench, best->pdata[i], list->pool);
     }
-    g_ptr_array_sort(list->entries, compare_entries);
 }
 
 AdviceList *advise(Coverage *coverage, AdviceOptions options, GError **error)
@@ -172,9 +172,13 @@ AdviceList *advise(Coverage *coverage, AdviceOptions options, GError **error)
     g_autoptr(GPtrArray) every = g_ptr_array_new();
     for (size_t i = 0; i < criterion_count; i++)
         g_ptr_array_add(every, (void *)&criteria[i]);
-    Round round = {options.criteria && options.criteria->len ? options.criteria : every,
-                   {steps_in(options.time_limit), AIM_RUN},
-                   steps_in(options.time_limit)};
+    const GPtrArray *wanted = options.criteria && options.criteria->len ? options.criteria : every;
+    g_autoptr(GPtrArray) with_cells = g_ptr_array_new();
+    EACH (const Criterion, criterion, wanted)
+        if (!(criterion->needs & MEASURE_PROGRAM))
+            g_ptr_array_add(with_cells, (void *)criterion);
+    Round round = {
+        with_cells, {steps_in(options.time_limit), AIM_RUN}, steps_in(options.time_limit)};
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)prospects_free);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func((GDestroyNotify)prospects_free);
     EACH (const Function, function, coverage->functions)
@@ -186,7 +190,10 @@ AdviceList *advise(Coverage *coverage, AdviceOptions options, GError **error)
     g_autoptr(GPtrArray) best = choose_best(all, options.limit);
     Pool *pool = pool_new();
     AdviceList *list = POOL_MAKE(pool, AdviceList, pool, pool_list(pool));
-    make_entries(list, coverage, best, round.criteria);
+    g_autoptr(Between) between = between_new(coverage, wanted);
+    make_entries(list, coverage, between, best, round.criteria);
+    add_entries_between(between, list, options.limit - best->len);
+    g_ptr_array_sort(list->entries, compare_entries);
     return list;
 }
 

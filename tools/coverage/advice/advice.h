@@ -22,6 +22,7 @@ typedef struct {
     const char *text;    /* of what is tested, or the variable's name */
     const char *outcome; /* NULL for the other kinds */
     TestSet took, came;  /* the tests that took the outcome, and those that came to its test */
+    const char *phrase;  /* NULL, or all that waypoint_text gives */
 } Waypoint;
 
 typedef enum {

@@ -13,6 +13,7 @@ enum {
 
 typedef struct {
     const Coverage *coverage;
+    const Between *between;
     const Candidate *candidate;
     Judge judge;
     Advice *entry;
@@ -22,6 +23,8 @@ typedef struct {
 
 char *waypoint_text(const Waypoint *waypoint)
 {
+    if (waypoint->phrase)
+        return g_strdup(waypoint->phrase);
     return g_strdup_printf("'%s' %s", waypoint->text,
                            waypoint->kind == WAYPOINT_OUTCOME        ? waypoint->outcome
                            : waypoint->kind == WAYPOINT_USE          ? "used"
@@ -33,8 +36,8 @@ static void add_outcome(Writer *writer, guint edge)
 {
     const Instance *instance = writer->judge.instance;
     const NamedOutcome *outcome = outcome_of(instance, edge);
-    Waypoint made = {WAYPOINT_OUTCOME, outcome->test,        outcome->text,
-                     outcome->label,   outcome->value.tests, 0};
+    Waypoint made = {WAYPOINT_OUTCOME, outcome->test, outcome->text, outcome->label,
+                     .took = outcome->value.tests};
     const IrInstruction *end = edge_origin(instance->body, edge);
     for (int i = 0; i < end->edge_count; i++)
         made.came = test_set_union(writer->coverage->test_sets, made.came,
@@ -159,6 +162,39 @@ static void add_way(Writer *writer, const Trace *trace, const Hit *target, Windo
     }
 }
 
+typedef struct {
+    const Instance *instance;
+    const bool *reached; /* by block, without the cause */
+} Barrier;
+
+static bool is_cell_behind(const Barrier *barrier, guint32 cell)
+{
+    const Copy *copy = barrier->instance->copy;
+    guint count = 0;
+    const ProbeSite *sites =
+        cell - copy->first_cell < copy->cell_count
+            ? sites_of(subject_states(barrier->instance->subject), cell - copy->first_cell, &count)
+            : NULL;
+    for (guint i = 0; i < count; i++)
+        if (barrier->reached[sites[i].block])
+            return false;
+    return count > 0;
+}
+
+static bool is_end_behind(const Reach *reach, void *barrier)
+{
+    EACH_ELEMENT (const RecordIndex, record, reach->records) {
+        const Site *twin = twin_site(reach->function, record->part, record->index);
+        if (!twin || !twin->tests)
+            return false;
+        g_autoptr(GArray) cells = list_cells(reach->function, twin->tests);
+        EACH_ELEMENT (const guint32, cell, cells)
+            if (!is_cell_behind(barrier, *cell))
+                return false;
+    }
+    return reach->records->len > 0;
+}
+
 /* The needs that have no cell outside the part of the graph that only the cause leads to. */
 static guint count_behind(const Writer *writer)
 {
@@ -185,7 +221,9 @@ static guint count_behind(const Writer *writer)
                     tally_cell(needs, &needs->uses[writer->judge.copy][cell]);
         }
     }
-    return needs->met->len - outside;
+    return needs->met->len - outside +
+           count_waiting(writer->between, instance->function, is_end_behind,
+                         &(Barrier){instance, reached});
 }
 
 static void take_tally(Advice *entry, const Needs *needs)
@@ -312,17 +350,24 @@ static void find_record(Writer *writer)
         writer->pair = (const Pair *)writer->record;
 }
 
-Advice *make_entry(const Coverage *coverage, const Workbench *bench, const Candidate *candidate,
-                   Pool *pool)
+Advice *entry_new(const Function *function, Pool *pool)
+{
+    return POOL_MAKE(pool, Advice, function, .by_criterion = POOL_NEW(pool, guint, criterion_count),
+                     .waypoints = pool_array(pool, sizeof(Waypoint)), .variants = pool_list(pool),
+                     .call_sites = pool_list(pool), .callers = pool_list(pool));
+}
+
+Advice *make_entry(const Coverage *coverage, const Between *between, const Workbench *bench,
+                   const Candidate *candidate, Pool *pool)
 {
     const Function *function = candidate->function;
-    Advice *entry =
-        POOL_MAKE(pool, Advice, function, .is_unsure = candidate->is_unsure,
-                  .by_criterion = POOL_NEW(pool, guint, criterion_count),
-                  .waypoints = pool_array(pool, sizeof(Waypoint)), .variants = pool_list(pool),
-                  .call_sites = pool_list(pool), .callers = pool_list(pool));
-    Writer writer = {
-        coverage, candidate, {.needs = bench->needs, .copy = candidate->copy}, .entry = entry};
+    Advice *entry = entry_new(function, pool);
+    entry->is_unsure = candidate->is_unsure;
+    Writer writer = {coverage,
+                     between,
+                     candidate,
+                     {.needs = bench->needs, .copy = candidate->copy},
+                     .entry = entry};
     find_record(&writer);
     give_title(&writer, pool);
     if (candidate->script) {
@@ -332,7 +377,7 @@ Advice *make_entry(const Coverage *coverage, const Workbench *bench, const Candi
         follow_records(&writer);
     }
     if (candidate->cause.site == &function->site)
-        entry->behind = bench->needs->needs->len;
+        entry->behind = bench->needs->needs->len + count_waiting(between, function, NULL, NULL);
     if (writer.pair)
         add_variants(&writer);
     find_nearest(entry, coverage, writer.pair, pool);

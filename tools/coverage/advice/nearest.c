@@ -14,7 +14,7 @@ static bool calls(const Call *call, const Function *function)
                : call->callee == function->symbol && !(function->traits & FUNCTION_STATIC);
 }
 
-static const Test *first_test(const Coverage *coverage, TestSet tests)
+const Test *first_test(const Coverage *coverage, TestSet tests)
 {
     gsize count;
     return tests ? TEST_AT(coverage, test_set_ranges(coverage->test_sets, tests, &count)->first)

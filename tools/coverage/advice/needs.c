@@ -69,7 +69,7 @@ static void add_criterion(Needs *needs, const Criterion *criterion, GHashTable *
     criterion->list(function, own);
     if (function->cells && criterion->style != GAPS_BY_DECISION)
         criterion->list(function->cells, twins);
-    bool is_narrow = has_narrow_scope(function);
+    bool is_narrow = has_narrow_scope(criterion, function);
     EACH_ELEMENT (const Requirement, each, own) {
         if (!is_open(criterion, function, each, is_narrow))
             continue;

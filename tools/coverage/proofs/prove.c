@@ -3,6 +3,7 @@
 
 #include "tools/base/parallel.h"
 #include "tools/base/sort.h"
+#include "tools/coverage/model/reaches.h"
 #include "tools/coverage/proofs/instances.h"
 #include "tools/solver/sieve.h"
 
@@ -194,6 +195,35 @@ static GPtrArray *list_tasks(const Coverage *coverage, ProofScope scope, Effort 
     return tasks;
 }
 
+static void mark_by_end(Coverage *coverage, Site *site, const Reach *reach, const Place *end)
+{
+    if (site->count > 0 || site->infeasible || !reach || !reach->infeasible)
+        return;
+    g_autoptr(GString) reason = g_string_new(NULL);
+    if (end != &site->place)
+        g_string_printf(reason, "no run comes to %s:%u, since ", end->file->name, end->line);
+    g_string_append(reason, reach->infeasible);
+    site->infeasible = g_string_chunk_insert_const(coverage->texts, reason->str);
+}
+
+/* The requirements between functions have no cells, but each of their ends has to be reached. */
+static void mark_between_functions(Coverage *coverage)
+{
+    g_autoptr(Reaches) reaches = reaches_new(coverage);
+    EACH (Function, function, coverage->functions) {
+        for (Part part = PART_COUPLINGS; part <= PART_STORES; part++) {
+            for (guint i = 0; i < function->parts[part].len; i++) {
+                Site *site = function_site(function, part, i);
+                const FarEnd *far = part == PART_COUPLINGS ? ((Coupling *)site)->far : NULL;
+                mark_by_end(coverage, site, reach_at(reaches, function, &site->place),
+                            &site->place);
+                if (far)
+                    mark_by_end(coverage, site, reach_of_far_end(reaches, far), &far->site.place);
+            }
+        }
+    }
+}
+
 bool prove(Coverage *coverage, ProofScope scope, double time_limit, GError **error)
 {
     if (scope == PROVE_NOTHING)
@@ -211,5 +241,7 @@ bool prove(Coverage *coverage, ProofScope scope, double time_limit, GError **err
     EACH (Function, function, coverage->functions)
         function_relist_lines(function);
     coverage_relist_lines(coverage);
+    if (scope == PROVE_ALL)
+        mark_between_functions(coverage);
     return !coverage->evidence || prove(coverage->evidence, scope, time_limit, error);
 }

@@ -7,7 +7,7 @@
  * An edit can also make an end of code that it leaves alone, as a new call does of the use of a
  * global after it. The runs that came there have no links for it, and cannot be carried over.
  */
-#include "tools/base/sort.h"
+#include "tools/data/units/around.h"
 #include "tools/regression/select/cells.h"
 
 typedef struct {
@@ -159,31 +159,19 @@ static const End *partner_in(const Namer *other, const Namer *own, const End *en
     return name ? g_hash_table_lookup(other->named, name) : NULL;
 }
 
-static void add_runs(const Namer *namer, TestSet *runs, const Site *site)
-{
-    const History *history = namer->matcher->mapper->history;
-    for (Members cell = members_of(history, live_cells(namer, site)); members_next(&cell);)
-        include(history, runs, runs_of_cell(namer->matcher, cell.at));
-}
-
-/* Those that may come to it. A `do` has its condition after the statements of its body. */
+/* The unaffected runs that may come to it, and perhaps more. */
 static TestSet runs_at(const Namer *namer, const Place *place)
 {
-    const Function *function = namer->function;
-    TestSet runs = 0;
-    bool is_placed = false;
-    EACH_RECORD (const Statement, statement, function, PART_STATEMENTS) {
-        const Place *start = &statement->site.place;
-        if (start->file != place->file || place_compare(start, place) > 0 ||
-            MAX(start->line, statement->last_line) < place->line)
-            continue;
-        is_placed = true;
-        add_runs(namer, &runs, &statement->site);
+    const Mapper *mapper = namer->matcher->mapper;
+    g_autoptr(GArray) records = records_around(namer->function, place);
+    TestSet runs = records->len ? 0 : mapper->runs;
+    EACH_ELEMENT (const RecordIndex, record, records) {
+        TestSet cells =
+            live_cells(namer, function_site(namer->function, record->part, record->index));
+        for (Members cell = members_of(mapper->history, cells); members_next(&cell);)
+            include(mapper->history, &runs, runs_of_cell(namer->matcher, cell.at));
     }
-    EACH_RECORD (const Condition, condition, function, PART_CONDITIONS)
-        if (condition->site.place.file == place->file && condition->site.place.line == place->line)
-            add_runs(namer, &runs, &condition->site);
-    return is_placed ? runs : namer->matcher->mapper->runs;
+    return runs;
 }
 
 /* A variable's definition is an end because of the call or `return` that it reaches. A run that

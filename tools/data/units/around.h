@@ -1,0 +1,17 @@
+/* Whether a run came to a place that has no count of its own, such as the end of a Coupling. */
+#ifndef BLKFLOW_UNITS_AROUND_H
+#define BLKFLOW_UNITS_AROUND_H
+
+#include "tools/data/units/function.h"
+
+typedef struct {
+    Part part;
+    guint index;
+} RecordIndex;
+
+/* Statements and conditions, as RecordIndex, one of which each run that comes to the place has
+ * begun. They are found by lines, so a run may begin one and not come there. There are none for a
+ * place outside all statements. The caller frees the array. */
+GArray *records_around(const Function *function, const Place *place);
+
+#endif
