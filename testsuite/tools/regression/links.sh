@@ -79,6 +79,14 @@ test_an_edit_can_make_an_end_of_other_code() {
     is_up_to_date
 }
 
+test_a_change_on_the_line_of_its_test() {
+    record_pump
+    sed -i -z 's/(n == 2)\n */(n == 2) /' original.c
+    selects '' '' --run
+    selects two 's/b = 4/b = add(level, 4)/' --run
+    is_up_to_date
+}
+
 test_stale_runs_and_merging() {
     record_pump
     cp db before

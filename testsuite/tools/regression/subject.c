@@ -57,6 +57,6 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         add((int)strtol(argv[i], NULL, 10));
     struct tally tally;
-    weigh(&tally, total);
+    weigh(&tally, (int)strtol(argv[argc - 1], NULL, 10));
     return tally.value < 0;
 }

@@ -297,6 +297,15 @@ test_inner_tests_are_repeated_alone() {
     same '^unit$' "$(blkflow select db --format ctest)"
 }
 
+test_inner_tests_keep_the_values_that_came_from_outside_them() {
+    write_inner_tests
+    flags+=(-fplugin-arg-blkflow-level=program)
+    inner_run 0 'first second third' 'first second third' ''
+    inner_run 0 second second '1s/^/\n/; s/\+ 2/+ 4/'
+    same "$(report full)" "$(report db)"
+    same 3/6 "$(total all-global-uses db)"
+}
+
 test_inner_tests_behind_a_crash_come_back() {
     write_inner_tests
     inner_run 1 'first second third' first 's/base = 10/base = 11/; s/return base \+ 1/abort()/'

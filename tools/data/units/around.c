@@ -1,6 +1,8 @@
 /* The head of a loop can be reached from its body, and a `do` has its condition after that. */
 #include "tools/data/units/around.h"
 
+#include <string.h>
+
 static void add_next_statement(GArray *records, const Function *function, const Place *after)
 {
     const Statement *next = NULL;
@@ -16,24 +18,53 @@ static void add_next_statement(GArray *records, const Function *function, const 
             1);
 }
 
+static bool may_hold(const Statement *statement, const Place *place)
+{
+    const Place *start = &statement->site.place;
+    return start->file == place->file && place_compare(start, place) <= 0 &&
+           MAX(start->line, statement->last_line) >= place->line;
+}
+
+/* The head of a statement ends before its body starts, so no test before the result has the place.
+ * But a test may hold a statement expression. NULL if no statement may have the place. */
+static const Place *find_last_start(const Function *function, const Place *place)
+{
+    const Place *first = NULL, *last = NULL;
+    EACH_RECORD (const Statement, statement, function, PART_STATEMENTS) {
+        const Place *start = &statement->site.place;
+        if (!may_hold(statement, place))
+            continue;
+        first = first && place_compare(first, start) < 0 ? first : start;
+        last = last && place_compare(last, start) > 0 ? last : start;
+    }
+    EACH_RECORD (const Decision, decision, function, PART_DECISIONS)
+        if (first != last && decision->site.place.line >= first->line &&
+            decision->site.place.line <= place->line && strchr(decision->text, '{'))
+            return first;
+    return last;
+}
+
 GArray *records_around(const Function *function, const Place *place)
 {
     GArray *records = g_array_new(false, false, sizeof(RecordIndex));
-    LineRange lines = {place->line, place->line};
+    const Place *from = find_last_start(function, place);
+    uint32_t last_line = place->line;
+    if (!from)
+        return records;
     EACH_RECORD (const Statement, statement, function, PART_STATEMENTS) {
-        const Place *start = &statement->site.place;
-        if (start->file != place->file || place_compare(start, place) > 0 ||
-            MAX(start->line, statement->last_line) < place->line)
+        bool has_body = statement->fingerprint % OPENING_COUNT == OPENING_CONTROL;
+        if (!may_hold(statement, place) ||
+            (has_body && place_compare(&statement->site.place, from) < 0))
             continue;
         g_array_append_vals(records, &(RecordIndex){PART_STATEMENTS, statement_index}, 1);
-        lines = (LineRange){MIN(lines.first, start->line), MAX(lines.last, statement->last_line)};
-        if (statement->fingerprint % OPENING_COUNT == OPENING_CONTROL)
-            add_next_statement(records, function, start);
+        last_line = MAX(last_line, statement->last_line);
+        if (has_body)
+            add_next_statement(records, function, &statement->site.place);
     }
     EACH_RECORD (const Condition, condition, function, PART_CONDITIONS) {
         const Place *start = &condition->site.place;
-        if (records->len > 0 && start->file == place->file && start->line >= lines.first &&
-            start->line <= lines.last)
+        if (start->file == place->file && place_compare(start, from) >= 0 &&
+            start->line <= last_line)
             g_array_append_vals(records, &(RecordIndex){PART_CONDITIONS, condition_index}, 1);
     }
     return records;

@@ -10,7 +10,7 @@ typedef struct {
 } RecordIndex;
 
 /* Statements and conditions, as RecordIndex, one of which each run that comes to the place has
- * begun. They are found by lines, so a run may begin one and not come there. There are none for a
+ * begun. A run may also begin one and not come there. There are none for a
  * place outside all statements. The caller frees the array. */
 GArray *records_around(const Function *function, const Place *place);
 

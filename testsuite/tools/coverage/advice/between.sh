@@ -86,8 +86,8 @@ void set(struct box *box, int n)
 }
 int get(int n)
 {
-    if (n > 5 && n < 3)
-        return level;
+    if (n > 5 && n < 3) return level;
+    if ((n > 5 && n < 3 ? ({ 0; }) : level) + 1) n++;
     do {
         if (n > 5 && n < 3)
             n = 0; } while (n-- > level);
@@ -103,11 +103,13 @@ E
     instrument -fplugin-arg-blkflow-level=program a.c -o a
     runs one
     exits 0 blkflow-analyze --prove --missing all-global-uses,all-member-defs
-    # Only the pair from line 10 to line 18 can be covered.
+    # Only the pairs from line 10 to lines 15 and 18 can be covered.
     same '7 marked
+14 marked
+14 marked
+14 marked
 15 marked
-15 marked
-15 marked
+15
 18 marked
 18' "$(sed -E 's/^a.c:([0-9]+).*infeasible.*/\1 marked/; s/^a.c:([0-9]+).*/\1/' stdout)"
     contains stdout "at 6:9 in 'set' (infeasible: no run comes to a.c:6, since "
