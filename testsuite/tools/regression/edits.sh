@@ -110,6 +110,7 @@ test_long_seeds_213_to_312() {
 test_long_between_functions() {
     modes=({-O0,-O2}' -fplugin-arg-blkflow-level=program')
     check_edits 1 60
+    modes=("${modes[@]/%/ -Wl,--no-as-needed -lstdc++}")
     SUFFIX=cc check_edits 61 80
 }
 

@@ -87,6 +87,16 @@ test_a_change_on_the_line_of_its_test() {
     is_up_to_date
 }
 
+test_the_test_of_a_do_after_code_that_did_not_run() {
+    record_pump
+    sed -i '0,/^    if (n == 3) {/s//    do if (n == 3) {/; s/^    level = level + add/    while (level < 0);\n&/' original.c
+    edit ''
+    rm db
+    record_tests db
+    selects rare 's/p->spare = 0/p->spare = 2/' --run
+    is_up_to_date
+}
+
 test_stale_runs_and_merging() {
     record_pump
     cp db before

@@ -292,7 +292,7 @@ static bool has_variable_of(const Description *description, const Description *o
 /* Their texts are equal. */
 static PastState state_by(const Description *old, const Description *new)
 {
-    bool is_sure = true, is_joined = true;
+    bool is_sure = true, is_joined = true, has_far_ends = old->far && new->far;
     for (guint i = 0; i < new->anchors->len; i++) {
         if (!elements_correspond(old->anchors->pdata[i], new->anchors->pdata[i]))
             return WAS_ABSENT;
@@ -300,7 +300,7 @@ static PastState state_by(const Description *old, const Description *new)
         is_joined &= ((const Element *)new->anchors->pdata[i])->partner == old->anchors->pdata[i];
     }
     /* Of a function that --function leaves out, only the place is known. */
-    if (old->far && old->far->function && old->anchors->len == 1) {
+    if (has_far_ends && old->far->function && old->anchors->len == 1) {
         const Place *then = &old->far->site.place, *now = &new->far->site.place;
         bool is_same_file = now->file->digest && now->file->digest == then->file->digest;
         if (is_same_file && (now->line != then->line || now->column != then->column))
@@ -308,7 +308,7 @@ static PastState state_by(const Description *old, const Description *new)
         is_sure &= is_same_file;
         is_joined = false;
     }
-    if (is_sure && old->far && !g_str_equal(old->far->name, new->far->name))
+    if (is_sure && has_far_ends && !g_str_equal(old->far->name, new->far->name))
         return WAS_ABSENT;
     /* It may have been renamed. */
     if (g_strcmp0(old->variable, new->variable) != 0 &&

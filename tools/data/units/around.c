@@ -18,6 +18,24 @@ static void add_next_statement(GArray *records, const Function *function, const 
             1);
 }
 
+bool starts_last_test(const Function *function, const Condition *condition)
+{
+    return RECORD(function, PART_DECISIONS, Decision, condition->decision)->kind == DECISION_DO &&
+           (condition == RECORD(function, PART_CONDITIONS, Condition, 0) ||
+            condition[-1].decision != condition->decision);
+}
+
+/* For a place that no statement has. */
+static void add_last_tests(GArray *records, const Function *function, const Place *place)
+{
+    EACH_RECORD (const Condition, condition, function, PART_CONDITIONS) {
+        const Place *start = &condition->site.place;
+        if (start->file == place->file && start->line == place->line &&
+            start->column <= place->column && starts_last_test(function, condition))
+            g_array_append_vals(records, &(RecordIndex){PART_CONDITIONS, condition_index}, 1);
+    }
+}
+
 static bool may_hold(const Statement *statement, const Place *place)
 {
     const Place *start = &statement->site.place;
@@ -49,8 +67,10 @@ GArray *records_around(const Function *function, const Place *place)
     GArray *records = g_array_new(false, false, sizeof(RecordIndex));
     const Place *from = find_last_start(function, place);
     uint32_t last_line = place->line;
-    if (!from)
+    if (!from) {
+        add_last_tests(records, function, place);
         return records;
+    }
     EACH_RECORD (const Statement, statement, function, PART_STATEMENTS) {
         bool has_body = statement->fingerprint % OPENING_COUNT == OPENING_CONTROL;
         if (!may_hold(statement, place) ||

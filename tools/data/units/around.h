@@ -9,9 +9,13 @@ typedef struct {
     guint index;
 } RecordIndex;
 
+/* Whether the condition is the first of the test of a `do`, which follows the statements of its
+ * body. */
+bool starts_last_test(const Function *function, const Condition *condition);
+
 /* Statements and conditions, as RecordIndex, one of which each run that comes to the place has
  * begun. A run may also begin one and not come there. There are none for a
- * place outside all statements. The caller frees the array. */
+ * place outside the body's code. The caller frees the array. */
 GArray *records_around(const Function *function, const Place *place);
 
 #endif

@@ -20,9 +20,10 @@ typedef struct {
 typedef struct {
     const Matcher *matcher;
     const Function *function;
-    GPtrArray *statements, *ends; /* in the order of their places */
-    GHashTable *names;            /* by End */
-    GHashTable *named;            /* End, by name */
+    /* In the order of their places. The test of a `do` counts as a statement. */
+    GPtrArray *statements, *ends;
+    GHashTable *names; /* by End */
+    GHashTable *named; /* End, by name */
 } Namer;
 
 static TestSet set_at(GHashTable *table, guint64 cell)
@@ -83,23 +84,27 @@ static GPtrArray *sorted_records(Pool *pool, const Function *function, Part part
     GPtrArray *sites = pool_list(pool);
     for (guint i = 0; i < function->parts[part].len; i++)
         g_ptr_array_add(sites, function_site(function, part, i));
+    EACH_RECORD (Condition, condition, function, PART_CONDITIONS)
+        if (part == PART_STATEMENTS && starts_last_test(function, condition))
+            g_ptr_array_add(sites, condition);
     g_ptr_array_sort(sites, compare_sites);
     return sites;
 }
 
 /* All but its rank, or NULL. `statement` is NULL for the function's head. */
-static char *describe(const Namer *namer, const End *end, const Statement *statement,
-                      GHashTable *calls)
+static char *describe(const Namer *namer, const End *end, const Site *statement, GHashTable *calls)
 {
-    TestSet cells = live_cells(namer, statement ? &statement->site : &namer->function->site);
+    TestSet cells = live_cells(namer, statement ? statement : &namer->function->site);
     const char *call =
         end->kind == END_ARGUMENT ? g_hash_table_lookup(calls, GSIZE_TO_POINTER(end->key)) : "";
+    bool has_text = function_part_of(namer->function, statement) == PART_STATEMENTS;
     if (end->kind < END_CALL)
         return pool_text(namer->matcher->pool, "%d", end->kind);
     if (!cells || !call)
         return NULL;
     return pool_text(namer->matcher->pool, "%d %u %u %u %s (%s)", end->kind, cells,
-                     statement ? statement->fingerprint : 0, end_position(end), end->name, call);
+                     has_text ? ((const Statement *)statement)->fingerprint : 0, end_position(end),
+                     end->name, call);
 }
 
 /* An argument is named after its call. */
@@ -112,8 +117,8 @@ static void name_ends(Namer *namer, bool are_arguments, GHashTable *calls)
         while (next < namer->statements->len &&
                compare_sites(&namer->statements->pdata[next], &end) <= 0)
             next++;
-        const Statement *statement = next ? namer->statements->pdata[next - 1] : NULL;
-        if (statement && statement->site.place.file != end->site.place.file)
+        const Site *statement = next ? namer->statements->pdata[next - 1] : NULL;
+        if (statement && statement->place.file != end->site.place.file)
             statement = NULL;
         char *text = (end->kind == END_ARGUMENT) == are_arguments
                          ? describe(namer, end, statement, calls)

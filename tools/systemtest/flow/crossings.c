@@ -64,7 +64,8 @@ static void add_pairs(const Crossings *crossings, const Function *function)
     EACH_RECORD (const Coupling, coupling, function, PART_COUPLINGS) {
         const Party *far =
             party_at(crossings, &coupling->far->function_place, coupling->far->function);
-        if (far == near || coupling->kind == COUPLING_MEMBER || (!far && coupling->far->function))
+        if (!near || far == near || coupling->kind == COUPLING_MEMBER ||
+            (!far && coupling->far->function))
             continue;
         g_array_append_vals(near->pairs, &(Crossing){coupling, near, far}, 1);
         if (far)

@@ -63,7 +63,7 @@ figures() {
 
 # touching FILE LINE: writes a patch that adds this line.
 touching() {
-    sed "$2d" "$1" | diff -u --label "$1" --label "$1" - "$1" >patch || true
+    sed "$2d" "$1" | diff -u --label "$1" --label "$1" - "$1" >change.diff || true
 }
 
 test_a_pair_counts_if_either_end_has_changed() {
@@ -71,25 +71,25 @@ test_a_pair_counts_if_either_end_has_changed() {
     measure db f
     same '2/4 1/3 0/1' "$(figures)"
     touching get.c 4
-    same '1/1 1/3 0/0' "$(figures --diff patch)"
+    same '1/1 1/3 0/0' "$(figures --diff change.diff)"
     touching set.c 9
-    same '0/0 0/1 0/0' "$(figures --diff patch)"
-    same 'drain peek' "$(names db --diff patch)"
-    same 0/1 "$(total lines db --diff patch)"
-    exits 1 blkflow-analyze db --diff patch --fail-under all-global-uses=100 --missing=all-global-uses
+    same '0/0 0/1 0/0' "$(figures --diff change.diff)"
+    same 'drain peek' "$(names db --diff change.diff)"
+    same 0/1 "$(total lines db --diff change.diff)"
+    exits 1 blkflow-analyze db --diff change.diff --fail-under all-global-uses=100 --missing=all-global-uses
     contains stdout "get.c:4:12: this use of 'level' never saw the definition of 'level' at set.c:9:5 in 'drain'"
     touching set.c 10
-    same '0/1 0/0 0/1' "$(figures --diff patch)"
+    same '0/1 0/0 0/1' "$(figures --diff change.diff)"
     touching main.c 7
-    same '1/1 0/0 0/0' "$(figures --diff patch)"
+    same '1/1 0/0 0/0' "$(figures --diff change.diff)"
     touching data.c 1
-    same '0/0 0/1 0/0' "$(figures --diff patch)"
+    same '0/0 0/1 0/0' "$(figures --diff change.diff)"
 
     # A test that fails is no evidence, here too.
     exits 1 blkflow run --db db --test failing -- sh -c './prog x; false' </dev/null
-    same '0/0 1/1 0/0' "$(figures --diff patch 2>warnings)"
-    exits 1 blkflow-analyze db --diff patch --fail-under all-global-uses=100
-    exits 0 blkflow-analyze db --diff patch --fail-under all-global-uses=100 --count-failed
+    same '0/0 1/1 0/0' "$(figures --diff change.diff 2>warnings)"
+    exits 1 blkflow-analyze db --diff change.diff --fail-under all-global-uses=100
+    exits 0 blkflow-analyze db --diff change.diff --fail-under all-global-uses=100 --count-failed
 }
 
 test_a_change_may_reach_a_function_that_is_not_measured() {
@@ -100,9 +100,9 @@ test_a_change_may_reach_a_function_that_is_not_measured() {
     sed -i 's/return level/return 0/' get.c
     measure db f
     touching set.c 5
-    exits 1 blkflow-analyze db --diff patch --fail-under all-global-uses=100 --missing=all-global-uses
+    exits 1 blkflow-analyze db --diff change.diff --fail-under all-global-uses=100 --missing=all-global-uses
     contains stdout "all-global-uses was not measured in 'fill'; its values may go to an unchanged function"
-    exits 0 blkflow-analyze db --diff patch --fail-under all-global-uses=100 --exclude spy.c
+    exits 0 blkflow-analyze db --diff change.diff --fail-under all-global-uses=100 --exclude spy.c
 }
 
 # excused FILE LINE MARKER: the figures with that comment on the line.
