@@ -14,8 +14,8 @@ typedef struct {
 bool starts_last_test(const Function *function, const Condition *condition);
 
 /* Statements and conditions, as RecordIndex, one of which each run that comes to the place has
- * begun. A run may also begin one and not come there. There are none for a
- * place outside the body's code. The caller frees the array. */
+ * begun. A run may also begin one and not come there. There are none for a place outside the body's
+ * code. The caller frees the array. */
 GArray *records_around(const Function *function, const Place *place);
 
 #endif
