@@ -1,5 +1,7 @@
 #include "plugin/gcc/passes.h"
 
+#include <cfganal.h>
+
 namespace
 {
 
@@ -42,3 +44,13 @@ void add_unit_pass(const char *name, PassPlace place, bool (*gate)(), void (*exe
                   place.neighbour, 1);
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+std::vector<basic_block> blocks_in_order()
+{
+    std::vector<int> numbers(size_t(n_basic_blocks_for_fn(cfun)));
+    numbers.resize(size_t(pre_and_rev_post_order_compute_fn(cfun, nullptr, numbers.data(), false)));
+    std::vector<basic_block> order;
+    for (int number : numbers)
+        order.push_back(BASIC_BLOCK_FOR_FN(cfun, unsigned(number)));
+    return order;
+}

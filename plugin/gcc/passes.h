@@ -18,4 +18,7 @@ void add_function_pass(const char *name, PassPlace place, bool (*gate)(),
 /* One that runs once, on the whole unit. */
 void add_unit_pass(const char *name, PassPlace place, bool (*gate)(), void (*execute)());
 
+/* The current function's blocks that can be reached, each before those that it dominates. */
+std::vector<basic_block> blocks_in_order();
+
 #endif

@@ -9,13 +9,13 @@
 #include "plugin/gimple/accesses.h"
 
 #include <builtins.h>
-#include <cfganal.h>
 #include <gimple-walk.h>
 #include <gimplify-me.h>
 #include <gimplify.h>
 #include <tree-cfg.h>
 #include <tree-eh.h>
 
+#include "plugin/gcc/passes.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/writers.h"
 #include "plugin/slots/slots.h"
@@ -66,6 +66,14 @@ bool is_only_inspected(const gimple *load)
     while (next && gimple_assign_cast_p(next))
         next = next->next;
     return next && gimple_call_builtin_p(next, BUILT_IN_CONSTANT_P);
+}
+
+/* GCC drops a cleanup that only ends the lives of locals, and with it the need for C++'s runtime.
+ */
+bool only_unwinds(basic_block block)
+{
+    const gimple *last = gsi_stmt(gsi_last_bb(block));
+    return last && gimple_code(last) == GIMPLE_RESX;
 }
 
 /* Where an object lies. */
@@ -285,21 +293,20 @@ void Accesses::remove_tap(gimple_stmt_iterator *at)
         addresses[target] = pointer;
 }
 
-Accesses::Accesses(function *compiled) : compiled(compiled)
+Accesses::Accesses(function *compiled) : compiled(compiled), order(blocks_in_order())
 {
-    basic_block block;
-    FOR_EACH_BB_FN(block, compiled)
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-        gimple *statement = gsi_stmt(at);
-        if (is_gimple_debug(statement) || is_slot(statement) || !gimple_has_ops(statement))
-            continue;
-        mark(statement);
-        restore_addresses(statement);
-        if (tap_of(statement))
-            remove_tap(&at);
-        else if (maybe_clean_eh_stmt(statement))
-            gimple_purge_dead_eh_edges(block);
-    }
+    for (basic_block block : order)
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+            gimple *statement = gsi_stmt(at);
+            if (is_gimple_debug(statement) || is_slot(statement) || !gimple_has_ops(statement))
+                continue;
+            mark(statement);
+            restore_addresses(statement);
+            if (tap_of(statement))
+                remove_tap(&at);
+            else if (maybe_clean_eh_stmt(statement))
+                gimple_purge_dead_eh_edges(block);
+        }
     for (const auto &entry : addresses)
         release_ssa_name(entry.first);
 }
@@ -354,7 +361,7 @@ void Accesses::probe_store(Emitter *before, Emitter *after, gimple *statement, c
         stored.insert(&tap);
     }
     if (!may_be_member(object) || (!id && is_private_to_others(object)) ||
-        (gimple_clobber_p(statement) && !DECL_P(object)))
+        (gimple_clobber_p(statement) && (!DECL_P(object) || only_unwinds(gimple_bb(statement)))))
         return;
     bool is_built_in_place = is_gimple_call(statement) && TREE_ADDRESSABLE(TREE_TYPE(object));
     if (!id || is_built_in_place) {
@@ -398,11 +405,10 @@ void Accesses::probe(gimple_stmt_iterator *at)
 
 void Accesses::add_probes()
 {
-    basic_block block;
-    FOR_EACH_BB_FN(block, compiled)
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-        if (!is_gimple_debug(gsi_stmt(at)) && !is_slot(gsi_stmt(at)))
-            probe(&at);
+    for (basic_block block : order)
+        for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (!is_gimple_debug(gsi_stmt(at)) && !is_slot(gsi_stmt(at)))
+                probe(&at);
     /* A caller has written the structures that it passes. */
     Emitter entry(UNKNOWN_LOCATION);
     for (tree parameter = DECL_ARGUMENTS(compiled->decl); parameter;

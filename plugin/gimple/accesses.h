@@ -31,6 +31,7 @@ class Accesses
     };
 
     function *compiled;
+    std::vector<basic_block> order; /* so a temporary is set before it is used */
     std::map<tree, Taps> pointers;  /* the temporaries that come from taps */
     std::map<tree, tree> addresses; /* those that stand for a variable's */
     std::map<gimple *, Marks> marks;

@@ -298,10 +298,7 @@ void Merger::run()
     free_dominance_info(CDI_POST_DOMINATORS);
     delete_unreachable_blocks();
     split_critical_edges();
-    std::vector<int> numbers(size_t(n_basic_blocks_for_fn(cfun)));
-    numbers.resize(size_t(pre_and_rev_post_order_compute(nullptr, numbers.data(), false)));
-    for (int number : numbers)
-        order.push_back(BASIC_BLOCK_FOR_FN(cfun, unsigned(number)));
+    order = blocks_in_order();
     runs.resize(size_t(last_basic_block_for_fn(cfun)));
     calculate_dominance_info(CDI_DOMINATORS);
     FaultFinder finder(order);

@@ -116,6 +116,31 @@ int main(void)
 E
 }
 
+test_a_target_whose_address_is_taken_later() {
+    couples target a.c <<'E'
+static int up(int n) { return n + 1; }   // @up
+static int down(int n) { return n - 1; } // @down
+int main(int argc, char **argv)
+{
+    int (*const steps[])(int) = {down, up};
+    int first = down(2);
+    return steps[argc > 1](first);       // +down -up
+}
+E
+}
+
+test_no_probe_needs_the_runtime_of_cxx() {
+    cat >a.cc <<'E'
+struct Item { int size; };
+void fill(Item *item);
+int main() { Item item; fill(&item); return item.size; }
+E
+    echo 'struct Item { int size; }; void fill(Item *item) { item->size = 0; }' >b.cc
+    instrument "$PROGRAM" a.cc b.cc -o a
+    record ./a
+    same 1 "$(query '.totals["all-member-defs"].covered' a.blkdb)"
+}
+
 test_a_callback_is_no_callee() {
     couples argument a.c <<'E'
 #include <stdlib.h>

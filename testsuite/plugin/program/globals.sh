@@ -57,6 +57,21 @@ int main(void)
 E
 }
 
+# The address is taken before a call that may throw, and used after it.
+test_an_object_in_a_loop() {
+    couples global a.cc <<'E'
+#include <string>
+#include <vector>
+static std::vector<std::string> words;               // @first
+static std::string word(int n) { return std::string(n, 'a'); }
+int main()
+{
+    for (int i = 0; i != 2; i++)
+        words.push_back(word(i));                    // @more +first +more
+}
+E
+}
+
 test_writes_without_probes() {
     cat >plain.c <<'E'
 extern int level, mode;

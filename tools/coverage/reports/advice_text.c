@@ -29,8 +29,10 @@ static void add_field(GArray *fields, const char *name, GString *text)
 
 static GString *spell_gain(const Advice *entry, GString *out)
 {
-    const Criterion *usual[] = {CRITERION_LINES, CRITERION_BRANCHES, CRITERION_MCDC,
-                                CRITERION_ALL_USES, CRITERION_ALL_DU_PATHS};
+    const Criterion *usual[] = {
+        CRITERION_LINES,         CRITERION_BRANCHES,        CRITERION_MCDC,
+        CRITERION_ALL_USES,      CRITERION_ALL_DU_PATHS,    CRITERION_CALL_TARGETS,
+        CRITERION_ALL_CALL_USES, CRITERION_ALL_GLOBAL_USES, CRITERION_ALL_MEMBER_DEFS};
     if (entry->closes == 0)
         g_string_append(out, "nothing alone, since MC/DC takes two tests");
     else

@@ -44,7 +44,7 @@ test_the_pairs_of_a_use_are_one_cause() {
     exits 0 blkflow next --criterion all-global-uses --limit 1
     sed -i "s|$SUITE/examples/||; s|\.\./.*/tank|tank|" stdout
     same "1. tank.c:12:13: in fill: this use of 'level' never saw the definition of 'level' at 12:5; it lacks 1 more pair
-   closes   at least 1 requirement
+   closes   at least 1 requirement of all-global-uses
    note     the solver cannot tell whether this is possible
    way      12: 'level' defined
             12: 'level' used, with no other definition in between
