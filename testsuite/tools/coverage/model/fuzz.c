@@ -15,6 +15,7 @@
 #include "tools/coverage/graphs/graph.h"
 #include "tools/coverage/html/html.h"
 #include "tools/coverage/metrics/metrics.h"
+#include "tools/coverage/reports/couplings.h"
 #include "tools/data/database/unit_files.h"
 #include "tools/data/units/binary.h"
 #include "tools/data/units/unit.h"
@@ -54,7 +55,8 @@ static void write_for_others(const Report *report, FILE *out)
                                             write_cobertura, write_sonar, write_sarif};
     for (size_t i = 0; i < G_N_ELEMENTS(writers); i++)
         writers[i](report, out);
-    Page page = {report, report->columns, out, "", "", NULL};
+    g_autoptr(GPtrArray) ends = coupling_ends(report->coverage);
+    Page page = {report, report->columns, ends, out, "", "", NULL};
     html_index(&page);
     html_gap_page(&page);
     for (guint i = 0; i < report->coverage->files->len; i++) {
@@ -147,13 +149,13 @@ static void list_files(GBytes *table, const StoredUnit *intact)
 static void fuzz_table(StoredUnit *unit, const char *patch, long rounds, GRand *random)
 {
     g_autoptr(GBytes) intact = table_inflate(unit);
-    g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 4);
+    g_assert_cmpint(read_with_counts(intact, &unit->header), ==, 5);
 
     static const uint8_t unknown_record[] = {127, 2, 0xff, 0xff};
     GByteArray *longer = g_bytes_unref_to_array(g_bytes_ref(intact));
     g_byte_array_append(longer, unknown_record, sizeof unknown_record);
     g_autoptr(GBytes) later = g_byte_array_free_to_bytes(longer);
-    g_assert_cmpint(read_with_counts(later, &unit->header), ==, 4);
+    g_assert_cmpint(read_with_counts(later, &unit->header), ==, 5);
 
     long accepted = 0;
     for (long round = 0; round < rounds; round++) {
