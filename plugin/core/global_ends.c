@@ -1,78 +1,158 @@
 /* Which accesses to globals are ends: a use that the entry or a call can reach with no definition
  * in between, and a definition that can reach a call or the exit.
  *
- * The two searches are one, forwards and backwards: a mark spreads from the function's border and
- * from each call, and stops at a definition. It is made for each part of a variable that the
- * function names.
+ * A use sees only the latest definition of any of its bits. So a value passes along a path only for
+ * the parts that lie in a "window": a run of bits that nothing on the path defines. Below, the
+ * first definition can reach a use of s.b, s.c or s.d in another function, but none of s.a or of s.
+ *
+ *     s = t;          | a | b | c | d |
+ *     s.a = 1;            |-----------|
+ *     return;
+ *
+ * The two searches are one, forwards and backwards: windows spread from the function's border and
+ * from each call, where the whole variable is one, and each definition cuts its bits out of them.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "plugin/core/coupling.h"
+#include "rt/format/coupling.h"
+
+typedef struct {
+    uint32_t first, end;
+} Window;
+
+/* In order, and none inside another. Those of different paths may overlap. */
+typedef LIST(Window) Windows;
 
 typedef struct {
     Flow *flow;
-    IntList *by_bb; /* the calls and definitions in each, as sightings */
-    bool *marked;   /* by basic block: where it begins, in the direction of the search */
+    IntList *by_bb; /* the calls, definitions and uses in each, as sightings */
+    Windows *open;  /* by basic block: where it begins, in the direction of the search */
+    Windows *found; /* by sighting: those that make it an end */
+    Windows now, spare;
     IntList waiting;
-    const End *wanted;
+    uint64_t key;
     bool is_forward;
 } Search;
 
-static uint64_t first_bit(const End *end)
+static const Window whole_variable = {0, UINT32_MAX};
+
+static Window bits_of(const End *end)
 {
-    return end->detail >> 32;
+    uint64_t first = end->detail >> 32, last = first + (uint32_t)end->detail;
+    return (Window){(uint32_t)first, last < UINT32_MAX ? (uint32_t)last : UINT32_MAX};
 }
 
-static uint64_t end_bit(const End *end)
+static int compare_windows(const void *a, const void *b)
 {
-    return first_bit(end) + (uint32_t)end->detail;
+    const Window *left = a, *right = b;
+    if (left->first != right->first)
+        return left->first < right->first ? -1 : 1;
+    return (left->end < right->end) - (left->end > right->end);
 }
 
-/* A use sees the latest definition of any of its bits. A definition lives until all are replaced.
- */
-static bool stops(const Search *search, const End *other)
+static void normalize(Windows *windows)
 {
-    const End *own = search->wanted;
-    if (other->kind != END_DEFINITION || other->key != own->key)
-        return false;
-    return search->is_forward
-               ? first_bit(other) < end_bit(own) && first_bit(own) < end_bit(other)
-               : first_bit(other) <= first_bit(own) && end_bit(own) <= end_bit(other);
+    if (windows->count < 2)
+        return;
+    qsort(windows->at, (size_t)windows->count, sizeof(Window), compare_windows);
+    int kept = 1;
+    for (int i = 1; i < windows->count; i++)
+        if (windows->at[i].end > windows->at[kept - 1].end)
+            windows->at[kept++] = windows->at[i];
+    windows->count = kept;
 }
 
-/* Whether the mark holds at the sighting `until` of the basic block, or for ABSENT, at its end. */
-static bool holds_at(const Search *search, int bb, int until)
+static void copy_windows(Search *search, Windows *to, const Windows *from)
+{
+    to->count = 0;
+    EACH (window, *from)
+        PUSH(search->flow->arena, *to, *window);
+}
+
+static void cut_out(Search *search, Window bits)
+{
+    Arena *arena = search->flow->arena;
+    copy_windows(search, &search->spare, &search->now);
+    search->now.count = 0;
+    EACH (window, search->spare) {
+        Window below = {window->first, window->end < bits.first ? window->end : bits.first};
+        Window above = {window->first > bits.end ? window->first : bits.end, window->end};
+        if (below.first < below.end)
+            PUSH(arena, search->now, below);
+        if (above.first < above.end)
+            PUSH(arena, search->now, above);
+    }
+    normalize(&search->now);
+}
+
+/* A use must lie in a window. A definition need only touch one, since a part of it may be used. */
+static void keep_windows(Search *search, int index, Window bits)
+{
+    EACH (window, search->now)
+        if (search->is_forward ? window->first <= bits.first && bits.end <= window->end
+                               : window->first < bits.end && bits.first < window->end)
+            PUSH(search->flow->arena, search->found[index], *window);
+}
+
+/* Leaves in `now` the windows at the far end of the basic block. */
+static void pass_through(Search *search, int bb, bool keeps)
 {
     const IntList *list = &search->by_bb[bb];
+    copy_windows(search, &search->now, &search->open[bb]);
     for (int i = 0; i < list->count; i++) {
-        int index = list->at[search->is_forward ? list->count - 1 - i : i];
+        int index = list->at[search->is_forward ? i : list->count - 1 - i];
         const End *end = &search->flow->coupling.sightings.at[index].end;
-        if (until != ABSENT && (search->is_forward ? index >= until : index <= until))
-            continue;
-        if (end->kind == END_CALL || stops(search, end))
-            return end->kind == END_CALL;
-    }
-    return search->marked[bb];
-}
-
-static void spread(Search *search)
-{
-    const Flow *flow = search->flow;
-    for (int i = 0; i < flow->bbs.count; i++)
-        search->marked[i] = i == (search->is_forward ? 0 : flow->exit_bb);
-    EACH (bb, flow->order)
-        PUSH(flow->arena, search->waiting, *bb);
-    while (search->waiting.count > 0) {
-        int bb = search->waiting.at[--search->waiting.count];
-        if (!holds_at(search, bb, ABSENT))
-            continue;
-        const ArcList *arcs = search->is_forward ? &flow->bbs.at[bb].out : &flow->bbs.at[bb].in;
-        EACH (arc, *arcs) {
-            if (!search->marked[arc->bb] && flow->bbs.at[arc->bb].live)
-                PUSH(flow->arena, search->waiting, arc->bb);
-            search->marked[arc->bb] = true;
+        if (end->kind == END_CALL) {
+            search->now.count = 0;
+            PUSH(search->flow->arena, search->now, whole_variable);
+        } else if (end->key == search->key) {
+            if (keeps && search->is_forward == (end->kind == END_USE))
+                keep_windows(search, index, bits_of(end));
+            if (end->kind == END_DEFINITION)
+                cut_out(search, bits_of(end));
         }
     }
+}
+
+/* Adds `now` to the windows, and tells whether that changed them. */
+static bool widen(Search *search, Windows *windows)
+{
+    Windows *sum = &search->spare;
+    copy_windows(search, sum, windows);
+    EACH (window, search->now)
+        PUSH(search->flow->arena, *sum, *window);
+    normalize(sum);
+    if (sum->count == windows->count &&
+        (sum->count == 0 || memcmp(sum->at, windows->at, (size_t)sum->count * sizeof(Window)) == 0))
+        return false;
+    copy_windows(search, windows, sum);
+    return true;
+}
+
+static void spread(Search *search, bool is_forward)
+{
+    const Flow *flow = search->flow;
+    search->is_forward = is_forward;
+    for (int i = 0; i < flow->bbs.count; i++) {
+        search->open[i].count = 0;
+        if (i == (is_forward ? 0 : flow->exit_bb))
+            PUSH(flow->arena, search->open[i], whole_variable);
+    }
+    for (int i = 0; i < flow->order.count; i++)
+        PUSH(flow->arena, search->waiting,
+             flow->order.at[is_forward ? flow->order.count - 1 - i : i]);
+    while (search->waiting.count > 0) {
+        int bb = search->waiting.at[--search->waiting.count];
+        pass_through(search, bb, false);
+        const ArcList *arcs = is_forward ? &flow->bbs.at[bb].out : &flow->bbs.at[bb].in;
+        EACH (arc, *arcs)
+            if (widen(search, &search->open[arc->bb]) && flow->bbs.at[arc->bb].live)
+                PUSH(flow->arena, search->waiting, arc->bb);
+    }
+    EACH (bb, flow->order)
+        pass_through(search, *bb, true);
 }
 
 typedef struct {
@@ -127,19 +207,35 @@ static uint32_t earlier_id(const Flow *flow, const Entry *first, const Entry *ow
     return 0;
 }
 
+/* Each is a further record of the definition, with the complement of its key. */
+static void add_windows(Flow *flow, uint32_t id, const Windows *windows)
+{
+    int index = flow->coupling.ends.count - 1;
+    while (flow->coupling.ends.at[index].id != id)
+        index--;
+    while (index > 0 && flow->coupling.ends.at[index - 1].id == id)
+        index--;
+    End record = flow->coupling.ends.at[index];
+    record.key = ~record.key;
+    EACH (window, *windows) {
+        record.detail = bit_range(window->first, window->end - window->first);
+        PUSH(flow->arena, flow->coupling.ends, record);
+    }
+}
+
 /* A definition that is no end still hides the earlier ones from other threads. */
-static void find_ends_of_part(Search *search, const Entry *first, const Entry *end)
+static void add_ends_of_part(const Search *search, const Entry *first, const Entry *end)
 {
     Flow *flow = search->flow;
-    search->wanted = &first->sighting->end;
-    search->is_forward = search->wanted->kind == END_USE;
-    spread(search);
     for (const Entry *entry = first; entry < end; entry++) {
         End own = entry->sighting->end;
         uint32_t *id = &flow->coupling.ids[entry->index];
-        if (holds_at(search, own.bb, entry->index)) {
+        const Windows *windows = &search->found[entry->index];
+        if (windows->count > 0) {
             *id = earlier_id(flow, first, entry);
             *id = *id ? *id : add_sighted_end(flow, entry->sighting);
+            if (own.kind == END_DEFINITION)
+                add_windows(flow, *id, windows);
         } else if (own.kind == END_DEFINITION) {
             own.rank = ABSENT;
             *id = end_id(flow, &own);
@@ -150,8 +246,8 @@ static void find_ends_of_part(Search *search, const Entry *first, const Entry *e
 void find_global_ends(Flow *flow)
 {
     const Coupling *coupling = &flow->coupling;
-    Search search = {flow, arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(IntList)),
-                     .marked = arena_alloc(flow->arena, (size_t)flow->bbs.count)};
+    Search search = {flow,
+                     .by_bb = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(IntList))};
     LIST(Entry) entries = {0};
     for (int i = 0, calls = 0; i < coupling->sightings.count; i++) {
         const Sighting *sighting = &coupling->sightings.at[i];
@@ -159,18 +255,25 @@ void find_global_ends(Flow *flow)
         if (!flow->bbs.at[sighting->end.bb].live)
             continue;
         calls += kind == END_CALL;
-        if (kind == END_CALL || kind == END_DEFINITION)
+        if (kind == END_CALL || kind == END_DEFINITION || kind == END_USE)
             PUSH(flow->arena, search.by_bb[sighting->end.bb], i);
         if (kind == END_DEFINITION || kind == END_USE)
             PUSH(flow->arena, entries, (Entry){sighting, i, calls});
     }
     if (entries.count == 0)
         return;
+    search.open = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(Windows));
+    search.found = arena_alloc(flow->arena, (size_t)coupling->sightings.count * sizeof(Windows));
     qsort(entries.at, (size_t)entries.count, sizeof(Entry), compare_entries);
     for (int first = 0, end = 0; first < entries.count; first = end) {
         while (end < entries.count &&
                compare_parts(&entries.at[first].sighting->end, &entries.at[end].sighting->end) == 0)
             end++;
-        find_ends_of_part(&search, &entries.at[first], &entries.at[end]);
+        const End *part = &entries.at[first].sighting->end;
+        const End *before = first > 0 ? &entries.at[first - 1].sighting->end : NULL;
+        search.key = part->key;
+        if (!before || before->key != part->key || before->kind != part->kind)
+            spread(&search, part->kind == END_USE);
+        add_ends_of_part(&search, &entries.at[first], &entries.at[end]);
     }
 }

@@ -1,4 +1,5 @@
-/* The pairs of globals: each use with each definition of a part that overlaps it. */
+/* The pairs of globals: each use with each definition of a part that overlaps it, unless the
+ * defining function always hides that from the use. */
 #include "rt/format/coupling.h"
 #include "tools/coverage/model/joining.h"
 
@@ -61,9 +62,24 @@ static void add_first_values(Globals *globals)
     }
 }
 
+static uint64_t end_of(uint64_t range)
+{
+    return MIN((range >> 32) + (uint32_t)range, UINT32_MAX);
+}
+
 static bool overlap(uint64_t a, uint64_t b)
 {
-    return a >> 32 < (b >> 32) + (uint32_t)b && b >> 32 < (a >> 32) + (uint32_t)a;
+    return a >> 32 < end_of(b) && b >> 32 < end_of(a);
+}
+
+/* Whether the use lies in a window of the definition (plugin/core/global_ends.c). */
+static bool is_seen_by(const Endpoint *definition, const End *use)
+{
+    EACH_END (window, definition)
+        if (window->key == ~use->key && window->detail >> 32 <= use->detail >> 32 &&
+            end_of(use->detail) <= end_of(window->detail))
+            return true;
+    return !definition->function;
 }
 
 static const GPtrArray *definitions_for(Globals *globals, const End *use)
@@ -74,9 +90,14 @@ static const GPtrArray *definitions_for(Globals *globals, const End *use)
         return all;
     g_hash_table_insert(variable->reaching, JOIN_KEY(use->detail),
                         all = pool_list(globals->joiner->pool));
-    EACH (void, range, variable->ranges)
-        if (overlap(GPOINTER_TO_SIZE(range), use->detail))
-            g_ptr_array_extend(all, g_hash_table_lookup(variable->definitions, range), NULL, NULL);
+    EACH (void, range, variable->ranges) {
+        if (!overlap(GPOINTER_TO_SIZE(range), use->detail))
+            continue;
+        const GPtrArray *definitions = g_hash_table_lookup(variable->definitions, range);
+        EACH (Endpoint, definition, definitions)
+            if (is_seen_by(definition, use))
+                g_ptr_array_add(all, definition);
+    }
     return all;
 }
 
