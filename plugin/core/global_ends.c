@@ -158,8 +158,11 @@ static void spread(Search *search, bool is_forward)
 typedef struct {
     const Sighting *sighting;
     int index;
-    int calls_before;
+    int position;     /* among the entries, which within a node are in the order of execution */
+    int calls_before; /* in its node */
 } Entry;
+
+typedef LIST(Entry) Entries;
 
 static int compare_parts(const End *a, const End *b)
 {
@@ -174,7 +177,7 @@ static int compare_entries(const void *a, const void *b)
 {
     const Entry *left = a, *right = b;
     int order = compare_parts(&left->sighting->end, &right->sighting->end);
-    return order ? order : left->index - right->index;
+    return order ? order : left->position - right->position;
 }
 
 static bool is_p_use(const Flow *flow, const Sighting *use)
@@ -243,23 +246,36 @@ static void add_ends_of_part(const Search *search, const Entry *first, const Ent
     }
 }
 
+/* A node may go on across a jump, so the order of the source will not do. */
+static Entries list_entries(const Search *search)
+{
+    Flow *flow = search->flow;
+    Entries entries = {0};
+    int *calls = arena_alloc(flow->arena, (size_t)(flow->nodes.count + 1) * sizeof(int));
+    EACH (bb, flow->order) {
+        int *in_node = &calls[flow->bbs.at[*bb].node - ABSENT];
+        EACH (index, search->by_bb[*bb]) {
+            const Sighting *sighting = &flow->coupling.sightings.at[*index];
+            if (sighting->end.kind == END_CALL)
+                ++*in_node;
+            else
+                PUSH(flow->arena, entries, (Entry){sighting, *index, entries.count, *in_node});
+        }
+    }
+    return entries;
+}
+
 void find_global_ends(Flow *flow)
 {
     const Coupling *coupling = &flow->coupling;
     Search search = {flow,
                      .by_bb = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(IntList))};
-    LIST(Entry) entries = {0};
-    for (int i = 0, calls = 0; i < coupling->sightings.count; i++) {
-        const Sighting *sighting = &coupling->sightings.at[i];
-        EndKind kind = sighting->end.kind;
-        if (!flow->bbs.at[sighting->end.bb].live)
-            continue;
-        calls += kind == END_CALL;
-        if (kind == END_CALL || kind == END_DEFINITION || kind == END_USE)
-            PUSH(flow->arena, search.by_bb[sighting->end.bb], i);
-        if (kind == END_DEFINITION || kind == END_USE)
-            PUSH(flow->arena, entries, (Entry){sighting, i, calls});
+    for (int i = 0; i < coupling->sightings.count; i++) {
+        const End *end = &coupling->sightings.at[i].end;
+        if (end->kind == END_CALL || end->kind == END_DEFINITION || end->kind == END_USE)
+            PUSH(flow->arena, search.by_bb[end->bb], i);
     }
+    Entries entries = list_entries(&search);
     if (entries.count == 0)
         return;
     search.open = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(Windows));
