@@ -35,13 +35,32 @@ Lvalue take_apart(tree *where)
 std::string name_of(tree field)
 {
     tree type = DECL_CONTEXT(field);
-    std::string owner = tag_of(type).empty() ? "" : IDENTIFIER_POINTER(TYPE_IDENTIFIER(type));
+    tree tag = tag_of(type).empty() ? NULL_TREE : TYPE_IDENTIFIER(type);
+    std::string owner = tag ? IDENTIFIER_POINTER(tag) : "";
     return owner + (owner.empty() ? "" : ".") + IDENTIFIER_POINTER(DECL_NAME(field));
 }
 
 bool is_narrow(tree type)
 {
     return !AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 8;
+}
+
+/* Whether ++ or -- stands before the chain of members and subscripts that ends in this name. */
+bool follows_step(const Token *name, const Token *tokens)
+{
+    for (int first = int(name - tokens); first > 0;) {
+        const Token &before = tokens[first - 1];
+        bool closes = before.kind == TOKEN_CLOSE_PAREN || before.kind == TOKEN_CLOSE_BRACKET;
+        bool wants_operand =
+            tokens[first].kind == TOKEN_MEMBER || tokens[first].kind == TOKEN_OPEN_BRACKET;
+        if (wants_operand && closes && before.partner != ABSENT)
+            first = before.partner;
+        else if (wants_operand || before.kind == TOKEN_MEMBER || before.kind == TOKEN_OPEN_PAREN)
+            first--;
+        else
+            return before.kind == TOKEN_STEP;
+    }
+    return false;
 }
 
 bool is_stored_to(const Token *name, const Token *tokens)
@@ -51,7 +70,8 @@ bool is_stored_to(const Token *name, const Token *tokens)
         after = after->kind == TOKEN_OPEN_BRACKET && after->partner != ABSENT
                     ? &tokens[after->partner + 1]
                     : after + 1;
-    return after->kind == TOKEN_ASSIGN || after->kind == TOKEN_UPDATE || after->kind == TOKEN_STEP;
+    return after->kind == TOKEN_ASSIGN || after->kind == TOKEN_UPDATE ||
+           after->kind == TOKEN_STEP || (after->kind != TOKEN_MEMBER && follows_step(name, tokens));
 }
 
 /* The bit-field of the object that has just these bits, or null. */
