@@ -118,11 +118,13 @@ struct expression *draw_integer(struct generator *generator)
     if (kind < 8 || !is_lvalue(left))
         return left;
     if (kind == 8)
-        return reduced(generator, binary(left, '+', binary(copy_expression(left), '/', constant(2))));
+        return reduced(generator,
+                       binary(left, '+', binary(copy_expression(left), '/', constant(2))));
     if (kind == 9)
         return binary(left, '^', constant(1 + below(generator, 3)));
     struct expression *right = draw_operand(generator);
-    return is_lvalue(right) ? reduced(generator, binary(left, kind == 10 ? '+' : '-', right)) : left;
+    return is_lvalue(right) ? reduced(generator, binary(left, kind == 10 ? '+' : '-', right))
+                            : left;
 }
 
 struct expression *draw_global_pointer(struct generator *generator, const struct type *type)
@@ -147,8 +149,8 @@ static struct expression *draw_pointer(struct generator *generator, const struct
 {
     struct expression *lvalue = chance(generator, 15) ? draw_array(generator, type->target) : NULL;
     if (!lvalue)
-        lvalue = draw_lvalue(generator, type->target,
-                             type->is_const ? PURPOSE_READ : PURPOSE_UPDATE);
+        lvalue =
+            draw_lvalue(generator, type->target, type->is_const ? PURPOSE_READ : PURPOSE_UPDATE);
     if (!lvalue)
         return NULL;
     return lvalue->kind == EXPRESSION_INDIRECT ? operand(lvalue, 0) : address_of(lvalue);

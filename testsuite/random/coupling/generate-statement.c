@@ -1,6 +1,10 @@
 /* Draws statements. One whose parts are not found is left out. */
 #include "generate.h"
 
+enum {
+    FILLS_ZERO = 9, /* the amount for which `fill` writes 0 */
+};
+
 static struct expression *spend_call(void)
 {
     return call(helper(HELPER_SPEND), NULL);
@@ -116,7 +120,8 @@ static void draw_overwrite(struct generator *generator, struct statement *block)
     const struct type *type = pick(generator, generator->program->structs);
     struct expression *target = draw_value(generator, pointer_to(type, false));
     bool is_copy = chance(generator, 40);
-    struct expression *source = is_copy ? draw_value(generator, pointer_to(type, true)) : constant(0);
+    struct expression *source =
+        is_copy ? draw_value(generator, pointer_to(type, true)) : constant(0);
     if (target && source)
         append_expression(block, call(helper(is_copy ? HELPER_MEMMOVE : HELPER_MEMSET), target,
                                       source, size_of(type), NULL));
@@ -137,6 +142,37 @@ static void draw_renewal(struct generator *generator, struct statement *block)
     append_assignment(block, variable_name(owned),
                       call(helper(HELPER_MALLOC), size_of(type), NULL));
     append_expression(block, call(helper(HELPER_WIPE), variable_name(owned), size_of(type), NULL));
+}
+
+/* A store, a write that may leave the same value there, and a load. */
+static void draw_rewrite(struct generator *generator, struct statement *block)
+{
+    const struct type *type = pointer_to(pick(generator, generator->program->structs), false);
+    bool renews = generator->owned && chance(generator, 60);
+    struct expression *pointer =
+        renews ? variable_name(generator->owned) : draw_lvalue(generator, type, PURPOSE_READ);
+    if (!pointer || !pointer->variable)
+        return;
+    generator->tested = pointer;
+    struct expression *member = draw_lvalue(generator, NULL, PURPOSE_UPDATE);
+    if (!member)
+        return;
+    append_assignment(block, member, constant(0));
+    struct statement *middle = block;
+    if (chance(generator, 40))
+        middle = append(block, STATEMENT_IF, draw_test(generator))->body;
+    if (renews)
+        draw_renewal(generator, middle);
+    else if (member->type == &int_type && chance(generator, 70))
+        append_expression(middle,
+                          call(helper(HELPER_PEEK + below(generator, 3)),
+                               address_of(copy_expression(member)), constant(FILLS_ZERO), NULL));
+    else if (chance(generator, 30))
+        append_assignment(middle, copy_expression(member), constant(0));
+    else
+        append_expression(middle, call(helper(HELPER_MEMSET), copy_expression(pointer), constant(0),
+                                       size_of(type->target), NULL));
+    append_expression(block, call(helper(HELPER_OBSERVE), copy_expression(member), NULL));
 }
 
 void use_call(struct generator *generator, struct statement *block, struct expression *call)
@@ -229,7 +265,8 @@ static void draw_if(struct generator *generator, struct statement *block)
 static struct statement *draw_for(struct generator *generator, struct statement *block)
 {
     const struct variable *counter = generator->counter;
-    struct expression *test = binary(variable_name(counter), '<', constant(2 + below(generator, 2)));
+    struct expression *test =
+        binary(variable_name(counter), '<', constant(2 + below(generator, 2)));
     struct expression *next =
         new_expression(EXPRESSION_POSTFIX, &int_type, variable_name(counter), NULL);
     next->operation = '+';
@@ -256,7 +293,7 @@ void draw_statement(struct generator *generator, struct statement *block)
         int percent;
         void (*draw)(struct generator *generator, struct statement *block);
     } kinds[] = {
-        {22, draw_assignment},
+        {20, draw_assignment},
         {7, draw_update},
         {6, draw_observation},
         {4, draw_copy},
@@ -264,7 +301,8 @@ void draw_statement(struct generator *generator, struct statement *block)
         {6, draw_function_assignment},
         {4, draw_tested_access},
         {3, draw_overwrite},
-        {4, draw_renewal},
+        {2, draw_renewal},
+        {4, draw_rewrite},
         {8, draw_unguarded_call},
         {6, draw_direct_call},
         {9, draw_indirect_call},

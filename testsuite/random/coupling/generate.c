@@ -6,7 +6,6 @@
 enum {
     OUTER_STRUCTS = 2,
     SIGNATURES = 4,
-    MOST_PARAMETERS = 7,
     FUNCTIONS = 9,
 };
 
@@ -235,7 +234,8 @@ static void draw_locals(struct generator *generator)
     generator->owned = NULL;
     if (chance(generator, 35)) {
         type = pick_struct(generator);
-        struct variable *owned = declare(generator, "own", pointer_to(type, false), allocation(type));
+        struct variable *owned =
+            declare(generator, "own", pointer_to(type, false), allocation(type));
         owned->is_fixed = true;
         generator->owned = owned;
     }

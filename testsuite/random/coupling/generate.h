@@ -2,8 +2,8 @@
  *
  * Its programs are well defined by construction:
  * - Numbers stay small, since each sum is reduced and each update adds little.
- * - Runs end, since `spend` guards all loops that do not count, and all calls but the direct ones of
- *   later functions outside loops.
+ * - Runs end, since `spend` guards all loops that do not count, and all calls but the direct ones
+ * of later functions outside loops.
  * - No pointer dangles. What a global or a member points to is never freed, and all other addresses
  *   are only passed down. A pointer in a member may be null, and is tested before it is followed.
  * - The order of operands changes nothing, since those beside a call read only locals.
@@ -29,7 +29,7 @@ struct generator {
     /* The expression at hand. */
     GPtrArray *named;
     bool is_beside_call;
-    const struct expression *tested; /* a pointer in a member that is not null */
+    const struct expression *tested; /* a pointer, not null, that the next lvalue starts from */
 };
 
 enum purpose {

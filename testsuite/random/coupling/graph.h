@@ -1,5 +1,5 @@
-/* A function as a graph of the steps that requirements are made of. It is searched but never run, so
- * a fault in it does not repeat itself in the interpreter. */
+/* A function as a graph of the steps that requirements are made of. It is searched but never run,
+ * so a fault in it does not repeat itself in the interpreter. */
 #ifndef COUPLING_GRAPH_H
 #define COUPLING_GRAPH_H
 

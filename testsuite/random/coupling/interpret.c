@@ -1,7 +1,7 @@
 /* Runs a syntax tree with tagged values.
  *
- * Memory is made of cells, one for each scalar, and is never reused. A cell is tagged with the store
- * that wrote it, and a variable keeps the list of all its definitions so far. */
+ * Memory is made of cells, one for each scalar, and is never reused. A cell is tagged with the
+ * store that wrote it, and a variable keeps the list of all its definitions so far. */
 #include "../support.h"
 #include "events.h"
 #include "library.h"
@@ -16,12 +16,12 @@ struct value {
 struct cell {
     struct value value;
     const struct expression *store; /* the member, if a store wrote the value */
-    long changed;                   /* when the value last became another */
 };
 
 struct definition {
-    const struct expression *lvalue;
-    long time;
+    const struct expression *lvalue; /* NULL for the value that the variable began with */
+    const struct place *place;
+    const struct cell *left; /* a copy of the whole variable */
 };
 
 struct instance {
@@ -33,7 +33,6 @@ struct instance {
 struct machine {
     GHashTable *events;
     GHashTable *statics; /* instances, by variable */
-    long time;
 };
 
 struct frame {
@@ -75,24 +74,23 @@ static struct value convert(struct value value, const struct type *type)
     return number(type->is_unsigned || low < range / 2 ? low : low - range);
 }
 
-static void write_cell(struct frame *frame, struct cell *cell, struct value value,
-                       const struct expression *store)
-{
-    if (cell->value.number != value.number || cell->value.cells != value.cells ||
-        cell->value.function != value.function)
-        cell->changed = ++frame->machine->time;
-    cell->value = value;
-    cell->store = store;
-}
-
-static void write_value(struct frame *frame, struct cell *cells, const struct type *type,
-                        struct value value, const struct expression *store)
+static void write_value(struct cell *cells, const struct type *type, struct value value,
+                        const struct expression *store)
 {
     if (type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY)
-        write_cell(frame, cells, convert(value, type), store);
+        *cells = (struct cell){convert(value, type), store};
     else
         for (int i = 0; i < type->cells; i++)
-            write_cell(frame, &cells[i], value.cells ? value.cells[i].value : number(0), store);
+            cells[i] = (struct cell){value.cells ? value.cells[i].value : number(0), store};
+}
+
+static void add_definition(struct instance *instance, const struct variable *variable,
+                           const struct expression *lvalue)
+{
+    struct definition definition = {
+        lvalue, lvalue ? &root_of(lvalue)->place : &variable->place,
+        g_memdup2(instance->cells, variable->type->cells * sizeof(struct cell))};
+    g_array_append_val(instance->definitions, definition);
 }
 
 static struct instance *instance_of(struct frame *frame, const struct variable *variable)
@@ -111,6 +109,7 @@ static struct instance *instance_of(struct frame *frame, const struct variable *
     else if (initializer)
         EACH (const struct expression, element, initializer->operands)
             instance->cells[element_index].value = evaluate(frame, element);
+    add_definition(instance, variable, NULL);
     return instance;
 }
 
@@ -132,36 +131,33 @@ static void define(struct frame *frame, const struct expression *lvalue)
     if (!lvalue || !root_of(lvalue))
         return;
     struct instance *instance = instance_of(frame, root_of(lvalue)->variable);
-    struct definition definition = {lvalue, ++frame->machine->time};
-    g_array_append_val(instance->definitions, definition);
+    add_definition(instance, root_of(lvalue)->variable, lvalue);
     instance->argument = NULL;
 }
 
-/* Also gives its time. A parameter or static that has none has the value that it began with. */
-static const struct place *latest_definition(struct frame *frame, const struct expression *lvalue,
-                                             long *time)
+static const struct definition *latest_definition(struct frame *frame,
+                                                  const struct expression *lvalue)
 {
-    const struct variable *variable = root_of(lvalue)->variable;
-    const GArray *definitions = instance_of(frame, variable)->definitions;
-    for (guint i = definitions->len; i-- > 0;) {
-        const struct definition *definition = &g_array_index(definitions, struct definition, i);
-        *time = definition->time;
-        if (defines(definition->lvalue, lvalue))
-            return &root_of(definition->lvalue)->place;
-    }
-    *time = 0;
-    return &variable->place;
+    const GArray *all = instance_of(frame, root_of(lvalue)->variable)->definitions;
+    const struct definition *latest = &g_array_index(all, struct definition, all->len - 1);
+    while (latest->lvalue && !defines(latest->lvalue, lvalue))
+        latest--;
+    return latest;
 }
 
 /* Of an argument or a returned value. */
 static const struct place *last_definition(struct frame *frame, const struct expression *value)
 {
-    long time;
     if (!plain_variable(value))
         return &value->start;
     while (value->kind == EXPRESSION_CAST)
         value = operand(value, 0);
-    return latest_definition(frame, value, &time);
+    return latest_definition(frame, value)->place;
+}
+
+static bool is_same_value(struct value one, struct value other)
+{
+    return one.number == other.number && one.cells == other.cells && one.function == other.function;
 }
 
 static void use(struct frame *frame, const struct expression *lvalue, const struct cell *cells)
@@ -170,16 +166,18 @@ static void use(struct frame *frame, const struct expression *lvalue, const stru
     if (!root)
         return;
     GHashTable *events = frame->machine->events;
-    const struct place *argument = instance_of(frame, root->variable)->argument;
-    if (argument)
-        note_event(events, EVENT_ARGUMENT, root->place, *argument);
+    const struct instance *instance = instance_of(frame, root->variable);
+    if (instance->argument)
+        note_event(events, EVENT_ARGUMENT, root->place, *instance->argument);
     if (is_in_frame(root->variable))
         return;
-    long time;
-    const struct place *definition = latest_definition(frame, lvalue, &time);
+    g_assert(cells);
+    /* A write through a pointer may have changed a scalar since. */
+    const struct definition *latest = latest_definition(frame, lvalue);
     enum type_kind kind = variable_part(lvalue)->type->kind;
-    if (kind == TYPE_ARRAY || kind == TYPE_STRUCT || cells->changed <= time)
-        note_event(events, EVENT_GLOBAL, root->place, *definition);
+    if (kind == TYPE_ARRAY || kind == TYPE_STRUCT ||
+        is_same_value(cells->value, latest->left[cells - instance->cells].value))
+        note_event(events, EVENT_GLOBAL, root->place, *latest->place);
 }
 
 static struct value load(struct frame *frame, const struct expression *lvalue,
@@ -205,9 +203,9 @@ static long compute(long left, char operation, long right)
     case '-':
         return left - right;
     case '/':
-        return left / right;
     case '%':
-        return left % right;
+        g_assert(right > 0);
+        return operation == '/' ? left / right : left % right;
     case '^':
         return left ^ right;
     case '&':
@@ -234,24 +232,22 @@ static struct value evaluate_assignment(struct frame *frame, const struct expres
     if (assignment->operation)
         value =
             number(compute(load(frame, target, cells).number, assignment->operation, value.number));
-    write_value(frame, cells, target->type, value, stored_member(target));
+    write_value(cells, target->type, value, stored_member(target));
     define(frame, target);
     return convert(value, target->type);
 }
 
 /* Calls `bump` or `fill`. */
-static struct value update(struct frame *frame, int (*function)(int *, int),
-                           const struct value *arguments)
+static struct value update(int (*function)(int *, int), const struct value *arguments)
 {
     int cell = (int)arguments[0].cells->value.number;
     int result = function(&cell, (int)arguments[1].number);
-    write_cell(frame, arguments[0].cells, number(cell), NULL);
+    *arguments[0].cells = (struct cell){number(cell), NULL};
     return number(result);
 }
 
 /* Code without probes reads no tag and leaves none. A size is a number of cells. */
-static struct value call_helper(struct frame *frame, enum helper helper,
-                                const struct value *arguments)
+static struct value call_helper(enum helper helper, const struct value *arguments)
 {
     struct cell *cells = arguments[0].cells;
     switch (helper) {
@@ -262,9 +258,9 @@ static struct value call_helper(struct frame *frame, enum helper helper,
     case HELPER_PEEK:
         return number(peek(&(int){(int)cells->value.number}, (int)arguments[1].number));
     case HELPER_BUMP:
-        return update(frame, bump, arguments);
+        return update(bump, arguments);
     case HELPER_FILL:
-        return update(frame, fill, arguments);
+        return update(fill, arguments);
     case HELPER_MALLOC:
     case HELPER_CALLOC:
         return (struct value){.cells =
@@ -278,11 +274,11 @@ static struct value call_helper(struct frame *frame, enum helper helper,
     case HELPER_WIPE:
     case HELPER_MEMSET:
         for (long i = 0; i < arguments[helper == HELPER_WIPE ? 1 : 2].number; i++)
-            write_cell(frame, &cells[i], number(0), NULL);
+            cells[i] = (struct cell){0};
         break;
     case HELPER_MEMMOVE:
         for (long i = 0; i < arguments[2].number; i++)
-            write_cell(frame, &cells[i], arguments[1].cells[i].value, NULL);
+            cells[i] = (struct cell){arguments[1].cells[i].value, NULL};
         break;
     default:
         break;
@@ -297,7 +293,7 @@ static struct value call_function(struct frame *caller, const struct expression 
     struct frame frame = {.machine = caller->machine, .locals = g_hash_table_new(NULL, NULL)};
     EACH (const struct type, type, function->type->parameters) {
         struct instance *parameter = instance_of(&frame, function->variables->pdata[type_index]);
-        write_value(&frame, parameter->cells, type, arguments[type_index], NULL);
+        write_value(parameter->cells, type, arguments[type_index], NULL);
         if (call)
             parameter->argument = last_definition(caller, operand(call, type_index + 1));
     }
@@ -311,7 +307,8 @@ static struct value call_function(struct frame *caller, const struct expression 
 static struct value evaluate_call(struct frame *frame, const struct expression *call)
 {
     guint count = call->operands->len;
-    g_autofree struct value *values = g_new0(struct value, count + 1);
+    struct value values[1 + MOST_PARAMETERS] = {0};
+    g_assert(count <= G_N_ELEMENTS(values));
     for (guint i = 0; i < count; i++) {
         values[i] = evaluate(frame, operand(call, i));
         use(frame, used_by_address(call, i), values[i].cells);
@@ -320,7 +317,7 @@ static struct value evaluate_call(struct frame *frame, const struct expression *
     g_assert(function);
     note_event(frame->machine->events, EVENT_CALL, call->place, nowhere);
     note_event(frame->machine->events, EVENT_TARGET, call->place, function->place);
-    struct value result = function->helper ? call_helper(frame, function->helper, values + 1)
+    struct value result = function->helper ? call_helper(function->helper, values + 1)
                                            : call_function(frame, call, function, values + 1);
     for (guint i = 1; i < count; i++)
         define(frame, defined_by_address(call, i));
@@ -336,7 +333,6 @@ static struct value evaluate_binary(struct frame *frame, const struct expression
 
 static struct value evaluate(struct frame *frame, const struct expression *expression)
 {
-    const struct expression *first = expression->operands->len ? operand(expression, 0) : NULL;
     switch (expression->kind) {
     case EXPRESSION_CONSTANT:
     case EXPRESSION_LIST: /* of a local, and so {0} */
@@ -352,11 +348,13 @@ static struct value evaluate(struct frame *frame, const struct expression *expre
     case EXPRESSION_BINARY:
         return evaluate_binary(frame, expression);
     case EXPRESSION_AND:
-        return number(is_true(frame, first) && is_true(frame, operand(expression, 1)));
+        return number(is_true(frame, operand(expression, 0)) &&
+                      is_true(frame, operand(expression, 1)));
     case EXPRESSION_OR:
-        return number(is_true(frame, first) || is_true(frame, operand(expression, 1)));
+        return number(is_true(frame, operand(expression, 0)) ||
+                      is_true(frame, operand(expression, 1)));
     case EXPRESSION_TERNARY:
-        return evaluate(frame, operand(expression, is_true(frame, first) ? 1 : 2));
+        return evaluate(frame, operand(expression, is_true(frame, operand(expression, 0)) ? 1 : 2));
     case EXPRESSION_ASSIGN:
     case EXPRESSION_PREFIX:
     case EXPRESSION_POSTFIX:

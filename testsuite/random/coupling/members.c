@@ -41,8 +41,8 @@ static bool add_loads(struct facts *facts, struct place store, const char *store
             struct place load = step->expression->start;
             if (!has_happened(facts->events, EVENT_LOAD, load, store))
                 continue;
-            add_line(facts,
-                     g_strdup_printf("load %s:%d %s", file_names[load.file], load.line, store_name));
+            add_line(facts, g_strdup_printf("load %s:%d %s", file_names[load.file], load.line,
+                                            store_name));
             found = true;
         }
     }
@@ -55,12 +55,14 @@ void find_member_requirements(struct facts *facts, const struct graph *graph)
         if (step->kind != STEP_WRITE || !step->is_live)
             continue;
         const struct expression *store = stored_member(step->expression);
-        if (!store || !is_loaded(facts, store->member))
+        if (!store)
             continue;
         const struct member *member = store->member;
         g_autofree char *place = place_name(store->place);
-        require(facts, CRITERION_MEMBER_DEFS,
-                g_strdup_printf("store %s.%s %s", member->owner->name, member->name, place),
-                add_loads(facts, store->place, place));
+        bool is_covered = add_loads(facts, store->place, place);
+        if (is_loaded(facts, member))
+            require(facts, CRITERION_MEMBER_DEFS,
+                    g_strdup_printf("store %s.%s %s", member->owner->name, member->name, place),
+                    is_covered);
     }
 }

@@ -1,6 +1,6 @@
 /* The command line of the oracle for the criteria between functions.
  *
- *   oracle SEED [SIZE]
+ *   oracle SEED [--size N]
  *       writes declarations.h, a.c, b.c and c.c, and beside them the arguments of each run, the
  *       output that the runs must give and the facts that blkflow must report: runs,
  *       output.expected, facts.expected
@@ -52,10 +52,9 @@ static char **draw_runs(uint64_t dice)
 static char *interpret(const struct program *program, const char *run, GHashTable *events)
 {
     g_auto(GStrv) words = g_strsplit(run, " ", -1);
-    int count = (int)g_strv_length(words);
-    g_autofree int *numbers = g_new0(int, count + 1);
-    for (int i = 0; i < count; i++)
-        numbers[i] = parse_number(words[i]);
+    int numbers[NUMBERS_PER_RUN] = {0}, count = 0;
+    for (; count < NUMBERS_PER_RUN && words[count]; count++)
+        numbers[count] = parse_number(words[count]);
     return run_program(program, numbers, MAX(count, 1), events);
 }
 
@@ -79,12 +78,12 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && g_str_equal(argv[1], "tank")) {
         write_folder(tank_program(), argv + 2);
-    } else if (argc == 2 || argc == 3) {
+    } else if (argc == 2 || (argc == 4 && g_str_equal(argv[2], "--size"))) {
         int seed = parse_number(argv[1]);
-        write_folder(generate_program(seed, argc == 3 ? parse_number(argv[2]) : DEFAULT_SIZE),
+        write_folder(generate_program(seed, argc == 4 ? parse_number(argv[3]) : DEFAULT_SIZE),
                      draw_runs((uint64_t)seed));
     } else {
-        fputs("usage: oracle SEED [SIZE] | oracle tank RUN...\n", stderr);
+        fputs("usage: oracle SEED [--size N] | oracle tank RUN...\n", stderr);
         return 2;
     }
     return 0;

@@ -99,8 +99,10 @@ const struct type *signature(struct program *program, const struct type *result,
 {
     struct type *type = new_signature(result, parameters);
     EACH (const struct type, known, program->signatures)
-        if (is_same_signature(known, type))
+        if (is_same_signature(known, type)) {
+            g_free(type);
             return known;
+        }
     type->name = g_strdup_printf("fn%u", program->signatures->len);
     g_ptr_array_add(program->signatures, type);
     return type;

@@ -17,6 +17,7 @@
 enum {
     FILES = 3,
     ARRAY_LENGTH = 4,
+    MOST_PARAMETERS = 7,
 };
 
 struct place {
@@ -212,7 +213,8 @@ const struct type *parameter_type(const struct expression *call, guint index);
 
 struct statement *new_statement(enum statement_kind kind, struct expression *expression);
 struct statement *new_block(void);
-/* Each of these three returns the new statement; one with a test gets an empty block as its body. */
+/* Each of these three returns the new statement; one with a test gets an empty block as its body.
+ */
 struct statement *append(struct statement *block, enum statement_kind kind,
                          struct expression *expression);
 struct statement *append_expression(struct statement *block, struct expression *expression);

@@ -2,6 +2,7 @@
 # The steps of the check of the criteria between functions, for the tests and for check-seeds. They
 # need lib.bash, and work in the current folder.
 
+# `compare` is the other oracle's. The steps below replace those of the same names.
 # shellcheck source=testsuite/random/seeds.bash
 . "$SUITE/random/seeds.bash"
 
@@ -22,7 +23,7 @@ compile_coupling_oracle() {
     "$CC" -O1 -Wall -Wextra ${BLKFLOW_WERROR:+-Werror} -c "$coupling"/{runner,library}.c "$SUITE/random/support.c"
 }
 
-# generate SEED [SIZE]: makes the folder SEED, with a program and what to expect of it.
+# generate SEED [--size N]: makes the folder SEED, with a program and what to expect of it.
 generate() {
     mkdir "$1" && cp "$SUITE/random/support.h" "$coupling/library.h" "$1" &&
         (cd "$1" && ../oracle "$@")
@@ -60,7 +61,7 @@ sum_totals() {
         END { for (name in total) print name, covered[name] "/" total[name] }' "$1" | sort
 }
 
-# check_seeds FIRST LAST [SIZE]: keeps the folders of the seeds that fail.
+# check_seeds FIRST LAST [--size N]: keeps the folders of the seeds that fail.
 check_seeds() {
     local seed level failed=0
     : >agreed
