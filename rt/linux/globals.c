@@ -160,7 +160,8 @@ static Member *member_of(uint64_t address, uint64_t range, uint64_t id)
     if (member)
         return member;
     KEEP_ERRNO;
-    guest_enter();
+    if (!links_lock())
+        return NULL;
     member = find_member(address, range);
     if (!member && !(member = add_member(address, range, id & GLOBAL_IS_SCALAR)))
         links_give_up(ENOMEM);

@@ -11,6 +11,7 @@
 enum {
     FIRST_TABLE_BYTES = 1 << 16,
     GROWTH = 4,
+    PATIENCE_NS = 2000000000,
     MOST_TABLES = 8, /* the last has 1 GiB */
     /* A link that finds no room in so many steps ends the table, at a fifth to a third full. */
     MOST_PROBES = 8
@@ -34,9 +35,20 @@ void links_give_up(Problem problem)
     KEEP_ERRNO;
     if (__atomic_test_and_set(&has_failed, __ATOMIC_SEQ_CST))
         return;
-    guest_enter();
+    if (!guest_enter_within(PATIENCE_NS)) {
+        access_report_child(program_invocation_name, problem);
+        return;
+    }
     access_report_loss("the flow between functions in ", access_path(), problem);
     guest_leave();
+}
+
+bool links_lock(void)
+{
+    bool is_taken = !LOAD(has_failed) && guest_enter_within(PATIENCE_NS);
+    if (!is_taken)
+        links_give_up(EDEADLK);
+    return is_taken;
 }
 
 static size_t bytes_of(const LinkTable *table)
@@ -97,7 +109,8 @@ static Problem add_table(void)
 static void replace_table(const LinkTable *full)
 {
     KEEP_ERRNO;
-    guest_enter();
+    if (!links_lock())
+        return;
     Problem problem = link_table == full ? add_table() : 0;
     if (problem)
         links_give_up(problem);

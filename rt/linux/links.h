@@ -30,6 +30,10 @@ static inline void record_link(uint32_t source, uint32_t sink)
 /* Says, once, that links have been lost. */
 void links_give_up(Problem problem);
 
+/* guest_enter for a probe, whose thread may hold a lock that a handler of fork waits for while that
+ * holds ours. False if it has given up instead. */
+bool links_lock(void);
+
 /* These are called under the runtime's lock. */
 
 /* Makes the cache and the first table, unless they are there. */

@@ -136,6 +136,19 @@ E
     same $'local 1/1 1/1\nuses_shared 0/0 0/1\ncalled 0/0 0/0\nmain 0/0 0/0' "$(query "$filter" --exclude b.c a.blkdb)"
 }
 
+test_a_call_with_too_many_choices_is_not_measured() {
+    cat >a.c <<'E'
+static int last(int a, int b, int c, int d, int e, int f, int g, int h, int i, int j, int k, int l, int m) { return m; }
+static int other(int n) { return n; }
+static void calls(int n) { if (n) n = 5; last(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, n); }
+int main(void) { calls(1); other(0); }
+E
+    instrument "$PROGRAM" a.c -o a
+    record ./a
+    same other "$(query '[.functions[] | select(.criteria["all-call-uses"].total > 0).name] | join(" ")' a.blkdb)"
+    same 'last calls' "$(query '[.functions[] | select(.criteria["all-call-uses"] | not).name] | join(" ")' a.blkdb)"
+}
+
 test_levels_add_up() {
     local row words seen=()
     for row in program 'paths program' 'program paths' program,paths 'program flow'; do

@@ -7,10 +7,6 @@
 #include "tools/coverage/criteria/exclusions.h"
 #include "tools/solver/behind.h"
 
-enum {
-    MOST_NODES = 100000
-};
-
 typedef struct {
     const Coverage *coverage;
     const Between *between;
@@ -121,8 +117,7 @@ static bool *choose_listed(const Writer *writer, const Trace *trace, const Hit *
 {
     const Instance *instance = writer->judge.instance;
     const Body *body = instance->body;
-    const States *states = subject_states(instance->subject);
-    g_autoptr(Region) region = states ? region_new(body, states, target->cell, MOST_NODES) : NULL;
+    g_autoptr(Region) region = region_before(instance, target->cell);
     g_autofree Bits *onward = region ? find_onward(body, region) : NULL;
     g_autofree bool *guards = region ? find_guards(instance, region) : NULL;
     g_autofree Bits *seen = bits_new(bits_words(body->edges->len));

@@ -7,6 +7,12 @@ enum {
     MOST_NODES = 100000
 };
 
+Region *region_before(const Instance *instance, Cell cell)
+{
+    const States *states = subject_states(instance->subject);
+    return states ? region_new(instance->body, states, cell, MOST_NODES) : NULL;
+}
+
 static guint hash_cause(const void *cause)
 {
     return g_direct_hash(((const Cause *)cause)->site);
@@ -131,8 +137,7 @@ void search_by_simulation(Prospects *prospects, const Workbench *bench)
 /* A run that goes straight to the cell, whatever the values say. NULL if there is no way. */
 static Script *blind_script(const Instance *instance, Cell cell)
 {
-    const States *states = subject_states(instance->subject);
-    g_autoptr(Region) region = states ? region_new(instance->body, states, cell, MOST_NODES) : NULL;
+    g_autoptr(Region) region = region_before(instance, cell);
     g_autoptr(GArray) way = region && region->is_whole ? region_way(region, G_MAXUINT) : NULL;
     if (!way)
         return NULL;

@@ -10,6 +10,7 @@
 #include "tools/base/bits.h"
 #include "tools/coverage/advice/needs.h"
 #include "tools/coverage/proofs/instances.h"
+#include "tools/solver/region.h"
 
 typedef struct {
     const Site *site;    /* the function's own, or that of a Condition, Branch or other record */
@@ -103,5 +104,8 @@ void tally_exact(const Judge *judge, const Trace *trace, GArray *claims);
 
 /* Whether a test with the run's inputs would end, and without undefined behaviour. */
 bool has_sound_inputs(const Trace *trace);
+
+/* The code that leads to the cell, for the caller to free; NULL if it is too much to follow. */
+Region *region_before(const Instance *instance, Cell cell);
 
 #endif

@@ -10,7 +10,8 @@
 /* Sets of programs, each of the code that has no ends. */
 typedef struct {
     Joiner *joiner;
-    TestSet any, calling_pointers;
+    TestSet any, without_pairs; /* the second has that with no MEASURE_CALL_USES too */
+    TestSet calling_pointers;
     GHashTable *defined, *called; /* by a function's name */
     GHashTable *private_globals;  /* a set of keys */
     GHashTable *taken;            /* likewise */
@@ -19,10 +20,12 @@ typedef struct {
 static void note_blind(Blind *blind, const Function *function)
 {
     TestSets *sets = blind->joiner->coverage->test_sets;
-    if (function->measures & MEASURE_PROGRAM || function->uncoupled || !function->emitted ||
+    if (function->measures & MEASURE_CALL_USES || function->uncoupled || !function->emitted ||
         !function->site.place.file->selected || function->traits & FUNCTION_INITIALIZER)
         return;
-    blind->any = test_set_union(sets, blind->any, function->programs);
+    if (!(function->measures & MEASURE_PROGRAM))
+        blind->any = test_set_union(sets, blind->any, function->programs);
+    blind->without_pairs = test_set_union(sets, blind->without_pairs, function->programs);
     add_to_programs(blind->joiner, blind->defined, (uintptr_t)function->name, function->programs);
     EACH_RECORD (const Call, call, function, PART_CALLS) {
         add_to_programs(blind->joiner, blind->called, (uintptr_t)call->callee, function->programs);
@@ -45,8 +48,7 @@ static bool may_be_called(const Blind *blind, const Endpoint *own)
     EACH_END (end, own)
         is_pointed_at |=
             end->kind == END_FUNCTION && g_hash_table_contains(blind->taken, JOIN_KEY(end->key));
-    return (!(function->traits & FUNCTION_STATIC) &&
-            has(blind, blind->called, function->name, function)) ||
+    return has(blind, blind->called, function->name, function) ||
            (is_pointed_at &&
             share_program(blind->joiner, function->programs, blind->calling_pointers));
 }
@@ -78,13 +80,8 @@ static unsigned measures_in_doubt(const Blind *blind, const Endpoint *own, const
 void doubt_lower_levels(Joiner *joiner)
 {
     Pool *pool = joiner->pool;
-    Blind blind = {joiner,
-                   0,
-                   0,
-                   pool_table(pool, NULL, NULL),
-                   pool_table(pool, NULL, NULL),
-                   pool_table(pool, NULL, NULL),
-                   pool_table(pool, NULL, NULL)};
+    Blind blind = {joiner, .defined = pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL)};
     EACH (const Function, function, joiner->coverage->functions)
         note_blind(&blind, function);
     EACH_ELEMENT (const ReadUnit, unit, joiner->units) {
@@ -94,10 +91,13 @@ void doubt_lower_levels(Joiner *joiner)
         EACH_ELEMENT (const uint64_t, key, unit->facts.taken)
             g_hash_table_add(blind.taken, JOIN_KEY(*key));
     }
-    EACH (GArray, endpoints, joiner->endpoints)
+    EACH (GArray, endpoints, joiner->endpoints) {
+        const Endpoint *own = (const Endpoint *)endpoints->data;
+        if (endpoints->len == 0 || !share_program(joiner, own->programs, blind.without_pairs))
+            continue;
+        unsigned doubted =
+            share_program(joiner, own->programs, blind.any) ? MEASURE_PROGRAM : MEASURE_CALL_USES;
         EACH_ELEMENT (const Endpoint, point, endpoints)
-            if (share_program(joiner, point->programs, blind.any))
-                uncouple(point->function,
-                         measures_in_doubt(&blind, (const Endpoint *)endpoints->data, point),
-                         LOWER_LEVEL);
+            uncouple(point->function, doubted & measures_in_doubt(&blind, own, point), LOWER_LEVEL);
+    }
 }
