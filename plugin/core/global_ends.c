@@ -27,11 +27,11 @@ typedef LIST(Window) Windows;
 
 typedef struct {
     Flow *flow;
-    IntList *by_bb; /* the calls, definitions and uses in each, as sightings */
-    Windows *open;  /* by basic block: where it begins, in the direction of the search */
-    Windows *found; /* by sighting: those that make it an end */
+    IntList *by_bb;   /* the calls, definitions and uses in each, as sightings */
+    Windows *open;    /* by basic block: where it begins, in the direction of the search */
+    bool *is_pending; /* likewise: those have changed since it was last passed */
+    Windows *found;   /* by sighting: those that make it an end */
     Windows now, spare;
-    IntList waiting;
     uint64_t key;
     bool is_forward;
 } Search;
@@ -131,25 +131,39 @@ static bool widen(Search *search, Windows *windows)
     return true;
 }
 
+/* Tells whether that changed the windows of another basic block. */
+static bool pass_on(Search *search, int bb)
+{
+    const Flow *flow = search->flow;
+    bool has_changed = false;
+    if (!search->is_pending[bb])
+        return false;
+    search->is_pending[bb] = false;
+    pass_through(search, bb, false);
+    const ArcList *arcs = search->is_forward ? &flow->bbs.at[bb].out : &flow->bbs.at[bb].in;
+    EACH (arc, *arcs)
+        if (widen(search, &search->open[arc->bb]))
+            has_changed = search->is_pending[arc->bb] = true;
+    return has_changed;
+}
+
 static void spread(Search *search, bool is_forward)
 {
     const Flow *flow = search->flow;
     search->is_forward = is_forward;
     for (int i = 0; i < flow->bbs.count; i++) {
         search->open[i].count = 0;
+        search->is_pending[i] = true;
         if (i == (is_forward ? 0 : flow->exit_bb))
             PUSH(flow->arena, search->open[i], whole_variable);
     }
-    for (int i = 0; i < flow->order.count; i++)
-        PUSH(flow->arena, search->waiting,
-             flow->order.at[is_forward ? flow->order.count - 1 - i : i]);
-    while (search->waiting.count > 0) {
-        int bb = search->waiting.at[--search->waiting.count];
-        pass_through(search, bb, false);
-        const ArcList *arcs = is_forward ? &flow->bbs.at[bb].out : &flow->bbs.at[bb].in;
-        EACH (arc, *arcs)
-            if (widen(search, &search->open[arc->bb]) && flow->bbs.at[arc->bb].live)
-                PUSH(flow->arena, search->waiting, arc->bb);
+    /* In this order a join is passed once all its arms have been, so only loops need more sweeps.
+     */
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (int i = 0; i < flow->order.count; i++)
+            has_changed |=
+                pass_on(search, flow->order.at[is_forward ? i : flow->order.count - 1 - i]);
     }
     EACH (bb, flow->order)
         pass_through(search, *bb, true);
@@ -279,6 +293,7 @@ void find_global_ends(Flow *flow)
     if (entries.count == 0)
         return;
     search.open = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(Windows));
+    search.is_pending = arena_alloc(flow->arena, (size_t)flow->bbs.count * sizeof(bool));
     search.found = arena_alloc(flow->arena, (size_t)coupling->sightings.count * sizeof(Windows));
     qsort(entries.at, (size_t)entries.count, sizeof(Entry), compare_entries);
     for (int first = 0, end = 0; first < entries.count; first = end) {
