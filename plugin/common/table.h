@@ -183,7 +183,9 @@ typedef enum {
     END_PARAMETER, /* a first use; none, and its position */
     END_RESULT,    /* a last definition of what the function returns */
 
-    /* That of a GLOBAL, and the bit_range of the part. */
+    /* That of a GLOBAL, and the bit_range of the part. A definition has further records, with the
+     * complement of the key, for the ranges in which it is still the latest at a call or the exit.
+     */
     END_DEFINITION,
     END_USE,
 

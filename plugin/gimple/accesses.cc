@@ -76,6 +76,13 @@ bool only_unwinds(basic_block block)
     return last && gimple_code(last) == GIMPLE_RESX;
 }
 
+/* GCC turns a memcpy or memmove of a few bytes into a load and a store of this kind. */
+bool is_folded_copy(tree object)
+{
+    return TREE_CODE(object) == MEM_REF &&
+           TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(object, 1)));
+}
+
 /* Where an object lies. */
 struct Extent {
     tree address;            /* a pointer */
@@ -317,7 +324,7 @@ void Accesses::probe_loads(Emitter *before, Emitter *after, gimple *statement, c
 {
     for (const auto &[operand, taps] : found.loaded) {
         tree object = gimple_op(statement, operand);
-        uint32_t id = is_private_to_others(object) ? 0 : UNWRITTEN_SINK;
+        uint32_t id = is_private_to_others(object) || is_folded_copy(object) ? 0 : UNWRITTEN_SINK;
         for (const Tapped &tapped : taps)
             id = tapped.tap->kind == END_LOAD ? tapped.tap->id : id;
         for (const Tapped &tapped : taps)

@@ -18,7 +18,7 @@ typedef struct Variable {
     struct Member *members;
     uint64_t clock;
     uint64_t known_size;
-    uint8_t first_value[];
+    uint8_t value[]; /* its first, or what the latest definition of more than a scalar left */
 } Variable;
 
 typedef struct Overlap {
@@ -68,7 +68,7 @@ static Variable *variable_at(uint64_t address, uint64_t known_size)
     if (variable || !(variable = allocate(sizeof *variable + known_size)))
         return variable;
     *variable = (Variable){*bucket, address, .known_size = known_size};
-    memcpy(variable->first_value, (const void *)address, known_size);
+    memcpy(variable->value, (const void *)address, known_size);
     return *bucket = variable;
 }
 
@@ -144,7 +144,7 @@ static Member *add_member(uint64_t address, uint64_t range, bool is_scalar)
         return NULL;
     *member = (Member){*bucket, variable->members, variable, range, .latest = INITIAL_SOURCE};
     if (is_scalar && end_of(range) <= 8 * variable->known_size)
-        member->latest |= (uint64_t)check_of(value_in(variable->first_value, range), range) << 32;
+        member->latest |= (uint64_t)check_of(value_in(variable->value, range), range) << 32;
     for (Member *other = variable->members; other; other = other->sibling)
         if (first_of(range) < end_of(other->range) && first_of(other->range) < end_of(range) &&
             !(add_overlap(member, other) && add_overlap(other, member)))
@@ -186,6 +186,11 @@ void global_use(uint64_t address, uint64_t range, uint64_t id, uint64_t value)
         newest = LOAD(at->member->time) > LOAD(newest->time) ? at->member : newest;
     uint64_t latest = LOAD(newest->latest);
     uint32_t then = newest == member ? latest >> 32 : 0;
+    const Variable *variable = member->variable;
+    if (newest != member && !(latest >> 32) && id & GLOBAL_IS_SCALAR &&
+        first_of(newest->range) <= first_of(range) && end_of(range) <= end_of(newest->range) &&
+        end_of(range) <= 8 * variable->known_size)
+        then = check_of(value_in(variable->value, range), range);
     uint32_t now = then ? check_now(address, range, id, value) : 0;
     if (!now || now == then)
         record_link(latest, id);
@@ -197,6 +202,10 @@ void global_define(uint64_t address, uint64_t range, uint64_t id, uint64_t value
     Member *member = member_of(address, range, id);
     if (!member)
         return;
+    uint64_t first = first_of(range) / 8, end = (end_of(range) + 7) / 8;
+    end = end < member->variable->known_size ? end : member->variable->known_size;
+    if (!(id & GLOBAL_IS_SCALAR) && first < end)
+        memcpy(member->variable->value + first, (const uint8_t *)address + first, end - first);
     __atomic_store_n(&member->latest,
                      (uint64_t)check_now(address, range, id, value) << 32 | (uint32_t)id,
                      __ATOMIC_RELEASE);

@@ -92,6 +92,21 @@ int main(void)
 E
 }
 
+test_a_member_that_a_pointer_has_changed() {
+    couples global a.c <<'E'
+struct { int a, b; } s;                  // @first
+int *p = &s.a;                           // @pointer
+int get_a(void) { return s.a; }          // -first -all
+int get_b(void) { return s.b; }          // -first +all
+int main(void)
+{
+    s = (__typeof__(s)){1, 2};           // @all
+    *p = 7;                              // +pointer
+    return get_a() + get_b() != 9;
+}
+E
+}
+
 test_a_library_that_is_loaded_again_starts_anew() {
     cat >library.c <<'E'
 static int state;                        // @first

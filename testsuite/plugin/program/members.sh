@@ -116,6 +116,8 @@ int main(void)
     by_pointer(p), load(p);
     p->value = 0;                        // unread
     kept = p, change_kept(), load(p);
+    p->value = 0;                        // unread
+    memmove(&zero, p, sizeof *p);
     p->value = 0;                        // read
     look(p), hand_back(p), load(p);
     struct item *row = malloc(4096);
