@@ -116,6 +116,11 @@ std::vector<tree> thunks_of(tree)
     return {};
 }
 
+HOST_WIDE_INT size_as_base(tree type)
+{
+    return int_size_in_bytes(type);
+}
+
 bool is_initialized_by_code(tree)
 {
     return false;

@@ -129,6 +129,12 @@ void adopt_function(tree function)
     SET_DECL_LANGUAGE(function, lang_c);
 }
 
+HOST_WIDE_INT size_as_base(tree type)
+{
+    bool is_class = CLASS_TYPE_P(type) && COMPLETE_TYPE_P(type) && CLASSTYPE_AS_BASE(type);
+    return int_size_in_bytes(is_class ? CLASSTYPE_AS_BASE(type) : type);
+}
+
 bool is_initialized_by_code(tree variable)
 {
     return (DECL_NONTRIVIALLY_INITIALIZED_P(variable) ||

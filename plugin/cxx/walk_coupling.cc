@@ -25,13 +25,20 @@ uint64_t key_of_signature(tree method, tree type)
     return digest_add(key, parts.data(), parts.size() * sizeof(uint64_t));
 }
 
+/* Through a virtual base, an override in a sibling class can be reached too. */
+bool derives_plainly(tree type, tree base)
+{
+    tree found = lookup_base(type, base, ba_any, nullptr, tf_none);
+    return found && found != error_mark_node && !binfo_from_vbase(found);
+}
+
 /* The most derived class that the expression shows, before its conversions to a base. */
 tree class_of_object(tree node, tree base)
 {
     for (;; node = TREE_OPERAND(node, 0)) {
         tree type = TREE_TYPE(node);
         type = INDIRECT_TYPE_P(type) ? TREE_TYPE(type) : type;
-        if (CLASS_TYPE_P(type) && COMPLETE_TYPE_P(type) && DERIVED_FROM_P(base, type))
+        if (CLASS_TYPE_P(type) && COMPLETE_TYPE_P(type) && derives_plainly(type, base))
             base = type;
         bool is_base =
             TREE_CODE(node) == COMPONENT_REF && DECL_FIELD_IS_BASE(TREE_OPERAND(node, 1));

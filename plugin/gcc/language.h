@@ -32,6 +32,10 @@ std::string tag_of(tree type);
 /* The functions that adjust `this` on the way to a virtual one. */
 std::vector<tree> thunks_of(tree function);
 
+/* In bytes, without the virtual bases and the padding, where a derived class may have its members.
+ * Not positive if it is not known. */
+HOST_WIDE_INT size_as_base(tree type);
+
 /* Whether a global gets its first value only while the program runs. */
 bool is_initialized_by_code(tree variable);
 

@@ -392,7 +392,7 @@ void Accesses::probe(gimple_stmt_iterator *at)
     for (const Tapped &tapped : found.own)
         if (tapped.tap->kind == END_USE && tapped.tap->id)
             add_global(&before, *tapped.tap, tapped.pointer, NULL_TREE);
-    if (is_gimple_assign(statement) || is_gimple_call(statement))
+    if (is_gimple_assign(statement) || is_gimple_call(statement) || is_a<greturn *>(statement))
         probe_loads(&before, &after, statement, found);
     uint32_t call_id = 0;
     for (const Tapped &tapped : found.called)
@@ -400,7 +400,7 @@ void Accesses::probe(gimple_stmt_iterator *at)
             call_id = tapped.tap->id;
     if (call_id)
         call_hook(&before, HOOK_AIM, {word_of(&before, gimple_call_fn(statement))});
-    if (auto *call = dyn_cast<gcall *>(statement))
+    if (auto *call = dyn_cast<gcall *>(statement); call && !probe_atomic(&before, call))
         forget_after_call(&after, call, call_id);
     for (const Tapped &tapped : found.called)
         if (tapped.tap->kind == END_DEFINITION && tapped.tap->id)

@@ -10,6 +10,7 @@
 #include <gimplify.h>
 
 #include "plugin/gcc/callees.h"
+#include "plugin/gcc/language.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/links.h"
 
@@ -74,7 +75,7 @@ uint64_t size_behind(tree pointer)
     if (FUNC_OR_METHOD_TYPE_P(type) || TYPE_READONLY(strip_array_types(type)) ||
         is_empty_type(type))
         return 0;
-    return uint64_t(std::max<HOST_WIDE_INT>(int_size_in_bytes(type), 0));
+    return uint64_t(std::max<HOST_WIDE_INT>(size_as_base(type), 0));
 }
 
 void forget_written(Emitter *out, gcall *call, const Writer &writer)
@@ -98,6 +99,21 @@ void forget_written(Emitter *out, gcall *call, const Writer &writer)
                                                        word_of(out, size), word_of(out, count))});
 }
 
+/* Only the runtime can tell whether the pointer leads to the C library's allocator. */
+void forget_allocated(Emitter *out, gcall *call)
+{
+    unsigned count = gimple_call_num_args(call);
+    tree result = gimple_call_lhs(call);
+    if (result && POINTER_TYPE_P(TREE_TYPE(result)) && count >= 1 && count <= 2 &&
+        INTEGRAL_TYPE_P(TREE_TYPE(gimple_call_arg(call, count - 1))) &&
+        is_gimple_reg_type(TREE_TYPE(gimple_call_arg(call, 0))) &&
+        int_size_in_bytes(TREE_TYPE(gimple_call_arg(call, 0))) <= 8)
+        call_hook(out, HOOK_ALLOCATED,
+                  {result, word_of(out, gimple_call_fn(call)),
+                   word_of(out, gimple_call_arg(call, 0)),
+                   word_of(out, gimple_call_arg(call, count - 1))});
+}
+
 } // namespace
 
 void forget_after_call(Emitter *out, gcall *call, uint32_t id)
@@ -112,6 +128,8 @@ void forget_after_call(Emitter *out, gcall *call, uint32_t id)
     }
     if (callee && (DECL_INITIAL(callee) || DECL_ARTIFICIAL(callee)) && !fndecl_built_in_p(callee))
         return;
+    if (!callee)
+        forget_allocated(out, call);
     tree item = TYPE_ARG_TYPES(gimple_call_fntype(call));
     bool prints = callee && plain_name(callee).find("printf") != std::string::npos;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
@@ -126,4 +144,24 @@ void forget_after_call(Emitter *out, gcall *call, uint32_t id)
                       {unshare_expr(argument), word_constant(size),
                        word_constant(callee ? name_digest(callee) : uint64_t(id) << 32)});
     }
+}
+
+/* Their names end in the size, as in `__atomic_fetch_add_4`. Afterwards another thread may have
+ * stored.
+ */
+bool probe_atomic(Emitter *out, gcall *call)
+{
+    std::string name =
+        gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? plain_name(gimple_call_fndecl(call)) : "";
+    bool is_atomic = name.rfind("atomic_", 0) == 0 || name.rfind("sync_", 0) == 0;
+    uint64_t size = is_atomic ? strtoul(name.c_str() + name.rfind('_') + 1, nullptr, 10) : 0;
+    if (size == 0)
+        return false;
+    tree pointer = gimple_call_arg(call, 0);
+    if (name.rfind("atomic_store", 0) != 0 && name.rfind("sync_lock_release", 0) != 0)
+        call_hook(out, HOOK_LOAD_BYTES,
+                  {pointer, word_constant(size), word_constant(UNWRITTEN_SINK)});
+    if (name.rfind("atomic_load", 0) != 0)
+        call_hook(out, HOOK_FORGET, {pointer, word_constant(size)});
+    return true;
 }

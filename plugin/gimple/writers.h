@@ -8,4 +8,7 @@
  * overwritten. `id` is that of a call through a pointer that is an end, or else 0. */
 void forget_after_call(Emitter *out, gcall *call, uint32_t id);
 
+/* The probes that go before an atomic built-in function. False, with none, for any other call. */
+bool probe_atomic(Emitter *out, gcall *call);
+
 #endif

@@ -49,6 +49,9 @@ typedef enum {
     /* (address, size, callee): the call that has just returned could write there. `callee` is the
      * digest of its name or, shifted up by 32 bits, the id of a call through a pointer. */
     HOOK_LENT,
+    /* (result, callee, first argument, last argument) of a call through a pointer that has the form
+     * of one of `malloc` */
+    HOOK_ALLOCATED,
 
     /* Members of 4 and 8 aligned bytes, before the access: (address, value, id) */
     HOOK_LOAD_4,

@@ -62,6 +62,18 @@ static void on_lent(uint64_t address, uint64_t size, uint64_t callee)
         shadow_forget(address, size);
 }
 
+/* The runtime calls none of them, and so asks for none to be linked. */
+static void on_allocated(uint64_t result, uint64_t callee, uint64_t first, uint64_t last)
+{
+    extern void allocates(void) __asm__("malloc") __attribute__((weak));
+    extern void reallocates(void) __asm__("realloc") __attribute__((weak));
+    extern void allocates_zeros(void) __asm__("calloc") __attribute__((weak));
+    if (callee == (uintptr_t)allocates || callee == (uintptr_t)reallocates)
+        shadow_forget(result, last);
+    else if (callee == (uintptr_t)allocates_zeros)
+        shadow_forget(result, first * last);
+}
+
 #define HOOK(name, function) [HOOK_##name] = (void (*)(void))(function)
 
 static void (*const hooks[HOOK_COUNT])(void) = {
@@ -73,6 +85,7 @@ static void (*const hooks[HOOK_COUNT])(void) = {
     HOOK(CHOICES, on_choices),
     HOOK(LEAVE, on_leave),
     HOOK(LENT, on_lent),
+    HOOK(ALLOCATED, on_allocated),
     HOOK(LOAD_4, shadow_load_4),
     HOOK(LOAD_8, shadow_load_8),
     HOOK(STORE_4, shadow_store_4),

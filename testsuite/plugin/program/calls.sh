@@ -205,6 +205,16 @@ int main()
 E
 }
 
+test_an_override_in_a_sibling_class() {
+    couples target a.cc <<'E'
+struct Base { virtual int get() = 0; };
+struct Giver : virtual Base { int get() override { return 0; } }; // @giver
+struct Taker : virtual Base { int run() { return get(); } };      // +giver
+struct Both : Giver, Taker {};
+int main() { return Both().run(); }
+E
+}
+
 test_references_constructors_and_templates() {
     couples 'argument result' a.cc <<'E'
 struct Box {

@@ -167,6 +167,72 @@ int main(int argc, char **)
 E
 }
 
+test_a_header_that_structures_share() {
+    couples store a.c <<'E'
+struct object { int tag; char mark; };
+struct text { int tag; char mark; int length; };
+static void fill(struct text *text)
+{
+    text->tag = 1;                       // read
+    text->mark = 1;                      // read
+}
+int own_view(struct text *text) { return text->tag + text->mark; }
+int main(void)
+{
+    union { struct object object; struct text text; } any;
+    struct object *volatile object = &any.object;
+    fill(&any.text);
+    return object->tag - object->mark;
+}
+E
+}
+
+test_atomic_operations_and_allocators_behind_pointers() {
+    couples store a.c <<'E'
+#include <stdlib.h>
+struct item { int a, b, c; long far[100]; };
+void *(*volatile allocate)(size_t, size_t) = calloc;
+void (*volatile release)(void *) = free;
+int main(int argc, char **argv)
+{
+    struct item *p = allocate(4, sizeof *p);
+    p->a = 5;                            // unread
+    __atomic_store_n(&p->a, 5, __ATOMIC_SEQ_CST);
+    p->b = 1;                            // read
+    p->c = 1;                            // read
+    int sum = p->a + __atomic_load_n(&p->b, __ATOMIC_SEQ_CST) + __sync_fetch_and_add(&p->c, 0);
+    if (argc > 1)
+        return p->b + p->c;
+    p->far[50] = 0;                      // unread
+    release(p);
+    p = allocate(4, sizeof *p);
+    return p->far[50] + sum - 7;
+}
+E
+}
+
+test_returned_objects_and_bases_without_probes() {
+    couples store a.cc <<'E'
+#include <sstream>
+struct Triple {
+    double x, y, z;
+    Triple(double v) : x(v), y(v), z(v) {}     // read read read
+};
+Triple make(double v) { return Triple(v); }
+struct Log : std::ostringstream {
+    int level;
+    Log() : level(3) {}                        // read
+};
+int main()
+{
+    Triple all = make(1);
+    Log log;
+    log << 1;
+    return all.x + all.y + all.z != log.level;
+}
+E
+}
+
 # Once these functions are inlined, the objects need not be in memory.
 test_objects_that_an_optimizer_takes_apart() {
     couples 'store member' a.cc <<'E'

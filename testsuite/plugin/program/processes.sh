@@ -132,7 +132,9 @@ E
     local filter='.functions[] | "\(.name) " + (.criteria | [."all-call-uses", ."all-global-uses"]
         | map(if . then "\(.covered)/\(.total)" else "?" end) | join(" "))'
     same $'local 1/1 1/1\nuses_shared 0/0 ?\ncalled ? 0/0\nmain 0/0 0/0\nother ? ?' "$(query "$filter" a.blkdb)"
-    exits 1 blkflow-analyze --fail-under all-call-uses=1 a.blkdb
+    exits 1 blkflow-analyze --fail-under all-call-uses=1 --missing all-call-uses a.blkdb
+    cat stdout stderr >said
+    contains said "such as 'other' in b.c"
     same $'local 1/1 1/1\nuses_shared 0/0 0/1\ncalled 0/0 0/0\nmain 0/0 0/0' "$(query "$filter" --exclude b.c a.blkdb)"
 }
 
@@ -169,7 +171,7 @@ tank_is_measured() {
     rm ./*.blkdb
 }
 
-test_other_ways_to_build() {
+test_host_other_ways_to_build() {
     tank_is_measured -Os -ffunction-sections -fdata-sections -Wl,--gc-sections
     tank_is_measured -Og -g -no-pie
     tank_is_measured -O2 -flto

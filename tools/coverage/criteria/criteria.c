@@ -57,7 +57,8 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
         return function->uncoupled ? function->uncoupled
                : function->measures & MEASURE_PROGRAM
                    ? "it has no pairs, or a call of it has too many arguments or definitions"
-                   : "compile with -fplugin-arg-blkflow-level=program";
+                   : "compile with -fplugin-arg-blkflow-level=program, which measures all but "
+                     "coroutines";
     if (criterion->style != GAPS_SHORTEST_PATHS)
         return "";
     if (function->traits & FUNCTION_TOO_MANY_PATHS)

@@ -3,15 +3,12 @@
  * would be in no pair. */
 #include "tools/coverage/model/joining.h"
 
-#define LOWER_LEVEL                                                                                \
-    "it may share values with code that is not measured at level=program; compile that with "      \
-    "-fplugin-arg-blkflow-level=program too, or leave it out with --exclude"
-
 /* Sets of programs, each of the code that has no ends. */
 typedef struct {
     Joiner *joiner;
     TestSet any, without_pairs; /* the second has that with no MEASURE_CALL_USES too */
     TestSet calling_pointers;
+    GPtrArray *samples;           /* a Function of each set of programs */
     GHashTable *defined, *called; /* by a function's name */
     GHashTable *private_globals;  /* a set of keys */
     GHashTable *taken;            /* likewise */
@@ -25,6 +22,8 @@ static void note_blind(Blind *blind, const Function *function)
         return;
     if (!(function->measures & MEASURE_PROGRAM))
         blind->any = test_set_union(sets, blind->any, function->programs);
+    if (test_set_union(sets, blind->without_pairs, function->programs) != blind->without_pairs)
+        g_ptr_array_add(blind->samples, (void *)function);
     blind->without_pairs = test_set_union(sets, blind->without_pairs, function->programs);
     add_to_programs(blind->joiner, blind->defined, (uintptr_t)function->name, function->programs);
     EACH_RECORD (const Call, call, function, PART_CALLS) {
@@ -77,11 +76,29 @@ static unsigned measures_in_doubt(const Blind *blind, const Endpoint *own, const
     }
 }
 
+static const char *reason_for(const Blind *blind, TestSet programs)
+{
+    const Function *other = NULL;
+    EACH (const Function, sample, blind->samples)
+        other = !other && share_program(blind->joiner, sample->programs, programs) ? sample : other;
+    g_assert(other);
+    g_autofree char *reason =
+        g_strdup_printf("it may share values with code that is not measured at level=program, such "
+                        "as '%s' in %s; compile that "
+                        "at this level too, or leave it out with --exclude or --only-run",
+                        other->name, other->site.place.file->name);
+    return g_string_chunk_insert_const(blind->joiner->coverage->texts, reason);
+}
+
 void doubt_lower_levels(Joiner *joiner)
 {
     Pool *pool = joiner->pool;
-    Blind blind = {joiner, .defined = pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL),
-                   pool_table(pool, NULL, NULL), pool_table(pool, NULL, NULL)};
+    Blind blind = {joiner,
+                   .samples = pool_list(pool),
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL),
+                   pool_table(pool, NULL, NULL)};
     EACH (const Function, function, joiner->coverage->functions)
         note_blind(&blind, function);
     EACH_ELEMENT (const ReadUnit, unit, joiner->units) {
@@ -97,7 +114,10 @@ void doubt_lower_levels(Joiner *joiner)
             continue;
         unsigned doubted =
             share_program(joiner, own->programs, blind.any) ? MEASURE_PROGRAM : MEASURE_CALL_USES;
+        unsigned measures = 0;
         EACH_ELEMENT (const Endpoint, point, endpoints)
-            uncouple(point->function, doubted & measures_in_doubt(&blind, own, point), LOWER_LEVEL);
+            measures |= doubted & measures_in_doubt(&blind, own, point);
+        if (measures)
+            uncouple(own->function, measures, reason_for(&blind, own->programs));
     }
 }

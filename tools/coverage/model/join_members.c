@@ -1,5 +1,7 @@
 /* Stores to members, and the loads that read them. Any load may read any store, so this goes by the
  * links that the runs made. */
+#include <string.h>
+
 #include "rt/format/coupling.h"
 #include "tools/base/sort.h"
 #include "tools/coverage/model/joining.h"
@@ -57,8 +59,17 @@ static void list_accesses(Members *members)
     }
 }
 
-static bool share_key(const Endpoint *store, const Endpoint *load)
+static const char *member_name(const Endpoint *point)
 {
+    const char *dot = strrchr(point->records->name, '.');
+    return dot ? dot + 1 : point->records->name;
+}
+
+/* Structures that start alike are read as one another. */
+static bool share_member(const Endpoint *store, const Endpoint *load)
+{
+    if (g_str_equal(member_name(store), member_name(load)))
+        return true;
     EACH_END (own, store)
         EACH_END (other, load)
             if (own->key == other->key)
@@ -72,7 +83,7 @@ static bool fits(const Endpoint *store, const Endpoint *load, bool is_ambiguous)
 {
     if (!load)
         return true;
-    return share_key(store, load) ||
+    return share_member(store, load) ||
            !((is_ambiguous && load->records->key) ||
              store->records->detail & load->records->detail & MEMBER_NARROW);
 }
