@@ -7,6 +7,7 @@
 #                           name, and the target blkflow-test builds all and records the tests anew
 #   BLKFLOW_DB              their database; blkflow.blkdb at the top of the build
 #   BLKFLOW_FRAMEWORK       gtest, unity, catch2 and so on: the targets get that header
+#   BLKFLOW_LEVEL           the plugin's level, such as paths or program
 if(TARGET blkflow::blkflow)
   return()
 endif()
@@ -25,6 +26,10 @@ if(BLKFLOW_FRAMEWORK AND NOT EXISTS "${blkflow_prefix}/include/blkflow_${BLKFLOW
   message(FATAL_ERROR "BLKFLOW_FRAMEWORK: there is no blkflow_${BLKFLOW_FRAMEWORK}.h")
 endif()
 set(blkflow_FLAGS "$<$<COMPILE_LANGUAGE:C,CXX>:-fplugin=${blkflow_prefix}/lib/blkflow.so>")
+set(BLKFLOW_LEVEL "" CACHE STRING "What blkflow measures: blocks, flow, paths or program")
+if(BLKFLOW_LEVEL)
+  list(APPEND blkflow_FLAGS "$<$<COMPILE_LANGUAGE:C,CXX>:-fplugin-arg-blkflow-level=${BLKFLOW_LEVEL}>")
+endif()
 
 add_executable(blkflow::blkflow IMPORTED GLOBAL)
 set_target_properties(blkflow::blkflow PROPERTIES IMPORTED_LOCATION "${blkflow_prefix}/bin/blkflow")

@@ -58,9 +58,10 @@ add_test(NAME words COMMAND sh -c "test $# = 2 && test \"$2\" = \"a$<SEMICOLON>b
 add_test(NAME fails COMMAND false)
 set_tests_properties(fails PROPERTIES WILL_FAIL ON)
 END
-    cmake -B build -DCMAKE_PROJECT_INCLUDE="$(pkg-config --variable=cmake blkflow)" >log
+    cmake -B build -DCMAKE_PROJECT_INCLUDE="$(pkg-config --variable=cmake blkflow)" -DBLKFLOW_LEVEL=paths,program >log
     cmake --build build -t blkflow-test >log
     cmake --build build -t blkflow-test >log
+    same true "$(query '.totals | ."prime-paths" != null and ."all-call-uses" != null' build)" 'whether the level holds'
     has_tests low 'high; "a"' build
     same 2 "$(query '.runs | length' build)"
 }

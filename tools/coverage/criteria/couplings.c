@@ -61,8 +61,12 @@ void list_global_uses(const Function *function, GArray *out)
 static void describe_store(const Requirement *requirement, G_GNUC_UNUSED const Function *function,
                            GString *out)
 {
-    g_string_append_printf(out, "no load ever read what this stored in '%s'",
-                           ((const MemberStore *)requirement->site)->member);
+    const MemberStore *store = (const MemberStore *)requirement->site;
+    const Site *line = source_line(store->site.place.file, store->site.place.line);
+    if (line && line->count == 0)
+        g_string_append_printf(out, "this store to '%s' never ran", store->member);
+    else
+        g_string_append_printf(out, "no load ever read what this stored in '%s'", store->member);
 }
 
 void list_member_defs(const Function *function, GArray *out)
