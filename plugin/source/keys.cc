@@ -85,11 +85,10 @@ uint64_t key_of_record(tree type)
     static std::unordered_map<unsigned, uint64_t> known;
     type = TYPE_MAIN_VARIANT(type);
     uint64_t &key = known[TYPE_UID(type)];
-    if (!key)
-        key = with_fields(key_with(DIGEST_START, tag_of(type).empty()
-                                                     ? ""
-                                                     : IDENTIFIER_POINTER(TYPE_IDENTIFIER(type))),
-                          type);
+    if (!key) {
+        tree tag = tag_of(type).empty() ? NULL_TREE : TYPE_IDENTIFIER(type);
+        key = with_fields(key_with(DIGEST_START, tag ? IDENTIFIER_POINTER(tag) : ""), type);
+    }
     return key;
 }
 
