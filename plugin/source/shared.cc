@@ -70,7 +70,9 @@ void describe_shared()
     hash_set<tree> seen;
     for (tree item = globals; item; item = TREE_CHAIN(item)) {
         tree variable = TREE_VALUE(item);
-        if (seen.add(variable) || DECL_EXTERNAL(variable) || !is_followed_global(variable))
+        /* A static one that GCC has dropped as unused passes for external by now. */
+        if (seen.add(variable) || (DECL_EXTERNAL(variable) && TREE_PUBLIC(variable)) ||
+            !is_followed_global(variable))
             continue;
         Place place = place_of(DECL_SOURCE_LOCATION(variable));
         put_number(&fields, key_of_name(variable));

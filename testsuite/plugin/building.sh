@@ -48,7 +48,7 @@ test_host_each_thread_gets_its_own_counters() {
 
 test_wrong_options_are_errors() {
     exits 1 instrument -fplugin-arg-blkflow-level=all -c "$GCD"
-    contains stderr 'must be blocks, flow or paths'
+    contains stderr 'must be blocks, flow, paths or program'
     exits 1 instrument -fplugin-arg-blkflow-colour -c "$GCD"
     contains stderr 'unknown option'
     exits 1 instrument -fplugin-arg-blkflow-include -c "$GCD"

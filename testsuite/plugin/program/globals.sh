@@ -28,6 +28,14 @@ int main(int argc, char **argv)
 E
 }
 
+test_a_variable_that_the_optimizer_drops() {
+    couples global a.c <<'E'
+static int spare = 1;                    // @first
+static int unused(void) { return spare; } // -first
+int main(void) { return 0; }
+E
+}
+
 test_members_and_arrays() {
     couples global a.c <<'E'
 #include <string.h>

@@ -124,7 +124,7 @@ test_values_say_what_was_not_measured() {
     copy_plant
     instrument -c parts/valve.c
     run_plant $PROGRAM_LEVEL main.c parts/tank.c valve.o
-    wrong "'main' was not measured for call-targets, all-global-uses; it may share values with code of a lower level" main.c:14
+    wrong "'main' was not measured for call-targets, all-global-uses; it may share values with code that is not measured at level=program" main.c:14
     exits 0 blkflow values main.c:8
     contains stderr 'there may be more: all-call-uses was not measured in '
 }
