@@ -70,9 +70,8 @@ void describe_shared()
     hash_set<tree> seen;
     for (tree item = globals; item; item = TREE_CHAIN(item)) {
         tree variable = TREE_VALUE(item);
-        /* A static one that GCC has dropped as unused passes for external by now. */
-        if (seen.add(variable) || (DECL_EXTERNAL(variable) && TREE_PUBLIC(variable)) ||
-            !is_followed_global(variable))
+        /* That it is followed was seen in time: GCC makes a constant of one that it drops. */
+        if (seen.add(variable) || DECL_EXTERNAL(variable))
             continue;
         Place place = place_of(DECL_SOURCE_LOCATION(variable));
         put_number(&fields, key_of_name(variable));
