@@ -14,19 +14,10 @@ typedef struct {
     GHashTable *reached; /* by the id of a call: the endpoints of the functions that it can reach */
 } Calls;
 
-static GHashTable *find_taken(Joiner *joiner)
-{
-    GHashTable *taken = pool_table(joiner->pool, NULL, NULL);
-    EACH_ELEMENT (const ReadUnit, unit, joiner->units)
-        EACH_ELEMENT (const uint64_t, key, unit->facts.taken)
-            add_to_programs(joiner, taken, *key, unit->programs);
-    return taken;
-}
-
 static void list_callees(Calls *calls)
 {
     Joiner *joiner = calls->joiner;
-    GHashTable *taken = find_taken(joiner);
+    GHashTable *taken = programs_by_key(joiner, offsetof(UnitFacts, taken));
     EACH (GArray, endpoints, joiner->endpoints) {
         const Endpoint *own = (const Endpoint *)endpoints->data;
         if (endpoints->len == 0 || own->records->kind >= END_CALL)

@@ -19,15 +19,6 @@ typedef struct {
     TestSet tests;
 } Reading;
 
-static GHashTable *find_loaded(Joiner *joiner)
-{
-    GHashTable *loaded = pool_table(joiner->pool, NULL, NULL);
-    EACH_ELEMENT (const ReadUnit, unit, joiner->units)
-        EACH_ELEMENT (const uint64_t, key, unit->facts.loaded)
-            add_to_programs(joiner, loaded, *key, unit->programs);
-    return loaded;
-}
-
 static bool is_loaded(const Joiner *joiner, GHashTable *loaded, const Endpoint *store)
 {
     EACH_END (end, store)
@@ -41,7 +32,7 @@ static bool is_loaded(const Joiner *joiner, GHashTable *loaded, const Endpoint *
 static void list_accesses(Members *members)
 {
     Joiner *joiner = members->joiner;
-    GHashTable *loaded = find_loaded(joiner);
+    GHashTable *loaded = programs_by_key(joiner, offsetof(UnitFacts, loaded));
     EACH (GArray, endpoints, joiner->endpoints) {
         EACH_ELEMENT (Endpoint, point, endpoints) {
             EndKind kind = point->records->kind;

@@ -23,6 +23,15 @@ void add_to_programs(Joiner *joiner, GHashTable *table, uint64_t key, TestSet pr
         GUINT_TO_POINTER(test_set_union(joiner->coverage->test_sets, known, programs)));
 }
 
+GHashTable *programs_by_key(Joiner *joiner, size_t list)
+{
+    GHashTable *table = pool_table(joiner->pool, NULL, NULL);
+    EACH_ELEMENT (const ReadUnit, unit, joiner->units)
+        EACH_ELEMENT (const uint64_t, key, G_STRUCT_MEMBER(const GArray *, &unit->facts, list))
+            add_to_programs(joiner, table, *key, unit->programs);
+    return table;
+}
+
 bool share_program(const Joiner *joiner, TestSet a, TestSet b)
 {
     return a == b ? a != 0 : test_set_intersection(joiner->coverage->test_sets, a, b) != 0;

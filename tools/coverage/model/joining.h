@@ -53,6 +53,8 @@ typedef struct {
 void add_to_group(Joiner *joiner, GHashTable *groups, uint64_t key, const void *item);
 /* Likewise for tables of sets of programs. */
 void add_to_programs(Joiner *joiner, GHashTable *table, uint64_t key, TestSet programs);
+/* Such a table, of the units that have each key in the list at this offset of their UnitFacts. */
+GHashTable *programs_by_key(Joiner *joiner, size_t list);
 bool share_program(const Joiner *joiner, TestSet a, TestSet b);
 
 /* Whether the two may be the ends of a requirement: the filters keep both, in one program. */

@@ -97,7 +97,7 @@ static char *describe(const Namer *namer, const End *end, const Site *statement,
     TestSet cells = live_cells(namer, statement ? statement : &namer->function->site);
     const char *call =
         end->kind == END_ARGUMENT ? g_hash_table_lookup(calls, GSIZE_TO_POINTER(end->key)) : "";
-    bool has_text = function_part_of(namer->function, statement) == PART_STATEMENTS;
+    bool has_text = statement && function_part_of(namer->function, statement) == PART_STATEMENTS;
     if (end->kind < END_CALL)
         return pool_text(namer->matcher->pool, "%d", end->kind);
     if (!cells || !call)
