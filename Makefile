@@ -21,6 +21,11 @@ $(filter-out deps,$(MAKECMDGOALS)): deps
 	@$(MAKE) --no-print-directory -j$$(nproc) $@
 else
 
+# A target with no operating system is built in a folder of its own, and takes the host's tools.
+BARE_TARGET := $(strip $(foreach machine,$(shell $(TARGET_CC) -dumpmachine 2>/dev/null),$(if $(findstring linux,$(machine)),,$(machine))))
+HOST_BUILD := $(BUILD)
+override BUILD := $(BUILD)$(addprefix /,$(BARE_TARGET))
+
 OBJ := $(BUILD)/obj
 GCC_VERSION = $(shell $(TARGET_CC) -dumpfullversion)
 GCC_PLUGIN_DIR = $(shell $(TARGET_CC) -print-file-name=plugin)
@@ -33,7 +38,8 @@ TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lZydis -lm
 # Only .ci/run asks for -Werror: a newer compiler or library has new warnings, which must stop no user.
 COMMON := -I. -D_GNU_SOURCE -DBLKFLOW_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(BLKFLOW_WERROR),-Werror)
 C_OPTIONS := -std=c11 $(COMMON)
-CXX_OPTIONS = -std=gnu++17 -fno-rtti -fno-exceptions $(COMMON) -isystem $(GCC_PLUGIN_DIR)/include
+CXX_OPTIONS = -std=gnu++17 -fno-rtti -fno-exceptions $(COMMON) -isystem $(GCC_PLUGIN_DIR)/include \
+	$(if $(BARE_TARGET),-DBLKFLOW_BARE)
 SHARED := -fPIC -fvisibility=hidden
 
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $(wildcard $(1))))
@@ -55,8 +61,14 @@ DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk $(BU
 	$(patsubst tools/share/%,$(BUILD)/lib/cmake/blkflow/%,$(wildcard tools/share/*.cmake)) \
 	$(addprefix $(BUILD)/share/bash-completion/completions/,blkflow blkflow-analyze) \
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
+ifneq ($(BARE_TARGET),)
+# The runtime stays source, which `blkflow cc` compiles for the processor of each link.
+RUNTIME := $(filter %.h,$(RUNTIME)) \
+	$(addprefix $(BUILD)/lib/blkflow-bare/,compiler $(wildcard rt/bare/*.[ch]) rt/format/bare.h rt/format/coupling.h)
+DATA := $(filter %.1 $(BUILD)/share/bash-completion/%,$(DATA))
+endif
 
-.PHONY: all plugin runtime tools check file-systems demo torture corpus compilers distributions peers bench lint install uninstall dist deb clean
+.PHONY: all plugin runtime tools check file-systems demo firmware-demo torture corpus compilers distributions peers bench lint install uninstall dist deb clean
 .DELETE_ON_ERROR:
 
 all: plugin runtime tools $(DATA)
@@ -118,9 +130,25 @@ $(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/target/rt/linux/preload%,$(RT_OBJEC
 	$(TARGET_CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
 	$$($(TARGET_CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/rtblk.o $@
 
+ifeq ($(BARE_TARGET),)
 $(BUILD)/bin/blkflow: $(OBJ)/tools.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+else
+.PHONY: host-tools
+host-tools:
+	@$(MAKE) --no-print-directory TARGET_CC='$(CC)' BUILD='$(HOST_BUILD)' $(HOST_BUILD)/bin/blkflow
+
+$(BUILD)/bin/blkflow: host-tools
+	@install -C -D $(HOST_BUILD)/bin/blkflow $@
+
+$(BUILD)/lib/blkflow-bare/compiler: host-tools
+	@mkdir -p $(@D)
+	@echo '$(TARGET_CC)' >$@
+
+$(BUILD)/lib/blkflow-bare/rt/%: rt/%
+	install -D -m 644 $< $@
+endif
 
 $(BUILD)/bin/blkflow-analyze: $(BUILD)/bin/blkflow
 	ln -sf blkflow $@
@@ -147,6 +175,10 @@ $(BUILD)/lib/pkgconfig/%: tools/share/%.in
 # Each part finds the others from its own place, so PREFIX is compiled into nothing.
 install uninstall: DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install: all
+	@! test -e "$(DESTINATION)/lib/$(if $(BARE_TARGET),librtblk.so,blkflow-bare)" && \
+		{ ! test -e "$(DESTINATION)/lib/blkflow-bare" || \
+		test "$$($$(cat "$(DESTINATION)/lib/blkflow-bare/compiler") -dumpmachine || echo $(BARE_TARGET))" = '$(BARE_TARGET)'; } || \
+		{ echo "$(DESTINATION) holds a blkflow for another target; give this one its own PREFIX" >&2; exit 2; }
 	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(DATA)); do \
 		install -D -m 644 $(BUILD)/$$file "$(DESTINATION)/$$file" || exit; \
 	done
@@ -159,6 +191,7 @@ uninstall:
 		rm -f "$(DESTINATION)/$$file" || exit; \
 	done
 	rm -f "$(DESTINATION)"/lib/blkflow-[0-9]*.so "$(DESTINATION)"/lib/blkflow++-[0-9]*.so
+	rm -rf "$(DESTINATION)/lib/blkflow-bare"
 	for folder in "$(DESTINATION)/share/blkflow" "$(DESTINATION)/lib/cmake/blkflow" \
 		"$(DESTINATION)/lib/blkflow-i386"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
@@ -185,6 +218,9 @@ file-systems: all
 
 demo: all
 	@$(WITH_BUILD) testsuite/real/demo
+
+firmware-demo:
+	@$(WITH_BUILD) testsuite/firmware/demo
 
 torture: all
 	@$(WITH_BUILD) TIME_LIMIT=900 testsuite/run :long_

@@ -1,8 +1,27 @@
 #include "plugin/gimple/emitter.h"
 
+#include "plugin/gcc/helpers.h"
+#include "plugin/gcc/target.h"
 #include "plugin/gimple/aarch64.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/x86.h"
+#include "rt/format/bare.h"
+
+namespace
+{
+
+/* Few such targets have an atomic addition of 64 bits. */
+tree bare_incrementer()
+{
+    static tree function;
+    if (!function) {
+        function = declare_helper(BARE_INCREMENT_SYMBOL, void_type_node, {ptr_type_node});
+        keep_tree(&function);
+    }
+    return function;
+}
+
+} // namespace
 
 tree as_volatile(tree memory)
 {
@@ -34,7 +53,7 @@ bool uses_barriers()
 
 bool tests_before_storing()
 {
-    return unit.counter_mode != COUNTERS_PLAIN && !unit.is_per_thread;
+    return unit.counter_mode != COUNTERS_PLAIN && !unit.is_per_thread && !is_bare_metal;
 }
 
 void Emitter::add(gimple *statement)
@@ -127,7 +146,10 @@ void Emitter::store_one(tree memory)
 void Emitter::increment(tree memory)
 {
     tree type = TREE_TYPE(memory);
-    if (unit.counter_mode == COUNTERS_ATOMIC) {
+    if (unit.counter_mode == COUNTERS_ATOMIC && is_bare_metal) {
+        tree address = compute(build_pointer_type(type), ADDR_EXPR, build_fold_addr_expr(memory));
+        add(gimple_build_call(bare_incrementer(), 1, address));
+    } else if (unit.counter_mode == COUNTERS_ATOMIC) {
         tree address = build_fold_addr_expr(memory);
         add(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3,
                               compute(TREE_TYPE(address), TREE_CODE(address), address),

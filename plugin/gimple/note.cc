@@ -2,12 +2,14 @@
 #include "plugin/gimple/note.h"
 
 #include <cgraph.h>
+#include <output.h>
 #include <stor-layout.h>
 #include <toplev.h>
 #include <varasm.h>
 #include <version.h>
 
 #include "plugin/gcc/globals.h"
+#include "plugin/gcc/target.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
 #include "plugin/gimple/hooks.h"
@@ -15,6 +17,7 @@
 #include "plugin/source/places.h"
 #include "plugin/source/preprocessor.h"
 #include "plugin/source/stamps.h"
+#include "rt/format/bare.h"
 
 extern "C" {
 #include "plugin/core/packing.h"
@@ -32,6 +35,15 @@ const unsigned page_size = 65536;
 
 const unsigned note_alignment = 4;
 
+/* Any start-up code clears `.bss`. GCC would allocate the note, so its own flags become a comment.
+ */
+const char *const array_section = is_bare_metal ? ".bss" : COUNTER_SECTION;
+#ifdef BLKFLOW_BARE
+const char note_section[] = BARE_NOTE_SECTION ",\"\",%note " ASM_COMMENT_START;
+#else
+const char note_section[] = NOTE_SECTION;
+#endif
+
 /* Before any constructor that a program can ask for. */
 const int announce_priority = 1;
 
@@ -46,8 +58,8 @@ bool is_started;
 tree open_array(tree *array, const char *name, tree element)
 {
     if (!*array) {
-        *array = make_variable(name, build_array_type(element, NULL_TREE), COUNTER_SECTION,
-                               sizeof(uint64_t));
+        *array = make_variable(name, build_array_type(element, NULL_TREE), array_section,
+                               is_bare_metal ? TYPE_ALIGN_UNIT(element) : sizeof(uint64_t));
         TREE_STATIC(*array) = 0;
         DECL_EXTERNAL(*array) = TREE_PUBLIC(*array) = DECL_VISIBILITY_SPECIFIED(*array) = 1;
         DECL_VISIBILITY(*array) = VISIBILITY_HIDDEN;
@@ -57,7 +69,7 @@ tree open_array(tree *array, const char *name, tree element)
     TREE_READONLY(*array) = 0;
     TREE_ADDRESSABLE(*array) = 1;
     if (!DECL_SECTION_NAME(*array))
-        set_decl_section_name(*array, COUNTER_SECTION);
+        set_decl_section_name(*array, array_section);
     return *array;
 }
 
@@ -103,10 +115,10 @@ class NoteBuilder
 {
   public:
     NoteBuilder(const char *name, unsigned type, size_t descriptor_size)
-        : note(make_variable(name, char_type_node, NOTE_SECTION, note_alignment))
+        : note(make_variable(name, char_type_node, note_section, note_alignment))
     {
         TREE_READONLY(note) = 1;
-        if (SUPPORTS_SHF_GNU_RETAIN)
+        if (SUPPORTS_SHF_GNU_RETAIN && !is_bare_metal)
             DECL_ATTRIBUTES(note) =
                 tree_cons(get_identifier("retain"), NULL_TREE, DECL_ATTRIBUTES(note));
         add_word(sizeof NOTE_OWNER);
@@ -132,6 +144,11 @@ class NoteBuilder
         add(build2(MINUS_EXPR, ptrdiff_type_node, address(variable), address(note)));
         if (TYPE_PRECISION(ptrdiff_type_node) == 32)
             add_word(0);
+    }
+
+    void add_address(tree variable)
+    {
+        add(build1(ADDR_EXPR, ptr_type_node, variable));
     }
 
     void finish()
@@ -201,11 +218,47 @@ void add_coupling_note()
     builder.finish();
 }
 
+/* A BareUnit. */
+tree define_bare_unit()
+{
+    size_t counter_size = size_t(int_size_in_bytes(TREE_TYPE(TREE_TYPE(counters))));
+    size_t counts = counter_size == 1 ? 0 : size_t(unit.counter_count);
+    vec<constructor_elt, va_gc> *words = nullptr;
+    for (tree word :
+         {null_pointer_node, build1(ADDR_EXPR, ptr_type_node, counters),
+          build1(ADDR_EXPR, ptr_type_node, flags), build_int_cstu(ptr_type_node, counts),
+          build_int_cstu(ptr_type_node, size_t(unit.counter_count) - counts),
+          build_int_cstu(ptr_type_node, size_t(unit.flag_count))})
+        CONSTRUCTOR_APPEND_ELT(words, size_int(vec_safe_length(words)), word);
+    tree type = build_array_type_nelts(ptr_type_node, words->length());
+    tree variable =
+        make_variable("__blkflow_unit", type, BARE_LIST_SECTION, TYPE_ALIGN_UNIT(ptr_type_node));
+    TREE_READONLY(variable) = 1;
+    DECL_INITIAL(variable) = build_constructor(type, words);
+    TREE_CONSTANT(DECL_INITIAL(variable)) = TREE_STATIC(DECL_INITIAL(variable)) = 1;
+    define_variable(variable);
+    return variable;
+}
+
+void add_bare_note(const NoteHeader &header, const Bytes &table)
+{
+    tree place = define_bare_unit();
+    size_t size = size_t(table.data.count);
+    NoteBuilder builder("__blkflow_note", NOTE_TYPE,
+                        sizeof header + size + size_t(int_size_in_bytes(ptr_type_node)));
+    builder.add_bytes(&header, sizeof header);
+    builder.add_bytes(table.data.at, size);
+    builder.add_address(place);
+    builder.finish();
+}
+
 } // namespace
 
 tree counter_array()
 {
-    return open_array(&counters, "__blkflow_counters", uint64_type_node);
+    bool is_byte = is_bare_metal && unit.counter_mode == COUNTERS_HIT;
+    return open_array(&counters, "__blkflow_counters",
+                      is_byte ? unsigned_char_type_node : uint64_type_node);
 }
 
 tree flag_array()
@@ -222,6 +275,9 @@ tree define_lookups(const IntList &numbers)
 {
     static int count;
     std::vector<uint16_t> entries(numbers.at, numbers.at + numbers.count);
+    if (BYTES_BIG_ENDIAN)
+        std::transform(entries.begin(), entries.end(), entries.begin(),
+                       [](uint16_t entry) { return __builtin_bswap16(entry); });
     std::string name = "__blkflow_lookups." + std::to_string(count++);
     tree type = build_array_type_nelts(uint16_type_node, entries.size());
     tree array = make_variable(name.c_str(), type, nullptr, sizeof(uint16_t));
@@ -235,6 +291,9 @@ tree define_lookups(const IntList &numbers)
 
 void start_note()
 {
+    is_started = true;
+    if (is_bare_metal)
+        return;
     /* -flto may put the tail into an earlier object file than any counter, but puts this first. */
     static const char opener[] = ".pushsection " COUNTER_SECTION ",\"aw\"\n\t.popsection";
     if (flag_generate_lto)
@@ -246,7 +305,6 @@ void start_note()
         keep_tree(&locator);
     }
     define_constructor();
-    is_started = true;
 }
 
 void finish_note()
@@ -274,6 +332,10 @@ void finish_note()
 
     close_array(counter_array(), unit.counter_count);
     close_array(flag_array(), unit.flag_count);
+    if (is_bare_metal) {
+        add_bare_note(header, table);
+        return;
+    }
     /* GCC refuses one section name with and without a group; the assembler drops the quotes. */
     tree head = define_shared("__blkflow_head", "\"" COUNTER_SECTION "\"", page_size);
     tree tail = define_shared("__blkflow_tail", COUNTER_END_SECTION, page_size);

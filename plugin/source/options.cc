@@ -1,5 +1,6 @@
 #include "plugin/source/options.h"
 
+#include "plugin/gcc/target.h"
 #include "plugin/source/places.h"
 
 extern "C" {
@@ -45,7 +46,7 @@ int read_count(const plugin_argument &argument)
  * addresses free for the areas, and a kernel has its own use for %gs. */
 bool has_thread_bases()
 {
-    bool suits_options = !profile_arc_flag && !(flag_sanitize & SANITIZE_THREAD);
+    bool suits_options = !is_bare_metal && !profile_arc_flag && !(flag_sanitize & SANITIZE_THREAD);
 #if defined TARGET_X32
     return suits_options && TARGET_LP64 && ix86_cmodel != CM_KERNEL;
 #elif defined GCC_AARCH64_H
@@ -94,7 +95,9 @@ bool read_option(const plugin_argument &argument)
             error("blkflow: %qs takes no value; %<BLKFLOW_TRACE_STEPS%> sets the size when the "
                   "program runs",
                   argument.key);
-        return unit.traces = !argument.value;
+        else if (is_bare_metal)
+            error("blkflow: %qs needs a target with Linux", argument.key);
+        return unit.traces = !argument.value && !is_bare_metal;
     } else if (key != "include" && key != "exclude") {
         error("blkflow: unknown option %qs; there are level, path-limit, counters, trace, "
               "include and exclude",
@@ -150,7 +153,9 @@ bool read_options(const plugin_name_args &arguments)
     bool fine = true;
     for (int i = 0; i < arguments.argc; i++)
         fine &= read_option(arguments.argv[i]);
-    return fine;
+    if (is_bare_metal && unit.is_coupled)
+        error("blkflow: %<level=program%> needs a target with Linux");
+    return fine && !(is_bare_metal && unit.is_coupled);
 }
 
 /* -pthread reaches the compiler proper as -D_REENTRANT. */
@@ -164,6 +169,8 @@ void choose_counter_mode()
                          chosen_counters != COUNTERS_ATOMIC;
     if (chosen_counters != ABSENT && chosen_counters != own_counters)
         unit.counter_mode = CounterMode(chosen_counters);
+    else if (is_bare_metal && chosen_counters == ABSENT)
+        unit.counter_mode = COUNTERS_HIT;
     else if (unit.is_per_thread)
         unit.counter_mode = own_counter_mode;
     else if (chosen_counters == own_counters || flag_openmp || flag_sanitize & SANITIZE_THREAD ||

@@ -10,6 +10,8 @@
 const char *problem_text(Problem problem)
 {
     switch (problem) {
+    case PROBLEM_LOST_DUMP:
+        return "its log lacks a part of what the target ran";
     case PROBLEM_NOT_A_FILE:
         return "not a regular file";
     case PROBLEM_NOT_A_DATABASE:

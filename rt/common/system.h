@@ -21,6 +21,7 @@ typedef int Problem;
 
 /* Databases store these numbers. */
 enum {
+    PROBLEM_LOST_DUMP = -64, /* on bare metal */
     PROBLEM_NOT_A_FILE = -1,
     PROBLEM_NOT_A_DATABASE = -2,
     PROBLEM_VERSION = -3,

@@ -17,6 +17,25 @@ extern int blkflow_runtime_recording(void) BLKFLOW_WEAK_;
 extern void blkflow_runtime_test_begin(const char *name) BLKFLOW_WEAK_;
 extern void blkflow_runtime_test_end(int verdict) BLKFLOW_WEAK_;
 extern int blkflow_runtime_test_is_selected(const char *name) BLKFLOW_WEAK_;
+extern void blkflow_runtime_dump(void (*)(const char *, __SIZE_TYPE__)) BLKFLOW_WEAK_;
+extern void blkflow_runtime_lend(char *, __SIZE_TYPE__) BLKFLOW_WEAK_;
+
+#ifdef __linux__
+#define BLKFLOW_LEND_ROOM_()
+#else
+/* On bare metal, tests that end before the first blkflow_dump wait for it in so many bytes. Only a
+ * program that begins tests has them, after 128 for the name of the open one. */
+#ifndef BLKFLOW_BACKLOG
+#define BLKFLOW_BACKLOG 2048
+#endif
+#define BLKFLOW_QUOTE_(text) #text
+#define BLKFLOW_ROOM_OF_(size) ".comm blkflow_room_, 128 + " BLKFLOW_QUOTE_(size) ", 1"
+extern char blkflow_room_[];
+#define BLKFLOW_LEND_ROOM_()                                                                       \
+    __asm__(BLKFLOW_ROOM_OF_(BLKFLOW_BACKLOG));                                                    \
+    if (blkflow_runtime_lend)                                                                      \
+    blkflow_runtime_lend(blkflow_room_, 128 + BLKFLOW_BACKLOG)
+#endif
 
 #if defined __x86_64__ && !defined __PIC__
 /* Plain C would have the linker settle on null, before a preloaded runtime has its say. */
@@ -39,10 +58,11 @@ static __inline__ int blkflow_recording(void)
 
 /* From here on, all threads of the process and the processes that it starts count for this test.
  * Tests do not nest: one that is still open ends, with no verdict. If `name` is NULL or empty, that
- * is all that happens. The first 4,095 bytes of the name are copied. */
+ * is all that happens. The first 4,095 bytes of the name are copied, and on bare metal 127. */
 static __inline__ void blkflow_test_begin(const char *name)
 {
     void (*function)(const char *);
+    BLKFLOW_LEND_ROOM_();
     BLKFLOW_FIND_(function, blkflow_runtime_test_begin);
     if (function)
         function(name);
@@ -74,6 +94,17 @@ static __inline__ int blkflow_test_is_selected(const char *name)
     return !function || function(name);
 }
 
+/* On bare metal, gives `writer` what has run so far as lines of text, for `blkflow import`. It may
+ * be called any number of times, and from a fault handler. From then on, `writer` also gets such
+ * lines whenever a test begins or ends. On Linux it does nothing. */
+static __inline__ void blkflow_dump(void (*writer)(const char *text, __SIZE_TYPE__ length))
+{
+    void (*function)(void (*)(const char *, __SIZE_TYPE__));
+    BLKFLOW_FIND_(function, blkflow_runtime_dump);
+    if (function)
+        function(writer);
+}
+
 /* Not for direct use. Unlike blkflow_recording, it holds before a harness without probes has begun
  * its first test. */
 static __inline__ int blkflow_has_runtime_(void)
@@ -85,6 +116,9 @@ static __inline__ int blkflow_has_runtime_(void)
 
 #undef BLKFLOW_WEAK_
 #undef BLKFLOW_FIND_
+#undef BLKFLOW_LEND_ROOM_
+#undef BLKFLOW_ROOM_OF_
+#undef BLKFLOW_QUOTE_
 
 #ifdef __cplusplus
 }

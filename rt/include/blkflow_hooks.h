@@ -36,9 +36,15 @@
 #define BLKFLOW_LAYOUT_ __attribute__((__may_alias__))
 
 enum {
+#ifdef __linux__
     BLKFLOW_NAME_SIZE_ = 4096,
     BLKFLOW_SEEN_SIZE_ = 1 << 15,
     BLKFLOW_MOST_PROBES_ = 1024
+#else
+    BLKFLOW_NAME_SIZE_ = 128,
+    BLKFLOW_SEEN_SIZE_ = 64,
+    BLKFLOW_MOST_PROBES_ = 64
+#endif
 };
 
 struct blkflow_name_ {

@@ -179,8 +179,14 @@ static __inline__ int blkflow_unity_fixture_runs_(blkflow_address_ printable,
     BLKFLOW_UNITY_AT_(Unity.NumberOfTests), sizeof Unity.NumberOfTests, __builtin_frame_address(0)
 
 /* glibc's setjmp is a macro for this. Unity defines TEST_LINE_NUM after it has included that. */
+#ifdef __linux__
 #define _setjmp(buffer) BLKFLOW_IF_(TEST_LINE_NUM, BLKFLOW_UNITY_SETJMP_(buffer), _setjmp(buffer))
 #define BLKFLOW_UNITY_SETJMP_(buffer) (BLKFLOW_UNITY_PASSES_OVER_(#buffer) | _setjmp(buffer))
+#else
+/* newlib's and picolibc's is a function. */
+#define setjmp(buffer) BLKFLOW_IF_(TEST_LINE_NUM, BLKFLOW_UNITY_SETJMP_(buffer), setjmp(buffer))
+#define BLKFLOW_UNITY_SETJMP_(buffer) (BLKFLOW_UNITY_PASSES_OVER_(#buffer) | setjmp(buffer))
+#endif
 #define BLKFLOW_UNITY_PASSES_OVER_(text)                                                           \
     (__builtin_strcmp(text, "Unity.AbortFrame") == 0 &&                                            \
      !blkflow_unity_protects_(BLKFLOW_UNITY_NAMES_, BLKFLOW_UNITY_PROGRESS_))

@@ -23,6 +23,7 @@ static const struct {
     [LIMIT_PATCH] = {"a patch", 64},
     [LIMIT_SOURCE] = {"a source file", 128},
     [LIMIT_EXPECTED] = {"an expected output", 256},
+    [LIMIT_LOG] = {"a log or a memory image", 1024},
     [LIMIT_NOTES] = {"the notes of an ELF file", 4096},
     [LIMIT_TABLE] = {"the table of one source file", 256},
 };

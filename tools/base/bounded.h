@@ -13,6 +13,7 @@ typedef enum {
     LIMIT_PATCH,
     LIMIT_SOURCE,
     LIMIT_EXPECTED,
+    LIMIT_LOG,
     LIMIT_NOTES,
     LIMIT_TABLE,
 } Limit;

@@ -1,7 +1,8 @@
 /* `blkflow cc` and `blkflow c++`: stand-ins for CC and CXX.
  *
  * They become the compiler, with the plugin and blkflow.h at hand, so its output, exit status and
- * signals are the compiler's own. CC and CXX are not consulted, since they may name these commands.
+ * signals are the compiler's own. Only a link for bare metal has further steps. CC and CXX are not
+ * consulted, since they may name these commands.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 #include "tools/cli/commands.h"
 
 #include "tools/base/paths.h"
+#include "tools/firmware/linking.h"
 
 static bool has_any(char **argv, const char *const *options)
 {
@@ -38,8 +40,10 @@ static bool wants_runtime(char **argv)
     return has_any(argv, is_static) && !has_any(argv, is_no_usual_program);
 }
 
-static int run_compiler(const char *variable, const char *usual, int argc, char **argv)
+static int run_compiler(const char *variable, const char *driver, int argc, char **argv)
 {
+    g_autofree char *cross = bare_compiler(driver);
+    const char *usual = cross ? cross : driver;
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
         printf("Usage: %s ARGUMENT...\n\n"
                "Runs %s, or the command in $%s, with the plugin and these arguments.\n\n"
@@ -70,9 +74,12 @@ static int run_compiler(const char *variable, const char *usual, int argc, char 
     g_strv_builder_addv(builder, (const char **)argv + 1);
     /* GCC passes this on only when it links. */
     g_autofree char *runtime = installed_path("lib/librtblk.a");
-    if (wants_runtime(argv))
+    if (!cross && wants_runtime(argv))
         g_strv_builder_add_many(builder, "-Xlinker", runtime, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autoptr(BareLink) link = cross ? bare_link_find(words, arguments) : NULL;
+    if (link)
+        return bare_link_run(link);
     execvp(arguments[0], arguments);
     complain("cannot run %s: %s; %s names the compiler", arguments[0], g_strerror(errno), variable);
     return STATUS_BAD_INPUT;

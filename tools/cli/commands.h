@@ -18,6 +18,7 @@ int command_doctor(int argc, char **argv);
 int command_env(int argc, char **argv);
 int command_flow(int argc, char **argv);
 int command_graph(int argc, char **argv);
+int command_import(int argc, char **argv);
 int command_mark(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_metrics(int argc, char **argv);

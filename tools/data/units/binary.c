@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "plugin/common/digest.h"
+#include "rt/format/bare.h"
 #include "rt/format/coupling.h"
 #include "tools/base/bounded.h"
 #include "tools/base/file_types.h"
@@ -53,12 +54,17 @@ static bool is_note(const GElf_Nhdr *note, const char *owner, const char *wanted
 }
 
 /* `ours` says that the bytes are the plugin's section, in which any other content is damage. */
-static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours, GError **error)
+static bool read_notes(Binary *binary, Elf *elf, const char *bytes, size_t size, bool ours,
+                       GError **error)
 {
+    bool is_big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
     size_t offset = 0;
     while (size - offset >= sizeof(GElf_Nhdr)) {
         GElf_Nhdr note;
         memcpy(&note, bytes + offset, sizeof note);
+        if (is_big_endian)
+            note = (GElf_Nhdr){GUINT32_FROM_BE(note.n_namesz), GUINT32_FROM_BE(note.n_descsz),
+                               GUINT32_FROM_BE(note.n_type)};
         if (note.n_namesz == 0) {
             offset += sizeof note.n_namesz; /* padding */
             continue;
@@ -69,7 +75,10 @@ static bool read_notes(Binary *binary, const char *bytes, size_t size, bool ours
         bool wanted = fits && is_note(&note, bytes + owner, NOTE_OWNER, NOTE_TYPE);
         if (fits && !binary->build_id && is_note(&note, bytes + owner, "GNU", NT_GNU_BUILD_ID))
             binary->build_id = g_bytes_new(bytes + descriptor, note.n_descsz);
-        if (ours && !wanted &&
+        bool is_runtime = fits && is_note(&note, bytes + owner, NOTE_OWNER, BARE_RUNTIME_NOTE_TYPE);
+        if (is_runtime && !binary->bare_runtime)
+            binary->bare_runtime = g_bytes_new(bytes + descriptor, note.n_descsz);
+        if (ours && !wanted && !is_runtime &&
             !(fits && is_note(&note, bytes + owner, NOTE_OWNER, COUPLING_NOTE_TYPE)))
             return refuse(error, "a blkflow note in it is damaged");
         if (wanted && !add_unit(binary, bytes + descriptor, note.n_descsz, error))
@@ -91,7 +100,7 @@ static bool read_range(Binary *binary, Elf *elf, uint64_t offset, uint64_t size,
     if (size && !data)
         return refuse(error,
                       errno == ENOMEM ? "its notes do not fit in memory" : "it is cut short");
-    return !data || read_notes(binary, data->d_buf, size, ours, error);
+    return !data || read_notes(binary, elf, data->d_buf, size, ours, error);
 }
 
 static char *source_name(Elf *elf, Elf_Scn *symbols)
@@ -153,7 +162,8 @@ static bool read_sections(Binary *binary, Elf *elf, GError **error)
             gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
         if (!name)
             return refuse(error, "its section table is damaged");
-        bool ours = strcmp(name, NOTE_SECTION) == 0 && header.sh_type != SHT_NOBITS;
+        bool ours = (strcmp(name, NOTE_SECTION) == 0 || strcmp(name, BARE_NOTE_SECTION) == 0) &&
+                    header.sh_type != SHT_NOBITS;
         if ((ours || header.sh_type == SHT_NOTE) &&
             !read_range(binary, elf, header.sh_offset, header.sh_size, ours, error))
             return false;
@@ -184,8 +194,6 @@ static bool read_elf(Binary *binary, Elf *elf, GError **error)
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header))
         return refuse(error, "its ELF header is cut short or damaged");
-    if (header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return refuse(error, "it is big-endian, which blkflow does not read");
     return header.e_shoff ? read_sections(binary, elf, error) : read_segments(binary, elf, error);
 }
 
@@ -268,5 +276,6 @@ void binary_free(Binary *binary)
     g_ptr_array_unref(binary->units);
     g_array_unref(binary->unlinked);
     g_bytes_unref(binary->build_id);
+    g_bytes_unref(binary->bare_runtime);
     g_free(binary);
 }

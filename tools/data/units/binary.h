@@ -12,9 +12,10 @@ typedef struct {
 
 typedef struct {
     char *path;
-    GPtrArray *units; /* StoredUnit */
-    GBytes *build_id; /* NULL if it has none */
-    GArray *unlinked; /* UnlinkedObject */
+    GPtrArray *units;     /* StoredUnit */
+    GBytes *build_id;     /* NULL if it has none */
+    GArray *unlinked;     /* UnlinkedObject */
+    GBytes *bare_runtime; /* the descriptor of that note (rt/format/bare.h), or NULL */
 } Binary;
 
 /* Fails, with a message that names the file and the cause, if it is damaged or its notes come from

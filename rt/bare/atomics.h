@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/* Counts of 64 bits that interrupts may increment, in two words of 32. A processor without atomic
+ * instructions masks the interrupts. If it is not known how, counters=atomic does not link. */
+#ifndef BLKFLOW_BARE_ATOMICS_H
+#define BLKFLOW_BARE_ATOMICS_H
+
+#include <stdint.h>
+
+typedef volatile uint32_t __attribute__((may_alias)) HalfCount;
+
+enum {
+    LOW_HALF = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
+    HIGH_HALF = !LOW_HALF
+};
+
+#if defined __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
+#define HAS_ATOMIC_WORDS
+#elif defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
+#define HAS_ATOMIC_WORDS
+#define MASK(state) __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state)::"memory")
+#define UNMASK(state) __asm__ volatile("msr primask, %0" ::"r"(state) : "memory")
+#elif defined __riscv
+/* csrrci and csrs on mstatus.MIE, which the assembler would take only with Zicsr in -march. */
+#define HAS_ATOMIC_WORDS
+#define MASK(state) __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(state)::"memory")
+#define UNMASK(state) __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" ::"r"((state)&8) : "memory")
+#else
+#define MASK(state) ((state) = 0)
+#define UNMASK(state) ((void)(state))
+#endif
+
+/* Gives the word as it was. */
+static inline uint32_t add_to_half(HalfCount *half, uint32_t amount)
+{
+#ifdef MASK
+    uintptr_t state;
+    MASK(state);
+    uint32_t old = *half;
+    *half = old + amount;
+    UNMASK(state);
+    return old;
+#else
+    return __atomic_fetch_add(half, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+static inline void increment_count(volatile uint64_t *count)
+{
+    HalfCount *halves = (HalfCount *)count;
+    if (add_to_half(&halves[LOW_HALF], 1) == UINT32_MAX)
+        add_to_half(&halves[HIGH_HALF], 1);
+}
+
+/* A carry between the two reads makes it too low, and never too high. */
+static inline uint64_t read_count(volatile uint64_t *count)
+{
+    HalfCount *halves = (HalfCount *)count;
+    uint64_t high = halves[HIGH_HALF];
+    return high << 32 | halves[LOW_HALF];
+}
+
+/* Leaves what has been added meanwhile. */
+static inline uint64_t take_count(volatile uint64_t *count)
+{
+    HalfCount *halves = (HalfCount *)count;
+    uint64_t value = read_count(count);
+    if (value) {
+        add_to_half(&halves[LOW_HALF], -(uint32_t)value);
+        add_to_half(&halves[HIGH_HALF], -(uint32_t)(value >> 32));
+    }
+    return value;
+}
+
+#endif

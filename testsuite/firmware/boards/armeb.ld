@@ -1,0 +1,5 @@
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x40200000, LENGTH = 4M
+    RAM (rw) : ORIGIN = 0x40600000, LENGTH = 4M
+}

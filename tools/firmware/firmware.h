@@ -1,0 +1,38 @@
+/* A program that is linked for bare metal (rt/format/bare.h). */
+#ifndef BLKFLOW_FIRMWARE_FIRMWARE_H
+#define BLKFLOW_FIRMWARE_FIRMWARE_H
+
+#include "rt/format/bare.h"
+#include "tools/base/cursor.h"
+#include "tools/data/units/binary.h"
+
+/* Counters or flags of one unit. */
+typedef struct {
+    uint64_t address, count;
+    bool are_counts; /* of 8 bytes each; else a byte each, and a bit in a record */
+    bool are_flags;
+    uint64_t offset; /* in the module's pages (rt/format/format.h) */
+} CellArray;
+
+typedef struct {
+    Binary *binary;
+    unsigned word_size;
+    bool is_big_endian;
+    uint64_t parts[BARE_PART_COUNT]; /* addresses */
+    uint8_t build[BARE_BUILD_SIZE];
+    GArray *arrays; /* CellArray: the counters and then the flags of each unit */
+    uint64_t size;  /* of the module's pages, a multiple of 8 */
+} Firmware;
+
+/* Chains the units of a file that has just been linked, and gives it its build. */
+bool firmware_finish(const char *path, GError **error);
+
+/* One that has been through that, and has units. Errors name the file. */
+Firmware *firmware_read(const char *path, GError **error);
+void firmware_free(Firmware *firmware);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Firmware, firmware_free)
+
+/* A number of up to 8 bytes in the target's order. */
+uint64_t firmware_number(const Firmware *firmware, Cursor *in, unsigned size);
+
+#endif
