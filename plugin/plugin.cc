@@ -28,6 +28,7 @@
 #include "plugin/gimple/pass_filter.h"
 #include "plugin/gimple/probes.h"
 #include "plugin/internals/profile.h"
+#include "plugin/source/command_line.h"
 #include "plugin/source/expansions.h"
 #include "plugin/source/options.h"
 #include "plugin/source/pch.h"
@@ -153,6 +154,8 @@ blkflow_plugin_init(plugin_name_args *arguments, plugin_gcc_version *version)
         return 1;
     plugin_name = arguments->base_name;
     unit.language = language_name;
+    unit.version = BLKFLOW_VERSION;
+    unit.options = options_for_record();
     unit.code.arena = unit.expansions.arena = unit.ir.arena = unit.coupling.arena = &unit.arena;
     unit.sources.find_expansion = find_expansion;
     register_callback(plugin_name, PLUGIN_INFO, nullptr, &about);

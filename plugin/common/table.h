@@ -24,7 +24,8 @@
 typedef enum {
     /* Records of a unit. */
 
-    /* text main source, text compiler, text language, Level */
+    /* text main source, text compiler, text language, Level. From version 2 on also text version
+     * of blkflow, text options: those of the compiler that bear on the code and name no path. */
     TAG_UNIT = 1,
     /* text path, digest of the content (source_digest; 0 if the file could not be read).
      * The path is absolute and free of symlinks unless -ffile-prefix-map changed it. */
@@ -100,9 +101,9 @@ typedef enum {
 
     /* text name, text readable name, text class, FunctionTrait bits, place of the name, place of
      * the closing brace, counters, flags, value of calls, Measure bits, digest of the tokens
-     * after macro expansion, a count and that many texts: the class's bases. Last, how many other
-     * functions of the unit came before it that name and place do not tell from it. It comes
-     * first. */
+     * after macro expansion, a count and that many texts: the class's bases. Then how many other
+     * functions of the unit came before it that name and place do not tell from it, and a digest
+     * of its text (plugin/tree/text_digest.h). It comes first. */
     TAG_HEAD = 16,
     /* list of values */
     TAG_SUM = 17,
@@ -168,6 +169,11 @@ typedef enum {
     TAG_END = 40,
     /* Likewise, to the end of the record: the keys of the members that it loads. */
     TAG_LOADED = 41,
+    /* Truths that are joined with & or |: place, text, macro */
+    TAG_BITWISE = 44,
+    /* text: its name as an instance of a template. It comes last, and is all that tells the bodies
+     * of equal instances apart. */
+    TAG_INSTANCE = 45,
 } Tag;
 
 /* What the key and the detail of an END are. Ends fit together by their keys. */
@@ -381,6 +387,7 @@ typedef enum {
     ANOMALY_NEVER_DEFINED, /* a read that no definition reaches */
     ANOMALY_MAYBE_DEFINED, /* a read that some path reaches with no definition */
     ANOMALY_NEVER_USED,    /* a definition that reaches no read */
+    ANOMALY_BITWISE,       /* has a record of its own */
     ANOMALY_KIND_COUNT
 } AnomalyKind;
 

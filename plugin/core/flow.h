@@ -273,6 +273,12 @@ typedef struct {
     Place place;
 } Anomaly;
 
+/* Truths that are joined with & or |. */
+typedef struct {
+    Place place;
+    const char *text;
+} Bitwise;
+
 /* The last node of a path through the function's nodes. Paths with the same start share steps. */
 typedef struct {
     int parent;
@@ -313,7 +319,9 @@ typedef struct {
     bool has_hidden_writes; /* by nested functions, or by transactions that are rolled back */
     int exit_bb;
     int brace_bb; /* in which control comes to the closing brace, if it does */
-    uint64_t digest;
+    uint64_t digest, text_digest;
+    const char *instance; /* its name, if it is one of a template */
+    LIST(Bitwise) bitwise;
     LIST(BasicBlock) bbs;
     LIST(Event) events;
     LIST(Outcome) outcomes;

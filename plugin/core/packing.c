@@ -29,6 +29,8 @@ static Bytes write_files(Unit *unit, const char *source, const char *compiler)
     put_text(&fields, compiler);
     put_text(&fields, unit->language);
     put_number(&fields, unit->level);
+    put_text(&fields, unit->version);
+    put_text(&fields, unit->options);
     put_record(&table, TAG_UNIT, &fields);
     EACH (file, unit->sources.files) {
         put_text(&fields, file->path);

@@ -127,6 +127,7 @@ static void write_head(Writer *writer)
     EACH (base, flow->bases)
         text(writer, *base);
     position(writer, flow->rank);
+    put_number(&writer->fields, flow->text_digest);
     end(writer, TAG_HEAD);
 
     EACH (sum, flow->sums) {
@@ -434,6 +435,21 @@ static void write_ends(Writer *writer)
         end(writer, TAG_LOADED);
 }
 
+/* Nor have these. */
+static void write_remarks(Writer *writer)
+{
+    EACH (own, writer->flow->bitwise) {
+        place(writer, own->place);
+        text(writer, own->text);
+        macro(writer, own->place);
+        end(writer, TAG_BITWISE);
+    }
+    if (writer->flow->instance) {
+        text(writer, writer->flow->instance);
+        end(writer, TAG_INSTANCE);
+    }
+}
+
 static void write_measured(Writer *writer)
 {
     const int *indexes = write_blocks(writer);
@@ -458,6 +474,7 @@ Bytes write_function(Flow *flow, const Sources *sources, IntList *files, IntList
     write_paths(&writer);
     write_anchors(&writer);
     write_ends(&writer);
+    write_remarks(&writer);
 
     Bytes rest = writer.body;
     writer.body = (Bytes){.arena = flow->arena};

@@ -17,8 +17,7 @@ static bool is_word(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 127;
 }
 
-/* Skips white space, comments and spliced line ends. */
-static const char *skip_blanks(const char *text)
+const char *skip_blanks(const char *text)
 {
     for (;;) {
         if (isspace((unsigned char)*text) || (*text == '\\' && isspace((unsigned char)text[1])))
@@ -32,8 +31,7 @@ static const char *skip_blanks(const char *text)
     }
 }
 
-/* Skips a quoted literal or one character. */
-static const char *skip_item(const char *text)
+const char *skip_item(const char *text)
 {
     char quote = *text++;
     if (quote != '"' && quote != '\'')

@@ -4,6 +4,11 @@
 
 #include "plugin/core/syntax.h"
 
+/* These two go over the text of a source. The first skips white space, comments and spliced line
+ * ends; the second a quoted literal or one character. */
+const char *skip_blanks(const char *text);
+const char *skip_item(const char *text);
+
 /* The range without the parentheses that the user put around all of it. */
 Range without_parentheses(const Syntax *syntax, Range range);
 

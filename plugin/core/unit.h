@@ -49,6 +49,7 @@ typedef struct {
     Arena arena;
     Sources sources;
     const char *language;
+    const char *version, *options; /* as TAG_UNIT has them */
     Level level;
     bool is_coupled; /* level=program */
     int path_limit;

@@ -85,6 +85,9 @@ bool is_pattern(tree function);
 /* Null unless the user wrote it. The first call for a definition must come just as it is parsed. */
 Definition *definition_of(tree function);
 
+/* A name for an instance of a template that no other has. Call it once for each. */
+std::string instance_name(tree function);
+
 /* Adds those that were never compiled to the unit. */
 void list_uncompiled();
 

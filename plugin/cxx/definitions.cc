@@ -124,6 +124,23 @@ std::string readable_name(tree function)
     return decl_as_string(pattern_of(function), TFF_NO_TEMPLATE_BINDINGS);
 }
 
+/* GCC spells the types of all lambdas in a function alike, and those of all unnamed namespaces. */
+std::string instance_name(tree function)
+{
+    const size_t longest = 1000;
+    static std::map<uint64_t, int> namesakes;
+    std::string name = decl_as_string(function, TFF_NO_TEMPLATE_BINDINGS | TFF_CHASE_TYPEDEF);
+    uint64_t digest = digest_add(DIGEST_START, name.data(), name.size());
+    bool is_local = !TREE_PUBLIC(function) && (name.find("{anonymous}") != std::string::npos ||
+                                               name.find("::<lambda") != std::string::npos);
+    if (name.size() > longest)
+        name = name.substr(0, longest) + "... " + std::to_string(digest);
+    if (is_local)
+        name += std::string(" of ") + lbasename(main_input_filename);
+    int count = ++namesakes[digest];
+    return count > 1 ? name + " #" + std::to_string(count) : name;
+}
+
 std::string linkage_name(tree declaration)
 {
     if (DECL_EXTERN_C_P(declaration) ||

@@ -10,6 +10,7 @@
 #include "plugin/slots/slots.h"
 #include "plugin/slots/wrappers.h"
 #include "plugin/source/options.h"
+#include "plugin/tree/text_digest.h"
 
 namespace
 {
@@ -48,7 +49,8 @@ class GuestWalker : public CxxWalker
             *code = original;
             return ABSENT;
         }
-        describe_function();
+        definition.describe(&flow);
+        flow.text_digest = digest_of_text(flow, *body);
         int entry = new_bb(true);
         reachable[0] = true;
         flow.exit_bb = new_bb(true);

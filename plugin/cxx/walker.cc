@@ -77,6 +77,8 @@ CxxWalker::CxxWalker(tree function, tree *code, const Definition &definition, Bo
 void CxxWalker::describe_function()
 {
     definition.describe(&flow);
+    if (definition.traits & FUNCTION_TEMPLATE)
+        flow.instance = arena_format(&arena, "%s", instance_name(function).c_str());
 }
 
 void CxxWalker::whole_body()

@@ -4,7 +4,9 @@
 #include "plugin/audit/audit.h"
 #include "plugin/slots/slots.h"
 #include "plugin/source/places.h"
+#include "plugin/tree/bitwise.h"
 #include "plugin/tree/namesakes.h"
+#include "plugin/tree/text_digest.h"
 
 namespace
 {
@@ -145,11 +147,14 @@ void Walker::whole_body()
 int Walker::run()
 {
     describe_function();
+    flow.text_digest = digest_of_text(flow, *body);
     /* It has statement wrappers even without -g. GCC checks for this bit before it drops them. */
     DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||
         lookup_attribute("omp declare target", DECL_ATTRIBUTES(function)))
         return list_unmeasured();
+    if (!outer)
+        find_bitwise_logic(&flow, *body, whole_code());
     int entry = new_bb(true);
     reachable[0] = true;
     flow.exit_bb = new_bb(true);

@@ -304,6 +304,8 @@ int command_analyze(int argc, char **argv)
         OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
         OPTION_MANY("function", &coverage->functions, "GLOB", "Count only these functions"),
+        OPTION_FLAG("instances", &coverage->keeps_instances,
+                    "Count each instance of a template apart"),
         BUILD_OPTIONS(coverage),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options.root, "DIR", "Where paths for other tools start from"),

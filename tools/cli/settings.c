@@ -195,6 +195,7 @@ static bool read_file(const char *path, Settings *settings, CoverageOptions *opt
         {"fail-on-lost", TAKES_FLAG, .flag = &settings->fail_on_lost},
         {"feasible-only", TAKES_FLAG, .flag = &settings->feasible_only},
         {"no-markers", TAKES_SWITCH, .option = &no_markers},
+        {"instances", TAKES_SWITCH, .option = &options->keeps_instances},
         {"only-run", TAKES_SWITCH, .option = &options->only_run},
         {"count-failed", TAKES_SWITCH, .option = &options->count_failed},
     };

@@ -100,3 +100,77 @@ int main(void) //= anomaly not-measured
 }
 END
 }
+
+# The same text is C and C++.
+bitwise_program() {
+    cat <<'END'
+#include <assert.h>
+#include <stdbool.h>
+#define BOTH(a, b) ((a) & (b))
+enum { MASK = 4 };
+typedef long word;
+struct gate { bool open, rows[2]; int bits; };
+static bool ready(int n) { return n > 2; }
+static int tests(int a, int b, bool on, struct gate *g)
+{
+    int n = 0;
+    if ((a == 0) & (b == 0)) n++;                 //= anomaly bitwise-logic
+    if (!(on | g->open)) n++;                     //= anomaly bitwise-logic
+    if (a && ready(a) & g->rows[1]) n++;          //= anomaly bitwise-logic
+    while ((a < n) & b) a++;                      //= anomaly bitwise-logic
+    if (((a < 1) & (b < 2)) | (!a)) n++;          //= anomaly bitwise-logic
+    if (BOTH(a > 1, b > 1)) n++;                  //= anomaly bitwise-logic
+    if (__builtin_expect(b | (a > 7), 0)) n++;    //= anomaly bitwise-logic
+    assert((a >= 0) | (b >= 0));                  //= anomaly bitwise-logic
+    if (n) on = (a < b) | on;                     //= anomaly bitwise-logic
+    return on ? n : (a > 3) & (b > 3);            //= anomaly bitwise-logic
+}
+static int bits(int a, int b, bool on, struct gate *g, void *p)
+{
+    int n = a | (b > 0) | (on << 1);              //= anomaly none
+    if (a & MASK) n++;                            //= anomaly none
+    if ((a | b) == 0 || (g->bits & b)) n++;       //= anomaly none
+    if (p == (void *)&on) n++;                    //= anomaly none
+    if (a != (word)&on) n++;                      //= anomaly none
+    if (on & 1) n++;                              //= anomaly none
+    if (ready(a | (b > 0))) n++;                  //= anomaly none
+    if ((a < b ? 1 : 2) & b) n++;                 //= anomaly none
+    if (sizeof((a < 1) & (b < 1)) > 1) n++;       //= anomaly none
+    on &= a < b;                                  //= anomaly none
+    return n + on;
+}
+int main(void)
+{
+    struct gate g = {true, {true, false}, 1};
+    return tests(1, 2, true, &g) + bits(1, 2, true, &g, &g) < 0;
+}
+END
+}
+
+test_truths_that_are_joined_bitwise() {
+    bitwise_program | LEVELS=-O1 expect
+    same "t.c:11:9: '(a == 0) & (b == 0)' joins Boolean operands with '&' or '|', so MC/DC asks nothing of each; write '&&' or '||'" \
+        "$(blkflow-analyze --anomalies | head -n 1)"
+    bitwise_program | SUFFIX=cc LEVELS=-O0 expect
+}
+
+test_overloaded_operators_and_vectors_join_no_truths() {
+    SUFFIX=cc LEVELS=-O0 expect <<'END'
+struct Row { int n; };
+static Row operator==(Row a, Row b) { return {a.n == b.n}; }
+static Row operator&(Row a, Row b) { return {a.n & b.n}; }
+typedef int Four __attribute__((vector_size(16)));
+template <int N> int get(int n) { return n + N; }
+template <class T> bool any(T a, T b) { return a | b; } //= anomaly bitwise-logic
+template <class T> T mask(T a, T b) { return a | b; }   //= anomaly none
+int main(int n, char **)
+{
+    Row a = {n}, b = {2}, c = (a == b) & (b == a);      //= anomaly none
+    Four v = {n}, w = {1}, x = (v < w) | (v > w);       //= anomaly none
+    if (get<1>(n) & get<2>(n)) n++;                     //= anomaly none
+    if (static_cast<long>(n) & c.n) n++;                //= anomaly none
+    if ((n > 5) bitand (c.n > 5)) n++;                  //= anomaly bitwise-logic
+    return x[0] + any(false, n > 9) + mask(n, 0) < 0;
+}
+END
+}

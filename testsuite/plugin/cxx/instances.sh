@@ -88,3 +88,27 @@ END
         same '9/9 10/10 5/5 5/5' "$(figures 'depth(int)' sc0 sc1 all-nodes all-edges)"
     done
 }
+
+test_instances_are_shown_apart() {
+    printf '%s\n' 'template <class T> int sign(T n) { if (n < 0) return -1; return 1; }' \
+        'template <class F> int call(F f) { return f() ? 1 : 0; }' \
+        'template <class T> int idle(T n) { return n; }' >sign.h
+    printf '%s\n' '#include "sign.h"' 'int other() { return sign(-1); }' >a.cc
+    printf '%s\n' '#include "sign.h"' 'int other();' \
+        'int main() { return other() + sign(1) + sign(2.0) - call([] { return 1; }) + call([] { return 0; }); }' >b.cc
+    CC=$CXX instrument -fplugin-arg-blkflow-level=program a.cc b.cc -o t
+    record ./t
+    local rows='.functions[] | select(.file | endswith(".h")) | "\(.name) \(.criteria.branches | "\(.covered)/\(.total)")"'
+    same $'sign(T) 2/2\ncall(F) 2/2' "$(query "$rows")"
+    same 'sign<double>(double) 1/2
+sign<int>(int) 2/2
+call<main()::<lambda()> >(main()::<lambda()>) of b.cc 1/2
+call<main()::<lambda()> >(main()::<lambda()>) of b.cc #2 1/2' "$(query "$rows" --instances)"
+    same '["idle(T)"]' "$(query '[.not_compiled[].name]' --instances)"
+    same "sign.h:1:40: decision 'n < 0' was never true (in 'sign<double>(double)')" \
+        "$(blkflow-analyze --instances --function sign --missing branches --prove)"
+    exits 0 blkflow-analyze --fail-under branches=100
+    exits 1 blkflow-analyze --fail-under branches=100 --instances
+    # A link does not say which instance made it.
+    same null "$(query '.totals["all-call-uses"]' --instances)"
+}

@@ -16,7 +16,8 @@ static int compare_copies(const void *a, const void *b)
 static void read_twins(Coverage *coverage)
 {
     UnitContext context = {coverage->sources, coverage->texts, coverage->cell_sets,
-                           .copies = coverage->copies};
+                           .copies = coverage->copies,
+                           .keeps_instances = coverage->keeps_instances};
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
     bool is_damaged = false;
     EACH (const StoredUnit, unit, coverage->units) {

@@ -79,7 +79,7 @@ static void read_unit(Coverage *coverage, const CountedUnit *counted, GPtrArray 
                               g_array_new(false, false, sizeof(uint64_t))}};
     g_array_append_val(read, own);
     UnitContext context = {coverage->sources, coverage->texts, .test_sets = coverage->test_sets,
-                           .facts = &own.facts};
+                           .facts = &own.facts, .keeps_instances = coverage->keeps_instances};
     GPtrArray *functions = unit_read(counted->unit, counted->counts, counted->tests, context);
     if (!functions) {
         coverage_warn(coverage, "%s: the table of one source file is damaged; its code is left out",
@@ -373,6 +373,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
     coverage->far_ends = pool_new();
+    coverage->keeps_instances = options->keeps_instances;
     return coverage;
 }
 
@@ -395,6 +396,17 @@ static bool has_ends(const GPtrArray *functions)
     return false;
 }
 
+/* The ends of all instances of a template have the same ids, so a link would count for each. */
+static void uncouple_instances(const GPtrArray *functions)
+{
+    bool has_instances = false;
+    EACH (const Function, function, functions)
+        has_instances |= function->pattern && function->measures & MEASURE_PROGRAM;
+    for (guint i = 0; has_instances && i < functions->len; i++)
+        uncouple(functions->pdata[i], MEASURE_PROGRAM,
+                 "runs do not tell from which instance a value came; leave out --instances");
+}
+
 /* Gives the name of any file that holds a function, or NULL. */
 static const char *read_units(Coverage *coverage, const RunChoice *choice, const GPtrArray *units,
                               char **globs, bool wants_tests)
@@ -412,6 +424,7 @@ static const char *read_units(Coverage *coverage, const RunChoice *choice, const
     g_autoptr(GHashTable) programs =
         has_ends(copies) ? find_programs(coverage->test_sets, choice, read) : NULL;
     unite_copies(copies, coverage->functions);
+    uncouple_instances(coverage->functions);
     if (programs)
         join_ends(coverage, read, programs, wants_tests);
     keep_selected(coverage, globs);

@@ -19,6 +19,7 @@ typedef struct {
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
     bool wants_tests;  /* each record is to know the tests that reached it */
     bool no_markers;
+    gboolean keeps_instances; /* each of a template is a function of its own */
     bool adds_unloaded;       /* code that was compiled and that no current run loaded counts, */
     gboolean only_run;        /* but not what no run ever did */
     char **build_directories; /* where to look for it; NULL to go by the runs */
@@ -46,6 +47,7 @@ typedef struct Coverage {
     bool damaged;              /* a part of the input could not be read */
     bool lower_bounds;         /* in any function */
     bool has_chosen_functions; /* so its files may have others */
+    bool keeps_instances;      /* as in its options */
     bool has_old_code;         /* and has warned that the solver cannot read it */
     bool heeds_markers;        /* exclusions_read has been called */
     GHashTable *stops;         /* from each StoredUnit, or one equal to it, to its array of Stop */

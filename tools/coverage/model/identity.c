@@ -10,13 +10,13 @@
 #include "tools/base/groups.h"
 
 /* A name does not tell lambdas apart, nor templates that differ only in their constraints. */
-static char *identity_of(const Function *function)
+static char *identity_of(const Function *function, const char *symbol)
 {
     const Place *place = &function->site.place;
     bool by_place = function->traits & (FUNCTION_NESTED | FUNCTION_LAMBDA | FUNCTION_TEMPLATE |
                                         FUNCTION_INITIALIZER | FUNCTION_ARM);
     return g_strdup_printf("%u:%u:%u:%s:%s", by_place ? place->line : 0,
-                           by_place ? place->column : 0, function->rank, function->symbol,
+                           by_place ? place->column : 0, function->rank, symbol,
                            place->file->absolute);
 }
 
@@ -66,13 +66,34 @@ static int compare_ages(const void *a, const void *b)
            (int)(*(Function *const *)b)->site.place.file->age;
 }
 
+/* A unit with no instance of a template lists it as not compiled, though another has one. */
+static void drop_patterns(GPtrArray *copies)
+{
+    g_autoptr(GHashTable) compiled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (const Function, copy, copies)
+        if (copy->pattern)
+            g_hash_table_add(compiled, identity_of(copy, copy->pattern));
+    guint kept = 0;
+    EACH (Function, copy, copies) {
+        bool is_listed = g_hash_table_size(compiled) > 0 && !copy->pattern && !copy->emitted &&
+                         copy->traits & FUNCTION_NOT_COMPILED;
+        g_autofree char *identity = is_listed ? identity_of(copy, copy->symbol) : NULL;
+        if (identity && g_hash_table_contains(compiled, identity))
+            function_free(copy);
+        else
+            copies->pdata[kept++] = copy;
+    }
+    g_ptr_array_set_size(copies, (gint)kept);
+}
+
 void unite_copies(GPtrArray *copies, GPtrArray *functions)
 {
     g_autoptr(GHashTable) known = named_groups_new();
+    drop_patterns(copies);
     name_as_in_c(copies);
     g_ptr_array_sort(copies, compare_ages);
     EACH (Function, copy, copies) {
-        g_autofree char *identity = identity_of(copy);
+        g_autofree char *identity = identity_of(copy, copy->symbol);
         GPtrArray *versions = named_group(known, identity);
         if (!absorb(versions, copy)) {
             g_ptr_array_add(versions, copy);
@@ -91,9 +112,15 @@ int compare_functions(const void *a, const void *b)
     return order ? order : g_strcmp0(first->symbol, second->symbol);
 }
 
+static bool name_matches(const Function *function, const char *name, const char *glob)
+{
+    g_autofree char *plain = g_strndup(name, strcspn(name, "("));
+    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0 ||
+           (!(function->traits & FUNCTION_LAMBDA) && fnmatch(glob, plain, 0) == 0);
+}
+
 bool function_is_named(const Function *function, const char *glob)
 {
-    g_autofree char *plain = g_strndup(function->name, strcspn(function->name, "("));
-    return strcmp(glob, function->name) == 0 || fnmatch(glob, function->name, 0) == 0 ||
-           (!(function->traits & FUNCTION_LAMBDA) && fnmatch(glob, plain, 0) == 0);
+    return name_matches(function, function->name, glob) ||
+           (function->pattern && name_matches(function, function->pattern, glob));
 }

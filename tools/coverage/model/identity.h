@@ -11,7 +11,8 @@ void unite_copies(GPtrArray *copies, GPtrArray *functions);
 /* For an array of Function: orders by place, and tells any two apart. */
 int compare_functions(const void *a, const void *b);
 
-/* Whether its name is the glob or matches it. In C++ the parameters may be left out. */
+/* Whether its name is the glob or matches it. In C++ the parameters may be left out, and an
+ * instance also goes by the name of its template. */
 bool function_is_named(const Function *function, const char *glob);
 
 #endif

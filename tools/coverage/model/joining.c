@@ -54,10 +54,11 @@ static const FarEnd *far_end_of(Joiner *joiner, Endpoint *source)
 {
     const Function *function = source->function;
     if (!source->far)
-        source->far = POOL_MAKE(joiner->coverage->far_ends, FarEnd, source->records->site,
-                                source->records->name, function ? function->name : NULL,
-                                function ? function->class_name : NULL,
-                                function ? function->site.place : source->records->site.place);
+        source->far = POOL_MAKE(
+            joiner->coverage->far_ends, FarEnd, source->records->site, source->records->name,
+            function ? function->name : NULL, function ? function->class_name : NULL,
+            function ? function->site.place : source->records->site.place,
+            function ? function->symbol : NULL, function ? function_text_digest(function) : 0);
     return source->far;
 }
 

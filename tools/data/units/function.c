@@ -59,6 +59,7 @@ Function *function_new(void)
     function->files = g_ptr_array_new();
     function->bases = g_ptr_array_new();
     function->stops = g_ptr_array_new();
+    function->text_digests = g_array_new(false, false, sizeof(uint64_t));
     return function;
 }
 
@@ -80,6 +81,7 @@ void function_free(Function *function)
     g_array_unref(function->lines);
     g_ptr_array_unref(function->files);
     g_ptr_array_unref(function->bases);
+    g_array_unref(function->text_digests);
     stops_move(NULL, function, NULL);
     g_ptr_array_unref(function->stops);
     g_free(function);
@@ -116,6 +118,17 @@ void function_trim(Function *function)
 Site *function_site(const Function *function, Part part, guint index)
 {
     return (Site *)(function->parts[part].data + (size_t)index * record_sizes[part]);
+}
+
+uint64_t function_text_digest(const Function *function)
+{
+    uint64_t sum = 0;
+    EACH_ELEMENT (const uint64_t, digest, function->text_digests) {
+        if (*digest == 0)
+            return 0;
+        sum += *digest;
+    }
+    return sum;
 }
 
 GArray *path_nodes(const Function *function, const Path *path)
@@ -262,7 +275,7 @@ static unsigned measures_of(Part part)
         return MEASURE_PROGRAM;
     if (part >= PART_STEPS)
         return MEASURE_DU_PATHS | MEASURE_PRIME_PATHS | MEASURE_ALL_PATHS;
-    if (part >= PART_DEFS)
+    if (part >= PART_DEFS && part != PART_ANOMALIES)
         return MEASURE_PAIRS;
     return part >= PART_TRUTH_TABLES && part <= PART_EVALUATIONS ? MEASURE_MASKING : MEASURE_BLOCKS;
 }

@@ -149,7 +149,7 @@ typedef struct {
 typedef struct {
     Site site; /* has no count */
     AnomalyKind kind;
-    const char *variable;
+    const char *text; /* the variable or, for ANOMALY_BITWISE, the expression */
 } Anomaly;
 
 /* The last node of a row of nodes. Paths that start alike share steps. */
@@ -193,6 +193,8 @@ typedef struct {
     const char *function; /* NULL for the first value of a global */
     const char *class_name;
     Place function_place; /* which tells it from its namesakes */
+    const char *symbol;   /* these two as that function has them */
+    uint64_t text_digest;
 } FarEnd;
 
 /* It belongs to the function that has its first end, at which it is placed. */
@@ -260,6 +262,7 @@ typedef struct {
 typedef struct Function {
     const char *name; /* the readable one */
     const char *symbol;
+    const char *pattern;    /* of an instance that is kept apart: its template's symbol; or NULL */
     const char *class_name; /* NULL unless it is a member */
     GPtrArray *bases;       /* char *: of that class */
     Site site;              /* at its name; counts the calls */
@@ -272,6 +275,7 @@ typedef struct Function {
     TestSet programs;      /* those that it is part of (model/programs.h) */
     uint32_t rank;         /* among the functions that name and place do not tell apart */
     uint64_t digest;       /* of its tokens; 0 if its copies differ */
+    GArray *text_digests;  /* uint64_t: those of its copies, each once; 0 if one has none */
     bool emitted;          /* some copy has code in a binary */
     bool defined;          /* and more than what was inlined */
     bool shares_place;     /* with another, as when a file is included twice to give each */
@@ -327,6 +331,10 @@ bool function_same_code(const Function *function, const Function *copy);
 
 /* Like function_unite, for the same code at other places: those of `into` are kept. */
 void function_add_moved(Function *into, Function *copy);
+
+/* One digest for the texts of all its copies, whatever their order. It outlasts a move of the
+ * function. 0 if a copy comes from a table of version 1. */
+uint64_t function_text_digest(const Function *function);
 
 /* Makes it "not measured". The first reason stays, and must outlive it. */
 void function_give_up(Function *function, const char *reason);

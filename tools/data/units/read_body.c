@@ -53,6 +53,19 @@ static void read_head(Reader *reader, Cursor *in)
     for (uint64_t left = cursor_number(in); left > 0 && !in->failed; left--)
         g_ptr_array_add(function->bases, (void *)read_text(reader, in));
     function->rank = in->left ? cursor_below(in, UINT32_MAX) : 0;
+    uint64_t text_digest = in->left ? cursor_number(in) : 0;
+    /* A template with no instance is only listed. */
+    if (text_digest || function->measures)
+        g_array_append_val(function->text_digests, text_digest);
+}
+
+static void read_instance(Reader *reader, Cursor *in)
+{
+    Function *function = reader->function;
+    if (!reader->context.keeps_instances)
+        return;
+    function->pattern = function->symbol;
+    function->name = function->symbol = read_text(reader, in);
 }
 
 static void read_sum(Reader *reader, Cursor *in)
@@ -265,9 +278,17 @@ static void read_pair(Reader *reader, Cursor *in)
 
 static void read_anomaly(Reader *reader, Cursor *in)
 {
-    Anomaly anomaly = {.kind = cursor_below(in, ANOMALY_KIND_COUNT)};
-    anomaly.variable = read_variable_index(reader, in).name;
+    Anomaly anomaly = {.kind = cursor_below(in, ANOMALY_BITWISE)};
+    anomaly.text = read_variable_index(reader, in).name;
     anomaly.site.place = read_place(reader, in);
+    add_record(reader, PART_ANOMALIES, &anomaly);
+}
+
+static void read_bitwise(Reader *reader, Cursor *in)
+{
+    Anomaly anomaly = {.site.place = read_place(reader, in), .kind = ANOMALY_BITWISE};
+    anomaly.text = read_text(reader, in);
+    read_macro(reader, in, &anomaly.site);
     add_record(reader, PART_ANOMALIES, &anomaly);
 }
 
@@ -337,12 +358,24 @@ static RecordReader *const body_readers[] = {
     [TAG_ANCHORS] = read_layout,
     [TAG_END] = read_end,
     [TAG_LOADED] = read_loaded,
+    [TAG_BITWISE] = read_bitwise,
+    [TAG_INSTANCE] = read_instance,
 };
+
+/* So that equal instances are one Copy. */
+static ByteView before_instance(TableWalk walk)
+{
+    ByteView records = {walk.rest.next, 0};
+    while (table_next(&walk) && walk.tag != TAG_INSTANCE)
+        records.size = (size_t)(walk.rest.next - records.bytes);
+    return records;
+}
 
 void read_body(Reader *reader, Cursor *in)
 {
     TableWalk walk = {.rest = cursor_bytes(in)};
-    reader->records = (ByteView){walk.rest.next, walk.rest.left};
+    if (reader->context.copies)
+        reader->records = before_instance(walk);
     while (table_next(&walk)) {
         cursor_require(&walk.fields, (walk.tag == TAG_HEAD) == (reader->values->len == 0));
         cursor_require(&walk.fields, !reader->function->layout || walk.tag > TAG_ANCHORS);

@@ -26,8 +26,9 @@ typedef struct {
     GStringChunk *texts;
     TestSets *test_sets;
     bool wants_layout;
-    Copies *copies;   /* NULL unless cells are wanted in place of counts */
-    UnitFacts *facts; /* is added to, unless it is NULL */
+    Copies *copies;       /* NULL unless cells are wanted in place of counts */
+    UnitFacts *facts;     /* is added to, unless it is NULL */
+    bool keeps_instances; /* those of a template get their own names */
 } UnitContext;
 
 /* The unit's functions, in an array that owns them, with `counts` and `tests` put in. It changes

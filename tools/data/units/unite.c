@@ -59,7 +59,7 @@ static Key key_of(const Site *site, Part part)
     case PART_EVALUATIONS:
         return (Key){.text = evaluation->values, .first = evaluation->table};
     case PART_ANOMALIES:
-        return (Key){site->place, .text = anomaly->variable, .first = anomaly->kind};
+        return (Key){site->place, .text = anomaly->text, .first = anomaly->kind};
     case PART_STEPS:
         return (Key){.first = step->before, .second = step->node};
     case PART_PATHS:
@@ -326,8 +326,18 @@ static void add_copies(Function *into, const Function *copy)
             g_ptr_array_add(into->copies, each);
 }
 
+static void add_text_digest(Function *into, uint64_t digest)
+{
+    EACH_ELEMENT (const uint64_t, known, into->text_digests)
+        if (*known == digest)
+            return;
+    g_array_append_val(into->text_digests, digest);
+}
+
 static void add_head(Function *into, const Function *copy)
 {
+    EACH_ELEMENT (const uint64_t, digest, copy->text_digests)
+        add_text_digest(into, *digest);
     if (copy->copies)
         add_copies(into, copy);
     uint64_t digest = is_only_listed(into)                                   ? copy->digest

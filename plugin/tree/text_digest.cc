@@ -1,0 +1,115 @@
+#include "plugin/tree/text_digest.h"
+
+#include "plugin/source/expansions.h"
+#include "plugin/source/system_headers.h"
+
+namespace
+{
+
+uint64_t add_text(uint64_t digest, const char *start, const char *end)
+{
+    return digest_add(digest_add(digest, start, size_t(end - start)), "", 1);
+}
+
+/* The end of a word, a quoted literal, or any other character. */
+const char *piece_end(const char *text)
+{
+    if (!ISIDNUM(*text))
+        return skip_item(text);
+    while (ISIDNUM(*text) || (*text == '\'' && ISXDIGIT(text[1]) && text[2] != '\''))
+        text++;
+    return text;
+}
+
+/* Directives cut the text into sections. One that holds no token was not compiled, and adds
+ * nothing. `starts` has the place of each token in the text, and is not empty. */
+uint64_t digest_source(const std::set<const char *> &starts)
+{
+    uint64_t digest = DIGEST_START, before_section = digest;
+    bool is_compiled = false;
+    const char *last = *starts.rbegin();
+    int depth = 0;
+    for (const char *at = *starts.begin(), *end; *at; at = skip_blanks(end)) {
+        end = piece_end(at);
+        if (*at == '#') {
+            before_section = digest = is_compiled ? digest : before_section;
+            is_compiled = false;
+            end = at + strcspn(at, "\r\n");
+            continue;
+        }
+        is_compiled |= starts.count(at);
+        digest = add_text(digest, at, end);
+        /* `a - -b` is not `a-- b`. */
+        if (strchr("+-&", *at) && *end == *at)
+            digest = add_text(digest, at, end);
+        /* The last token may come from a macro, whose arguments follow. */
+        depth += at > last ? (*at == '(') - (*at == ')') : 0;
+        if (at >= last && depth <= 0 && !(at == last && ISIDNUM(*at) && *skip_blanks(end) == '('))
+            break;
+    }
+    return digest;
+}
+
+bool is_in_own_macro(location_t location)
+{
+    const char *file = location >= RESERVED_LOCATION_COUNT && !is_virtual(location)
+                           ? LOCATION_FILE(location)
+                           : nullptr;
+    return file && *file != '<' && !is_system_code(location);
+}
+
+/* A name or a string may have been made of `__LINE__`. */
+std::string without_line(const char *text)
+{
+    std::string rest;
+    for (const char *at = text; *at; at++)
+        if (!ISDIGIT(*at) || ISDIGIT(*text))
+            rest += *at;
+    return rest;
+}
+
+/* Adds, once for each place in the definition of one of the user's macros, what stands there: the
+ * token, the name of a further macro, or for a parameter the start of its argument. */
+uint64_t add_macros(uint64_t digest, const Token &token, location_t location,
+                    std::set<location_t> *seen)
+{
+    const char *inner = nullptr;
+    for (location = LOCATION_LOCUS(location); is_virtual(location);) {
+        MacroStep step = step_back(location);
+        bool made = step.is_made();
+        if (is_in_own_macro(step.in_definition) && seen->insert(step.in_definition).second) {
+            const char *written = sources_text(&unit.sources, token.place);
+            std::string text = !made && written ? std::string(written, piece_end(written))
+                               : inner          ? inner
+                                                : without_line(token.text);
+            digest = digest_add(digest, text.c_str(), text.size() + 1);
+        }
+        inner = made ? linemap_map_get_macro_name(step.map) : inner;
+        location = made ? step.used_at : step.before;
+    }
+    return digest;
+}
+
+} // namespace
+
+uint64_t digest_of_text(const Flow &flow, const Body &body)
+{
+    const char *name = sources_text(&unit.sources, flow.place);
+    if (!name)
+        return body.digest;
+    std::set<const char *> starts = {name};
+    std::set<location_t> seen;
+    uint64_t rest = DIGEST_START;
+    for (size_t at = 0; at < body.locations.size(); at++) {
+        const Token &token = body.syntax.tokens.at[at];
+        const char *start = token.place.file == flow.place.file
+                                ? sources_text(&unit.sources, token.place)
+                                : nullptr;
+        if (start)
+            starts.insert(start);
+        else if (token.text && !token.system && !token.from_macro)
+            rest = digest_add(rest, token.text, strlen(token.text) + 1);
+        rest = add_macros(rest, token, body.locations[at], &seen);
+    }
+    return digest_add(digest_source(starts), &rest, sizeof rest);
+}
