@@ -185,7 +185,9 @@ class Finder
     void judge(Range chain)
     {
         size_t truths = 0, variables = 0;
-        bool is_foreign = false;
+        bool is_test = tested.count(chain.first);
+        /* The call of an operator that gives an object has lost its place. */
+        bool is_foreign = !is_test && (is_bool.count("operator&") || is_bool.count("operator|"));
         std::vector<Range> operands = operands_of(chain);
         for (Range operand : operands) {
             judged.insert(operand.end < chain.end ? operand.end : ABSENT);
@@ -195,8 +197,7 @@ class Finder
             variables += varies;
             truths += varies && is_truth(operand);
         }
-        if (is_foreign || variables < 2 ||
-            truths < (tested.count(chain.first) ? 1 : operands.size()))
+        if (is_foreign || variables < 2 || truths < (is_test ? 1 : operands.size()))
             return;
         found.push_back(chain);
     }

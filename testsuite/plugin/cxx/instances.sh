@@ -91,7 +91,7 @@ END
 
 test_instances_are_shown_apart() {
     printf '%s\n' 'template <class T> int sign(T n) { if (n < 0) return -1; return 1; }' \
-        'template <class F> int call(F f) { return f() ? 1 : 0; }' \
+        'template <class F> int call(F f) { if (f()) return 1; return 0; }' \
         'template <class T> int idle(T n) { return n; }' >sign.h
     printf '%s\n' '#include "sign.h"' 'int other() { return sign(-1); }' >a.cc
     printf '%s\n' '#include "sign.h"' 'int other();' \
