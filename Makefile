@@ -49,13 +49,17 @@ C_OBJECTS := $(call objects,plugin/c/*.cc plugin/internals/lookahead.cc)
 CXX_OBJECTS := $(call objects,plugin/cxx/*.cc plugin/internals/cxx_*.cc)
 GCC_OBJECTS := $(filter-out $(C_OBJECTS) $(CXX_OBJECTS),$(call objects,plugin/*.cc plugin/*/*.cc))
 # preload*.c go into the shared library alone, linked*.c into the archive alone.
-RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(wildcard rt/common/*.c rt/linux/*.c))
+RT_OBJECTS := $(patsubst %.c,$(OBJ)/target/%.o,$(filter-out %/narrow.c %_musl.c,$(wildcard rt/common/*.c rt/linux/*.c)))
+# Those are for 64-bit glibc. For another target they are the host's, and `blkflow cc` builds one from these.
+RT_SOURCES := $(filter-out rt/linux/preload% rt/common/program.%,$(wildcard rt/common/* rt/linux/* rt/format/*)) rt/include/blkflow.h
+RT_CC := $(if $(filter 2,$(shell $(TARGET_CC) -E -dM -xc -include features.h - </dev/null 2>&1 | grep -cE 'define __(LP64|GLIBC)__ ')),$(TARGET_CC),$(CC))
 TOOL_OBJECTS := $(COMMON_OBJECTS) $(call objects,tools/*/*.c tools/*/*/*.c rt/common/*.c)
 
 PLUGIN = $(BUILD)/lib/blkflow.so $(BUILD)/lib/blkflow-$(GCC_VERSION).so \
 	$(BUILD)/lib/blkflow++-$(GCC_VERSION).so
 RUNTIME := $(BUILD)/lib/librtblk.so $(BUILD)/lib/librtblk.a $(patsubst rt/%,$(BUILD)/%,$(wildcard rt/include/*.h))
-RUNTIME += $(if $(filter x86_64-%,$(shell $(TARGET_CC) -dumpmachine 2>&1)),$(BUILD)/lib/blkflow-i386/librtblk.so)
+RUNTIME += $(addprefix $(BUILD)/lib/blkflow-linux/,$(RT_SOURCES))
+RUNTIME += $(if $(filter x86_64-%,$(shell $(RT_CC) -dumpmachine 2>&1)),$(BUILD)/lib/blkflow-i386/librtblk.so)
 TOOLS := $(BUILD)/bin/blkflow $(BUILD)/bin/blkflow-analyze
 DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk $(BUILD)/share/blkflow/automake.mk \
 	$(patsubst tools/share/%,$(BUILD)/lib/cmake/blkflow/%,$(wildcard tools/share/*.cmake)) \
@@ -63,7 +67,7 @@ DATA := $(BUILD)/lib/pkgconfig/blkflow.pc $(BUILD)/share/blkflow/blkflow.mk $(BU
 	$(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 ifneq ($(BARE_TARGET),)
 # The runtime stays source, which `blkflow cc` compiles for the processor of each link.
-RUNTIME := $(filter %.h,$(RUNTIME)) \
+RUNTIME := $(filter $(BUILD)/include/%,$(RUNTIME)) \
 	$(addprefix $(BUILD)/lib/blkflow-bare/,compiler $(wildcard rt/bare/*.[ch]) rt/format/bare.h rt/format/coupling.h)
 DATA := $(filter %.1 $(BUILD)/share/bash-completion/%,$(DATA))
 endif
@@ -92,7 +96,7 @@ $(OBJ)/%.o: %.c
 # The runtime has to be machine code, in which its own memcpy and the like can be made local.
 $(OBJ)/target/%.o: %.c
 	@mkdir -p $(@D)
-	$(TARGET_CC) $(C_OPTIONS) $(SHARED) $(CPPFLAGS) $(CFLAGS) $(EXTRA) -fno-lto -MMD -MP -c $< -o $@
+	$(RT_CC) $(C_OPTIONS) $(SHARED) $(CPPFLAGS) $(CFLAGS) $(EXTRA) -fno-lto -MMD -MP -c $< -o $@
 
 $(OBJ)/%.o: %.cc
 	@mkdir -p $(@D)
@@ -116,19 +120,19 @@ $(BUILD)/lib/%-$(GCC_VERSION).so: $(OBJ)/%.a
 
 $(BUILD)/lib/librtblk.so: $(filter-out $(OBJ)/target/rt/linux/linked%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
-	$(TARGET_CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
+	$(RT_CC) -shared $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,-soname,librtblk.so $^ -o $@
 
 # An empty library, for the loader of a 32-bit helper to take in the runtime's place (rt/common/program.h).
 $(BUILD)/lib/blkflow-i386/librtblk.so:
 	@mkdir -p $(@D)
-	echo | $(TARGET_CC) -m32 -shared -nostdlib -xc - -o $@
+	echo | $(RT_CC) -m32 -shared -nostdlib -xc - -o $@
 
 # One object file, which linkers accept under this name. From a true archive they would take
 # nothing, since instrumented code refers to the runtime only weakly.
 $(BUILD)/lib/librtblk.a: $(filter-out $(OBJ)/target/rt/linux/preload%,$(RT_OBJECTS))
 	@mkdir -p $(@D)
-	$(TARGET_CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
-	$$($(TARGET_CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/rtblk.o $@
+	$(RT_CC) -r -nostdlib $^ -o $(OBJ)/rtblk.o
+	$$($(RT_CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/rtblk.o $@
 
 ifeq ($(BARE_TARGET),)
 $(BUILD)/bin/blkflow: $(OBJ)/tools.a
@@ -152,6 +156,9 @@ endif
 
 $(BUILD)/bin/blkflow-analyze: $(BUILD)/bin/blkflow
 	ln -sf blkflow $@
+
+$(BUILD)/lib/blkflow-linux/%: %
+	install -D -m 644 $< $@
 
 $(BUILD)/include/%: rt/include/%
 	install -D -m 644 $< $@
@@ -190,6 +197,7 @@ uninstall:
 	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(TOOLS) $(DATA)); do \
 		rm -f "$(DESTINATION)/$$file" || exit; \
 	done
+	rm -rf "$(DESTINATION)/lib/blkflow-linux"
 	rm -f "$(DESTINATION)"/lib/blkflow-[0-9]*.so "$(DESTINATION)"/lib/blkflow++-[0-9]*.so
 	rm -rf "$(DESTINATION)/lib/blkflow-bare"
 	for folder in "$(DESTINATION)/share/blkflow" "$(DESTINATION)/lib/cmake/blkflow" \

@@ -27,7 +27,7 @@ namespace
 {
 
 /* The largest page size of the target's kernels. */
-#ifdef TARGET_X32
+#if defined TARGET_X32 || defined GCC_ARM_H
 const unsigned page_size = 4096;
 #else
 const unsigned page_size = 65536;

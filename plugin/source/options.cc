@@ -56,6 +56,13 @@ bool has_thread_bases()
 #endif
 }
 
+/* It has too few addresses for the threads' areas and for shadow memory, and a plain increment
+ * takes several instructions. */
+bool is_narrow_linux()
+{
+    return !is_bare_metal && POINTER_SIZE < 64;
+}
+
 /* A signal handler has its thread's counters, so an increment must be one instruction. */
 #ifdef TARGET_X32
 const CounterMode own_counter_mode = COUNTERS_PLAIN;
@@ -165,6 +172,8 @@ void choose_counter_mode()
     static bool is_chosen;
     if (std::exchange(is_chosen, true))
         return;
+    if (unit.is_coupled && is_narrow_linux())
+        fatal_error(UNKNOWN_LOCATION, "blkflow: on Linux, %<level=program%> needs a 64-bit target");
     unit.is_per_thread = has_thread_bases() && chosen_counters != COUNTERS_PLAIN &&
                          chosen_counters != COUNTERS_ATOMIC;
     if (chosen_counters != ABSENT && chosen_counters != own_counters)
@@ -173,8 +182,8 @@ void choose_counter_mode()
         unit.counter_mode = COUNTERS_HIT;
     else if (unit.is_per_thread)
         unit.counter_mode = own_counter_mode;
-    else if (chosen_counters == own_counters || flag_openmp || flag_sanitize & SANITIZE_THREAD ||
-             cpp_defined(parse_in, threads, sizeof threads - 1))
+    else if (chosen_counters == own_counters || is_narrow_linux() || flag_openmp ||
+             flag_sanitize & SANITIZE_THREAD || cpp_defined(parse_in, threads, sizeof threads - 1))
         unit.counter_mode = COUNTERS_ATOMIC;
 }
 

@@ -13,13 +13,13 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
-#include <sys/vfs.h>
 
 #include "rt/common/store.h"
 
 #define PATIENCE_NS INT64_C(20000000000)
 
 enum {
+    PERMISSIONS = 0777,
     PAUSE_NS = 1000000,
     MOST_TRIES = PATIENCE_NS / PAUSE_NS
 };
@@ -34,7 +34,7 @@ static Link *links_of(const FileHeader *header)
 }
 
 /* `written` was read before the size, since both rise. */
-static bool is_intact(const FileHeader *header, size_t size)
+static bool is_intact(const FileHeader *header, uint64_t size)
 {
     Link end = LOAD(header->end);
     if (!end)
@@ -46,7 +46,7 @@ static bool is_intact(const FileHeader *header, size_t size)
            link_offset(end) % RECORD_ALIGNMENT == 0;
 }
 
-Problem store_identify(const FileHeader *header, size_t size)
+Problem store_identify(const FileHeader *header, uint64_t size)
 {
     if (size < sizeof header->magic ||
         memcmp(header->magic, DATABASE_MAGIC, sizeof header->magic) != 0)
@@ -79,14 +79,14 @@ void store_fill_header(FileHeader *header, uint64_t end)
 
 mode_t store_private_mode(mode_t mode)
 {
-    mode &= ACCESSPERMS;
+    mode &= PERMISSIONS;
     return (mode & ~S_IWGRP) == (S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) ? S_IRUSR | S_IWUSR : mode;
 }
 
 static void make_private(const Store *store)
 {
     mode_t mode = store_private_mode(store->status.st_mode);
-    if (mode != (store->status.st_mode & ACCESSPERMS))
+    if (mode != (store->status.st_mode & PERMISSIONS))
         sys_call(SYS_fchmod, store->fd, mode);
 }
 
@@ -120,7 +120,7 @@ static bool keeps_counts(int fd)
                                      UBIFS,
                                      ZFS};
     struct statfs system;
-    if (sys_call(SYS_fstatfs, fd, &system) != 0)
+    if (!sys_file_system(fd, &system))
         return true; /* under a filter; whoever made the file has looked */
     for (size_t i = 0; i < sizeof local / sizeof *local; i++)
         if ((uint32_t)system.f_type == local[i])
@@ -131,7 +131,7 @@ static bool keeps_counts(int fd)
 static bool try_lock(int fd, int command)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
-    return sys_call(SYS_fcntl, fd, command, &lock) == 0 &&
+    return sys_call(SYS_FCNTL, fd, command, &lock) == 0 &&
            (command == F_SETLK || lock.l_type == F_UNLCK);
 }
 
@@ -183,7 +183,7 @@ static Problem upgrade(Store *store)
         store_fill_header(&header, end);
         problem = sys_write_at(store->fd, &header, sizeof header, 0);
     }
-    sys_call(SYS_fcntl, store->fd, F_SETLK, &((struct flock){.l_type = F_UNLCK, .l_len = 1}));
+    sys_call(SYS_FCNTL, store->fd, F_SETLK, &((struct flock){.l_type = F_UNLCK, .l_len = 1}));
     return problem;
 }
 
@@ -199,7 +199,7 @@ static Problem check_length(Store *store)
 static Problem check_header(Store *store)
 {
     FileHeader *header = store->header;
-    size_t size = store->status.st_size;
+    uint64_t size = store->status.st_size;
     Problem problem = store_identify(header, size);
     /* What looks damaged may be another process's upgrade, half-way through its write. */
     bool may_be_old = problem == PROBLEM_DAMAGED || (!problem && header->version == 1);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "rt/common/settings.h"
@@ -84,7 +85,7 @@ static int receive_descriptor(int fd)
     memcpy(&credentials, CMSG_DATA(sender), sizeof credentials);
     memcpy(&received, CMSG_DATA(rights), sizeof received);
     if (received > STDERR_FILENO &&
-        (credentials.uid == 0 || credentials.uid == sys_call(SYS_geteuid)))
+        (credentials.uid == 0 || credentials.uid == (uid_t)sys_call(SYS_ID(geteuid))))
         return received;
     sys_close(received);
     return -1;

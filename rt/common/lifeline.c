@@ -26,6 +26,20 @@ enum {
     NS_PER_SECOND = 1000000000
 };
 
+/* ARM gives a structure of the last century unless it is asked for today's, by IPC_64. musl's
+ * IPC_STAT has that bit already on 32-bit targets, and x86 refuses it. */
+static long control(long id, int command, void *result)
+{
+    enum {
+        NEW_LAYOUT = 0x100
+    };
+#ifdef __arm__
+    return sys_call(SYS_shmctl, id, command | NEW_LAYOUT, result);
+#else
+    return sys_call(SYS_shmctl, id, command & ~NEW_LAYOUT, result);
+#endif
+}
+
 static uint32_t namespace_of(Lifeline line)
 {
     return line >> 32;
@@ -33,7 +47,7 @@ static uint32_t namespace_of(Lifeline line)
 
 static Problem inspect(Lifeline line, struct shmid_ds *segment)
 {
-    if (sys_call(SYS_shmctl, (int)line, IPC_STAT, segment) != 0)
+    if (control((int)line, IPC_STAT, segment) != 0)
         return errno;
     return segment->shm_segsz == SEGMENT_SIZE ? 0 : EINVAL;
 }
@@ -55,7 +69,7 @@ static void *attach_new(long *id)
             break;
         long address =
             (*id & INDEX_MASK) < MOST_SEGMENTS ? sys_call(SYS_shmat, *id, NULL, SHM_RDONLY) : -1;
-        if (sys_call(SYS_shmctl, *id, IPC_RMID, NULL) == 0 && address != -1)
+        if (control(*id, IPC_RMID, NULL) == 0 && address != -1)
             return (void *)address;
     }
     return NULL;
@@ -101,11 +115,11 @@ bool lifeline_is_unshared(Lifeline own)
 void lifelines_sweep(void)
 {
     struct shm_info table;
-    for (long index = sys_call(SYS_shmctl, 0, SHM_INFO, &table); index >= 0; index--) {
+    for (long index = control(0, SHM_INFO, &table); index >= 0; index--) {
         struct shmid_ds segment;
-        long id = sys_call(SYS_shmctl, index, SHM_STAT, &segment);
+        long id = control(index, SHM_STAT, &segment);
         if (id >= 0 && segment.shm_segsz == SEGMENT_SIZE && segment.shm_nattch == 0 &&
             segment.shm_perm.mode == SEGMENT_MODE && segment.shm_perm.__key == IPC_PRIVATE)
-            sys_call(SYS_shmctl, id, IPC_RMID, NULL);
+            control(id, IPC_RMID, NULL);
     }
 }

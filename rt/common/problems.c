@@ -4,8 +4,16 @@
 
 #include "rt/common/system.h"
 
-/* Unlike strerror, this neither translates nor allocates. musl lacks it. */
+/* Unlike glibc's strerror, these neither translate nor allocate. */
+static const char *errno_text(int number)
+{
+#ifdef TARGET_IS_MUSL
+    return strerror(number);
+#else
 #pragma weak strerrordesc_np
+    return strerrordesc_np ? strerrordesc_np(number) : NULL;
+#endif
+}
 
 const char *problem_text(Problem problem)
 {
@@ -38,7 +46,8 @@ const char *problem_text(Problem problem)
     case PROBLEM_STATIC:
         return "a program with probes is linked statically, without this version's librtblk.a";
     case PROBLEM_FOREIGN:
-        return "a program with probes is for another machine or C library";
+        return "a program with probes is for another machine or C library, and has no runtime; "
+               "link it with 'blkflow cc'";
     case PROBLEM_NO_RUNTIME:
         return "a program with probes was started where it cannot read librtblk.so";
     case PROBLEM_SHARED_RUN:
@@ -59,9 +68,11 @@ const char *problem_text(Problem problem)
                "-fplugin-arg-blkflow-counters=atomic";
     case PROBLEM_TOO_MANY_LINKS:
         return "values went between more pairs of places than a table of 1 GiB holds";
+    case PROBLEM_NO_COUPLING:
+        return "level=program needs a 64-bit target";
     default:
         break;
     }
-    const char *text = problem >= 0 && strerrordesc_np ? strerrordesc_np(problem) : NULL;
+    const char *text = problem >= 0 ? errno_text(problem) : NULL;
     return text ? text : "unknown error";
 }

@@ -91,7 +91,7 @@ static void read_notes(const File *file, const Elf64_Phdr *segment, Program *pro
     }
 }
 
-static ProgramKind kind_by_loader(const File *file, const Elf64_Phdr *segment, bool has_probes)
+static ProgramKind kind_by_loader(const File *file, const Elf64_Phdr *segment, bool must_record)
 {
     char path[LINE_SIZE] = "";
     size_t size = segment->p_filesz < sizeof path ? segment->p_filesz : sizeof path - 1;
@@ -103,8 +103,8 @@ static ProgramKind kind_by_loader(const File *file, const Elf64_Phdr *segment, b
     const char *name = text_last_name(path);
     bool is_glibc = text_after(name, "ld-linux") || text_after(name, "ld64.so") ||
                     text_after(name, "ld.so") || text_after(name, "ld-2.");
-    return is_glibc || (text_after(name, "ld-musl") && !has_probes) ? PROGRAM_LOADS
-                                                                    : PROGRAM_FOREIGN;
+    return is_glibc || (text_after(name, "ld-musl") && !must_record) ? PROGRAM_LOADS
+                                                                     : PROGRAM_FOREIGN;
 }
 
 /* What the kernel gives AT_SECURE for. */
@@ -133,13 +133,13 @@ static Program read_elf(const File *file, const struct stat *status)
     for (size_t i = 0; i < MOST_SEGMENTS && read_segment(file, i, &segment); i++)
         if (segment.p_type == PT_INTERP) {
             loader = segment;
-            program.kind = kind_by_loader(file, &loader, false);
+            program.kind = kind_by_loader(file, &loader, true);
         }
     for (size_t i = 0; i < MOST_SEGMENTS && read_segment(file, i, &segment); i++)
         if (segment.p_type == PT_NOTE)
             read_notes(file, &segment, &program);
-    if (program.kind == PROGRAM_LOADS && program.has_probes)
-        program.kind = kind_by_loader(file, &loader, true);
+    if (program.kind == PROGRAM_FOREIGN && (!program.has_probes || program.has_runtime))
+        program.kind = kind_by_loader(file, &loader, false);
     if ((program.kind == PROGRAM_LOADS || program.kind == PROGRAM_STATIC) &&
         gains_rights(file->fd, status))
         program.kind = PROGRAM_SECURE;

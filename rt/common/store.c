@@ -14,7 +14,6 @@
 
 #include <errno.h>
 #include <linux/falloc.h>
-#include <sys/statfs.h>
 
 enum {
     SMALLEST_BASELINE = 512, /* below this, a part gains little and had better stand alone */
@@ -136,10 +135,9 @@ Problem store_fill(const Store *store, uint64_t offset, ByteView content, uint64
 Problem store_hollow(const Store *store, uint64_t offset, uint64_t size, uint64_t reserve)
 {
     struct statfs disk;
-    bool is_hollow = sys_call(SYS_fstatfs, store->fd, &disk) == 0 &&
-                     disk.f_bavail * disk.f_bsize >= reserve &&
+    bool is_hollow = sys_file_system(store->fd, &disk) && disk.f_bavail * disk.f_bsize >= reserve &&
                      sys_call(SYS_fallocate, store->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                              offset, size) == 0;
+                              SYS_WIDE(offset), SYS_WIDE(size)) == 0;
     return is_hollow ? 0 : store_fill(store, offset, (ByteView){0}, size);
 }
 

@@ -30,7 +30,7 @@ static inline bool swap_if(uint64_t *word, uint64_t old, uint64_t new)
 
 /* Whether the first `size` bytes of a file are the intact header of a database, of this version or
  * an earlier one. */
-Problem store_identify(const FileHeader *header, size_t size);
+Problem store_identify(const FileHeader *header, uint64_t size);
 
 /* The header of an empty database whose records end at `end`. */
 void store_fill_header(FileHeader *header, uint64_t end);

@@ -9,8 +9,26 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
+
+#ifndef TARGET_IS_MUSL
+#include <sys/single_threaded.h>
+#endif
+
+#ifdef TARGET_IS_NARROW
+#define MAP_UNIT 4096 /* of the offset of mmap2 */
+#define LARGE_FILE O_LARGEFILE
+#else
+#define MAP_UNIT 1
+#define LARGE_FILE 0
+#endif
+
+/* ARM starts an argument of 64 bits in an even register. */
+#ifdef __arm__
+#define FOURTH_WIDE(value) 0, SYS_WIDE(value)
+#else
+#define FOURTH_WIDE(value) SYS_WIDE(value)
+#endif
 
 enum {
     NS_PER_SECOND = 1000000000,
@@ -44,6 +62,24 @@ __attribute__((noipa)) long sys_raw(long number, const long arguments[SYS_ARGUME
                      : "+a"(result)
                      : "D"(a[0]), "S"(a[1]), "d"(a[2]), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
+#elif defined __i386__
+    /* The sixth goes in %ebp, which may be the frame pointer, and no other register is left. */
+    long rest[] = {number, a[5]}, result = (long)rest;
+    __asm__ volatile("push %%ebp\n\tmov 4(%%eax), %%ebp\n\tmov (%%eax), %%eax\n\t"
+                     "int $0x80\n\tpop %%ebp"
+                     : "+a"(result)
+                     : "b"(a[0]), "c"(a[1]), "d"(a[2]), "S"(a[3]), "D"(a[4])
+                     : "memory");
+#elif defined __arm__
+    /* The number goes in r7, which is the frame pointer of Thumb code. */
+    register long r0 __asm__("r0") = a[0], r1 __asm__("r1") = a[1], r2 __asm__("r2") = a[2];
+    register long r3 __asm__("r3") = a[3], r4 __asm__("r4") = a[4], r5 __asm__("r5") = a[5];
+    register long r6 __asm__("r6") = number;
+    __asm__ volatile("mov ip, r7\n\tmov r7, r6\n\tsvc 0\n\tmov r7, ip"
+                     : "+r"(r0)
+                     : "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5), "r"(r6)
+                     : "ip", "memory");
+    long result = r0;
 #else
     register long x8 __asm__("x8") = number, x0 __asm__("x0") = a[0], x1 __asm__("x1") = a[1];
     register long x2 __asm__("x2") = a[2], x3 __asm__("x3") = a[3], x4 __asm__("x4") = a[4];
@@ -82,7 +118,7 @@ long sys_filtered(long number, const long arguments[SYS_ARGUMENTS])
 
 int sys_open(const char *path, int flags)
 {
-    return (int)sys_call(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY,
+    return (int)sys_call(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY | LARGE_FILE,
                          S_IRUSR | S_IWUSR);
 }
 
@@ -107,7 +143,7 @@ void sys_unplug(unsigned plugged)
 {
     int kept = errno;
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (plugged & 1U << fd && sys_call(SYS_fcntl, fd, F_GETFL) & O_PATH)
+        if (plugged & 1U << fd && sys_call(SYS_FCNTL, fd, F_GETFL) & O_PATH)
             sys_close(fd);
     errno = kept;
 }
@@ -124,7 +160,7 @@ int sys_open_to_write(const char *path, int flags)
         sys_unplug(plugged);
         if (fd < 0)
             return fd;
-        if (fd > STDERR_FILENO && (!has_threads || sys_call(SYS_fcntl, fd, F_SETFL, flags) == 0))
+        if (fd > STDERR_FILENO && (!has_threads || sys_call(SYS_FCNTL, fd, F_SETFL, flags) == 0))
             return fd;
         Problem problem = fd > STDERR_FILENO ? errno : EBADF;
         sys_close(fd);
@@ -135,13 +171,22 @@ int sys_open_to_write(const char *path, int flags)
 
 Problem sys_stat(int fd, const char *path, struct stat *status)
 {
-    return sys_call(SYS_newfstatat, fd, path, status, *path ? 0 : AT_EMPTY_PATH) == 0 ? 0 : errno;
+    return sys_call(SYS_STAT, fd, path, status, *path ? 0 : AT_EMPTY_PATH) == 0 ? 0 : errno;
+}
+
+bool sys_file_system(int fd, struct statfs *system)
+{
+#ifdef TARGET_IS_NARROW
+    return sys_call(SYS_fstatfs64, fd, sizeof *system, system) == 0;
+#else
+    return sys_call(SYS_fstatfs, fd, system) == 0;
+#endif
 }
 
 static Problem transfer(long call, int fd, const uint8_t *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
-        long count = sys_call(call, fd, bytes + done, size - done, offset + done);
+        long count = sys_call(call, fd, bytes + done, size - done, FOURTH_WIDE(offset + done));
         if (count == 0)
             return PROBLEM_DAMAGED;
         if (count > 0)
@@ -179,8 +224,8 @@ static void *as_mapping(long result)
 void *sys_map(void *place, size_t size, int fd, uint64_t offset)
 {
     long flags = (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (place ? MAP_FIXED : 0);
-    return as_mapping(
-        sys_call(SYS_mmap, place, size, (long)(PROT_READ | PROT_WRITE), flags, (long)fd, offset));
+    return as_mapping(sys_call(SYS_MMAP, place, size, (long)(PROT_READ | PROT_WRITE), flags,
+                               (long)fd, offset / MAP_UNIT));
 }
 
 void sys_unmap(void *place, size_t size)
@@ -200,11 +245,15 @@ bool sys_word_is(const void *place, uint32_t value)
     return sys_call(SYS_futex, place, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, &other, value) == 0;
 }
 
-/* musl lacks this. */
+/* The preloaded runtime may find itself in a program of musl's, which lacks the variable. */
 bool sys_had_threads(void)
 {
+#ifdef TARGET_IS_MUSL
+    return true;
+#else
 #pragma weak __libc_single_threaded
     return &__libc_single_threaded && !__libc_single_threaded;
+#endif
 }
 
 bool sys_thread_has_ended(uint32_t pid, uint32_t tid)
@@ -224,15 +273,21 @@ uint32_t sys_pid(void)
 
 int64_t sys_time_ns(clockid_t clock)
 {
-    struct timespec now = {0};
-    sys_call(SYS_clock_gettime, clock, &now);
-    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+    int64_t now[2] = {0};
+#ifdef TARGET_IS_NARROW
+    uint32_t old[2] = {0}; /* before Linux 5.1 */
+    if (sys_call(SYS_clock_gettime64, clock, now) != 0 && sys_call(SYS_OLD_CLOCK, clock, old) == 0)
+        return (int64_t)old[0] * NS_PER_SECOND + old[1];
+#else
+    sys_call(SYS_clock_gettime, clock, now);
+#endif
+    return now[0] * NS_PER_SECOND + now[1];
 }
 
 void sys_sleep_ns(int64_t duration)
 {
-    struct timespec time = {duration / NS_PER_SECOND, duration % NS_PER_SECOND};
-    sys_call(SYS_nanosleep, &time, NULL);
+    long time[] = {duration / NS_PER_SECOND, duration % NS_PER_SECOND};
+    sys_call(SYS_nanosleep, time, NULL);
 }
 
 static bool take_pocket(Scratch *scratch)

@@ -14,8 +14,10 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/statfs.h>
 #include <time.h>
+
+#include "rt/common/target.h"
 
 typedef int Problem;
 
@@ -44,11 +46,12 @@ enum {
     PROBLEM_OTHER_RUNTIME = -20,
     PROBLEM_SEGMENT = -21,
     PROBLEM_TOO_MANY_LINKS = -22,
+    PROBLEM_NO_COUPLING = -23,
 };
 
 const char *problem_text(Problem problem);
 
-#if defined __x86_64__ || defined __aarch64__
+#if defined __x86_64__ || defined __aarch64__ || defined TARGET_IS_NARROW
 #define SYS_IS_DIRECT 1 /* sys_raw does without libc's syscall */
 #endif
 
@@ -73,6 +76,13 @@ bool sys_permits(long number, const long arguments[SYS_ARGUMENTS]);
 #define sys_call(...) sys_filtered(SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 #define sys_allows(...) sys_permits(SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 
+/* An argument of 64 bits. */
+#ifdef TARGET_IS_NARROW
+#define SYS_WIDE(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
+#else
+#define SYS_WIDE(value) value
+#endif
+
 /* Returns a descriptor that is closed on exec, or -1. A file that it creates is its owner's alone.
  */
 int sys_open(const char *path, int flags);
@@ -89,6 +99,9 @@ void sys_unplug(unsigned plugged);
 
 /* Of the file at `path`, or if that is empty, of the one open as `fd`. */
 Problem sys_stat(int fd, const char *path, struct stat *status);
+
+/* False if it cannot be told. */
+bool sys_file_system(int fd, struct statfs *system);
 
 static inline bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -115,7 +128,7 @@ bool sys_lacks_room(const void *pages, size_t size);
  * EAGAIN or EFAULT; any other means that it cannot be told. */
 bool sys_word_is(const void *place, uint32_t value);
 
-/* Whether the process has ever had a second thread, as far as libc knows. */
+/* Whether the process may ever have had a second thread. musl does not tell. */
 bool sys_had_threads(void);
 
 /* False also if it cannot be told. */

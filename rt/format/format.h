@@ -13,8 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
-#error "blkflow needs a 64-bit little-endian target"
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "a database is written only by little-endian machines"
 #endif
 
 #define DATABASE_MAGIC "\211BLKDB\r\n"
@@ -276,7 +276,8 @@ typedef struct {
     Key run;
     uint32_t size;     /* of the payload */
     uint32_t visitors; /* how many others have it mapped to set a boundary */
-    uint64_t reserved;
+    uint32_t reserved;
+    uint32_t mutex_start;    /* musl's has a word before its futex */
     uint32_t exit_mutex[16]; /* a robust mutex that the tenant holds; the first word is its futex */
 } Seat;
 
@@ -294,6 +295,10 @@ typedef struct {
 
 _Static_assert(sizeof(FileHeader) == 1024, "the file header has no padding");
 _Static_assert(sizeof(FileHeader1) == sizeof(FileHeader), "one write upgrades the header");
+_Static_assert(sizeof(RecordHeader) == 56 && sizeof(ModuleHeader) == 24 &&
+                   sizeof(RunHeader) == 128 && sizeof(BoundaryHeader) == 40 &&
+                   sizeof(Seat) == 128 && sizeof(SlotHeader) == 96,
+               "what a runtime writes is the same for every target");
 _Static_assert(sizeof(SlotHeader) <= SLOT_HEADER_ALIGNMENT, "a slot header lies in one page");
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit)

@@ -59,7 +59,7 @@ static int kept_fd(void)
 static void keep_descriptor(const Store *store)
 {
     static char entry[DESCRIPTOR_ENTRY_SIZE];
-    long kept = sys_call(SYS_fcntl, store->fd, F_DUPFD_CLOEXEC, KEPT_FD_FLOOR);
+    long kept = sys_call(SYS_FCNTL, store->fd, F_DUPFD_CLOEXEC, KEPT_FD_FLOOR);
     if (kept < 0)
         return;
     write_key_entry(entry, SETTING_DESCRIPTOR, (Key){{kept, store->status.st_ino}});
@@ -94,7 +94,7 @@ static Problem open_any_way(Store *store, int flags)
     if (problem <= 0 && problem != PROBLEM_REPLACED)
         return problem;
     int kept = kept_fd();
-    if (kept >= 0 && adopt(store, (int)sys_call(SYS_fcntl, kept, F_DUPFD_CLOEXEC, kept)) == 0)
+    if (kept >= 0 && adopt(store, (int)sys_call(SYS_FCNTL, kept, F_DUPFD_CLOEXEC, kept)) == 0)
         return 0;
     if (adopt(store, broker_open(command(), path.text)) == 0) {
         if (store == &own && kept < 0)
@@ -160,7 +160,7 @@ bool access_hand_down(const char *database)
     const char *rest = database && ours ? text_after(database, ours) : NULL;
     int kept = kept_fd();
     return kept >= 0 && rest && !*rest && (!path_is_open() || is_last_way()) &&
-           sys_call(SYS_fcntl, kept, F_SETFD, 0) == 0;
+           sys_call(SYS_FCNTL, kept, F_SETFD, 0) == 0;
 }
 
 int access_needed_fd(unsigned first, unsigned last)

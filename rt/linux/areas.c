@@ -4,7 +4,7 @@
  * pthread_join returns.
  *
  * Only a thread itself can set its base, so a recall sends it a signal: the one with which glibc
- * makes all threads change their user, and which no function of glibc's blocks.
+ * makes all threads change their user, and musl cancels one. No function of either blocks it.
  */
 #include "rt/linux/areas.h"
 
@@ -21,7 +21,7 @@ enum {
     /* So many are made before one is reused. Otherwise a database's size would turn on whether a
      * short thread ends before the next one starts. */
     FEWEST_AREAS = 4,
-    RECALL_SIGNAL = __SIGRTMIN + 1,
+    RECALL_SIGNAL = SIGNAL_OF_LIBC + 1,
     RECALL_PAUSE_NS = 100000,
     RECALL_PAUSES = 200
 };
@@ -58,10 +58,10 @@ Area *area_reuse(void)
         (lacks_robust_lists && is_checked_for_locks()))
         return NULL;
     for (Area *area = areas; area < areas + known; area++) {
-        int word = LOAD(area->holder.__data.__lock);
+        int word = LOAD(FUTEX_OF(area->holder));
         if (has_ended(area, word) &&
-            __atomic_compare_exchange_n(&area->holder.__data.__lock, &word, 0, false,
-                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+            __atomic_compare_exchange_n(&FUTEX_OF(area->holder), &word, 0, false, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_SEQ_CST)) {
             STORE(area->tid, 0);
             return area;
         }
@@ -74,11 +74,11 @@ bool area_enter(Area *area)
 {
     __atomic_fetch_add(&area->threads, 1, __ATOMIC_SEQ_CST);
     if (lacks_robust_lists)
-        STORE(area->holder.__data.__lock, (int)sys_call(SYS_gettid));
+        STORE(FUTEX_OF(area->holder), (int)sys_call(SYS_gettid));
     else
         exit_mutex_take(&area->holder);
     bool has_entered = base_set(area->base);
-    STORE(area->tid, LOAD(area->holder.__data.__lock) & FUTEX_TID_MASK);
+    STORE(area->tid, LOAD(FUTEX_OF(area->holder)) & FUTEX_TID_MASK);
     if (LOAD(are_recalled))
         base_set(0);
     return has_entered;
@@ -86,13 +86,13 @@ bool area_enter(Area *area)
 
 void area_release(Area *area)
 {
-    STORE(area->holder.__data.__lock, FUTEX_OWNER_DIED);
+    STORE(FUTEX_OF(area->holder), FUTEX_OWNER_DIED);
 }
 
 uint64_t area_rest(const Area *area)
 {
     uint64_t threads = area ? LOAD(area->threads) : 0;
-    return area && LOAD(area->holder.__data.__lock) & FUTEX_OWNER_DIED ? threads : 0;
+    return area && LOAD(FUTEX_OF(area->holder)) & FUTEX_OWNER_DIED ? threads : 0;
 }
 
 static Area *area_with(intptr_t base)
@@ -196,18 +196,25 @@ static void on_recall(int signal, siginfo_t *info, void *context)
 {
     KEEP_ERRNO;
     if (info->si_code != SI_QUEUE) {
-        libc_action.handler(signal, info, context);
+        if (libc_action.flags & SA_SIGINFO)
+            libc_action.handler(signal, info, context);
         return;
     }
     area_leave();
     __atomic_fetch_sub(&unanswered, 1, __ATOMIC_SEQ_CST);
 }
 
-/* glibc has installed its handler if it has ever started a thread. */
+/* glibc has installed its handler if it has ever started a thread. Where musl has not, the way back
+ * from a handler is taken from that of faults. */
 static bool catch_recall(void)
 {
     sys_call(SYS_rt_sigaction, RECALL_SIGNAL, NULL, &libc_action, sizeof libc_action.mask);
     SignalAction own = libc_action;
+#ifdef TARGET_IS_MUSL
+    if (!(own.flags & SA_SIGINFO) &&
+        sys_call(SYS_rt_sigaction, SIGSEGV, NULL, &own, sizeof own.mask) == 0 && own.restorer)
+        own.flags = SA_SIGINFO | SA_RESTART | SA_RESTORER;
+#endif
     own.handler = on_recall;
     return own.flags & SA_SIGINFO &&
            sys_call(SYS_rt_sigaction, RECALL_SIGNAL, &own, NULL, sizeof own.mask) == 0;
@@ -224,7 +231,7 @@ void areas_recall(void)
     siginfo_t info = {.si_signo = RECALL_SIGNAL, .si_code = SI_QUEUE};
     for (Area *area = areas; area < areas + count; area++) {
         uint32_t tid = LOAD(area->tid);
-        if (tid && tid != sys_call(SYS_gettid) &&
+        if (tid && tid != (uint32_t)sys_call(SYS_gettid) &&
             sys_call(SYS_rt_tgsigqueueinfo, sys_pid(), tid, RECALL_SIGNAL, &info) == 0)
             __atomic_fetch_add(&unanswered, 1, __ATOMIC_SEQ_CST);
     }

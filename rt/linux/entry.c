@@ -19,6 +19,7 @@ static void announce(void)
 
 EXPORT __attribute__((weak, alias("announce"))) void blkflow_announce(void);
 
+#ifndef TARGET_IS_MUSL
 /* glibc's gives this word in each release. A resolver may call it before anything is relocated. */
 EXPORT __attribute__((weak)) const char *beacon(void) __asm__(BEACON_SYMBOL);
 const char *beacon(void)
@@ -27,6 +28,7 @@ const char *beacon(void)
         announce();
     return "stable";
 }
+#endif
 
 EXPORT __attribute__((weak)) int blkflow_runtime_recording(void)
 {

@@ -7,15 +7,24 @@
 #include "rt/linux/exit_mutex.h"
 
 #include <errno.h>
+#include <string.h>
 #include <threads.h>
 
 #include "rt/common/settings.h"
 
-/* glibc's PTHREAD_MUTEX_ROBUST_NORMAL_NP and PTHREAD_MUTEX_PSHARED_BIT, which processes that share
- * a mutex rely on across its versions. */
-enum {
-    ROBUST_AND_SHARED = 16 | 128
-};
+/* The type of a mutex that is robust and shared between processes, which those rely on across the
+ * versions of libc. */
+#ifdef TARGET_IS_MUSL
+#define ROBUST_AND_SHARED                                                                          \
+    {                                                                                              \
+        .__u.__i = { 4 | 128 }                                                                     \
+    }
+#else
+#define ROBUST_AND_SHARED                                                                          \
+    {                                                                                              \
+        .__data.__kind = 16 | 128                                                                  \
+    }
+#endif
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof((Seat *)0)->exit_mutex, "the mutex fits");
 
@@ -45,14 +54,15 @@ bool exit_mutex_works(void)
 
 void exit_mutex_take(pthread_mutex_t *mutex)
 {
-    *mutex = (pthread_mutex_t){.__data.__kind = ROBUST_AND_SHARED};
+    static const pthread_mutex_t fresh = ROBUST_AND_SHARED;
+    memcpy((char *)mutex, &fresh, sizeof fresh);
     mtx_trylock((mtx_t *)mutex);
 }
 
 void exit_mutex_hold(Seat *seat)
 {
-    pthread_mutex_t *mutex = (pthread_mutex_t *)seat->exit_mutex;
-    *mutex = (pthread_mutex_t){0};
+    pthread_mutex_t *mutex = (pthread_mutex_t *)(seat->exit_mutex - FUTEX_INDEX);
+    memset(seat->exit_mutex, 0, sizeof seat->exit_mutex);
     has_key = has_key || tss_create(&holder, let_go) == thrd_success;
     if (has_key && !is_checked_for_locks() && tss_set(holder, mutex) == thrd_success)
         exit_mutex_take(mutex);

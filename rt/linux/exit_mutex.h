@@ -7,9 +7,18 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+#include "rt/common/target.h"
 #include "rt/format/format.h"
 
-/* Makes a mutex and locks it. When the calling thread ends, its first word gets FUTEX_OWNER_DIED.
+/* Which word of a mutex is its futex. */
+#ifdef TARGET_IS_MUSL
+#define FUTEX_INDEX 1
+#else
+#define FUTEX_INDEX 0
+#endif
+#define FUTEX_OF(mutex) (((int *)&(mutex))[FUTEX_INDEX])
+
+/* Makes a mutex and locks it. When the calling thread ends, its futex gets FUTEX_OWNER_DIED.
  * This needs no lock. */
 void exit_mutex_take(pthread_mutex_t *mutex);
 

@@ -11,6 +11,7 @@
 #include "rt/linux/access.h"
 #include "rt/linux/areas.h"
 #include "rt/linux/bases.h"
+#include "rt/linux/exit_mutex.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/runtime.h"
 
@@ -32,16 +33,24 @@ static int libc_sigaction(int signal, const struct sigaction *action, struct sig
                : -1;
 }
 
+#ifdef __i386__
+#define PROGRAM_COUNTER REG_EIP
+#else
+#define PROGRAM_COUNTER REG_RIP
+#endif
+
 /* 0 unless an instruction caused the signal and did not complete. */
 static uintptr_t faulting_instruction(const siginfo_t *info, const ucontext_t *context)
 {
     if (info->si_code <= 0 || info->si_signo == SIGSYS)
         return 0;
-#if defined __x86_64__
+#if defined __x86_64__ || defined __i386__
     bool after_int3 = info->si_signo == SIGTRAP && info->si_code == SI_KERNEL;
-    return context->uc_mcontext.gregs[REG_RIP] - after_int3;
+    return context->uc_mcontext.gregs[PROGRAM_COUNTER] - after_int3;
 #elif defined __aarch64__
     return context->uc_mcontext.pc;
+#elif defined __arm__
+    return context->uc_mcontext.arm_pc;
 #else
     (void)context;
     return 0;
@@ -96,7 +105,9 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     run_dies(signal, faulting_instruction(info, context));
     set_default(signal);
     long process = sys_pid(), thread = sys_call(SYS_gettid);
-    if (sys_call(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
+    /* qemu-user, known by its lack of robust lists, would take the details for a fault of its own.
+     */
+    if (!exit_mutex_works() || sys_call(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0)
         sys_call(SYS_tgkill, process, thread, signal);
 }
 

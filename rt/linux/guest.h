@@ -18,6 +18,16 @@ static inline void restore_errno(const int *saved)
 /* Gives errno its present value back at the end of the block. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
 
+/* The first of the signals that libc keeps for its threads, and how many it has. */
+enum {
+    SIGNAL_OF_LIBC = 32,
+#ifdef TARGET_IS_MUSL
+    SIGNALS_OF_LIBC = 3
+#else
+    SIGNALS_OF_LIBC = 2
+#endif
+};
+
 typedef uint64_t SignalSet; /* as the kernel has it */
 
 /* Like sigprocmask, but for libc's own signals too. Gives the old mask. */

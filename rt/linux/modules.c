@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "rt/common/boundary.h"
 #include "rt/linux/paths.h"
@@ -260,9 +261,11 @@ static bool meet(LoadedModule *module, const NoteCursor *first, Scan *scan)
     return true;
 }
 
+/* musl gives the executable a name too. */
 static LoadedModule module_of(const struct dl_phdr_info *info)
 {
-    return (LoadedModule){.name = info->dlpi_name ? info->dlpi_name : "",
+    bool is_library = info->dlpi_name && (uintptr_t)info->dlpi_phdr != getauxval(AT_PHDR);
+    return (LoadedModule){.name = is_library ? info->dlpi_name : "",
                           .segments = info->dlpi_phdr,
                           .segment_count = info->dlpi_phnum,
                           .bias = info->dlpi_addr};
@@ -290,6 +293,28 @@ int modules_with_note(uint32_t type)
     return tally.count;
 }
 
+static bool is_unmet(const LoadedModule *module)
+{
+    NoteCursor unit = units_of(module);
+    return next_note(&unit) && is_readable_unit(&unit) &&
+           !*(const uint8_t *)address_of(&unit, unit_at(&unit)->tail);
+}
+
+#ifdef TARGET_IS_MUSL
+static int find_unmet(struct dl_phdr_info *info, size_t size, void *name)
+{
+    (void)size;
+    LoadedModule module = module_of(info);
+    *(const char **)name = module.name;
+    return is_unmet(&module);
+}
+
+const char *module_unannounced(bool in_all)
+{
+    const char *name;
+    return in_all && dl_iterate_phdr(find_unmet, &name) ? name : NULL;
+}
+#else
 /* This goes by the loader's list for debuggers, which from version 2 on leads to those of the other
  * namespaces. */
 const char *module_unannounced(bool in_all)
@@ -311,13 +336,12 @@ const char *module_unannounced(bool in_all)
             LoadedModule module = {.segments = (const ElfW(Phdr) *)(map->l_addr + header->e_phoff),
                                    .segment_count = header->e_phnum,
                                    .bias = map->l_addr};
-            NoteCursor unit = units_of(&module);
-            if (next_note(&unit) && is_readable_unit(&unit) &&
-                !*(const uint8_t *)address_of(&unit, unit_at(&unit)->tail))
+            if (is_unmet(&module))
                 return map->l_name;
         }
     return NULL;
 }
+#endif
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {

@@ -52,7 +52,8 @@ __attribute__((constructor)) static void start(void)
     journal_arrive();
     if (journal_is_open())
         note_files_of_variables();
-    settings_hide();
+    if (!run_is_left_to_other())
+        settings_hide();
     run_announce();
 }
 
@@ -102,6 +103,11 @@ EXPORT long blkflow_preloaded_syscall(long number, const long arguments[SYS_ARGU
 bool flavour_misses_libraries(void)
 {
     return false;
+}
+
+bool flavour_had_threads(void)
+{
+    return sys_had_threads();
 }
 
 bool flavour_misses_threads(void)

@@ -250,7 +250,12 @@ void journal_arrive(void)
 {
     if (!journal_is_open())
         return;
-    journal_path(ENTRY_RAN, AT_FDCWD, (const char *)getauxval(AT_EXECFN));
+    const char *program = (const char *)getauxval(AT_EXECFN);
+    const char *emulated = program ? text_after(text_last_name(program), "qemu-") : NULL;
+    journal_path(ENTRY_RAN, AT_FDCWD, program);
+    /* qemu-user opens its guest's files without libc. */
+    if (emulated && !text_after(emulated, "system-"))
+        journal_text(ENTRY_UNSEEN, "runs an emulator", program);
     journal_each(ENTRY_LIBRARIES, setting(SETTING_LIBRARY_PATH), "");
     journal_libraries();
     journal_expect(-1);

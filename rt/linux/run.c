@@ -276,11 +276,16 @@ bool run_has_started(void)
     return run.has_started;
 }
 
+bool run_is_left_to_other(void)
+{
+    return !flavour_can_record() && modules_with_note(RUNTIME_NOTE_TYPE) > 1;
+}
+
 void run_announce(void)
 {
     KEEP_ERRNO;
     run_starts();
-    if (modules_with_note(NOTE_TYPE) == 0)
+    if (modules_with_note(NOTE_TYPE) == 0 || run_is_left_to_other())
         return;
     watch_forks();
     guest_enter();

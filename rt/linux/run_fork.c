@@ -12,16 +12,22 @@
 #include "rt/linux/trace.h"
 
 /* This takes a lock of libc's, which a thread that waits for ours may hold. pthread_atfork itself
- * would keep musl from loading us. */
+ * would keep musl from loading the runtime that is built for glibc. */
 void watch_forks(void)
 {
+    static bool done;
+    if (__atomic_test_and_set(&done, __ATOMIC_SEQ_CST))
+        return;
+#ifdef TARGET_IS_MUSL
+    pthread_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child);
+#else
     extern void *own_handle __asm__("__dso_handle") __attribute__((visibility("hidden")));
     int register_atfork(void (*)(void), void (*)(void), void (*)(void),
                         void *) __asm__("__register_atfork") __attribute__((weak));
-    static bool done;
-    if (!__atomic_test_and_set(&done, __ATOMIC_SEQ_CST) && register_atfork)
+    if (register_atfork)
         register_atfork(run_before_fork, run_after_fork_in_parent, run_after_fork_in_child,
                         own_handle);
+#endif
 }
 
 void run_before_fork(void)

@@ -20,7 +20,7 @@ void look_for_threads(void)
 {
     if (!run.own.header)
         return;
-    if (sys_had_threads())
+    if (flavour_had_threads())
         set_mark(MARK_THREADED);
     if (LOAD(run.is_crowded) || areas_are_recalled())
         clear_mark(MARK_APART);

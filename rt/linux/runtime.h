@@ -20,6 +20,8 @@
 void run_starts(void);
 /* Whether it has been. This can be called before the runtime is relocated. */
 bool run_has_started(void);
+/* Whether this runtime only passes through a program of musl's that has its own. */
+bool run_is_left_to_other(void);
 /* Starts to record the modules that have been loaded since the last call. */
 void run_announce(void);
 bool run_is_recorded(void);
@@ -79,11 +81,11 @@ void watch_namespaces(long flags);
 /* close_range by `call`, but for a descriptor that must stay open. */
 long watch_close_range(SystemCall *call, unsigned first, unsigned last, long flags);
 
-/* preload.c or linked.c */
+/* preload.c, or linked.c with linked_glibc.c or linked_musl.c */
 
 /* What the wrappers of these names call. */
 SystemCall flavour_syscall, flavour_prctl;
-/* glibc's sigaction, and no other definition of it. */
+/* libc's sigaction, and no other definition of it. */
 int flavour_sigaction(int signal, const struct sigaction *action, struct sigaction *old);
 /* False in a program of musl's, which the preloaded runtime only passes through. */
 bool flavour_can_record(void);
@@ -94,6 +96,8 @@ ThreadMaker *flavour_thread_maker(void);
 /* The same for clone. */
 typedef int Cloner(int (*function)(void *), void *stack, int flags, void *argument, ...);
 Cloner *flavour_cloner(void);
+/* Whether the process may have had a second thread. */
+bool flavour_had_threads(void);
 /* Whether a thread can start without a call of run_thread_starts or run_thread_shares. */
 bool flavour_misses_threads(void);
 /* Whether dlopen can load a library without a call of run_announce. */

@@ -11,6 +11,10 @@
 
 #ifdef __aarch64__
 #define ARCHITECTURE AUDIT_ARCH_AARCH64
+#elif defined __i386__
+#define ARCHITECTURE AUDIT_ARCH_I386
+#elif defined __arm__
+#define ARCHITECTURE AUDIT_ARCH_ARM
 #else
 #define ARCHITECTURE AUDIT_ARCH_X86_64
 #endif
@@ -118,7 +122,8 @@ bool seccomp_permits(const char *filters, long number, const long arguments[SYS_
 {
     struct seccomp_data data = {.nr = (int)number, .arch = ARCHITECTURE};
     Machine machine = {0};
-    memcpy(data.args, arguments, sizeof data.args);
+    for (int i = 0; i < SYS_ARGUMENTS; i++)
+        data.args[i] = (unsigned long)arguments[i];
     memcpy(machine.data, &data, sizeof data);
     for (const char *end = filters; *filters; filters = ++end) {
         while (*end && *end != ',')

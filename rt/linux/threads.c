@@ -5,7 +5,8 @@
  * that thread has its base, so that no handler counts with the inherited one.
  *
  * Other threads get past the wrappers: those of asynchronous I/O, or of a library that is bound to
- * libc directly. But libc has the loader set up the thread-local storage of each, and that is seen.
+ * libc directly. But glibc has the loader set up the thread-local storage of each, and that is
+ * seen.
  */
 #include "rt/linux/threads.h"
 
@@ -16,15 +17,12 @@
 #include "rt/linux/guest.h"
 #include "rt/linux/runtime.h"
 
-/* musl lacks this, and its threads get no area. */
-#pragma weak pthread_attr_getsigmask_np
-
 #define BIT(signal) (UINT64_C(1) << ((signal)-1))
 
-/* Those of faults, and the two that glibc's threads send each other and wait for. */
+/* Those of faults, and those that libc's threads send each other and wait for. */
 #define NEVER_BLOCKED                                                                              \
     (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS) |         \
-     BIT(SIGKILL) | BIT(SIGSTOP) | BIT(__SIGRTMIN) | BIT(__SIGRTMIN + 1))
+     BIT(SIGKILL) | BIT(SIGSTOP) | (BIT(SIGNAL_OF_LIBC + SIGNALS_OF_LIBC) - BIT(SIGNAL_OF_LIBC)))
 
 static THREAD_LOCAL bool has_arrived, expects_others;
 
@@ -60,6 +58,11 @@ static void *start(void *area)
 /* If so, libc gives the thread that in the place of its creator's. */
 static bool has_mask(const pthread_attr_t *attributes)
 {
+#ifdef TARGET_IS_MUSL
+    return (void)attributes, false;
+#else
+/* The preloaded runtime must load into a program of musl's, whose threads then get no area. */
+#pragma weak pthread_attr_getsigmask_np
     sigset_t mask;
     pthread_attr_t defaults;
     if (attributes)
@@ -69,6 +72,7 @@ static bool has_mask(const pthread_attr_t *attributes)
     bool has_one = pthread_attr_getsigmask_np(&defaults, &mask) == 0;
     pthread_attr_destroy(&defaults);
     return has_one;
+#endif
 }
 
 static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
@@ -106,6 +110,7 @@ EXPORT __attribute__((weak)) int thrd_create(thrd_t *thread, thrd_start_t functi
     return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }
 
+#ifndef TARGET_IS_MUSL
 /* A thread that has not arrived is a helper of libc's, whose children will, or its run is marked.
  */
 static bool is_unexpected(void)
@@ -133,3 +138,4 @@ static void *set_up_storage(const char *name, void **cache, void *block, long mo
     }
 WATCH_STORAGE(_dl_allocate_tls)
 WATCH_STORAGE(_dl_allocate_tls_init)
+#endif

@@ -44,10 +44,10 @@ long watch_close_range(SystemCall *call, unsigned first, unsigned last, long fla
     long spared = access_needed_fd(first, last);
     if (spared < 0)
         return call(SYS_PADDED(SYS_close_range, first, last, flags, 0, 0, 0, 0));
-    long result = first < spared
+    long result = first < (unsigned)spared
                       ? call(SYS_PADDED(SYS_close_range, first, spared - 1, flags, 0, 0, 0, 0))
                       : 0;
-    return result == 0 && spared < last
+    return result == 0 && (unsigned)spared < last
                ? call(SYS_PADDED(SYS_close_range, spared + 1, last, flags, 0, 0, 0, 0))
                : result;
 }
@@ -82,9 +82,9 @@ long watch_call(SystemCall *call, long number, const long arguments[SYS_ARGUMENT
             return install_filter(call, number, arguments,
                                   (unsigned)arguments[0] == SECCOMP_SET_MODE_STRICT);
         break;
-    case SYS_setuid:
-    case SYS_setreuid:
-    case SYS_setresuid:
+    case SYS_ID(setuid):
+    case SYS_ID(setreuid):
+    case SYS_ID(setresuid):
     case SYS_chroot:
     case SYS_pivot_root:
         run_confines(CONFINE_PATH);

@@ -13,6 +13,7 @@
 
 #include "tools/base/paths.h"
 #include "tools/firmware/linking.h"
+#include "tools/toolchain/linux_runtime.h"
 
 static bool has_any(char **argv, const char *const *options)
 {
@@ -22,9 +23,9 @@ static bool has_any(char **argv, const char *const *options)
     return false;
 }
 
-/* Nothing can be preloaded into a static program. But the runtime needs the C library and its start
- * files, and must come into a program only once. */
-static bool wants_runtime(char **argv)
+/* Nothing can be preloaded into a static program, or one for another target. But the runtime needs
+ * the C library and its start files, and must come into a program only once. */
+static char **runtime_arguments(char **compiler, char **argv, GError **error)
 {
     static const char *const is_static[] = {"-static", "--static", "-static-pie", "--static-pie",
                                             NULL};
@@ -37,7 +38,14 @@ static bool wants_runtime(char **argv)
                                                       "-shared",
                                                       "--shared",
                                                       NULL};
-    return has_any(argv, is_static) && !has_any(argv, is_no_usual_program);
+    if (has_any(argv, is_no_usual_program))
+        return g_new0(char *, 1);
+    g_auto(GStrv) foreign = linux_runtime_arguments(compiler, argv + 1, error);
+    if (!foreign || *foreign || !has_any(argv, is_static))
+        return g_steal_pointer(&foreign);
+    /* GCC passes this on only when it links. */
+    g_autofree char *runtime = installed_path("lib/librtblk.a");
+    return g_strdupv(WORDS("-Xlinker", runtime));
 }
 
 static int run_compiler(const char *variable, const char *driver, int argc, char **argv)
@@ -72,10 +80,12 @@ static int run_compiler(const char *variable, const char *driver, int argc, char
     g_strv_builder_addv(builder, (const char **)words);
     g_strv_builder_add_many(builder, option, "-idirafter", include, NULL);
     g_strv_builder_addv(builder, (const char **)argv + 1);
-    /* GCC passes this on only when it links. */
-    g_autofree char *runtime = installed_path("lib/librtblk.a");
-    if (!cross && wants_runtime(argv))
-        g_strv_builder_add_many(builder, "-Xlinker", runtime, NULL);
+    g_auto(GStrv) runtime = cross ? g_new0(char *, 1) : runtime_arguments(words, argv, &error);
+    if (!runtime) {
+        complain("%s", error->message);
+        return STATUS_BAD_INPUT;
+    }
+    g_strv_builder_addv(builder, (const char **)runtime);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(BareLink) link = cross ? bare_link_find(words, arguments) : NULL;
     if (link)

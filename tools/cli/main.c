@@ -22,6 +22,7 @@ static const CommandRow commands[] = {
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},
     {"run", command_run, "run a command and record every instrumented process under it"},
     {"import", command_import, "record what firmware ran, from a console log or a memory image"},
+    {"runtime", command_runtime, "print the path of the static runtime for a compiler's target"},
     {"mark", command_mark, "begin or end a test in processes that are running"},
     {"merge", command_merge, "make one database from many"},
     {"graph", command_graph, "draw control flow, data flow, calls, coupling or overrides"},

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,10 @@
 
 #ifdef __x86_64__
 #include <asm/prctl.h>
+#endif
+
+#ifndef RTLD_DEEPBIND
+#define RTLD_DEEPBIND 0 /* musl has none */
 #endif
 
 enum {
@@ -203,6 +208,7 @@ static void start_with_mask(const pthread_attr_t *attributes, sigset_t *expected
     join(1);
 }
 
+#ifdef __GLIBC__
 /* A thread has its creator's, unless its attributes or the default ones have another. */
 static void pass_masks_on(void)
 {
@@ -227,6 +233,16 @@ static void pass_masks_on(void)
     CHECK(pthread_setattr_default_np(&plain) == 0);
     have_mask(&own);
 }
+#else
+static void pass_masks_on(void)
+{
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, SIGUSR2);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    start_with_mask(NULL, &own);
+}
+#endif
 
 static void signals(void)
 {
@@ -239,6 +255,7 @@ static void signals(void)
     join(2);
 }
 
+#ifdef __GLIBC__
 /* The coroutine makes its steps in one frame, by turns in each thread, while the other makes its
  * own. */
 static ucontext_t coroutine, hosts[2];
@@ -272,6 +289,7 @@ static void coroutines(void)
     makecontext(&coroutine, resume_elsewhere, 0);
     race_with(1, take_turns);
 }
+#endif
 
 /* Each child has threads too, but for qemu, which then fails an assertion of its own. */
 static void *fork_midway(void *unused)
@@ -365,6 +383,7 @@ static void loading(void)
     race_with(3, use_library);
 }
 
+#ifdef __GLIBC__
 static void *open_apart(const char *name)
 {
     return dlmopen(LM_ID_NEWLM, name, RTLD_NOW);
@@ -375,6 +394,7 @@ static void namespace(void)
     opener = open_apart;
     race_with(3, use_library);
 }
+#endif
 
 static void forbid_opening(void)
 {
@@ -481,7 +501,7 @@ static void crash_in_thread(void (*how)(void))
 
 static void write_past_all_addresses(void)
 {
-    *(volatile int *)0xdeadbeefdeadbee0 = 1;
+    *(volatile int *)(uintptr_t)UINT64_C(0xdeadbeeffffffee0) = 1;
 }
 
 static void wild_address(void)
@@ -601,11 +621,9 @@ int main(int argc, char **argv)
         {"nested", nested},
         {"destructors", destructors},
         {"signals", signals},
-        {"coroutines", coroutines},
         {"forks", forks},
         {"inner_tests", inner_tests},
         {"loading", loading},
-        {"namespace", namespace},
         {"no_access", no_access},
         {"deep_binding", deep_binding},
         {"in_library", in_library},
@@ -614,6 +632,10 @@ int main(int argc, char **argv)
         {"wild_address", wild_address},
         {"wild_call", wild_call},
         {"null_call", null_call},
+#ifdef __GLIBC__
+        {"coroutines", coroutines},
+        {"namespace", namespace},
+#endif
 #ifdef __x86_64__
         {"no_addresses", no_addresses},
         {"privileged", privileged},

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Counters for each thread. threads.c prints how often its threads have called one function.
+# shellcheck source=testsuite/rt/linux/threads.bash
+. "$SUITE/rt/linux/threads.bash"
 
 LINKED=$BUILD/lib/librtblk.a
-export BLKFLOW_DB=db
 
 build_threads() {
     instrument -D_GNU_SOURCE -I"$ROOT" "$HERE/threads.c" "$@" -o threads 2>stderr || fail "$(cat stderr)"
@@ -16,29 +17,6 @@ static int (*choose(void))(int) { return counted; }
 static int chosen(int) __attribute__((ifunc("choose")));
 int work(int number) { return chosen(number); }
 C
-}
-
-# calls_of FUNCTION [OPTION...]: its count, and whether that is exact.
-calls_of() {
-    query ".functions[] | select(.name == \"$1\") | \"\\(.calls) \\(if .lower_bounds then \"at least\" else \"exact\" end)\"" \
-        db "${@:2}" 2>report.err
-}
-
-# is_exact FUNCTION COMMAND...
-is_exact() {
-    rm -f db
-    exits 0 "${@:2}"
-    same "$(cat stdout) exact" "$(calls_of "$1")" "the count of ${*:2}"
-}
-
-# is_marked FUNCTION COMMAND...: all that ran is covered, and its count is not too high.
-is_marked() {
-    local count mark
-    rm -f db
-    exits 0 "${@:2}"
-    read -r count mark < <(calls_of "$1")
-    same 'at least' "$mark" "the mark of ${*:2}"
-    ((count > 0 && count <= $(cat stdout))) || fail "$count calls of $(cat stdout)"
 }
 
 # each_kind_is_exact [LAUNCHER]

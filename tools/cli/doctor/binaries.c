@@ -53,7 +53,7 @@ static void check_shape(GArray *findings, const char *path, Shape shape)
         find(findings, "test a copy without that mode",
              "%s is set-user-ID or set-group-ID, and records nothing for another user", path);
     if (shape.machine != shape_of("/proc/self/exe").machine && !shape.has_runtime)
-        find(findings, "preload or link the runtime that its cross compiler has built",
+        find(findings, "link it with 'blkflow cc', which adds the runtime for its target",
              "%s is for another processor", path);
 }
 
