@@ -15,6 +15,8 @@
 #error "blkflow's runtime needs atomic instructions of 64 bits: -march=i586, armv6k or later"
 #elif defined __GLIBC__ && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34 || defined __BIONIC__
 #error "blkflow's runtime needs musl, or glibc 2.34 or later"
+#elif !__has_include(<asm/types.h>)
+#error "blkflow's runtime needs the kernel's headers, as in linux-libc-dev or linux-headers"
 #endif
 
 /* musl has no macro of its own. */

@@ -71,11 +71,13 @@ static char **with_options(char *const *command, const char *folder)
                             "-fno-lto", "-fno-sanitize=all", "-D_GNU_SOURCE", "-U_TIME_BITS",
                             "-D_FILE_OFFSET_BITS=64", "-iquote", folder, NULL);
     g_autofree char *name = compiler_says(command, WORDS("-print-multiarch"), NULL);
-    bool is_i386 = name && g_str_has_prefix(name, "i386-");
-    g_autofree char *headers = g_strconcat("/usr/include/", name ? g_strstrip(name) : "", NULL);
-    if (name && *name)
-        g_strv_builder_add_many(builder, "-idirafter", headers, "-idirafter", "/usr/include", NULL);
-    if (is_i386)
+    if (!name || !*g_strstrip(name))
+        return g_strv_builder_end(builder);
+    g_autofree char *cross = g_strconcat("/usr/", name, "/include", NULL);
+    g_autofree char *native = g_strconcat("/usr/include/", name, NULL);
+    g_strv_builder_add_many(builder, "-idirafter", cross, "-idirafter", native, "-idirafter",
+                            "/usr/include", NULL);
+    if (g_str_has_prefix(name, "i386-"))
         g_strv_builder_add_many(builder, "-idirafter", "/usr/include/x86_64-linux-gnu", NULL);
     return g_strv_builder_end(builder);
 }

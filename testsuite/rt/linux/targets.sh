@@ -39,8 +39,8 @@ with_musl_of() {
         -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD/lists" -o APT::Sandbox::User=root)
     if [[ ! -d $root/usr/lib/$2 ]]; then
         mkdir -p lists/partial
-        apt-get "${options[@]}" update && apt-get "${options[@]}" download musl{,-dev}:"$1" ||
-            skip "cannot get musl for $1"
+        apt-get "${options[@]}" update || skip "cannot list the packages for $1"
+        apt-get "${options[@]}" download musl{,-dev}:"$1" || skip "cannot get musl for $1"
         printf '%s\n' ./musl*.deb | xargs -I{} dpkg -x {} "$root"
     fi
     sed -e "s,/usr/,$root/usr/,g" -e "s,-dynamic-linker ,$3 -L$root/lib/$2 &$root," \
@@ -50,8 +50,9 @@ with_musl_of() {
 
 # compile NAME FLAG...: of this folder. The tests themselves include the kernel's headers.
 compile() {
-    "$TOOL" cc -D_GNU_SOURCE -I"$ROOT" -g "$HERE/$1.c" -o "$1" "${@:2}" \
-        -idirafter "/usr/include/$("$CC" -print-multiarch)" -idirafter /usr/include 2>stderr ||
+    local headers=(-idirafter "/usr/include/$("$CC" -print-multiarch)" -idirafter /usr/include)
+    [[ ! ${EMULATOR:-} ]] || headers=()
+    "$TOOL" cc -D_GNU_SOURCE -I"$ROOT" -g "$HERE/$1.c" -o "$1" "${@:2}" "${headers[@]}" 2>stderr ||
         fail "$(cat stderr)"
 }
 
