@@ -33,7 +33,7 @@ TOOL_PACKAGES := glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib
 # Z3 is loaded when it is needed (tools/solver/z3.h), so it is not linked.
 Z3_SONAME = $(shell objdump -p $$(pkg-config --variable=libdir z3)/libz3.so | sed -n 's/ *SONAME *//p')
 TOOL_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TOOL_PACKAGES) z3))
-TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lglpk -lZydis -lm
+TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv -lglpk -lZydis -lm
 
 # Only .ci/run asks for -Werror: a newer compiler or library has new warnings, which must stop no user.
 COMMON := -I. -D_GNU_SOURCE -DBLKFLOW_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(BLKFLOW_WERROR),-Werror)

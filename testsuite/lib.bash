@@ -107,7 +107,7 @@ link_tools() {
     local packages
     read -ra packages < <(pkg-config --cflags --libs glib-2.0 json-c libdw libelf sqlite3 yaml-0.1 zlib)
     "${HOST_CC:-$CC}" -std=c11 -D_GNU_SOURCE -DBLKFLOW_VERSION='"test"' -I"$ROOT" -o "$@" \
-        "$BUILD/obj/tools.a" "${packages[@]}" -lglpk -lZydis -lm
+        "$BUILD/obj/tools.a" "${packages[@]}" -lcsv -lglpk -lZydis -lm
 }
 
 # The same, with ASan and UBSan in the sources that are named.

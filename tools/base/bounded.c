@@ -18,6 +18,7 @@ static const struct {
 } limits[] = {
     [LIMIT_SETTINGS] = {"a settings file", 1},
     [LIMIT_YAML] = {"a YAML file", 16},
+    [LIMIT_CSV] = {"a CSV file", 16},
     [LIMIT_LES] = {"an event structure", 16},
     [LIMIT_JSON] = {"a JSON file", 32},
     [LIMIT_PATCH] = {"a patch", 64},

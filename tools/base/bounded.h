@@ -8,6 +8,7 @@
 typedef enum {
     LIMIT_SETTINGS,
     LIMIT_YAML,
+    LIMIT_CSV,
     LIMIT_LES,
     LIMIT_JSON,
     LIMIT_PATCH,

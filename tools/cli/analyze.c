@@ -19,8 +19,10 @@ typedef struct {
     char *by, *colour, *root;
     char **columns, **missing, **annotate;
     char **gates, **file_gates;
+    char **requirements;
     char *diff, *time_limit;
     gboolean every_path, feasible_only, anomalies, excused, no_markers, fail_on_lost, prove;
+    gboolean fail_on_unverified;
     SettingsChoice settings;
     CoverageOptions coverage;
 } Options;
@@ -30,6 +32,7 @@ typedef struct {
     GArray *destinations; /* Destination */
     GPtrArray *missing;   /* Criterion */
     Settings *settings;   /* with what the call overrules */
+    char **requirements;  /* the files, if they are wanted */
     ProofScope proofs;
     double time_limit;
     Report report; /* what is known of it before the inputs are read */
@@ -41,13 +44,15 @@ static const Usage usage = {
         "Merges the runs in the databases and reports what they covered. With no operand it\n"
         "reads $BLKFLOW_DB, or else the .blkdb files in this directory. Code that was\n"
         "compiled with probes and never ran counts too, as does that of a named ELF file.\n\n"
-        "Formats: text, json, html, markdown, csv, lcov, cobertura, sonar, sarif, sqlite.",
+        "Formats: text, json, html, markdown, csv, lcov, cobertura, sonar, sarif, sqlite,\n"
+        "evidence.",
     .epilogue = "Examples:\n"
                 "  blkflow-analyze prog.blkdb --by function\n"
                 "  blkflow-analyze --missing all-uses\n"
                 "  blkflow-analyze --exclude tests --fail-under lines=90 --fail-under sc1+=75\n"
                 "  blkflow-analyze --format html,cobertura -o coverage\n"
-                "  blkflow-analyze --diff origin/main --format markdown\n",
+                "  blkflow-analyze --diff origin/main --format markdown\n"
+                "  blkflow-analyze --excuses excuses.csv --requirements reqs.csv -o evidence.txt\n",
 };
 
 /* They replace the settings' gates of the same kind and criterion. */
@@ -79,13 +84,32 @@ static bool add_lost_gate(const Options *options, const Settings *settings, GErr
                       options->fail_on_lost ? "--" : "the setting ");
 }
 
+/* Those of the command line replace the settings'. */
+static bool choose_requirements(const Options *options, Request *request, unsigned traits,
+                                GError **error)
+{
+    const Settings *settings = request->settings;
+    char **paths = options->requirements ? options->requirements : settings->requirements;
+    bool is_gated = options->fail_on_unverified || settings->fail_on_unverified;
+    if (is_gated)
+        g_array_append_vals(settings->gates, &(Gate){.of_requirements = true}, 1);
+    request->requirements = is_gated || traits & FORMAT_TRACES ? paths : NULL;
+    if (is_gated && !paths)
+        return WRONG_CALL(
+            error, "%sfail-on-unverified needs --requirements FILE, or the setting requirements",
+            options->fail_on_unverified ? "--" : "the setting ");
+    return request->requirements || !options->requirements ||
+           WRONG_CALL(error, "--requirements goes with text, json, html, markdown or evidence");
+}
+
 static bool check_formats(const Options *options, unsigned traits, GError **error)
 {
     if ((options->annotate || options->excused) && !(traits & FORMAT_SHOWS_ALL))
         return WRONG_CALL(error, "--annotate and --excused go with text or json");
     if ((options->missing || options->anomalies) && !(traits & FORMAT_SHOWS_GAPS))
-        return WRONG_CALL(error,
-                          "--missing and --anomalies go with text, json, markdown, csv or sarif");
+        return WRONG_CALL(
+            error,
+            "--missing and --anomalies go with text, json, markdown, csv, sarif or evidence");
     return true;
 }
 
@@ -115,10 +139,11 @@ static bool understand(Options *options, Request *request, GError **error)
     int colour = grouping < 0 ? -1
                               : choose_name(options->colour, colouring_names, COLOURING_COUNT,
                                             "a choice", error);
-    options->coverage.wants_tests = traits & FORMAT_WANTS_TESTS || grouping == BY_TEST;
     request->report = (Report){.grouping = grouping,
                                .colouring = colour,
                                .columns = settings->criteria,
+                               .missing = request->missing,
+                               .counts_failed = options->coverage.count_failed,
                                .gates = settings->gates,
                                .root = settings->root,
                                .diff = options->diff,
@@ -129,6 +154,7 @@ static bool understand(Options *options, Request *request, GError **error)
            parse_gates(options->gates, false, settings->gates, error) &&
            parse_gates(options->file_gates, true, settings->gates, error) &&
            add_lost_gate(options, settings, error) &&
+           choose_requirements(options, request, traits, error) &&
            parse_seconds("--time-limit", options->time_limit, &request->time_limit, error);
 }
 
@@ -168,6 +194,30 @@ static GPtrArray *list_filters(const Options *options)
     return names;
 }
 
+static GPtrArray *list_choices(const Options *options, const Request *request)
+{
+    const CoverageOptions *coverage = &options->coverage;
+    const struct {
+        bool is_on;
+        const char *name;
+    } flags[] = {
+        {request->settings->feasible_only, "--feasible-only"},
+        {options->prove, "--prove"},
+        {coverage->count_failed, "--count-failed"},
+        {coverage->no_markers, "--no-markers"},
+        {coverage->no_excuses, "--no-excuses"},
+        {coverage->keeps_instances, "--instances"},
+    };
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (flags[i].is_on)
+            g_ptr_array_add(names, g_strdup(flags[i].name));
+    name_filters(names, "--time-limit", (char *[]){options->time_limit, NULL});
+    name_filters(names, "--diff", (char *[]){options->diff, NULL});
+    name_filters(names, "--build-dir", coverage->build_directories);
+    return names;
+}
+
 static bool report_on(Coverage *coverage, const Options *options, const Request *request,
                       GError **error)
 {
@@ -200,7 +250,15 @@ static bool report_on(Coverage *coverage, const Options *options, const Request 
         options->missing ? gaps_find(coverage, request->missing, wanted) : NULL;
     g_autoptr(GArray) anomalies = options->anomalies ? anomalies_find(coverage) : NULL;
     g_autoptr(GPtrArray) filters = list_filters(options);
+    g_autoptr(GPtrArray) choices = list_choices(options, request);
+    g_autoptr(Traceability) traceability =
+        request->requirements ? traceability_new(coverage, figures, request->requirements, error)
+                              : NULL;
+    if (request->requirements && !traceability)
+        return false;
     Report report = request->report;
+    report.choices = choices;
+    report.traceability = traceability;
     report.filters = filters;
     report.advice = advice;
     report.coverage = coverage;
@@ -225,8 +283,8 @@ static Coverage *load_baseline(const Options *options, Coverage *coverage, Input
         g_prefix_error(error, "--baseline: ");
         return NULL;
     }
-    if (!same.no_markers)
-        exclusions_read(baseline);
+    if (!coverage_excuse(baseline, &same, error))
+        return NULL;
     if (baseline->damaged) {
         coverage_warn(coverage, "part of the baseline is damaged, so its figures may be too low");
         print_warnings(coverage, coverage->warnings->len - 1);
@@ -246,9 +304,13 @@ static bool analyze(void *data, char **paths, GError **error)
                        .time_limit = DEFAULT_TIME_LIMIT};
     if (!destinations || !understand(options, &request, error))
         return false;
-    request.proofs = choose_proofs(options, &request, destinations_traits(destinations));
+    unsigned traits = destinations_traits(destinations);
+    request.proofs = choose_proofs(options, &request, traits);
+    options->coverage.wants_tests =
+        traits & FORMAT_WANTS_TESTS || request.report.grouping == BY_TEST || request.requirements;
     options->coverage.adds_unloaded = true;
-    options->coverage.is_judged = settings.gates->len > 0;
+    options->coverage.is_judged =
+        settings.gates->len > 0 || request.requirements || traits & FORMAT_IS_JUDGED;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(Inputs) old_inputs = NULL;
@@ -289,9 +351,10 @@ int command_analyze(int argc, char **argv)
         OPTION_FLAG("prove", &options.prove, "Also mark what the solver proves infeasible"),
         TIME_LIMIT_OPTION(&options.time_limit),
         OPTION_FLAG("anomalies", &options.anomalies,
-                    "List dead code, undefined uses and unused definitions"),
-        OPTION_FLAG("excused", &options.excused, "List what markers in the source excuse"),
+                    "List dead code, undefined uses, unused definitions and tests with & or |"),
+        OPTION_FLAG("excused", &options.excused, "List what markers and files excuse"),
         OPTION_FLAG("no-markers", &options.no_markers, "Let no marker excuse anything"),
+        EXCUSE_OPTIONS(coverage),
         OPTION_MANY("annotate", &options.annotate, "FILE", "Show a source file with its counts"),
         OPTION_MANY("fail-under", &options.gates, "CRITERION=PERCENT",
                     "Exit with 1 if the total is lower"),
@@ -299,13 +362,16 @@ int command_analyze(int argc, char **argv)
                     "The same for each file"),
         OPTION_FLAG("fail-on-lost", &options.fail_on_lost,
                     "Exit with 1 if what the baseline covered is now uncovered"),
+        OPTION_MANY("requirements", &options.requirements, "FILE",
+                    "A CSV of requirements and their tests"),
+        OPTION_FLAG("fail-on-unverified", &options.fail_on_unverified,
+                    "Exit with 1 unless each has tests, and they passed"),
         OPTION_FLAG("count-failed", &coverage->count_failed, "Let failed tests count for gates"),
         OPTION_ONE("diff", 0, &options.diff, "REV|PATCH", "Count only what this change touched"),
         OPTION_MANY("baseline", &coverage->baselines, "DB", "Show what was lost and gained since"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
         OPTION_MANY("function", &coverage->functions, "GLOB", "Count only these functions"),
-        OPTION_FLAG("instances", &coverage->keeps_instances,
-                    "Count each instance of a template apart"),
+        INSTANCES_OPTION(coverage),
         BUILD_OPTIONS(coverage),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options.root, "DIR", "Where paths for other tools start from"),

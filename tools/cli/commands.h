@@ -16,6 +16,7 @@ int command_cc(int argc, char **argv);
 int command_cxx(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_env(int argc, char **argv);
+int command_excuse(int argc, char **argv);
 int command_flow(int argc, char **argv);
 int command_graph(int argc, char **argv);
 int command_import(int argc, char **argv);

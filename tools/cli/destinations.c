@@ -5,6 +5,7 @@
 
 #include <errno.h>
 
+#include "tools/base/paths.h"
 #include "tools/base/progress.h"
 #include "tools/output/file.h"
 
@@ -74,6 +75,9 @@ static bool write_destination(const Destination *destination, const Report *repo
     g_autofree char *directory = g_path_get_dirname(path ? path : "");
     if (g_mkdir_with_parents(directory, 0777) != 0)
         return WRONG_CALL(error, "cannot write %s: %s", path, g_strerror(errno));
+    EACH_ELEMENT (const NotedFile, file, report->coverage->noted_files)
+        if (path && path_same_file(file->path, path))
+            return WRONG_CALL(error, "-o %s would overwrite the excuses or requirements", path);
     if (destination->format->save)
         return destination->format->save(report, path, error);
     FILE *out = output_open(path, sources_paths(report->coverage->sources), error);

@@ -92,6 +92,7 @@ static bool draw_graphs(Options *options, int kind, char **paths, GError **error
     if (format < 0)
         return false;
     options->coverage.no_markers = true;
+    options->coverage.no_excuses = true;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(GPtrArray) graphs =

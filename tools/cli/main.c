@@ -17,6 +17,7 @@ typedef struct {
 static const CommandRow commands[] = {
     {"analyze", command_analyze, "report what the recorded runs covered"},
     {"next", command_next, "list the tests to write next"},
+    {"excuse", command_excuse, "justify a gap in a file, outside the source"},
     {"cc", command_cc, "run gcc with the plugin; stands in for CC"},
     {"c++", command_cxx, "run g++ with the plugin; stands in for CXX"},
     {"env", command_env, "print the settings that let a shell find the plugin and the runtime"},

@@ -105,6 +105,8 @@ int command_next(int argc, char **argv)
         OPTION_ONE("output", 'o', &options.output, "PATH", "Write the list to this file"),
         OPTION_MANY("test", &coverage->tests, "GLOB", "Count only the runs of these tests"),
         OPTION_FLAG("no-markers", &options.no_markers, "Let no marker excuse anything"),
+        EXCUSE_OPTIONS(coverage),
+        INSTANCES_OPTION(coverage),
         BUILD_OPTIONS(coverage),
         SOURCE_OPTIONS(&coverage->sources),
         OPTION_ONE("root", 0, &options.root, "DIR", "Where the paths of a patch start from"),

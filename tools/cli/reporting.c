@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/coverage/criteria/exclusions.h"
+#include "tools/coverage/evidence/excuses.h"
 #include "tools/coverage/model/identity.h"
 
 int choose_name(const char *text, const char *const *names, int count, const char *what,
@@ -118,6 +119,13 @@ static bool check_directories(char **directories, GError **error)
     return true;
 }
 
+bool coverage_excuse(Coverage *coverage, const CoverageOptions *options, GError **error)
+{
+    if (!options->no_markers)
+        exclusions_read(coverage);
+    return options->no_excuses || excuses_apply(coverage, options->excuses, error);
+}
+
 Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inputs **inputs,
                         GError **error)
 {
@@ -128,8 +136,8 @@ Coverage *coverage_load(char *const *paths, const CoverageOptions *options, Inpu
     if (!*inputs)
         return NULL;
     g_autoptr(Coverage) coverage = coverage_new(*inputs, options, error);
-    if (!options->no_markers)
-        exclusions_read(coverage);
+    if (!*error)
+        coverage_excuse(coverage, options, error);
     print_warnings(coverage, 0);
     return *error ? NULL : g_steal_pointer(&coverage);
 }

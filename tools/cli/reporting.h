@@ -30,6 +30,14 @@
     OPTION_FLAG("only-run", &(coverage)->only_run, "Leave out code that no run loaded"),           \
         OPTION_MANY("build-dir", &(coverage)->build_directories, "DIR", "Look for such code here")
 
+#define EXCUSE_OPTIONS(coverage)                                                                   \
+    OPTION_MANY("excuses", &(coverage)->excuses, "FILE", "Heed the excuses in this file"),         \
+        OPTION_FLAG("no-excuses", &(coverage)->no_excuses, "Heed no such file")
+
+#define INSTANCES_OPTION(coverage)                                                                 \
+    OPTION_FLAG("instances", &(coverage)->keeps_instances,                                         \
+                "Count each instance of a template apart")
+
 #define TIME_LIMIT_OPTION(target)                                                                  \
     OPTION_ONE("time-limit", 0, target, "SECONDS", "The solver's, for each requirement")
 
@@ -71,6 +79,9 @@ bool parse_criteria(char **values, GPtrArray *found, GError **error);
 /* The coverage's functions whose names match one of the globs, or all if `globs` is NULL. It is an
  * error if a glob matches none. */
 GPtrArray *choose_functions(const Coverage *coverage, char **globs, GError **error);
+
+/* Lets the markers and the files of excuses act on it, as far as the options want. */
+bool coverage_excuse(Coverage *coverage, const CoverageOptions *options, GError **error);
 
 /* Checks the options, reads `paths` and prints the warnings. NULL if there is nothing to report on.
  * The caller frees `*inputs`, which may be set even then, after the result. */

@@ -188,11 +188,14 @@ static bool read_file(const char *path, Settings *settings, CoverageOptions *opt
         {"debug-dir", TAKES_PATHS, .list = &options->debug_directories},
         {"build-dir", TAKES_PATHS, .list = &options->build_directories},
         {"baseline", TAKES_PATHS, .list = options->baselines ? &overruled : &options->baselines},
+        {"excuses", TAKES_PATHS, .list = &options->excuses},
+        {"requirements", TAKES_PATHS, .list = &settings->requirements},
         {"root", TAKES_PATH, .path = &settings->root},
         {"criteria", TAKES_CRITERIA, .criteria = settings->criteria},
         {"fail-under", TAKES_GATES, .gates = settings->gates},
         {"fail-under-file", TAKES_FILE_GATES, .gates = settings->gates},
         {"fail-on-lost", TAKES_FLAG, .flag = &settings->fail_on_lost},
+        {"fail-on-unverified", TAKES_FLAG, .flag = &settings->fail_on_unverified},
         {"feasible-only", TAKES_FLAG, .flag = &settings->feasible_only},
         {"no-markers", TAKES_SWITCH, .option = &no_markers},
         {"instances", TAKES_SWITCH, .option = &options->keeps_instances},
@@ -232,15 +235,20 @@ bool settings_read(const SettingsChoice *choice, Settings *settings, CoverageOpt
 void settings_clear(Settings *settings)
 {
     g_free(settings->root);
+    g_strfreev(settings->requirements);
     g_clear_pointer(&settings->criteria, g_ptr_array_unref);
     g_clear_pointer(&settings->gates, g_array_unref);
     CoverageOptions *options = settings->options;
     if (!options)
         return;
     SourceOptions *sources = &options->sources;
-    char ***lists[] = {&sources->settled.includes,  &sources->settled.excludes,
-                       &sources->path_maps,         &options->debug_directories,
-                       &options->build_directories, &options->baselines};
+    char ***lists[] = {&sources->settled.includes,
+                       &sources->settled.excludes,
+                       &sources->path_maps,
+                       &options->debug_directories,
+                       &options->build_directories,
+                       &options->baselines,
+                       &options->excuses};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(g_steal_pointer(lists[i]));
     g_clear_pointer(&sources->settled.directory, g_free);

@@ -19,7 +19,8 @@ typedef struct {
     char *root;          /* its directory, unless it names another; NULL with no file */
     GPtrArray *criteria; /* Criterion */
     GArray *gates;       /* Gate */
-    bool feasible_only, fail_on_lost;
+    char **requirements; /* files, or NULL */
+    bool feasible_only, fail_on_lost, fail_on_unverified;
     CoverageOptions *options; /* that it was added to */
 } Settings;
 

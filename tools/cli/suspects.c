@@ -25,7 +25,7 @@ static bool rank(void *data, char **paths, GError **error)
 
 int command_suspects(int argc, char **argv)
 {
-    Options options = {.common.coverage.no_markers = true};
+    Options options = {.common.coverage = {.no_markers = true, .no_excuses = true}};
     const GOptionEntry entries[] = {
         OPTION_MANY("failed", &options.failed, "GLOB",
                     "Take these tests for failed, and all others for passed"),

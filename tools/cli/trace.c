@@ -68,7 +68,7 @@ static bool trace(void *data, char **paths, GError **error)
 
 int command_trace(int argc, char **argv)
 {
-    Options options = {.coverage.no_markers = true};
+    Options options = {.coverage = {.no_markers = true, .no_excuses = true}};
     CoverageOptions *coverage = &options.coverage;
     const GOptionEntry entries[] = {
         OPTION_MANY("test", &coverage->tests, "GLOB", "Show only the runs of these tests"),

@@ -12,6 +12,6 @@ void put_csv(const char *bytes, const char *ending, FILE *out)
     if (*line && strchr("=+-@\t", *line))
         g_string_prepend_c(text, '\'');
     g_string_replace(text, "\"", "\"\"", 0);
-    const char *quote = strpbrk(line, ",;\"\t ") ? "\"" : "";
+    const char *quote = strpbrk(line, ",;|\"\t ") ? "\"" : "";
     fprintf(out, "%s%s%s%s", quote, text->str, quote, ending);
 }

@@ -35,18 +35,18 @@ GArray *sets_to_cover(const Coverage *coverage, const Criterion *criterion)
     return find_sets(coverage, criterion, true);
 }
 
-static void count_criterion(Figures *figures, const Coverage *coverage, size_t criterion)
+void rows_count_sets(const GPtrArray *rows, const Row *totals, const Criterion *criterion,
+                     const TestSets *known, const GArray *sets)
 {
-    g_autoptr(GArray) sets = find_sets(coverage, &criteria[criterion], false);
     g_autoptr(GArray) tallies = test_sets_tally(sets);
-    g_autofree gint64 *steps = ZEROED(gint64, coverage->tests->len + 1);
-    for (guint i = 0; i < tallies->len; i++)
-        add_to_steps(steps, coverage->test_sets, g_array_index(tallies, SetTally, i));
+    g_autofree gint64 *steps = ZEROED(gint64, rows->len + 1);
+    EACH_ELEMENT (const SetTally, tally, tallies)
+        add_to_steps(steps, known, *tally);
     gint64 covered = 0;
-    for (guint test = 0; test < coverage->tests->len; test++) {
-        Tally *tally = &((Row *)figures->rows[BY_TEST]->pdata[test])->tallies[criterion];
-        *tally = figures->totals->tallies[criterion];
-        covered += steps[test];
+    EACH (Row, row, rows) {
+        Tally *tally = &row->tallies[criterion - criteria];
+        *tally = *row_tally(totals, criterion);
+        covered += steps[row_index];
         tally->covered = covered;
     }
 }
@@ -55,6 +55,8 @@ void figures_add_tests(Figures *figures, const Coverage *coverage)
 {
     for (guint test = 0; test < coverage->tests->len; test++)
         g_ptr_array_add(figures->rows[BY_TEST], row_new(NULL, test_label(TEST_AT(coverage, test))));
-    for (size_t criterion = 0; criterion < criterion_count; criterion++)
-        count_criterion(figures, coverage, criterion);
+    for (const Criterion *each = criteria; each < criteria + criterion_count; each++) {
+        g_autoptr(GArray) sets = find_sets(coverage, each, false);
+        rows_count_sets(figures->rows[BY_TEST], figures->totals, each, coverage->test_sets, sets);
+    }
 }

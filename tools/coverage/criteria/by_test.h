@@ -9,6 +9,11 @@
  */
 GArray *sets_to_cover(const Coverage *coverage, const Criterion *criterion);
 
+/* `sets` has, for each requirement, the set of those of `rows` that cover it. This gives each row
+ * its tally, out of the same total as `totals`. */
+void rows_count_sets(const GPtrArray *rows, const Row *totals, const Criterion *criterion,
+                     const TestSets *known, const GArray *sets);
+
 /* Adds the rows BY_TEST: what each test covers alone. */
 void figures_add_tests(Figures *figures, const Coverage *coverage);
 

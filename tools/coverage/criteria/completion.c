@@ -224,6 +224,8 @@ static void shrink(const TableView *table, const Verdict *verdicts, bool *taken)
 GArray *complete_table(const TableView *table)
 {
     g_autofree Verdict *verdicts = judge_operands(table);
+    for (guint i = 0; table->wanted && i < table->operand_count; i++)
+        verdicts[i].matters &= verdicts[i].shown || table->wanted[i];
     g_autofree bool *taken = choose_greedily(table, verdicts);
     if (table->row_count <= MOST_ROWS_SEARCHED)
         shrink(table, verdicts, taken);

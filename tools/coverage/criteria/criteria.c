@@ -68,12 +68,17 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
     return "compile with -fplugin-arg-blkflow-level=paths";
 }
 
-void list_selected(const Criterion *criterion, const Function *function, GArray *out)
+void list_requirements(const Criterion *criterion, const Function *function, GArray *out)
 {
     g_array_set_size(out, 0);
     if (criterion_measures(criterion, function) &&
         (criterion->of_decisions || !(function->traits & FUNCTION_INITIALIZER)))
         criterion->list(function, out);
+}
+
+void list_selected(const Criterion *criterion, const Function *function, GArray *out)
+{
+    list_requirements(criterion, function, out);
     bool is_narrow = has_narrow_scope(criterion, function);
     guint kept = 0;
     EACH_ELEMENT (const Requirement, each, out)

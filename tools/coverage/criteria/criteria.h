@@ -73,7 +73,10 @@ bool criterion_is_infinite(const Criterion *criterion, const Function *function)
 /* What to add to "not measured"; may be empty. */
 const char *why_unmeasured(const Criterion *criterion, const Function *function);
 
-/* Leaves in `out` the function's requirements that count (scope.h). */
+/* Leaves in `out` all of the function's requirements; none unless it was measured. */
+void list_requirements(const Criterion *criterion, const Function *function, GArray *out);
+
+/* The same for those that count (scope.h). */
 void list_selected(const Criterion *criterion, const Function *function, GArray *out);
 
 /* For the listers. */

@@ -192,6 +192,14 @@ static int compare_exclusions(const void *a, const void *b)
     return COMPARE(((const Exclusion *)a)->first, ((const Exclusion *)b)->first);
 }
 
+void exclusions_sort(SourceFile *file)
+{
+    g_array_sort(file->exclusions, compare_exclusions);
+    uint32_t reach = 0;
+    EACH_ELEMENT (Exclusion, exclusion, file->exclusions)
+        exclusion->reach = reach = MAX(reach, exclusion->last);
+}
+
 static void read_file(Parser *parser, const GRegex *markers)
 {
     SourceFile *file = parser->file;
@@ -200,10 +208,7 @@ static void read_file(Parser *parser, const GRegex *markers)
         read_line(parser, markers, &g_array_index(file->marked_lines, MarkedLine, i));
     for (size_t kind = 0; kind < G_N_ELEMENTS(parser->open); kind++)
         close_at_end(parser, &parser->open[kind]);
-    g_array_sort(file->exclusions, compare_exclusions);
-    uint32_t reach = 0;
-    EACH_ELEMENT (Exclusion, exclusion, file->exclusions)
-        exclusion->reach = reach = MAX(reach, exclusion->last);
+    exclusions_sort(file);
 }
 
 GArray *exclusions_in_text(Coverage *coverage, const char *name, const char *text)

@@ -10,6 +10,7 @@ typedef enum {
     EXCLUDES_ALL,
     EXCLUDES_BRANCHES, /* whatever is an outcome of a test */
     EXCLUDES_CHOSEN,   /* by criteria, variable and outcome */
+    EXCLUDES_ONE,      /* one requirement, under each criterion that has it */
 } ExclusionKind;
 
 /* An element of a SourceFile's `exclusions`, which are sorted by `first`. */
@@ -22,12 +23,19 @@ typedef struct {
     uint64_t criteria;   /* a bit for each, by its index; 0 for all */
     const char *marker;
     const char *variable, *outcome, *reason; /* each may be NULL */
+    /* For an excuse from a file, whose `marker` is the place of its row; otherwise NULL. */
+    const char *gap;
+    const Function *function;
+    const Site *site; /* with `outcome`, the one requirement */
 } Exclusion;
 
 #define CRITERION_BIT(criterion) (UINT64_C(1) << ((criterion)-criteria))
 
 /* Gives the coverage's files their exclusions. A marker that makes no sense gets a warning. */
 void exclusions_read(Coverage *coverage);
+
+/* To be called after the file has been given further ones. */
+void exclusions_sort(SourceFile *file);
 
 /* The exclusions by lcov's and gcovr's markers in the text of a file that has no code, so that no
  * table has them. NULL if the coverage heeds no markers. Their places have no file. */

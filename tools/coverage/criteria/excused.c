@@ -30,7 +30,7 @@ static bool add_requirements(Excuse *excuse, const Criterion *criterion, const F
         if (!exclusion_applies(excuse->exclusion, criterion, function, each))
             continue;
         applies = true;
-        ExcusedRequirement excused = {criterion, each->site->place, each->covered};
+        ExcusedRequirement excused = {criterion, function, *each};
         if (is_changed(function, each->site)) {
             g_array_append_val(excuse->requirements, excused);
             excuse->covered += each->covered;
@@ -58,24 +58,36 @@ static bool add_between_functions(Excuse *excuse, const Criterion *criterion,
     return applies;
 }
 
+/* False likewise. */
+static bool add_within_functions(Excuse *excuse, const Criterion *criterion)
+{
+    bool applies = false;
+    EACH (const Function, function, excuse->exclusion->place.file->functions)
+        if (may_reach(excuse->exclusion, function))
+            applies |= add_requirements(excuse, criterion, function);
+    return applies;
+}
+
 static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exclusion)
 {
     const SourceFile *file = exclusion->place.file;
     Excuse excuse = {exclusion, shown_criteria(exclusion),
                      .requirements = g_array_new(false, false, sizeof(ExcusedRequirement))};
     bool applies = false, is_whole = !file->changes && !coverage->has_chosen_functions;
-    EACH (const Function, function, file->functions)
-        for (size_t j = 0; may_reach(exclusion, function) && j < criterion_count; j++)
-            if (excuse.criteria & CRITERION_BIT(&criteria[j]) &&
-                !(criteria[j].needs & MEASURE_PROGRAM))
-                applies |= add_requirements(&excuse, &criteria[j], function);
-    for (size_t j = 0; j < criterion_count; j++)
-        if (criteria[j].needs & MEASURE_PROGRAM)
-            applies |= add_between_functions(&excuse, &criteria[j], coverage);
+    for (size_t j = 0; j < criterion_count; j++) {
+        const Criterion *criterion = &criteria[j];
+        bool is_named = excuse.criteria & CRITERION_BIT(criterion);
+        if (exclusion->kind == EXCLUDES_ONE || (exclusion->gap && criterion->per_line))
+            applies |= is_named && add_requirements(&excuse, criterion, exclusion->function);
+        else if (criterion->needs & MEASURE_PROGRAM)
+            applies |= add_between_functions(&excuse, criterion, coverage);
+        else if (is_named)
+            applies |= add_within_functions(&excuse, criterion);
+    }
     /* A decision that runs at all has a covered branch, which its marker does not mean. */
     excuse.covered_after_all = excuse.covered > 0 && (exclusion->kind != EXCLUDES_BRANCHES ||
                                                       excuse.covered == excuse.requirements->len);
-    if (exclusion->kind == EXCLUDES_CHOSEN && is_whole && !applies)
+    if (exclusion->kind == EXCLUDES_CHOSEN && !exclusion->gap && is_whole && !applies)
         coverage_warn(coverage, "%s:%u: %s fits no requirement of its line", file->name,
                       exclusion->place.line, exclusion->marker);
     if (exclusion->is_unreachable && excuse.covered > 0)
@@ -109,7 +121,10 @@ char *excuse_summary(const Excuse *excuse)
 {
     const Exclusion *exclusion = excuse->exclusion;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s excuses %u of", exclusion->marker, excuse->requirements->len);
+    g_string_printf(text, "%s excuses ", exclusion->marker);
+    if (exclusion->gap)
+        g_string_append_printf(text, "%s, ", exclusion->gap);
+    g_string_append_printf(text, "%u of", excuse->requirements->len);
     const char *separator = " ";
     for (size_t i = 0; i < criterion_count; i++)
         if (excuse->criteria & CRITERION_BIT(&criteria[i])) {

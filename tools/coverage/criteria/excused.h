@@ -6,8 +6,8 @@
 
 typedef struct {
     const Criterion *criterion;
-    Place place;
-    bool covered;
+    const Function *function;
+    Requirement requirement;
 } ExcusedRequirement;
 
 typedef struct {

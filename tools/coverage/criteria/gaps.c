@@ -4,6 +4,7 @@
 
 #include "tools/base/sort.h"
 #include "tools/base/text.h"
+#include "tools/base/zeroed.h"
 #include "tools/coverage/criteria/mcdc.h"
 #include "tools/coverage/criteria/scope.h"
 
@@ -105,6 +106,11 @@ static void add_decisions(Finder *finder, const GArray *missing)
             reason = reason ? reason : own;
         }
         TableView table = view_table(finder->function, index);
+        g_autofree bool *wanted = ZEROED(bool, table.operand_count);
+        for (guint i = first; i < end; i++)
+            wanted[(const Operand *)g_array_index(missing, Requirement, i).site - table.operands] =
+                true;
+        table.wanted = wanted;
         const Site *site = function_site(finder->function, PART_TRUTH_TABLES, index);
         g_autoptr(GString) remarks = g_string_new(NULL);
         append_copy(remarks, finder, site);

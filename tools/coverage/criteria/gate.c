@@ -54,6 +54,8 @@ char *gate_add_proviso(char *text, const Coverage *coverage)
 
 char *gate_text(const Gate *gate, const Coverage *coverage)
 {
+    if (gate->of_requirements)
+        return g_strdup("each requirement has tests, and they all passed");
     if (!gate->criterion)
         return gate_add_proviso(g_strdup("nothing was lost since the baseline"), coverage);
     return gate_add_proviso(g_strdup_printf("%s is at least %.9g%%%s", gate->criterion->name,

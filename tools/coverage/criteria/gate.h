@@ -1,13 +1,15 @@
-/* Gates: a least percentage for a criterion, or else that nothing is lost since a baseline. */
+/* Gates: a least percentage for a criterion, that nothing is lost since a baseline, or that each of
+ * the project's requirements is verified. */
 #ifndef BLKFLOW_CRITERIA_GATE_H
 #define BLKFLOW_CRITERIA_GATE_H
 
 #include "tools/coverage/criteria/figures.h"
 
 typedef struct {
-    const Criterion *criterion; /* NULL for --fail-on-lost */
+    const Criterion *criterion; /* NULL for the other two */
     uint64_t millionths;        /* of a percent, so that comparing is exact */
     bool per_file;              /* it holds for each file, and not for the total */
+    bool of_requirements;       /* it is --fail-on-unverified */
 } Gate;
 
 /* Reads CRITERION=PERCENT into a new element of an array. */

@@ -241,3 +241,14 @@ char *operand_name(guint index)
         g_string_prepend_c(name, (char)('a' + (index - 1) % letters));
     return g_string_free(name, false);
 }
+
+char *evaluation_text(const TableView *table, const Evaluation *row)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < table->operand_count; i++) {
+        g_autofree char *name = operand_name(i);
+        g_string_append_printf(text, "%s=%c ", name, row->values[i]);
+    }
+    g_string_append(text, row->outcome ? "-> true" : "-> false");
+    return g_string_free(text, false);
+}

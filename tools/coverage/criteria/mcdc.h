@@ -18,6 +18,7 @@ typedef struct {
     guint row_count;
     TestSets *test_sets;
     const bool *unreachable; /* by outcome */
+    const bool *wanted;      /* by operand: complete_table is to show it; NULL for all */
 } TableView;
 
 /* One of the function's truth tables. The view points into its records. */
@@ -52,6 +53,9 @@ char *unmasking_values(const TableView *table, guint operand, bool value);
 /* Possible rows that have not been seen and would show every operand that can be shown, as
  * ascending guint indexes. The caller frees them. */
 GArray *complete_table(const TableView *table);
+
+/* As in "a=T b=- -> true". The caller frees it. */
+char *evaluation_text(const TableView *table, const Evaluation *row);
 
 /* "a" to "z", then "aa" and so on. The caller frees it. */
 char *operand_name(guint index);

@@ -148,8 +148,12 @@ bool is_touched(const Function *function)
 typedef struct {
     const Exclusion *only; /* or NULL for any */
     const Criterion *criterion;
+    const Function *function; /* NULL for a line of a file */
+    const Site *site;         /* NULL for all of the function */
+    const char *asked;        /* the outcome that the requirement asks of a condition */
     const char *variable, *outcome, *written;
     bool is_outcome;
+    bool wants_own; /* only an exclusion of this one requirement will do */
 } Subject;
 
 static void take_pair(Subject *subject, const Function *function, const Pair *pair)
@@ -183,7 +187,15 @@ static void describe(Subject *subject, const Function *function, const Site *sit
 
 static bool chooses(const Exclusion *exclusion, const Subject *subject)
 {
-    return (!subject->only || subject->only == exclusion) &&
+    if (subject->only && subject->only != exclusion)
+        return false;
+    if (exclusion->kind == EXCLUDES_ONE)
+        return exclusion->site == subject->site &&
+               g_strcmp0(exclusion->outcome, subject->asked) == 0;
+    /* Other functions may share its lines. A line, or a pair between two, belongs to each. */
+    bool is_shared = subject->criterion->per_line || subject->criterion->needs & MEASURE_PROGRAM;
+    return !subject->wants_own &&
+           (!exclusion->function || exclusion->function == subject->function || is_shared) &&
            (exclusion->kind != EXCLUDES_BRANCHES || subject->is_outcome) &&
            (!exclusion->criteria || exclusion->criteria & CRITERION_BIT(subject->criterion)) &&
            (!exclusion->variable || exclusion->variable == subject->variable) &&
@@ -220,19 +232,31 @@ static bool coupling_is_excused(Subject subject, const Coupling *coupling)
            has_exclusion(&coupling->far->site.place, 0, &far);
 }
 
+/* A path does not rest on its own place, which is that of its function. */
+static bool has_own_excuse(const Site *site, const Subject *subject)
+{
+    Subject own = *subject;
+    own.wants_own = true;
+    return has_exclusion(&site->place, 0, &own);
+}
+
 static bool record_is_excused(Subject subject, const Function *function, const Site *site,
                               Part part)
 {
+    subject.site = site;
     if (part == PART_COUPLINGS)
         return coupling_is_excused(subject, (const Coupling *)site);
     describe(&subject, function, site, part);
+    if (part == PART_PATHS && has_own_excuse(site, &subject))
+        return true;
     return rests_on(&(Search){function, has_exclusion, &subject}, site, part);
 }
 
 bool exclusion_applies(const Exclusion *exclusion, const Criterion *criterion,
                        const Function *function, const Requirement *requirement)
 {
-    Subject subject = {exclusion, criterion, .outcome = requirement->outcome};
+    Subject subject = {exclusion, criterion, function, .asked = requirement->outcome,
+                       .outcome = requirement->outcome};
     const Site *site = requirement->site;
     Part part = function ? function_part_of(function, site) : PART_COUNT;
     if (record_is_excused(subject, function, site, part))
@@ -267,5 +291,6 @@ bool function_is_excused(const Criterion *criterion, const Function *function)
     if (name->file->changes && function->parts[PART_COUPLINGS].len > 0 &&
         !(criterion->needs & MEASURE_PROGRAM) && !has_changed_line(function))
         return true;
-    return is_within(name, MAX(function->end.line, name->line), &(Subject){.criterion = criterion});
+    return is_within(name, MAX(function->end.line, name->line),
+                     &(Subject){.criterion = criterion, .function = function});
 }

@@ -173,6 +173,49 @@ static void print_excuses(const Page *page, const GArray *excuses)
     fputs("</details>\n", page->out);
 }
 
+static void print_requirement(const Page *page, const TracedRequirement *requirement)
+{
+    g_autofree char *tests = traced_tests_text(requirement->tests);
+    fprintf(page->out, "<tr%s><td><b>",
+            requirement->standing == STANDS_PASSED ? "" : " class=\"flagged\"");
+    put_markup(page->out, requirement->id, -1);
+    fputs("</b> ", page->out);
+    put_markup(page->out, requirement->text, -1);
+    fputs("<br><small>", page->out);
+    put_markup(page->out, tests, -1);
+    fprintf(page->out, "</small></td><td>%s</td>", test_standing_names[requirement->standing]);
+    EACH (const Criterion, criterion, page->columns)
+        html_tally(page, row_tally(requirement->row, criterion));
+    fputs("</tr>\n", page->out);
+}
+
+static void print_requirements(const Page *page, const Traceability *traceability)
+{
+    g_autofree char *summary = traceability_summary(traceability);
+    open_section(page, "Requirements", traceability->requirements->len, true);
+    fprintf(page->out,
+            "<p class=\"item\">%s.</p>\n<table id=\"requirements\">\n<tr><th>requirement and "
+            "tests</th><th>verdict</th>",
+            summary);
+    EACH (const Criterion, criterion, page->columns)
+        fprintf(page->out, "<th>%s</th>", criterion->name);
+    fputs("</tr>\n", page->out);
+    EACH (const TracedRequirement, requirement, traceability->requirements)
+        print_requirement(page, requirement);
+    fputs("<tr><td>all together</td><td></td>", page->out);
+    EACH (const Criterion, criterion, page->columns)
+        html_tally(page, row_tally(traceability->together, criterion));
+    fputs("</tr>\n</table>\n</details>\n", page->out);
+    if (open_section(page, "Tests with no requirement", traceability->other_tests->len, false)) {
+        g_autofree char *tests = traced_tests_text(traceability->other_tests);
+        fputs("<p class=\"item\">", page->out);
+        put_markup(page->out, tests, -1);
+        fputs("</p>\n</details>\n", page->out);
+    }
+    print_gaps(page, "Code that only tests with no requirement reach", traceability->untraced_code,
+               false);
+}
+
 static void print_classes(const Page *page, const GPtrArray *rows)
 {
     if (!open_section(page, "Classes", rows->len, false))
@@ -227,6 +270,8 @@ void html_index(const Page *page)
         print_gaps_of_change(page, page->columns->pdata[i]);
     if (report->comparison)
         print_comparison(page, report->comparison);
+    if (report->traceability)
+        print_requirements(page, report->traceability);
     print_excuses(page, report->excuses);
     print_classes(page, report->figures->rows[BY_CLASS]);
     print_totals(page);

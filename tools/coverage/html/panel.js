@@ -49,7 +49,7 @@ function showLegend() {
         entry(swatch('partly', '12*'), 'ran, but lacks what stands under it'),
         entry(swatch('never', '0'), 'never ran'),
         entry(swatch('infeasible', '0 ∅'), 'infeasible: no test can run it'),
-        entry(swatch('out', 'excused'), 'left out by a marker, or not part of the change'),
+        entry(swatch('out', 'excused'), 'left out by a marker or an excuse, or not part of the change'),
         entry(make('code', { class: 'lacking' }, 'name'), 'a definition never reached this use'),
         document.getElementById('couplings')
             ? entry(make('code', { class: 'end' }, 'name'), 'shares a value or a call with other functions') : [],

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/base/messages.h"
+#include "tools/base/paths.h"
 #include "tools/base/progress.h"
 #include "tools/base/text.h"
 #include "tools/coverage/model/freshness.h"
@@ -32,6 +33,14 @@ void coverage_doubt(Coverage *coverage, const char *format, ...)
     g_autofree char *message = FORMAT_ARGUMENTS(format);
     coverage_warn(coverage, "%s", message);
     g_ptr_array_add(coverage->doubts, coverage->warnings->pdata[coverage->warnings->len - 1]);
+}
+
+void coverage_note_file(Coverage *coverage, const char *path, const char *digest)
+{
+    g_autofree char *absolute = path_resolve(path);
+    NotedFile file = {g_string_chunk_insert(coverage->texts, absolute),
+                      g_string_chunk_insert(coverage->texts, digest)};
+    g_array_append_val(coverage->noted_files, file);
 }
 
 static void take_database_warnings(Coverage *coverage, const GPtrArray *databases)
@@ -367,12 +376,15 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
     coverage->doubts = g_ptr_array_new();
+    coverage->stale_excuses = g_ptr_array_new();
+    coverage->noted_files = g_array_new(false, false, sizeof(NotedFile));
     coverage->doubted = g_hash_table_new(g_str_hash, g_str_equal);
     coverage->uncounted = g_ptr_array_new();
     coverage->stops = unit_table_new((GDestroyNotify)g_array_unref);
     coverage->sources = sources_new(&options->sources);
     coverage->texts = g_string_chunk_new(1 << 16);
     coverage->far_ends = pool_new();
+    coverage->is_baseline = options->is_baseline;
     coverage->keeps_instances = options->keeps_instances;
     return coverage;
 }
@@ -431,16 +443,18 @@ static const char *read_units(Coverage *coverage, const RunChoice *choice, const
     return any_file;
 }
 
-static void find_evidence(Coverage *coverage, const RunChoice *choice,
+static void find_evidence(Coverage *coverage, const Inputs *inputs, const RunChoice *choice,
                           const CoverageOptions *options)
 {
     g_autoptr(GPtrArray) runs = passed_runs(choice->set, choice->runs, coverage->uncounted);
     if (coverage->uncounted->len == 0)
         return;
     Coverage *evidence = coverage->evidence = coverage_empty(options);
-    evidence->tests = g_array_new(false, false, sizeof(Test));
     g_autoptr(GPtrArray) units = sum_runs(evidence, choice, runs);
-    read_units(evidence, choice, units, options->functions, false);
+    list_tests(evidence, inputs);
+    if (options->wants_tests)
+        find_tests_of_cells(evidence, units);
+    read_units(evidence, choice, units, options->functions, options->wants_tests);
     g_autofree char *names = names_in_short(coverage->uncounted);
     coverage_warn(coverage,
                   "what did not pass is in the figures, but counts for no gate without "
@@ -464,7 +478,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     if (options->is_judged && !options->is_baseline)
         doubt_old_runs(coverage, choice, options->tests);
     if (options->is_judged && !options->count_failed)
-        find_evidence(coverage, choice, options);
+        find_evidence(coverage, inputs, choice, options);
     name_unmeasured(coverage);
     if (coverage->functions->len > 0)
         name_idle_globs(coverage, &options->sources);
@@ -495,6 +509,8 @@ void coverage_free(Coverage *coverage)
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
     g_ptr_array_unref(coverage->doubts);
+    g_ptr_array_unref(coverage->stale_excuses);
+    g_array_unref(coverage->noted_files);
     g_hash_table_unref(coverage->doubted);
     g_ptr_array_unref(coverage->uncounted);
     g_clear_pointer(&coverage->evidence, coverage_free);

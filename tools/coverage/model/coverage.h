@@ -19,6 +19,8 @@ typedef struct {
     bool needs_no_run; /* the result is of use without counts, so their lack is no warning */
     bool wants_tests;  /* each record is to know the tests that reached it */
     bool no_markers;
+    char **excuses; /* files of them */
+    gboolean no_excuses;
     gboolean keeps_instances; /* each of a template is a function of its own */
     bool adds_unloaded;       /* code that was compiled and that no current run loaded counts, */
     gboolean only_run;        /* but not what no run ever did */
@@ -33,6 +35,12 @@ typedef struct {
     Place fault; /* its file is NULL if there was no fault, or its line is unknown */
 } CountedRun;
 
+/* A file of the user's that bears on the report, such as one of excuses. */
+typedef struct {
+    const char *path;   /* absolute */
+    const char *digest; /* SHA-256 of what was read */
+} NotedFile;
+
 typedef struct Coverage {
     GPtrArray *functions;      /* Function: those in selected files, in the order of their places */
     GPtrArray *not_compiled;   /* Function: templates and arms of `if constexpr` with no instance */
@@ -44,13 +52,16 @@ typedef struct Coverage {
     GPtrArray *stale;          /* Run */
     GPtrArray *warnings;       /* char * */
     GPtrArray *doubts;         /* char *: those of the warnings that fail every gate */
+    GPtrArray *stale_excuses;  /* char *: those of the doubts that are about one */
+    guint idle_excuses;        /* those in files that are for code or criteria which it lacks */
+    GArray *noted_files;       /* NotedFile */
     bool damaged;              /* a part of the input could not be read */
     bool lower_bounds;         /* in any function */
     bool has_chosen_functions; /* so its files may have others */
-    bool keeps_instances;      /* as in its options */
-    bool has_old_code;         /* and has warned that the solver cannot read it */
-    bool heeds_markers;        /* exclusions_read has been called */
-    GHashTable *stops;         /* from each StoredUnit, or one equal to it, to its array of Stop */
+    bool keeps_instances, is_baseline; /* as in its options */
+    bool has_old_code;                 /* and has warned that the solver cannot read it */
+    bool heeds_markers;                /* exclusions_read has been called */
+    GHashTable *stops; /* from each StoredUnit, or one equal to it, to its array of Stop */
     Sources *sources;
     GStringChunk *texts;
     Pool *far_ends;   /* of the functions' Couplings */
@@ -96,6 +107,8 @@ void coverage_warn(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2,
 
 /* Adds a warning that says why the evidence is incomplete. Every gate fails with it. */
 void coverage_doubt(Coverage *coverage, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void coverage_note_file(Coverage *coverage, const char *path, const char *digest);
 
 /* Prints its warnings from this index on. */
 void print_warnings(const Coverage *coverage, guint first);

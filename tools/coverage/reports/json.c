@@ -123,7 +123,10 @@ static void fill_gate(json_object *object, const Report *report, guint index)
 {
     const Gate *gate = &g_array_index(report->gates, Gate, index);
     g_autofree char *failure = report_gate_failure(report, gate);
-    put_text(object, "kind", gate->criterion ? "fail-under" : "fail-on-lost");
+    put_text(object, "kind",
+             gate->criterion         ? "fail-under"
+             : gate->of_requirements ? "fail-on-unverified"
+                                     : "fail-on-lost");
     put_text(object, "criterion", gate->criterion ? gate->criterion->name : NULL);
     if (gate->criterion)
         put_real(object, "percent", gate_percent(gate));
@@ -205,6 +208,7 @@ static void fill_excuse(json_object *object, const Report *report, guint index)
     const Excuse *excuse = &g_array_index(report->excuses, Excuse, index);
     put_line(object, &excuse->exclusion->place, NULL);
     put_text(object, "marker", excuse->exclusion->marker);
+    put_text(object, "gap", excuse->exclusion->gap);
     put_text(object, "variable", excuse->exclusion->variable);
     put_text(object, "reason", excuse->exclusion->reason);
     put_flag(object, "covered_after_all", excuse->covered_after_all);
@@ -214,8 +218,8 @@ static void fill_excuse(json_object *object, const Report *report, guint index)
             &g_array_index(excuse->requirements, ExcusedRequirement, i);
         json_object *element = append_object(list);
         put_text(element, "criterion", each->criterion->name);
-        put_place(element, &each->place, NULL);
-        put_flag(element, "covered", each->covered);
+        put_place(element, &each->requirement.site->place, NULL);
+        put_flag(element, "covered", each->requirement.covered);
     }
 }
 
@@ -245,6 +249,36 @@ static json_object *new_comparison(const Comparison *comparison)
     return object;
 }
 
+static void put_traced_tests(json_object *object, const char *key, const GArray *tests)
+{
+    json_object *list = put_list(object, key);
+    EACH_ELEMENT (const TracedTest, test, tests) {
+        json_object *element = append_object(list);
+        put_bytes(element, "test", test->name);
+        put_text(element, "verdict", test_standing_names[test->standing]);
+    }
+}
+
+static void fill_requirement(json_object *object, const Report *report, guint index)
+{
+    const TracedRequirement *requirement = report->traceability->requirements->pdata[index];
+    put_text(object, "id", requirement->id);
+    put_text(object, "text", requirement->text);
+    put_text(object, "verdict", test_standing_names[requirement->standing]);
+    put_traced_tests(object, "tests", requirement->tests);
+    put(object, "criteria", new_criteria(requirement->row));
+}
+
+static json_object *new_untraced(const Traceability *traceability)
+{
+    json_object *object = json_object_new_object();
+    put_traced_tests(object, "tests", traceability->other_tests);
+    json_object *list = put_list(object, "code");
+    EACH_ELEMENT (const Gap, gap, traceability->untraced_code)
+        put_gap(append_object(list), gap, "criterion");
+    return object;
+}
+
 /* The frame */
 
 static void print_member(const char *key, json_object *value, FILE *out)
@@ -265,11 +299,11 @@ static void print_list(const char *key, guint count, Filler *fill, const Report 
     fputc(']', out);
 }
 
-static json_object *new_warnings(const Coverage *coverage)
+static json_object *new_texts(const GPtrArray *texts)
 {
     json_object *list = json_object_new_array();
-    for (guint i = 0; i < coverage->warnings->len; i++)
-        json_object_array_add(list, json_object_new_string(coverage->warnings->pdata[i]));
+    EACH (const char, text, texts)
+        append_text(list, text);
     return list;
 }
 
@@ -282,7 +316,7 @@ void write_json(const Report *report, FILE *out)
     print_member("infeasible", new_infeasible(report->figures->totals), out);
     print_member("feasible_only", json_object_new_boolean(report->figures->feasible_only), out);
     print_member("lower_bounds", json_object_new_boolean(coverage->lower_bounds), out);
-    print_member("warnings", new_warnings(coverage), out);
+    print_member("warnings", new_texts(coverage->warnings), out);
     print_list("gates", report->gates->len, fill_gate, report, out);
     print_list("directories", rows[BY_DIRECTORY]->len, fill_directory, report, out);
     print_list("files", rows[BY_FILE]->len, fill_file, report, out);
@@ -294,6 +328,13 @@ void write_json(const Report *report, FILE *out)
     print_list("runs", coverage->runs->len, fill_run, report, out);
     print_list("stale_runs", coverage->stale->len, fill_stale_run, report, out);
     print_list("excused", report->excuses->len, fill_excuse, report, out);
+    print_member("stale_excuses", new_texts(coverage->stale_excuses), out);
+    if (report->traceability) {
+        const Traceability *traceability = report->traceability;
+        print_list("requirements", traceability->requirements->len, fill_requirement, report, out);
+        print_member("traced", new_criteria(traceability->together), out);
+        print_member("untraced", new_untraced(traceability), out);
+    }
     if (report->comparison)
         print_member("baseline", new_comparison(report->comparison), out);
     if (report->gaps)

@@ -179,6 +179,37 @@ static void print_texts(const char *title, const GPtrArray *texts, FILE *out)
     close_list(texts->len, out);
 }
 
+/* Those that are not verified come first, since the list is cut. */
+static void print_requirements(const Traceability *traceability, const GPtrArray *columns,
+                               FILE *out)
+{
+    g_autofree char *summary = traceability_summary(traceability);
+    guint count = traceability->requirements->len;
+    fprintf(out, "\n%s.\n", summary);
+    guint left = open_list("Requirements", count, out);
+    fputs("| requirement | verdict | tests |", out);
+    EACH (const Criterion, criterion, columns)
+        fprintf(out, " %s |", criterion->name);
+    fputs("\n|---|---|--:|", out);
+    for (guint i = 0; i < columns->len; i++)
+        fputs("--:|", out);
+    for (int passed = 0; passed < 2; passed++)
+        EACH (const TracedRequirement, requirement, traceability->requirements) {
+            if ((requirement->standing == STANDS_PASSED) != passed || left == 0)
+                continue;
+            left--;
+            fputs("\n| ", out);
+            print_code(requirement->id, true, out);
+            fprintf(out, " | %s | %u |", test_standing_names[requirement->standing],
+                    requirement->tests->len);
+            EACH (const Criterion, criterion, columns)
+                print_tally(row_tally(requirement->row, criterion), out);
+        }
+    fputc('\n', out);
+    close_list(count, out);
+    print_gaps("Code that only tests with no requirement reach", traceability->untraced_code, out);
+}
+
 void write_markdown(const Report *report, FILE *out)
 {
     g_autoptr(GPtrArray) columns = report_columns(report);
@@ -193,6 +224,8 @@ void write_markdown(const Report *report, FILE *out)
     print_texts("Warnings", report->coverage->warnings, out);
     print_texts("Ended by a signal", faults, out);
     print_rows(report, columns, out);
+    if (report->traceability)
+        print_requirements(report->traceability, columns, out);
     print_gaps("Left to test", report->gaps, out);
     print_gaps("Anomalies", report->anomalies, out);
     if (report->comparison) {

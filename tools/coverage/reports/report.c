@@ -64,6 +64,8 @@ GPtrArray *report_totals(const Report *report)
 
 char *report_gate_failure(const Report *report, const Gate *gate)
 {
+    if (gate->of_requirements)
+        return unverified_gate_failure(report->traceability, report->coverage);
     return gate->criterion ? gate_failure(gate, report->coverage, report->figures)
                            : lost_gate_failure(report->comparison, report->coverage);
 }

@@ -10,6 +10,7 @@
 
 #include "tools/coverage/changes/comparison.h"
 #include "tools/coverage/criteria/gate.h"
+#include "tools/coverage/evidence/traceability.h"
 #include "tools/coverage/reports/listing.h"
 #include "tools/coverage/reports/summaries.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     const Figures *figures;
     Grouping grouping;
     const GPtrArray *columns;        /* Criterion; empty for the format's own choice */
+    const GPtrArray *missing;        /* Criterion: those of --missing */
     const GArray *gaps;              /* Gap; NULL without --missing */
     const GArray *anomalies;         /* Gap; NULL without --anomalies */
     const GPtrArray *listings;       /* Listing, for --annotate */
@@ -38,7 +40,10 @@ typedef struct {
     const Comparison *comparison;    /* NULL without --baseline */
     const char *diff;                /* as it was typed; NULL without --diff */
     const GPtrArray *filters;        /* char *: what else narrows it, as in "--exclude tests" */
-    const char *root;                /* the project's directory */
+    const GPtrArray *choices;        /* likewise, the other options that bear on figures */
+    bool counts_failed;
+    const Traceability *traceability; /* NULL without --requirements */
+    const char *root;                 /* the project's directory */
     Colouring colouring;
     GPtrArray *warnings; /* char *: a writer adds what its format cannot hold */
 } Report;
@@ -53,6 +58,8 @@ typedef enum {
     FORMAT_WANTS_TESTS = 4,    /* those that reach each record */
     FORMAT_ADVISES_ROWS = 8,   /* of MC/DC, without being asked to */
     FORMAT_ADVISES_TESTS = 16, /* as `blkflow next` does */
+    FORMAT_TRACES = 32,        /* --requirements */
+    FORMAT_IS_JUDGED = 64,     /* it goes by the runs that count for a gate */
 } FormatTrait;
 
 typedef struct {

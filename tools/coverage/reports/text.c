@@ -113,11 +113,26 @@ static void print_totals(const Report *report, FILE *out)
 static void print_excuses(const Report *report, FILE *out)
 {
     g_autoptr(GPtrArray) notable = notable_excuses(report->excuses);
-    if (report->excuses->len > 0)
-        fprintf(out, "\nExcused by %u marker%s, which --excused lists\n", report->excuses->len,
-                plural(report->excuses->len));
-    for (guint i = 0; i < notable->len; i++)
-        fprintf(out, "  %s\n", (const char *)notable->pdata[i]);
+    guint rows = 0;
+    EACH_ELEMENT (const Excuse, excuse, report->excuses)
+        rows += excuse->exclusion->gap != NULL;
+    guint markers = report->excuses->len - rows;
+    fputs(report->excuses->len > 0 ? "\nExcused by " : "", out);
+    if (markers > 0)
+        fprintf(out, "%u marker%s%s", markers, plural(markers), rows ? " and " : "");
+    if (rows > 0)
+        fprintf(out, "%u filed excuse%s", rows, plural(rows));
+    fputs(report->excuses->len > 0 ? ", which --excused lists\n" : "", out);
+    EACH (const char, line, notable)
+        fprintf(out, "  %s\n", line);
+    const Coverage *coverage = report->coverage;
+    if (coverage->stale_excuses->len > 0)
+        fputs("\nStale excuses, which excuse nothing and fail every gate\n", out);
+    EACH (const char, line, coverage->stale_excuses)
+        fprintf(out, "  %s\n", line);
+    if (coverage->idle_excuses > 0)
+        fprintf(out, "\nFor code or criteria that this report lacks: %u filed excuse%s\n",
+                coverage->idle_excuses, plural(coverage->idle_excuses));
 }
 
 /* As in "2 functions, 1 arm of 'if constexpr'". */
@@ -170,6 +185,11 @@ void write_text(const Report *report, FILE *out)
     fputc('\n', out);
     print_totals(report, out);
     print_excuses(report, out);
+    if (report->traceability) {
+        g_autoptr(GPtrArray) columns = report_columns(report);
+        fputc('\n', out);
+        print_requirements(report->traceability, columns, out);
+    }
     if (report->comparison)
         print_comparison(report, out);
     fputs("\n--missing CRITERION lists what is left to test; --annotate FILE shows the counts.\n",

@@ -1,17 +1,13 @@
 /* What the text format prints in place of its tables, in a form that editors and grep can take. */
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/mcdc.h"
+#include "tools/coverage/criteria/scope.h"
 #include "tools/coverage/reports/text.h"
 
 static void print_evaluation(const char *title, const TableView *table, guint index, FILE *out)
 {
-    const Evaluation *row = &table->rows[index];
-    fprintf(out, "    %s", title);
-    for (guint i = 0; i < table->operand_count; i++) {
-        g_autofree char *name = operand_name(i);
-        fprintf(out, " %s=%c", name, row->values[i]);
-    }
-    fprintf(out, " -> %s\n", row->outcome ? "true" : "false");
+    g_autofree char *text = evaluation_text(table, &table->rows[index]);
+    fprintf(out, "    %s %s\n", title, text);
 }
 
 static void print_truth_table(const Gap *gap, FILE *out)
@@ -22,7 +18,12 @@ static void print_truth_table(const Gap *gap, FILE *out)
         g_autofree char *name = operand_name(i);
         g_autofree char *text = text_to_line(table.operands[i].text, -1);
         bool lacking = verdicts[i].matters && !verdicts[i].shown;
-        fprintf(out, "    %s: %s%s\n", name, text, lacking ? "   (not shown)" : "");
+        bool is_excused = exclusion_applies(NULL, CRITERION_MCDC, gap->function,
+                                            &(Requirement){.site = &table.operands[i].site});
+        fprintf(out, "    %s: %s%s\n", name, text,
+                !lacking     ? ""
+                : is_excused ? "   (excused)"
+                             : "   (not shown)");
     }
     for (guint i = 0; i < table.row_count; i++)
         if (table.rows[i].site.count > 0)
@@ -31,10 +32,10 @@ static void print_truth_table(const Gap *gap, FILE *out)
         print_evaluation("add: ", &table, g_array_index(gap->further, guint, i), out);
 }
 
-static void print_gaps(const GArray *gaps, FILE *out)
+void print_gaps(const GArray *gaps, const char *indent, FILE *out)
 {
     EACH_ELEMENT (const Gap, gap, gaps) {
-        fprintf(out, "%s:%u:", gap->place.file->name, gap->place.line);
+        fprintf(out, "%s%s:%u:", indent, gap->place.file->name, gap->place.line);
         if (gap->place.column)
             fprintf(out, "%u:", gap->place.column);
         fprintf(out, " %s\n", gap->message);
@@ -65,9 +66,10 @@ static void print_excuse(const Excuse *excuse, FILE *out)
     for (guint i = 0; excuse->covered_after_all && i < excuse->requirements->len; i++) {
         const ExcusedRequirement *each =
             &g_array_index(excuse->requirements, ExcusedRequirement, i);
-        if (each->covered)
-            fprintf(out, "%s:%u:%u: excused, but covered after all [%s]\n", each->place.file->name,
-                    each->place.line, each->place.column, each->criterion->name);
+        const Place *place = &each->requirement.site->place;
+        if (each->requirement.covered)
+            fprintf(out, "%s:%u:%u: excused, but covered after all [%s]\n", place->file->name,
+                    place->line, place->column, each->criterion->name);
     }
 }
 
@@ -76,9 +78,9 @@ bool print_lists(const Report *report, FILE *out)
     for (guint i = 0; i < report->listings->len; i++)
         print_listing(report, report->listings->pdata[i], out);
     if (report->gaps)
-        print_gaps(report->gaps, out);
+        print_gaps(report->gaps, "", out);
     if (report->anomalies)
-        print_gaps(report->anomalies, out);
+        print_gaps(report->anomalies, "", out);
     for (guint i = 0; report->lists_excuses && i < report->excuses->len; i++)
         print_excuse(&g_array_index(report->excuses, Excuse, i), out);
     return report->gaps || report->anomalies || report->listings->len > 0 || report->lists_excuses;

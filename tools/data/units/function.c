@@ -226,6 +226,11 @@ Part function_part_of(const Function *function, const Site *site)
     return PART_COUNT;
 }
 
+guint function_index_of(const Function *function, Part part, const Site *site)
+{
+    return (guint)(((const char *)site - function->parts[part].data) / record_sizes[part]);
+}
+
 guint function_line_index(const Function *function, const Place *place)
 {
     const Site *lines = (const Site *)function->lines->data;

@@ -322,6 +322,9 @@ Site *function_site(const Function *function, Part part, guint index);
 /* The part that has this record. PART_COUNT for a line, the function itself, or no function. */
 Part function_part_of(const Function *function, const Site *site);
 
+/* The index of a record of this part. */
+guint function_index_of(const Function *function, Part part, const Site *site);
+
 /* Adds a copy of the function to `into`, and frees it. Records at the same place are summed and
  * the others are appended. */
 void function_unite(Function *into, Function *copy);

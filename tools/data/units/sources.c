@@ -89,6 +89,12 @@ bool sources_select(const Sources *sources, const char *absolute)
            passes(sources, &sources->options.settled, absolute);
 }
 
+bool sources_are_filtered(const Sources *sources)
+{
+    const SourceFilter *typed = &sources->options.typed, *settled = &sources->options.settled;
+    return typed->includes || typed->excludes || settled->includes || settled->excludes;
+}
+
 static SourceFile *new_version(const Sources *sources, const char *path, const char *absolute)
 {
     SourceFile *file = g_new0(SourceFile, 1);

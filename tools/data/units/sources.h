@@ -60,6 +60,9 @@ SourceFile *sources_intern(Sources *sources, const char *recorded, uint64_t dige
 /* Whether a file at this path passes the filters. */
 bool sources_select(const Sources *sources, const char *absolute);
 
+/* Whether there is any filter. */
+bool sources_are_filtered(const Sources *sources);
+
 /* Whether an exclusion names the path or, if it is a directory, all that is in it. */
 bool sources_exclude_tree(const Sources *sources, const char *absolute);
 

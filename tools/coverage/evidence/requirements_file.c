@@ -1,0 +1,111 @@
+#include "tools/coverage/evidence/requirements_file.h"
+
+#include <string.h>
+
+#include "tools/base/messages.h"
+
+/* Beside a column of ids, one called "requirement" holds the text. */
+static const char *const id_headings[] = {"requirementid",
+                                          "requirementids",
+                                          "requirementsid",
+                                          "reqid",
+                                          "reqids",
+                                          "requirementno",
+                                          "reqno",
+                                          "id",
+                                          "identifier",
+                                          "key",
+                                          "requirement",
+                                          "requirements",
+                                          "req",
+                                          NULL};
+static const char *const test_headings[] = {
+    "testname",   "testnames", "testcasename", "tests",   "test",       "testcases",   "testcase",
+    "verifiedby", "testedby",  "testid",       "testids", "testcaseid", "testcaseids", NULL};
+static const char *const text_headings[] = {"requirementtext", "requirementdescription",
+                                            "title",           "summary",
+                                            "description",     "text",
+                                            "requirement",     NULL};
+
+typedef struct {
+    Pool *pool;
+    GPtrArray *requirements;
+    GHashTable *by_id;
+} Reader;
+
+static FiledRequirement *requirement_with(const Reader *reader, const char *id)
+{
+    FiledRequirement *requirement = g_hash_table_lookup(reader->by_id, id);
+    if (requirement)
+        return requirement;
+    requirement = POOL_MAKE(reader->pool, FiledRequirement, pool_text(reader->pool, "%s", id), "",
+                            pool_list(reader->pool));
+    g_hash_table_insert(reader->by_id, (void *)requirement->id, requirement);
+    g_ptr_array_add(reader->requirements, requirement);
+    return requirement;
+}
+
+/* A row for a test may list its requirements; but a sentence with a comma is one. */
+static char **ids_in(const char *cell)
+{
+    static const char pattern[] = "^[^\\s,;]++(?:\\h*+[,;\r\n]\\s*+[^\\s,;]*+)++$";
+    if (strpbrk(cell, ",;\r\n") && g_regex_match_simple(pattern, cell, 0, 0))
+        return g_regex_split_simple("[\\s,;]+", cell, 0, 0);
+    g_autofree char *id = cell_on_one_line(cell);
+    return g_strdupv((char *[]){id, NULL});
+}
+
+static bool add_row(const Reader *reader, const Sheet *sheet, const SheetRow *row,
+                    const GArray *test_columns, int id_column, int text_column, GError **error)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    EACH_ELEMENT (const int, column, test_columns)
+        if (*sheet_cell(row, *column))
+            g_ptr_array_add(cells, (void *)sheet_cell(row, *column));
+    const char *id_cell = sheet_cell(row, id_column), *text = sheet_cell(row, text_column);
+    /* Merged cells look like this, and so does a test that has no requirement. */
+    if (!*id_cell && (cells->len > 0 || *text))
+        return SHEET_FAIL(
+            error, sheet, row->line,
+            "'%s' has nothing under '%s'; repeat the id in each of its rows, and leave "
+            "out tests that have none",
+            cells->len ? (const char *)cells->pdata[0] : text,
+            sheet_cell(sheet->header, id_column));
+    g_auto(GStrv) ids = ids_in(id_cell);
+    for (char **id = ids; *id; id++) {
+        if (!**id)
+            continue;
+        FiledRequirement *requirement = requirement_with(reader, *id);
+        if (!*requirement->text && !ids[1])
+            requirement->text = pool_take(reader->pool, cell_on_one_line(text));
+        g_ptr_array_extend(requirement->cells, cells, NULL, NULL);
+    }
+    return true;
+}
+
+const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirements,
+                               GError **error)
+{
+    const Sheet *sheet = sheet_read(pool, path, (Headings[]){id_headings, test_headings, NULL},
+                                    "requirement,tests", error);
+    if (!sheet || !sheet_check_single(sheet, id_headings, error))
+        return NULL;
+    int id_column = sheet_column(sheet, id_headings, -1);
+    int text_column = sheet_column(sheet, text_headings, -1);
+    GArray *test_columns = pool_array(pool, sizeof(int));
+    for (int column = -1; (column = sheet_column(sheet, test_headings, column)) >= 0;)
+        g_array_append_val(test_columns, column);
+    Reader reader = {pool, requirements, pool_table(pool, g_str_hash, g_str_equal)};
+    EACH (FiledRequirement, known, requirements)
+        g_hash_table_insert(reader.by_id, (void *)known->id, known);
+    bool has_any = false;
+    EACH (const SheetRow, row, sheet->rows) {
+        if (!add_row(&reader, sheet, row, test_columns, id_column,
+                     text_column == id_column ? -1 : text_column, error))
+            return NULL;
+        has_any |= *sheet_cell(row, id_column) != '\0';
+    }
+    if (!has_any)
+        (void)WRONG_CALL(error, "%s has headings, but no requirement below them", path);
+    return has_any ? sheet : NULL;
+}

@@ -1,0 +1,18 @@
+/* The parts of the record of evidence that have files of their own. */
+#ifndef BLKFLOW_REPORTS_EVIDENCE_H
+#define BLKFLOW_REPORTS_EVIDENCE_H
+
+#include "tools/coverage/reports/report.h"
+
+/* evidence_excuses.c */
+
+/* How many of the criterion's requirements a marker or a filed excuse has taken out. */
+guint count_excused(const Coverage *coverage, const Criterion *criterion);
+
+/* With its origin, its reason, and each requirement that it takes out. */
+void print_excuse_in_full(const Excuse *excuse, FILE *out);
+
+/* evidence_mcdc.c: for each condition, the two evaluations that show it. */
+void print_independence_pairs(const Coverage *coverage, FILE *out);
+
+#endif
