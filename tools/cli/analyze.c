@@ -147,6 +147,7 @@ static bool understand(Options *options, Request *request, GError **error)
                                .gates = settings->gates,
                                .root = settings->root,
                                .diff = options->diff,
+                               .names_all = options->every_path,
                                .lists_excuses = options->excused};
     return colour >= 0 && check_formats(options, traits, error) &&
            parse_criteria(options->columns, settings->criteria, error) &&
@@ -309,8 +310,9 @@ static bool analyze(void *data, char **paths, GError **error)
     options->coverage.wants_tests =
         traits & FORMAT_WANTS_TESTS || request.report.grouping == BY_TEST || request.requirements;
     options->coverage.adds_unloaded = true;
+    options->coverage.sources.names_from = traits & FORMAT_IS_RECORD ? settings.root : NULL;
     options->coverage.is_judged =
-        settings.gates->len > 0 || request.requirements || traits & FORMAT_IS_JUDGED;
+        settings.gates->len > 0 || request.requirements || traits & FORMAT_IS_RECORD;
     g_autoptr(Inputs) inputs = NULL;
     g_autoptr(Coverage) coverage = coverage_load(paths, &options->coverage, &inputs, error);
     g_autoptr(Inputs) old_inputs = NULL;
@@ -346,7 +348,8 @@ int command_analyze(int argc, char **argv)
                    "A row for each file, directory, function, class or test"),
         OPTION_MANY("criteria", &options.columns, "A,B,...", "The criteria that tables show"),
         OPTION_MANY("missing", &options.missing, "CRITERION", "List what is left to test"),
-        OPTION_FLAG("all", &options.every_path, "With --missing, list every path, not a few"),
+        OPTION_FLAG("all", &options.every_path,
+                    "List every missing path, and in evidence every test"),
         OPTION_FLAG("feasible-only", &options.feasible_only, "Leave out what is marked infeasible"),
         OPTION_FLAG("prove", &options.prove, "Also mark what the solver proves infeasible"),
         TIME_LIMIT_OPTION(&options.time_limit),

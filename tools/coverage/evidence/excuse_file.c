@@ -5,6 +5,7 @@
 
 #include "tools/base/paths.h"
 #include "tools/base/text.h"
+#include "tools/coverage/evidence/names.h"
 #include "tools/output/csv.h"
 #include "tools/output/file.h"
 
@@ -47,6 +48,8 @@ static bool add_row(Pool *pool, ExcuseFile *file, const SheetRow *row, const int
         if (!*cells[i] && i != SOURCE_COLUMN)
             return SHEET_FAIL(error, file->sheet, row->line, "this excuse has no %s", *headings[i]);
     }
+    if (names_are_alike(cells[GAP_COLUMN], WHOLE_FUNCTION))
+        cells[GAP_COLUMN] = WHOLE_FUNCTION;
     g_autoptr(GError) unknown = NULL;
     bool is_for_all = g_ascii_strcasecmp(cells[CRITERION_COLUMN], ALL_CRITERIA) == 0 &&
                       g_str_equal(cells[GAP_COLUMN], WHOLE_FUNCTION);

@@ -1,5 +1,6 @@
 #include "tools/coverage/evidence/excusing.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "tools/base/messages.h"

@@ -1,6 +1,7 @@
 #include "tools/coverage/evidence/names.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "plugin/common/digest.h"
 #include "tools/base/groups.h"
@@ -248,11 +249,31 @@ const GArray *named_requirements(Names *names, const Function *function, const C
     return list;
 }
 
+static char *folded(const char *name)
+{
+    g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_ALL);
+    return g_utf8_casefold(normal, g_str_has_suffix(normal, ".") ? (gssize)strlen(normal) - 1 : -1);
+}
+
+bool names_are_alike(const char *a, const char *b)
+{
+    g_autofree char *left = folded(a), *right = folded(b);
+    return g_str_equal(left, right);
+}
+
 const NamedRequirement *find_requirement(Names *names, const Function *function,
                                          const Criterion *criterion, const char *name)
 {
-    named_requirements(names, function, criterion);
-    return g_hash_table_lookup(namer_of(names, function)->by_name[criterion - criteria], name);
+    const GArray *list = named_requirements(names, function, criterion);
+    const NamedRequirement *found =
+        g_hash_table_lookup(namer_of(names, function)->by_name[criterion - criteria], name);
+    if (found)
+        return found;
+    guint count = 0;
+    EACH_ELEMENT (const NamedRequirement, each, list)
+        if (names_are_alike(each->name, name) && count++ == 0)
+            found = each;
+    return count == 1 ? found : NULL;
 }
 
 /* The letter in front keeps a spreadsheet from taking it for a number. */

@@ -32,7 +32,11 @@ const GPtrArray *functions_labelled(Names *names, const char *label);
 const GArray *named_requirements(Names *names, const Function *function,
                                  const Criterion *criterion);
 
-/* One of those, or NULL. */
+/* Whether they differ at most as a spreadsheet's corrections make them: in letter case, the forms
+ * of characters, and a full stop. */
+bool names_are_alike(const char *a, const char *b);
+
+/* The one of those that has the name, or else the only one that is alike; or NULL. */
 const NamedRequirement *find_requirement(Names *names, const Function *function,
                                          const Criterion *criterion, const char *name);
 

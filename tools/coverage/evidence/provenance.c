@@ -117,7 +117,7 @@ static void add_program(Finder *finder, const Module *module)
         g_string_append_printf(hex, "%02x", id[i]);
     Artifact *program = POOL_MAKE(
         pool, Artifact, pool_take(pool, sources_locate(finder->coverage->sources, module->path)),
-        .build_id = size ? hex->str : NULL);
+        .build_id = hex->str);
     Binary *binary = g_file_test(program->path, G_FILE_TEST_IS_REGULAR)
                          ? binary_read(program->path, NULL)
                          : NULL;

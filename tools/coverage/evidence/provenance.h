@@ -9,7 +9,7 @@ typedef struct {
     const char *path;     /* absolute */
     const char *digest;   /* SHA-256, or NULL */
     const char *lack;     /* why it has none */
-    const char *build_id; /* of a program that had one when it ran; or NULL */
+    const char *build_id; /* of a program when it ran, which may be empty; NULL for others */
 } Artifact;
 
 /* One way in which sources were compiled. The last two texts are NULL in tables of version 1. */

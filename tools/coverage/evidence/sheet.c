@@ -153,10 +153,11 @@ static void take_row(G_GNUC_UNUSED int terminator, void *data)
         g_ptr_array_add(sheet->rows, row);
 }
 
-/* `#12` may be the number of an issue, and `#,ID,Test` a row of headings. */
+/* `#12` may be the number of an issue, and `#,ID,Test` a row of headings. A table that was
+ * copied from Markdown may still have its fence. */
 static bool is_comment(const char *line)
 {
-    return line[0] == '#' && (line[1] == '#' || strchr(" \r\n", line[1]));
+    return (line[0] == '#' && strchr("# \r\n", line[1])) || strncmp(line, "```", 3) == 0;
 }
 
 static void parse(Parser *parser)

@@ -456,10 +456,7 @@ static void find_evidence(Coverage *coverage, const Inputs *inputs, const RunCho
         find_tests_of_cells(evidence, units);
     read_units(evidence, choice, units, options->functions, options->wants_tests);
     g_autofree char *names = names_in_short(coverage->uncounted);
-    coverage_warn(coverage,
-                  "what did not pass is in the figures, but counts for no gate without "
-                  "--count-failed: %s",
-                  names);
+    coverage_warn(coverage, UNCOUNTED_WARNING ": %s", names);
 }
 
 Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GError **error)

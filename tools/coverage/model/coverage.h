@@ -8,6 +8,8 @@
 #include "tools/data/units/inputs.h"
 
 #define NO_SUCH_FUNCTION "--function '%s' matches no function; 'blkflow metrics' lists them"
+#define UNCOUNTED_WARNING                                                                          \
+    "what did not pass is in the figures, but counts for no gate without --count-failed"
 
 /* Lists that end in NULL, or NULL. */
 typedef struct {

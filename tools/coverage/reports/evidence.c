@@ -39,10 +39,19 @@ static const char *shown_path(const Record *record, const char *absolute)
     return pool_take(record->pool, text_to_line(below && *below ? below : absolute, -1));
 }
 
+/* For a text that may have paths in it. */
+static const char *without_root(const Record *record, const char *text)
+{
+    GString *rest = g_string_assign(pool_string(record->pool), text);
+    g_autofree char *root = g_strconcat(record->report->root, "/", NULL);
+    g_string_replace(rest, root, "./", 0);
+    return rest->str;
+}
+
 static void print_lines(const Record *record, const GPtrArray *lines)
 {
     EACH (const char, line, lines)
-        fprintf(record->out, "  %s\n", line);
+        fprintf(record->out, "  %s\n", without_root(record, line));
 }
 
 static bool has_criterion(const Record *record, const Criterion *criterion)
@@ -107,8 +116,10 @@ static void print_summary(const Record *record)
     print_gates(record);
     bool has_heading = false;
     EACH (const char, warning, coverage->warnings)
-        if (!g_ptr_array_find(coverage->doubts, warning, NULL)) {
-            fprintf(out, "%s  %s\n", has_heading ? "" : "\nWarnings\n", warning);
+        if (!g_ptr_array_find(coverage->doubts, warning, NULL) &&
+            !g_str_has_prefix(warning, UNCOUNTED_WARNING)) {
+            fprintf(out, "%s  %s\n", has_heading ? "" : "\nWarnings\n",
+                    without_root(record, warning));
             has_heading = true;
         }
 }
@@ -166,8 +177,11 @@ static void print_artifacts(const Record *record, const char *title, const GPtrA
             fprintf(record->out, "%s  %s\n", artifact->digest, path);
         else
             fprintf(record->out, "NO DIGEST: %-53s  %s\n", artifact->lack, path);
-        if (artifact->build_id)
+        if (artifact->build_id && *artifact->build_id)
             fprintf(record->out, "    with the build ID %s\n", artifact->build_id);
+        else if (artifact->build_id && artifact->digest)
+            fputs("    with no build ID, so only its code with probes is known to be what ran\n",
+                  record->out);
     }
 }
 
@@ -194,10 +208,7 @@ static char *command_line(const Record *record, const Command *command)
     secrets_add_words(secrets, command->kept);
     g_autofree char *joined = g_strjoinv(" ", command->arguments);
     g_autofree char *safe = redact_joined(joined, secrets);
-    g_autoptr(GString) text = g_string_new(safe);
-    g_autofree char *root = g_strconcat(record->report->root, "/", NULL);
-    g_string_replace(text, root, "./", 0);
-    return text_to_line(text->str, -1);
+    return text_to_line(without_root(record, safe), -1);
 }
 
 static void print_tests(const Record *record)
@@ -301,7 +312,7 @@ static void print_excuses(const Record *record)
 static void print_mcdc(const Record *record)
 {
     if (has_criterion(record, CRITERION_MCDC))
-        print_independence_pairs(record->judged, record->out);
+        print_independence_pairs(record->report, record->out);
     else
         fputs("mcdc is not among the criteria of this record.\n", record->out);
 }

@@ -13,6 +13,6 @@ guint count_excused(const Coverage *coverage, const Criterion *criterion);
 void print_excuse_in_full(const Excuse *excuse, FILE *out);
 
 /* evidence_mcdc.c: for each condition, the two evaluations that show it. */
-void print_independence_pairs(const Coverage *coverage, FILE *out);
+void print_independence_pairs(const Report *report, FILE *out);
 
 #endif

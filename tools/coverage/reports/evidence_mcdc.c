@@ -22,9 +22,8 @@ static bool find_pair(const TableView *table, guint operand, const Evaluation *p
     return false;
 }
 
-static void print_condition(const Coverage *coverage, const Function *function,
-                            const TableView *table, const Verdict *verdict, guint operand,
-                            FILE *out)
+static void print_condition(const Report *report, const Function *function, const TableView *table,
+                            const Verdict *verdict, guint operand, FILE *out)
 {
     const Site *site = &table->operands[operand].site;
     g_autofree char *name = operand_name(operand);
@@ -35,7 +34,8 @@ static void print_condition(const Coverage *coverage, const Function *function,
     fprintf(out, "  %s: %s\n", name, text);
     for (int i = 0; is_shown && i < 2; i++) {
         g_autofree char *values = evaluation_text(table, pair[i]);
-        g_autofree char *tests = tests_summary(coverage, pair[i]->site.tests, false);
+        g_autofree char *tests = tests_summary(coverage_evidence(report->coverage),
+                                               pair[i]->site.tests, report->names_all);
         fprintf(out, "      %s%s  by %s\n", values, pair[i]->outcome ? " " : "",
                 *tests ? tests : "a run of no test");
     }
@@ -58,8 +58,8 @@ static bool is_in_report(const Function *function, const TableView *table)
     return false;
 }
 
-static void print_decision(const Coverage *coverage, const Function *function,
-                           const TableView *table, FILE *out)
+static void print_decision(const Report *report, const Function *function, const TableView *table,
+                           FILE *out)
 {
     g_autoptr(GString) title = g_string_new(NULL);
     append_place(title, &table->decision->site.place, &(Place){0});
@@ -71,17 +71,17 @@ static void print_decision(const Coverage *coverage, const Function *function,
     fprintf(out, "\n%s\n", line);
     g_autofree Verdict *verdicts = judge_operands(table);
     for (guint i = 0; i < table->operand_count; i++)
-        print_condition(coverage, function, table, &verdicts[i], i, out);
+        print_condition(report, function, table, &verdicts[i], i, out);
 }
 
-void print_independence_pairs(const Coverage *coverage, FILE *out)
+void print_independence_pairs(const Report *report, FILE *out)
 {
     fputs("Under each condition stand two evaluations of its decision, with the tests that made "
           "them.\n"
           "They differ in that condition and in the outcome, and in no other condition that both\n"
           "evaluated. T is true, F is false, and - is not evaluated.\n",
           out);
-    EACH (const Function, function, coverage->functions) {
+    EACH (const Function, function, coverage_evidence(report->coverage)->functions) {
         if (!criterion_measures(CRITERION_MCDC, function)) {
             g_autofree char *title = function_title(function);
             fprintf(out, "\n%s: NOT MEASURED\n", title);
@@ -90,7 +90,7 @@ void print_independence_pairs(const Coverage *coverage, FILE *out)
         for (guint i = 0; i < function->parts[PART_TRUTH_TABLES].len; i++) {
             TableView table = view_table(function, i);
             if (is_in_report(function, &table))
-                print_decision(coverage, function, &table, out);
+                print_decision(report, function, &table, out);
         }
     }
 }

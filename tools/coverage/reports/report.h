@@ -28,20 +28,20 @@ typedef struct {
     const Coverage *coverage;
     const Figures *figures;
     Grouping grouping;
-    const GPtrArray *columns;        /* Criterion; empty for the format's own choice */
-    const GPtrArray *missing;        /* Criterion: those of --missing */
-    const GArray *gaps;              /* Gap; NULL without --missing */
-    const GArray *anomalies;         /* Gap; NULL without --anomalies */
-    const GPtrArray *listings;       /* Listing, for --annotate */
-    const struct AdviceList *advice; /* NULL unless the format has FORMAT_ADVISES_TESTS */
-    const GArray *gates;             /* Gate */
-    const GArray *excuses;           /* Excuse */
-    bool lists_excuses;              /* all of them, and nothing else */
-    const Comparison *comparison;    /* NULL without --baseline */
-    const char *diff;                /* as it was typed; NULL without --diff */
-    const GPtrArray *filters;        /* char *: what else narrows it, as in "--exclude tests" */
-    const GPtrArray *choices;        /* likewise, the other options that bear on figures */
-    bool counts_failed;
+    const GPtrArray *columns;         /* Criterion; empty for the format's own choice */
+    const GPtrArray *missing;         /* Criterion: those of --missing */
+    const GArray *gaps;               /* Gap; NULL without --missing */
+    const GArray *anomalies;          /* Gap; NULL without --anomalies */
+    const GPtrArray *listings;        /* Listing, for --annotate */
+    const struct AdviceList *advice;  /* NULL unless the format has FORMAT_ADVISES_TESTS */
+    const GArray *gates;              /* Gate */
+    const GArray *excuses;            /* Excuse */
+    bool lists_excuses;               /* all of them, and nothing else */
+    const Comparison *comparison;     /* NULL without --baseline */
+    const char *diff;                 /* as it was typed; NULL without --diff */
+    const GPtrArray *filters;         /* char *: what else narrows it, as in "--exclude tests" */
+    const GPtrArray *choices;         /* likewise, the other options that bear on figures */
+    bool counts_failed, names_all;    /* --count-failed and --all */
     const Traceability *traceability; /* NULL without --requirements */
     const char *root;                 /* the project's directory */
     Colouring colouring;
@@ -59,7 +59,7 @@ typedef enum {
     FORMAT_ADVISES_ROWS = 8,   /* of MC/DC, without being asked to */
     FORMAT_ADVISES_TESTS = 16, /* as `blkflow next` does */
     FORMAT_TRACES = 32,        /* --requirements */
-    FORMAT_IS_JUDGED = 64,     /* it goes by the runs that count for a gate */
+    FORMAT_IS_RECORD = 64,     /* it goes by the runs that count for a gate, and by the root */
 } FormatTrait;
 
 typedef struct {

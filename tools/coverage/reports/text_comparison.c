@@ -19,8 +19,8 @@ static void print_totals(const Comparison *comparison, const GPtrArray *columns,
     table_print(table, out);
 }
 
-static void print_gaps(const Report *report, Ink ink, const char *title, const GArray *gaps,
-                       FILE *out)
+static void print_changes(const Report *report, Ink ink, const char *title, const GArray *gaps,
+                          FILE *out)
 {
     if (gaps->len == 0)
         return;
@@ -56,9 +56,9 @@ void print_comparison(const Report *report, FILE *out)
     const Comparison *comparison = report->comparison;
     g_autoptr(GPtrArray) columns = report_columns(report);
     print_totals(comparison, columns, out);
-    print_gaps(report, INK_NEVER, "Lost", comparison->lost, out);
-    print_gaps(report, INK_COVERED, "Gained; these were gaps in the baseline", comparison->gained,
-               out);
+    print_changes(report, INK_NEVER, "Lost", comparison->lost, out);
+    print_changes(report, INK_COVERED, "Gained; these were gaps in the baseline",
+                  comparison->gained, out);
     if (comparison->functions->len > 0)
         fputs("\nFunctions whose code differs\n", out);
     for (guint i = 0; i < comparison->functions->len; i++)

@@ -6,7 +6,7 @@
 static void add_figures(Table *table, const Row *row, const GPtrArray *columns)
 {
     EACH (const Criterion, criterion, columns)
-        table_take(table, tally_text(row_tally(row, criterion)));
+        table_take(table, tally_fraction(row_tally(row, criterion)));
 }
 
 static void print_figures(const Traceability *traceability, const GPtrArray *columns, FILE *out)

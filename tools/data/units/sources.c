@@ -100,7 +100,8 @@ static SourceFile *new_version(const Sources *sources, const char *path, const c
     SourceFile *file = g_new0(SourceFile, 1);
     file->path = g_strdup(path);
     file->absolute = g_strdup(absolute);
-    const char *below = path_below(path, sources->directory);
+    const char *start = sources->options.names_from;
+    const char *below = path_below(path, start ? start : sources->directory);
     file->name = text_to_line(below && *below ? below : path, -1);
     file->selected = sources_select(sources, absolute);
     file->functions = g_ptr_array_new();

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     SourceFilter typed, settled; /* from the command line, and from the settings file */
     char **path_maps;            /* OLD=NEW */
+    const char *names_from; /* the directory that a `name` starts from; NULL for the current one */
 } SourceOptions;
 
 typedef struct Sources Sources;

@@ -1,0 +1,217 @@
+# shellcheck shell=bash
+# Excuses in a file.
+
+# shellcheck source=testsuite/tools/coverage/evidence/evidence.bash
+. "$HERE/evidence.bash"
+
+# Of the four conditions of `heat`, `degrees > -50` and `degrees > 99` are not shown; that of main is.
+excuse_two_conditions() {
+    record_heater
+    echo 'excuses excuses.csv' >.blkflow
+    blkflow excuse heater.c:10:9: --criterion mcdc --reason 'the sensor reads no less' >told
+    blkflow excuse heater.c:12 --criterion mcdc --reason '-1, "it melts"' >>told
+}
+
+test_one_condition_is_excused_everywhere() {
+    excuse_two_conditions
+    contains told "excused heater.c:10:15: condition 'degrees > -50' was never shown"
+    same '3/5 3/3' "$(total mcdc --no-excuses) $(total mcdc)"
+    same '8/10 3/3' "$(total conditions) $(total mcdc --no-markers)"
+    exits 0 blkflow-analyze --fail-under mcdc=100
+    contains stdout 'Excused by 2 filed excuses'
+    contains stdout "heater.c:12: excuses.csv:3 excuses condition 'degrees > 99', 1 of mcdc: -1, \"it melts\""
+    exits 1 blkflow-analyze --fail-under mcdc=100 --no-excuses
+    same '' "$(blkflow-analyze --missing mcdc)"
+    same 0 "$(blkflow next --criterion mcdc --format json | jq '.advice | length')"
+    blkflow-analyze --format html,markdown -o out
+    contains out/index.html 'the sensor reads no less'
+    contains out/coverage.md 'the sensor reads no less'
+    # A test that fails covers nothing for a gate, and takes no excuse away.
+    exits 134 blkflow run --test melt -- ./heater 1 100
+    exits 0 blkflow-analyze --fail-under mcdc=100
+    contains stdout '1 covered after all'
+    refused 'would overwrite the excuses' -o excuses.csv
+}
+
+test_no_row_is_asked_for_an_excused_condition() {
+    record_heater
+    blkflow excuse heater.c:10:15 --criterion mcdc --reason why --excuses e.csv >told
+    blkflow-analyze --excuses e.csv --missing mcdc --test cold --test warm | sed -n 1,7p >gaps
+    same "heater.c:10:9: decision 'on && degrees > -50 && degrees < LIMIT' lacks MC/DC for 1 of 3 conditions
+    a: on   (not shown)
+    b: degrees > -50   (excused)
+    c: degrees < LIMIT
+    seen: a=T b=T c=T -> true
+    seen: a=T b=T c=F -> false
+    add:  a=F b=- c=- -> false" "$(cat gaps)"
+}
+
+test_they_follow_their_code() {
+    excuse_two_conditions
+    cp excuses.csv before.csv
+    # New code above it, comments and another layout in it, and another level of -O.
+    sed -i '4a int spare(void) { return 0; }\n\n' heater.c
+    sed -i 's|on && degrees > -50|on /* ( */ \&\&\n degrees > -50|; s|int wanted = 0;|// why\nint  wanted=0;|' heater.c
+    record_heater -O2
+    exits 0 blkflow-analyze --fail-under mcdc=100
+    same '' "$(cat stderr)"
+    same '[15,17]' "$(query '[.excused[].line]')"
+    # Into another file, with a warning.
+    mv heater.c boiler.c
+    instrument boiler.c -o heater
+    exits 0 blkflow-analyze heater --excused
+    contains stderr "excuses.csv:2: 'heat' has moved to boiler.c"
+    contains stdout 'boiler.c:15: excuses.csv:2'
+    cmp excuses.csv before.csv
+}
+
+test_they_go_stale_when_it_changes() {
+    local edit
+    excuse_two_conditions
+    for edit in 's/> 99/> 98/' 's/wanted = 0/wanted = 2/' 's/LIMIT 20/LIMIT 21/' 's/heat(int on/heat(char on/' \
+        's/(n) != __LINE__ + 1000/__LINE__ + 1000 != (n)/' 's/heat/warm/'; do
+        write_heater
+        sed -i "$edit" heater.c
+        instrument -c heater.c
+        same '0/5 2' "$(query '"\(.totals.mcdc | "\(.covered)/\(.total)") \(.stale_excuses | length)"' heater.o 2>stderr)" "the result of $edit"
+    done
+    write_heater
+    sed -i 's/    int wanted = 0;/&\n    on = on > 0;/' heater.c
+    record_heater
+    exits 1 blkflow-analyze --fail-under lines=1
+    contains stderr "gate failed: lines cannot be judged, since excuses.csv:2: the excuse for condition 'degrees > -50' in 'heat' is stale: its code has changed"
+    contains stdout 'Stale excuses'
+    contains stderr "run 'blkflow excuse --renew heater.c:6-16'"
+    # What a report leaves out is not stale.
+    exits 0 blkflow-analyze --fail-under lines=1 --function rest
+    blkflow excuse --renew heater.c:11 >told
+    same 1 "$(query '.stale_excuses | length' 2>stderr)"
+    blkflow excuse --renew heater.c:6-16 >told
+    contains told 'renewed heater.c:13:9'
+    exits 0 blkflow-analyze --fail-under mcdc=100
+    same 3 "$(wc -l <excuses.csv)"
+}
+
+test_a_baseline_may_be_older_than_the_excuses() {
+    record_heater
+    mkdir old
+    mv blkflow.blkdb old
+    sed -i 's/> 99/> 98/' heater.c
+    record_heater
+    blkflow excuse heater.c:13 --criterion lines --reason why --excuses e.csv >told
+    exits 0 blkflow-analyze --excuses e.csv --baseline old/blkflow.blkdb --fail-on-lost
+}
+
+# check_rows [CRITERION...]: of all gaps, every other one is excused. With none named, each is tried.
+check_rows() {
+    local criterion rows before after
+    write_heater
+    cat >more.c <<'END'
+struct pump { int wear; };
+static int twice(int n) { return 2 * n; }
+int (*step)(int) = twice;
+int run(struct pump *pump, int n)
+{
+    if (n > 1) n--; if (n > 1) n--;
+    pump->wear = step(n);
+    switch (n) { case 1: return pump->wear; default: return n; }
+}
+END
+    record_heater -fplugin-arg-blkflow-level=paths,program
+    blkflow-analyze -o all.json
+    for criterion in ${*:-$(jq -r '.totals | keys[]' all.json)}; do
+        blkflow excuse more.c:1-9 --all --criterion "$criterion" --reason why --excuses "$criterion.csv" >told 2>stderr ||
+            blkflow excuse heater.c:1-26 --all --criterion "$criterion" --reason why --excuses "$criterion.csv" >told
+        sed -i '3~2d' "$criterion.csv"
+        rows=$(($(wc -l <"$criterion.csv") - 1))
+        before=$(jq ".totals[\"$criterion\"] | \"\(.covered)/\(.total - $rows)\"" -r all.json)
+        after=$(total "$criterion" --excuses "$criterion.csv")
+        same "$before" "$after" "$criterion with $rows rows"
+    done
+}
+
+test_each_row_takes_out_one_requirement() {
+    check_rows sc1+ all-uses prime-paths all-call-uses
+}
+
+test_long_each_row_takes_out_one_requirement_of_any_criterion() {
+    check_rows
+}
+
+test_a_pair_between_functions_depends_on_both() {
+    record_heater -fplugin-arg-blkflow-level=program
+    # The use at 11 can see the first value or that of `rest`; the use at 19 only the latter.
+    same '1/2' "$(total all-global-uses)"
+    blkflow excuse heater.c:11 --criterion all-global-uses --reason 'never both' --excuses e.csv >told
+    contains e.csv "definition of 'power' in 'rest' to use of global 'power'"
+    sed -i '1i // moved' heater.c
+    record_heater -fplugin-arg-blkflow-level=program
+    exits 0 blkflow-analyze --excuses e.csv --fail-under all-global-uses=100
+    sed -i 's/power = 0/power = 0 * 2/' heater.c
+    record_heater -fplugin-arg-blkflow-level=program
+    exits 1 blkflow-analyze --excuses e.csv --fail-under all-global-uses=1
+    contains stderr 'is stale'
+    # At a lower level it has nothing to excuse.
+    record_heater
+    exits 0 blkflow-analyze --excuses e.csv --fail-under lines=1
+    contains stdout 'For code or criteria that this report lacks: 1 filed excuse'
+}
+
+test_host_a_whole_function_and_one_that_is_not_measured() {
+    printf '%s\n' 'int one(int n) { return n ? 1 : 2; } int two(int n) { return n ? 3 : 4; }' \
+        '__attribute__((naked)) void bare(void) { __asm__(""); }' 'int main(void) { return 0; }' >t.c
+    instrument -w t.c -o t
+    record ./t
+    blkflow excuse t.c:1:5 --whole --criterion branches --reason spare --excuses e.csv >told 2>stderr
+    same '0/2 1/3' "$(total branches --excuses e.csv 2>stderr) $(total functions --excuses e.csv 2>stderr)"
+    contains stderr "'bare' is not measured"
+    exits 1 blkflow-analyze --excuses e.csv --fail-under functions=1
+    blkflow excuse t.c:2 --whole --reason 'it is assembly' --excuses e.csv >told 2>stderr
+    exits 0 blkflow-analyze --excuses e.csv --fail-under functions=1
+}
+
+test_a_template_or_one_of_its_instances() {
+    printf '%s\n' 'template <class T> int sign(T n) { if (n < 0) return -1; return 1; }' \
+        'int main() { return sign(1) + sign(2.0) - 2; }' >t.cc
+    CC=$CXX instrument t.cc -o t
+    record ./t
+    blkflow excuse t.cc:1 --criterion branches --reason why --excuses all.csv >told
+    same '1/1 2/2' "$(total branches --excuses all.csv) $(total branches --excuses all.csv --instances)"
+    blkflow excuse t.cc:1 --criterion branches --reason why --excuses one.csv --instances --match '<int>' >told
+    same '2/3' "$(total branches --excuses one.csv --instances)"
+    same '1/2' "$(total branches --excuses one.csv 2>stderr)"
+    contains stderr 'for an instance give --instances'
+}
+
+test_the_file_as_people_keep_it() {
+    record_heater
+    printf '\xef\xbb\xbfReviewed excuses\r\nBy;Reason;Code;Gap;Criterion;Function;File;Source' >e.csv
+    blkflow excuse heater.c:13 --criterion lines --reason 'a; b' --excuses e.csv >told
+    sed -i '$s/^;/Ann;/; $s/line with/Line with/' e.csv
+    blkflow excuse heater.c:12 --criterion branches --reason why --excuses e.csv >told
+    same '["a; b","why"]' "$(query '[.excused[].reason] | sort' --excuses e.csv)"
+    contains e.csv 'Ann;"a; b"'
+    iconv -f UTF-8 -t UTF-16 e.csv >wide.csv
+    same 2 "$(query '.excused | length' --excuses wide.csv)"
+    sed 's/;why;/;;/' e.csv >bad.csv
+    refused 'bad.csv:4: this excuse has no reason' --excuses bad.csv
+    sed 's/branches/twigs/' e.csv >bad.csv
+    refused "bad.csv:4: 'twigs' is not a criterion" --excuses bad.csv
+    refused 'cannot read none.csv' --excuses none.csv
+}
+
+test_a_wrong_call_writes_nothing() {
+    record_heater
+    exits 2 blkflow excuse heater.c:10-13 --criterion mcdc --reason why --excuses e.csv
+    contains stderr "heater.c:12:9: condition 'degrees > 99'"
+    contains stderr '2 gaps fit'
+    exits 2 blkflow excuse heater.c:8 --criterion lines --reason why --excuses e.csv
+    contains stderr 'there is no such gap'
+    exits 2 blkflow excuse heater.c:13 --criterion lines --reason ' ' --excuses e.csv
+    exits 2 blkflow excuse heater.c --criterion lines --reason why --excuses e.csv
+    exits 2 blkflow excuse heater.c:13 --criterion lines --reason why --excuses heater.c
+    sed -i '1i // moved' heater.c
+    exits 2 blkflow excuse heater.c:13 --criterion lines --reason why --excuses e.csv
+    contains stderr 'has changed since it was compiled'
+    [[ ! -e e.csv ]]
+}
