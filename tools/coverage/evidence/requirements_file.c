@@ -83,6 +83,25 @@ static bool add_row(const Reader *reader, const Sheet *sheet, const SheetRow *ro
     return true;
 }
 
+/* In a list of tests, "ID" is that of the test, and "Requirement" has the ids that are wanted. */
+static bool check_id_column(const Sheet *sheet, int id_column, GError **error)
+{
+    int rival = sheet_column(sheet, HEADINGS("requirement", "requirements", "req"), -1);
+    if (rival < 0 || sheet_column(sheet, HEADINGS("id", "identifier", "key"), -1) != id_column)
+        return true;
+    g_autoptr(GRegex) ids = g_regex_new("^(?:[^\\s,;\\d]*+\\d[^\\s,;]*+[\\s,;]*+)++$", 0, 0, NULL);
+    guint like_ids = 0, filled = 0;
+    EACH (const SheetRow, row, sheet->rows) {
+        filled += *sheet_cell(row, rival) != '\0';
+        like_ids += g_regex_match(ids, sheet_cell(row, rival), 0, NULL);
+    }
+    return 2 * like_ids <= filled ||
+           SHEET_FAIL(
+               error, sheet, sheet->header->line,
+               "both '%s' and '%s' hold ids; call the column of the requirements 'Requirement ID'",
+               sheet_cell(sheet->header, id_column), sheet_cell(sheet->header, rival));
+}
+
 const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirements,
                                GError **error)
 {
@@ -91,6 +110,8 @@ const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirem
     if (!sheet || !sheet_check_single(sheet, id_headings, error))
         return NULL;
     int id_column = sheet_column(sheet, id_headings, -1);
+    if (!check_id_column(sheet, id_column, error))
+        return NULL;
     int text_column = sheet_column(sheet, text_headings, -1);
     GArray *test_columns = pool_array(pool, sizeof(int));
     for (int column = -1; (column = sheet_column(sheet, test_headings, column)) >= 0;)

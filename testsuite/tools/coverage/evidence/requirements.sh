@@ -64,6 +64,7 @@ id,test\nR1,cold,off\n>r.csv:2: 'off' stands under no heading
 id,test\nR1,"cold\nR2,"off"\n>r.csv:2: the quotes in this row
 id,test\nR1,"cold\nR2,off\n>r.csv:2: the quotes in this row
 id,test,ID\nR1,cold,R2\n>columns 1 and 3 are both called
+ID,Test,Requirement\nT1,cold,R1\n>both 'ID' and 'Requirement' hold ids
 PK\x03\x04\x00\x00>is a workbook
 END
     truncate -s 17M r.csv
