@@ -34,7 +34,7 @@ test_completion() {
     # shellcheck source=tools/share/completion.bash
     . "$BUILD/share/bash-completion/completions/blkflow"
     same 'merge metrics' "$(offers blkflow me)"
-    same '--fail-under --fail-under-file --fail-on-lost' "$(offers blkflow-analyze --fail)"
+    same '--fail-under --fail-under-file --fail-on-lost --fail-on-unverified' "$(offers blkflow-analyze --fail)"
     same 'sonar sarif sqlite' "$(offers blkflow analyze --format s)"
     same 'html,lcov' "$(offers blkflow-analyze --format html,l)"
     same 'function file' "$(offers blkflow-analyze --by '=' f)"
