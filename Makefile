@@ -38,8 +38,7 @@ TOOL_LIBS = $(shell pkg-config --libs $(TOOL_PACKAGES)) -lcsv -lglpk -lZydis -lm
 # Only .ci/run asks for -Werror: a newer compiler or library has new warnings, which must stop no user.
 COMMON := -I. -D_GNU_SOURCE -DBLKFLOW_VERSION='"$(VERSION)"' -Wall -Wextra $(if $(BLKFLOW_WERROR),-Werror)
 C_OPTIONS := -std=c11 $(COMMON)
-CXX_OPTIONS = -std=gnu++17 -fno-rtti -fno-exceptions $(COMMON) -isystem $(GCC_PLUGIN_DIR)/include \
-	$(if $(BARE_TARGET),-DBLKFLOW_BARE)
+CXX_OPTIONS = -std=gnu++17 -fno-rtti -fno-exceptions $(COMMON) -isystem $(GCC_PLUGIN_DIR)/include
 SHARED := -fPIC -fvisibility=hidden
 
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $(wildcard $(1))))
@@ -80,7 +79,7 @@ plugin: $(PLUGIN)
 runtime: $(RUNTIME)
 tools: $(TOOLS)
 
-$(OBJ)/plugin/%.o: EXTRA = $(SHARED)
+$(OBJ)/plugin/%.o: EXTRA = $(SHARED) $(if $(BARE_TARGET),-DBLKFLOW_BARE)
 $(OBJ)/target/rt/linux/preload_files.o: EXTRA = -O2 -foptimize-sibling-calls
 $(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
 

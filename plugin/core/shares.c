@@ -4,16 +4,32 @@
 
 #include <stdlib.h>
 
-/* Each cell of a row takes room in the table, and a counter also eight bytes in every run. */
+#include "plugin/core/target.h"
+
+/* Each cell of a row takes room in the table, and a counter also eight bytes in every run.
+ * On bare metal a flag is only a bit, but takes a call to set. */
 enum {
     LONGEST_ROW = 32,
-    LONGEST_COUNTER_ROW = 6
+    LONGEST_COUNTER_ROW = 6,
+    LONGEST_BIT_ROW = 128,
+    LONGEST_BYTE_ROW = 4
 };
+
+static int longest_row(void)
+{
+    return is_bare_metal ? LONGEST_BIT_ROW : LONGEST_ROW;
+}
+
+/* Then a counter is a byte that tells no more than a flag, and either can stand for the other. */
+static bool has_byte_counters(const Unit *unit)
+{
+    return is_bare_metal && unit->counter_mode == COUNTERS_HIT;
+}
 
 int row_length(Bounds bounds)
 {
     long long length = (long long)bounds.high - bounds.low + 1;
-    return length < 1 || length > LONGEST_ROW ? 0 : (int)length;
+    return length < 1 || length > longest_row() ? 0 : (int)length;
 }
 
 static bool has_counter(HitList hits, int state)
@@ -24,10 +40,11 @@ static bool has_counter(HitList hits, int state)
     return false;
 }
 
-static int find_carrier(HitList hits, const Bounds *states, int state_count)
+static int find_carrier(const Unit *unit, HitList hits, const Bounds *states, int state_count)
 {
     int best = ABSENT;
-    int shortest = has_counter(hits, ABSENT) ? LONGEST_COUNTER_ROW : LONGEST_ROW;
+    int shortest =
+        has_counter(hits, ABSENT) && !has_byte_counters(unit) ? LONGEST_COUNTER_ROW : longest_row();
     for (int state = 0; state < state_count; state++)
         if (row_length(states[state]) > 0 && row_length(states[state]) <= shortest) {
             shortest = row_length(states[state]);
@@ -69,7 +86,9 @@ static void add_cell(Unit *unit, bool is_flag, HitList hits, int low, int positi
 
 static Hit add_row(Unit *unit, HitList hits, int state, Bounds bounds, Arena *arena)
 {
-    bool is_flag = !has_counter(hits, state) && !has_counter(hits, ABSENT);
+    bool is_flag = has_byte_counters(unit)
+                       ? row_length(bounds) > LONGEST_BYTE_ROW
+                       : !has_counter(hits, state) && !has_counter(hits, ABSENT);
     Hit row = {is_flag, *count_of(unit, is_flag) - bounds.low, state, NULL};
     for (int i = 0; i < row_length(bounds); i++)
         add_cell(unit, is_flag, hits, bounds.low, i, arena);
@@ -78,7 +97,7 @@ static Hit add_row(Unit *unit, HitList hits, int state, Bounds bounds, Arena *ar
 
 HitList share_hits(Unit *unit, HitList hits, const Bounds *states, int state_count, Arena *arena)
 {
-    int carrier = find_carrier(hits, states, state_count);
+    int carrier = find_carrier(unit, hits, states, state_count);
     HitList shared = {0};
     for (int state = ABSENT; state < state_count; state++) {
         HitList own = {0};
@@ -86,7 +105,9 @@ HitList share_hits(Unit *unit, HitList hits, const Bounds *states, int state_cou
             if ((hit->state == ABSENT ? carrier : hit->state) == state)
                 PUSH(arena, own, *hit);
         Bounds bounds = state == ABSENT ? (Bounds){0, 0} : states[state];
-        bool needs_row = own.count > 1 || (own.count == 1 && own.at[0].values);
+        /* New bytes lie close together, in reach of the shortest instructions. */
+        bool moves = has_byte_counters(unit) && row_length(bounds) <= LONGEST_BYTE_ROW;
+        bool needs_row = own.count > 1 || (own.count == 1 && (own.at[0].values || moves));
         if (needs_row && row_length(bounds) > 0)
             PUSH(arena, shared, add_row(unit, own, state, bounds, arena));
         else

@@ -7,6 +7,7 @@
 #include <gimplify-me.h>
 #include <tree-into-ssa.h>
 
+#include "plugin/core/target.h"
 #include "plugin/gimple/note.h"
 #include "plugin/slots/slots.h"
 
@@ -89,13 +90,16 @@ tree hidden_address(tree function)
 tree build_check(Check *check)
 {
     if (check->flag == ABSENT) {
-        check->flag = unit.flag_count++;
+        /* On bare metal a flag is a bit, and this takes a whole byte of them. */
+        check->flag = is_bare_metal ? ROUND_UP(unit.flag_count, 8) : unit.flag_count;
+        unit.flag_count = check->flag + (is_bare_metal ? 8 : 1);
         PUSH(&unit.arena, unit.doubts,
              Doubt{index_of_function(check->function), check->flag, has_lost});
     }
     tree type = TREE_TYPE(TREE_TYPE(flag_array()));
+    int byte = is_bare_metal ? (check->flag / 8) ^ (BYTES_BIG_ENDIAN ? 3 : 0) : check->flag;
     auto flag = [&] {
-        return build4(ARRAY_REF, type, flag_array(), size_int(check->flag), NULL_TREE, NULL_TREE);
+        return build4(ARRAY_REF, type, flag_array(), size_int(byte), NULL_TREE, NULL_TREE);
     };
     auto differs = [&](tree alias) {
         tree address = fold_convert(ptr_type_node, build_fold_addr_expr(alias));

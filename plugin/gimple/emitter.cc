@@ -1,27 +1,10 @@
 #include "plugin/gimple/emitter.h"
 
-#include "plugin/gcc/helpers.h"
-#include "plugin/gcc/target.h"
+#include "plugin/core/target.h"
 #include "plugin/gimple/aarch64.h"
+#include "plugin/gimple/bare.h"
 #include "plugin/gimple/note.h"
 #include "plugin/gimple/x86.h"
-#include "rt/format/bare.h"
-
-namespace
-{
-
-/* Few such targets have an atomic addition of 64 bits. */
-tree bare_incrementer()
-{
-    static tree function;
-    if (!function) {
-        function = declare_helper(BARE_INCREMENT_SYMBOL, void_type_node, {ptr_type_node});
-        keep_tree(&function);
-    }
-    return function;
-}
-
-} // namespace
 
 tree as_volatile(tree memory)
 {
@@ -147,8 +130,7 @@ void Emitter::increment(tree memory)
 {
     tree type = TREE_TYPE(memory);
     if (unit.counter_mode == COUNTERS_ATOMIC && is_bare_metal) {
-        tree address = compute(build_pointer_type(type), ADDR_EXPR, build_fold_addr_expr(memory));
-        add(gimple_build_call(bare_incrementer(), 1, address));
+        add_increment_call(this, memory);
     } else if (unit.counter_mode == COUNTERS_ATOMIC) {
         tree address = build_fold_addr_expr(memory);
         add(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_FETCH_ADD_8), 3,
@@ -166,6 +148,10 @@ void Emitter::add_hit(const CodeHit &hit)
 {
     if (!uses_asm() && uses_barriers() && optimize)
         add_barrier(NULL_TREE);
+    if (is_bare_metal && hit.is_flag) {
+        add_flag_call(this, hit.index, hit.state);
+        return;
+    }
     tree memory = element(hit.is_flag ? flag_array() : counter_array(), hit.index, hit.state);
     if (uses_asm()) {
         bool is_byte = !hit.is_flag && unit.counter_mode == COUNTERS_HIT;

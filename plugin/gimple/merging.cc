@@ -17,7 +17,9 @@
  */
 #include "plugin/gimple/merging.h"
 
+#include "plugin/core/target.h"
 #include "plugin/gcc/passes.h"
+#include "plugin/gimple/bare.h"
 #include "plugin/gimple/faults.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/note.h"
@@ -36,7 +38,7 @@ namespace
 
 /* Hits that wait across a branch are repeated on each side, in the code and in the table. */
 const size_t most_hits_across = 48;
-const size_t most_states_across = 2;
+const size_t most_states_across = is_bare_metal ? 0 : 2;
 
 typedef std::vector<CodeHit> Hits;
 
@@ -108,6 +110,7 @@ class Merger
     std::vector<std::vector<Run>> runs; /* by block */
     std::vector<gimple *> placeholders;
     States states;
+    HitBase base;
 
     std::vector<Run> &runs_of(basic_block block)
     {
@@ -265,9 +268,12 @@ gimple_seq Merger::statements_for(const Run &run)
     for (tree result : run.results)
         emitter.add_barrier(result);
     HitList shared = share_hits(&unit, numbered, bounds.data(), int(bounds.size()), &arena);
-    EACH (hit, shared)
-        emitter.add_hit({hit->is_flag, hit->index,
-                         hit->state == ABSENT ? NULL_TREE : sources[size_t(hit->state)]});
+    EACH (hit, shared) {
+        CodeHit made = {hit->is_flag, hit->index,
+                        hit->state == ABSENT ? NULL_TREE : sources[size_t(hit->state)]};
+        if (!base.add_hit(&emitter, made))
+            emitter.add_hit(made);
+    }
     arena_free(&arena);
     return emitter.statements;
 }
@@ -317,6 +323,7 @@ void Merger::run()
     states.choose_sources();
     for (basic_block block : order)
         write_block(block);
+    base.define();
     for (gimple *placeholder : placeholders) {
         gimple_stmt_iterator at = gsi_for_stmt(placeholder);
         gsi_remove(&at, true);

@@ -8,8 +8,9 @@
 #include <varasm.h>
 #include <version.h>
 
+#include "plugin/core/target.h"
 #include "plugin/gcc/globals.h"
-#include "plugin/gcc/target.h"
+#include "plugin/gimple/bare.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
 #include "plugin/gimple/hooks.h"
@@ -59,7 +60,8 @@ tree open_array(tree *array, const char *name, tree element)
 {
     if (!*array) {
         *array = make_variable(name, build_array_type(element, NULL_TREE), array_section,
-                               is_bare_metal ? TYPE_ALIGN_UNIT(element) : sizeof(uint64_t));
+                               is_bare_metal ? std::max(TYPE_ALIGN_UNIT(element), 4U)
+                                             : sizeof(uint64_t));
         TREE_STATIC(*array) = 0;
         DECL_EXTERNAL(*array) = TREE_PUBLIC(*array) = DECL_VISIBILITY_SPECIFIED(*array) = 1;
         DECL_VISIBILITY(*array) = VISIBILITY_HIDDEN;
@@ -292,8 +294,10 @@ tree define_lookups(const IntList &numbers)
 void start_note()
 {
     is_started = true;
-    if (is_bare_metal)
+    if (is_bare_metal) {
+        define_flag_setter();
         return;
+    }
     /* -flto may put the tail into an earlier object file than any counter, but puts this first. */
     static const char opener[] = ".pushsection " COUNTER_SECTION ",\"aw\"\n\t.popsection";
     if (flag_generate_lto)
@@ -331,7 +335,7 @@ void finish_note()
         put_number(&table, 0);
 
     close_array(counter_array(), unit.counter_count);
-    close_array(flag_array(), unit.flag_count);
+    close_array(flag_array(), is_bare_metal ? (unit.flag_count + 31) / 32 * 4 : unit.flag_count);
     if (is_bare_metal) {
         add_bare_note(header, table);
         return;

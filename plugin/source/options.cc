@@ -1,6 +1,6 @@
 #include "plugin/source/options.h"
 
-#include "plugin/gcc/target.h"
+#include "plugin/core/target.h"
 #include "plugin/source/places.h"
 
 extern "C" {

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts of 64 bits that interrupts may increment, in two words of 32. A processor without atomic
- * instructions masks the interrupts. If it is not known how, counters=atomic does not link. */
+/* Flags and counts that interrupts may change too, in words of 32 bits. A processor without atomic
+ * instructions masks the interrupts. If it is not known how, an interrupt's flag can be lost, and
+ * counters=atomic does not link. */
 #ifndef BLKFLOW_BARE_ATOMICS_H
 #define BLKFLOW_BARE_ATOMICS_H
 
 #include <stdint.h>
 
-typedef volatile uint32_t __attribute__((may_alias)) HalfCount;
+typedef volatile uint32_t __attribute__((may_alias)) Word;
 
 enum {
     LOW_HALF = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
@@ -30,31 +31,43 @@ enum {
 #endif
 
 /* Gives the word as it was. */
-static inline uint32_t add_to_half(HalfCount *half, uint32_t amount)
+static inline uint32_t add_to_word(Word *word, uint32_t amount)
 {
 #ifdef MASK
     uintptr_t state;
     MASK(state);
-    uint32_t old = *half;
-    *half = old + amount;
+    uint32_t old = *word;
+    *word = old + amount;
     UNMASK(state);
     return old;
 #else
-    return __atomic_fetch_add(half, amount, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+static inline void set_bits(Word *word, uint32_t bits)
+{
+#ifdef MASK
+    uintptr_t state;
+    MASK(state);
+    *word |= bits;
+    UNMASK(state);
+#else
+    __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 #endif
 }
 
 static inline void increment_count(volatile uint64_t *count)
 {
-    HalfCount *halves = (HalfCount *)count;
-    if (add_to_half(&halves[LOW_HALF], 1) == UINT32_MAX)
-        add_to_half(&halves[HIGH_HALF], 1);
+    Word *halves = (Word *)count;
+    if (add_to_word(&halves[LOW_HALF], 1) == UINT32_MAX)
+        add_to_word(&halves[HIGH_HALF], 1);
 }
 
 /* A carry between the two reads makes it too low, and never too high. */
 static inline uint64_t read_count(volatile uint64_t *count)
 {
-    HalfCount *halves = (HalfCount *)count;
+    Word *halves = (Word *)count;
     uint64_t high = halves[HIGH_HALF];
     return high << 32 | halves[LOW_HALF];
 }
@@ -62,11 +75,11 @@ static inline uint64_t read_count(volatile uint64_t *count)
 /* Leaves what has been added meanwhile. */
 static inline uint64_t take_count(volatile uint64_t *count)
 {
-    HalfCount *halves = (HalfCount *)count;
+    Word *halves = (Word *)count;
     uint64_t value = read_count(count);
     if (value) {
-        add_to_half(&halves[LOW_HALF], -(uint32_t)value);
-        add_to_half(&halves[HIGH_HALF], -(uint32_t)(value >> 32));
+        add_to_word(&halves[LOW_HALF], -(uint32_t)value);
+        add_to_word(&halves[HIGH_HALF], -(uint32_t)(value >> 32));
     }
     return value;
 }

@@ -146,7 +146,7 @@ static void put_counts(Output *out, volatile uint64_t *counts, uintptr_t count)
     }
 }
 
-static void put_bits(Output *out, volatile uint8_t *cells, uintptr_t count)
+static void put_hits(Output *out, volatile uint8_t *cells, uintptr_t count)
 {
     while (count > 0 && can_take(out)) {
         unsigned bits = 0;
@@ -154,10 +154,21 @@ static void put_bits(Output *out, volatile uint8_t *cells, uintptr_t count)
             uint8_t cell = *cells;
             if (cell && out->traits & DUMP_CLOSES)
                 *cells = 0;
-            out->traits |= cell > 1 ? DUMP_UNCLEAN : 0;
+            out->traits |= cell && cell % 2 == 0 ? DUMP_UNCLEAN : 0;
             bits |= (cell & 1U) << i;
         }
         put_cell_byte(out, (uint8_t)bits);
+    }
+}
+
+static void put_flags(Output *out, Word *flags, uintptr_t count)
+{
+    for (uintptr_t first = 0; first < count && can_take(out); first += 32, flags++) {
+        uint32_t bits = *flags;
+        if (bits && out->traits & DUMP_CLOSES)
+            add_to_word(flags, -bits);
+        for (unsigned shift = 0; shift < 32 && first + shift < count; shift += 8)
+            put_cell_byte(out, (uint8_t)(bits >> shift));
     }
 }
 
@@ -173,8 +184,8 @@ static void put_record(Output *out, unsigned traits, const char *next_test)
     put_name(out, next_test);
     for (const BareUnit *unit = blkflow_root.first; unit; unit = unit->next) {
         put_counts(out, unit->counters, unit->count_count);
-        put_bits(out, unit->counters, unit->hit_count);
-        put_bits(out, unit->flags, unit->flag_count);
+        put_hits(out, unit->counters, unit->hit_count);
+        put_flags(out, unit->flags, unit->flag_count);
     }
     put(out, 0);
     put(out, DUMP_CELLS_END);
@@ -285,6 +296,13 @@ void blkflow_runtime_test_end(int verdict)
 int blkflow_runtime_recording(void)
 {
     return blkflow_root.first != NULL;
+}
+
+void blkflow_runtime_set(size_t flag, Word *flags)
+{
+    uint32_t bit = UINT32_C(1) << flag % 32;
+    if (!(flags[flag / 32] & bit))
+        set_bits(&flags[flag / 32], bit);
 }
 
 #ifdef HAS_ATOMIC_WORDS

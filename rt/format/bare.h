@@ -26,6 +26,9 @@
 #define BARE_LIST_SECTION ".rodata.blkflow"
 #define BARE_RUNTIME_NOTE_TYPE 4
 
+/* void (size_t flag, uint32_t *flags). Each flag is a bit, from the lowest of the first word. */
+#define BARE_SET_SYMBOL "blkflow_runtime_set"
+
 /* void (uint64_t *counter), for counters=atomic */
 #define BARE_INCREMENT_SYMBOL "blkflow_runtime_increment"
 
@@ -49,11 +52,12 @@ typedef enum {
     BARE_PART_COUNT
 } BarePart;
 
-/* A counter is a byte with counters=hit. Then `count_count` is 0, and otherwise `hit_count`. */
+/* With counters=hit a counter is a byte, which a probe makes odd. Then `count_count` is 0, and
+ * otherwise `hit_count`. */
 typedef struct BareUnit {
     const struct BareUnit *next;
     volatile void *counters;
-    volatile uint8_t *flags;
+    volatile uint32_t *flags;
     uintptr_t count_count, hit_count, flag_count;
 } BareUnit;
 

@@ -21,7 +21,7 @@ use_board() {
         ;;
     armeb)
         cpu=(-mcpu=cortex-a15 -marm -mbig-endian -mno-unaligned-access)
-        emulator=(qemu-system-arm -M virt -cpu cortex-a15)
+        emulator=(qemu-system-arm -M virt -cpu cortex-a15 -nic none)
         board_files+=(-nostdlib)
         ;;
     rv32)
@@ -49,6 +49,6 @@ link_firmware() {
 
 # emulate ELF [OPTION...]: prints what the firmware writes to its UART.
 emulate() {
-    timeout 60 "${emulator[@]}" -display none -nic none -monitor none -serial stdio -no-reboot \
+    timeout 60 "${emulator[@]}" -display none -monitor none -serial stdio -no-reboot \
         -kernel "$@" </dev/null
 }

@@ -9,7 +9,7 @@
 /* Counters or flags of one unit. */
 typedef struct {
     uint64_t address, count;
-    bool are_counts; /* of 8 bytes each; else a byte each, and a bit in a record */
+    bool are_counts; /* of 8 bytes each; else a record has a bit for each */
     bool are_flags;
     uint64_t offset; /* in the module's pages (rt/format/format.h) */
 } CellArray;

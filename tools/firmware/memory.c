@@ -9,6 +9,7 @@
 
 enum {
     STATE_WORDS = sizeof(BareState) / sizeof(uintptr_t),
+    FLAGS_IN_WORD = 32,
     MOST_STAMPS = 16
 };
 
@@ -25,6 +26,8 @@ bool is_memory_image(ByteView bytes)
 
 static uint64_t size_of(const CellArray *array)
 {
+    if (array->are_flags)
+        return round_up(array->count, FLAGS_IN_WORD) / 8;
     return array->count * (array->are_counts ? sizeof(uint64_t) : 1);
 }
 
@@ -62,10 +65,16 @@ static void read_cells(const Memory *memory, Dump *dump)
     g_autofree uint64_t *pages = g_malloc0(firmware->size + sizeof *pages);
     EACH_ELEMENT (const CellArray, array, firmware->arrays) {
         Cursor in = cursor_at(memory, array->address);
+        uint64_t value = 0;
         for (uint64_t i = 0; i < array->count; i++) {
-            uint64_t value = firmware_number(firmware, &in, array->are_counts ? sizeof value : 1);
-            dump->traits |= !array->are_counts && value > 1 ? DUMP_UNCLEAN : 0;
-            cell_set(pages, array, i, value);
+            if (!array->are_flags)
+                value = firmware_number(firmware, &in, array->are_counts ? sizeof value : 1);
+            else
+                value = i % FLAGS_IN_WORD ? value >> 1
+                                          : firmware_number(firmware, &in, sizeof(uint32_t));
+            if (!array->are_counts && !array->are_flags && value && value % 2 == 0)
+                dump->traits |= DUMP_UNCLEAN;
+            cell_set(pages, array, i, array->are_counts ? value : value & 1);
         }
     }
     dump_set_cells(dump, firmware, pages);
