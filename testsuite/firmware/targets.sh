@@ -190,10 +190,9 @@ test_long_tests_that_find_no_room() {
 test_long_unity() {
     local board unity=$CONSUMERS/cjson/tests/unity/src
     need_consumer cjson
-    echo 'void put(int c);' >unity_config.h
     for board in m0 rv32; do
         use_board $board
-        build $board.elf -include blkflow_unity.h -I. -I"$unity" "$unity/unity.c" -DUNITY_INCLUDE_CONFIG_H \
+        build $board.elf -include blkflow_unity.h -I"$unity" "$unity/unity.c" -DUNITY_OUTPUT_CHAR_HEADER_DECLARATION="put(int)" \
             -DUNITY_OUTPUT_CHAR=put -DUNITY_EXCLUDE_FLOAT <<'C'
 #include "unity.h"
 void put(int c) { board_write(&(char){c}, 1); }

@@ -7,7 +7,7 @@ extern uint32_t data_load[], data_start[], data_end[], bss_start[], bss_end[];
 
 int main(void);
 
-void board_start(void)
+__attribute__((used)) void board_start(void)
 {
     const uint32_t *from = data_load;
     for (volatile uint32_t *to = data_start; to < data_end; to++)

@@ -3,6 +3,7 @@
 
 #include "tools/base/paths.h"
 #include "tools/cli/doctor/doctor.h"
+#include "tools/firmware/linking.h"
 
 typedef struct {
     const char *arguments[8]; /* of blkflow */
@@ -24,6 +25,13 @@ static const Trial trials[] = {
      "its run is not recorded",
      "if programs are linked statically here, add librtblk.a to the link"},
 };
+
+static const Trial bare_trial = {
+    {"cc", "-nostdlib", "-emain", "trial.c", "-o", "trial"},
+    "the cross compiler loads the plugin and links the runtime",
+    "the cross compiler fails with the plugin or the runtime",
+    "name the GCC that this blkflow was built for in BLKFLOW_CC, or build blkflow with 'make "
+    "TARGET_CC=...'"};
 
 static bool try(GArray *findings, const Trial *trial, const char *self, const char *directory)
 {
@@ -50,7 +58,10 @@ void check_installation(GArray *findings, const char *self)
     g_autofree char *source = directory ? g_build_filename(directory, "trial.c", NULL) : NULL;
     if (!source || !g_file_set_contents(source, "int main(void) { return 0; }\n", -1, &error))
         find(findings, "set TMPDIR to a directory that can be written", "%s", error->message);
-    for (size_t i = 0; !error && i < G_N_ELEMENTS(trials); i++)
+    g_autofree char *cross = bare_compiler("gcc");
+    if (!error && cross)
+        try(findings, &bare_trial, self, directory);
+    for (size_t i = 0; !error && !cross && i < G_N_ELEMENTS(trials); i++)
         if (!try(findings, &trials[i], self, directory))
             break;
     if (directory)
