@@ -224,7 +224,7 @@ static void plan_parameter(Flow *flow, const Variable *variable, int position, b
             PUSH(flow->arena, flow->coupling.ends, end);
             ids[touch->use] = end.id;
         }
-        plan(flow, bb, LINK_USE, state, ids[touch->use]);
+        add_link_op(flow, bb, (LinkOp){LINK_USE, state, position, ids[touch->use]});
     }
 }
 
@@ -256,9 +256,12 @@ static void plan_calls(Planner *planner, bool has_passings)
     const Coupling *coupling = &flow->coupling;
     int next = 0;
     for (int call = 0; call <= coupling->sightings.count; call++) {
+        int arguments = 0;
         for (; next < coupling->passings.count && coupling->passings.at[next].call <= call;
              next++) {
             const Passing *passing = &coupling->passings.at[next];
+            if (passing->call == call && passing->position >= arguments)
+                arguments = passing->position + 1;
             if (has_passings && is_live(flow, passing) && passing->call == ABSENT)
                 plan_result(planner, passing, planner->snapshots[next]);
             else if (has_passings && is_live(flow, passing))
@@ -266,7 +269,8 @@ static void plan_calls(Planner *planner, bool has_passings)
         }
         if (call < coupling->sightings.count && coupling->ids[call] &&
             coupling->sightings.at[call].end.kind == END_CALL)
-            plan(flow, coupling->sightings.at[call].end.bb, LINK_CALL, ABSENT, coupling->ids[call]);
+            add_link_op(flow, coupling->sightings.at[call].end.bb,
+                        (LinkOp){LINK_CALL, ABSENT, arguments, coupling->ids[call]});
     }
 }
 

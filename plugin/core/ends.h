@@ -54,12 +54,12 @@ typedef struct {
 typedef enum {
     LINK_ENTER,   /* `number` is the function's id */
     LINK_CHOICES, /* sets the second state */
-    LINK_TAKE,    /* state = the source of the parameter at position `number` */
+    LINK_TAKE,    /* state = what tells the source of the parameter at position `number` */
     LINK_SET,     /* state = number */
     LINK_ADD,     /* state = other + number */
-    LINK_USE,     /* links the state to the sink `number` */
+    LINK_USE,     /* links that, for position `other`, to the sink `number` */
     LINK_CHOOSE,  /* the state is the choice at position `number` of the next call */
-    LINK_CALL,    /* `number` is its id */
+    LINK_CALL,    /* `number` is its id, and `other` that of its arguments */
     LINK_LEAVE,   /* a state is the source of the result; `number` is `takes_pointers` */
 } LinkKind;
 

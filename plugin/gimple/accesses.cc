@@ -15,6 +15,7 @@
 #include <tree-cfg.h>
 #include <tree-eh.h>
 
+#include "plugin/gcc/language.h"
 #include "plugin/gcc/passes.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/writers.h"
@@ -83,11 +84,45 @@ bool is_folded_copy(tree object)
            TYPE_REF_CAN_ALIAS_ALL(TREE_TYPE(TREE_OPERAND(object, 1)));
 }
 
+/* Whether nothing but padding shares its four bytes, if it is narrow and starts them. */
+bool is_lone(tree object)
+{
+    if (TREE_CODE(object) != COMPONENT_REF)
+        return false;
+    for (tree part = object; handled_component_p(part); part = TREE_OPERAND(part, 0))
+        if (TREE_CODE(TREE_TYPE(TREE_OPERAND(part, 0))) == UNION_TYPE)
+            return false;
+    tree field = TREE_OPERAND(object, 1), record = DECL_CONTEXT(field);
+    if (DECL_BIT_FIELD(field) || int_size_in_bytes(record) <= 0)
+        return false;
+    HOST_WIDE_INT start = int_byte_position(field), next = size_as_base(record);
+    for (tree other = TYPE_FIELDS(record); other; other = DECL_CHAIN(other))
+        if (TREE_CODE(other) == FIELD_DECL && int_bit_position(other) > 8 * start)
+            next = std::min(next, int_byte_position(other));
+    return next >= start + 4;
+}
+
+/* The ACCESS_ bits. */
+uint64_t traits_of_access(tree object, HOST_WIDE_INT bits)
+{
+    unsigned alignment = get_object_alignment(object);
+    return (contains_bitfld_component_ref_p(object) || alignment < std::min<HOST_WIDE_INT>(bits, 32)
+                ? 0
+                : ACCESS_IS_ALIGNED) |
+           (TREE_CODE(object) == COMPONENT_REF ||
+                    (TREE_CODE(object) == ARRAY_REF &&
+                     TREE_CODE(TREE_OPERAND(object, 0)) == COMPONENT_REF)
+                ? ACCESS_NAMES_MEMBER
+                : 0) |
+           ((bits == 8 || bits == 16) && alignment >= 32 && is_lone(object) ? ACCESS_IS_LONE : 0);
+}
+
 /* Where an object lies. */
 struct Extent {
     tree address;            /* a pointer */
     uint64_t first, count;   /* bits from there */
     bool is_scalar, is_word; /* of up to 64 bits; of 32 or 64, and aligned */
+    uint64_t traits;
 };
 
 Extent extent_of(Emitter *out, tree object)
@@ -112,7 +147,8 @@ Extent extent_of(Emitter *out, tree object)
                      (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type));
     bool is_word = is_scalar && (count == 32 || count == 64) && bit % 8 == 0 &&
                    get_object_alignment(object) >= 32;
-    return {address, uint64_t(bit & 7), uint64_t(count), is_scalar, is_word};
+    return {address,   uint64_t(bit & 7), uint64_t(count),
+            is_scalar, is_word,           traits_of_access(object, count)};
 }
 
 tree bytes_in(const Extent &extent)
@@ -124,32 +160,34 @@ tree bytes_in(const Extent &extent)
 void add_access(Emitter *out, bool stores, tree object, const Extent &extent, tree value,
                 uint32_t id)
 {
-    tree own = word_constant(id | (TREE_THIS_VOLATILE(object) ? MEMBER_IS_VOLATILE : 0));
-    if (!value && !TREE_THIS_VOLATILE(object))
+    bool is_volatile = TREE_THIS_VOLATILE(object);
+    uint64_t traits = extent.traits & ~(is_volatile ? ACCESS_IS_LONE : 0);
+    tree own = word_constant(id | traits | (is_volatile ? MEMBER_IS_VOLATILE : 0));
+    Hook small = traits & ACCESS_IS_LONE       ? (stores ? HOOK_STORE_LONE : HOOK_LOAD_SMALL)
+                 : stores                      ? HOOK_STORE_BITS
+                 : handled_component_p(object) ? HOOK_LOAD_BITS
+                                               : HOOK_LOAD_SMALL;
+    if (!value && !is_volatile)
         call_hook(out, stores ? HOOK_STORE_BYTES : HOOK_LOAD_BYTES,
                   {extent.address, bytes_in(extent), own});
     else if (!value && stores)
-        call_hook(out, HOOK_FORGET, {extent.address, bytes_in(extent)});
+        call_hook(out, HOOK_FORGET, {extent.address, bytes_in(extent), word_constant(traits)});
     else if (value && !extent.is_word)
         call_hook(
-            out,
-            stores                        ? HOOK_STORE_BITS
-            : handled_component_p(object) ? HOOK_LOAD_BITS
-                                          : HOOK_LOAD_SMALL,
+            out, small,
             {extent.address, value, own, word_constant(bit_range(extent.first, extent.count))});
     else if (value && extent.count == 32)
-        call_hook(out, stores ? HOOK_STORE_4 : HOOK_LOAD_4,
-                  {extent.address, value, word_constant(id)});
+        call_hook(out, stores ? HOOK_STORE_4 : HOOK_LOAD_4, {extent.address, value, own});
     else if (value)
-        call_hook(out, stores ? HOOK_STORE_8 : HOOK_LOAD_8,
-                  {extent.address, value, word_constant(id)});
+        call_hook(out, stores ? HOOK_STORE_8 : HOOK_LOAD_8, {extent.address, value, own});
 }
 
 void forget(Emitter *out, tree object)
 {
     Extent extent = extent_of(out, object);
     if (extent.first == 0 && extent.count % 8 == 0)
-        call_hook(out, HOOK_FORGET, {extent.address, bytes_in(extent)});
+        call_hook(out, HOOK_FORGET,
+                  {extent.address, bytes_in(extent), word_constant(extent.traits)});
     else
         call_hook(out, HOOK_FORGET_BITS,
                   {extent.address, word_constant(0), word_constant(0),
@@ -166,8 +204,12 @@ void narrow_to_mask(Emitter *out, gimple *load, Extent *extent, tree *value)
         !tree_fits_uhwi_p(gimple_assign_rhs2(next)) || integer_zerop(gimple_assign_rhs2(next)))
         return;
     uint64_t mask = tree_to_uhwi(gimple_assign_rhs2(next)), shift = uint64_t(ctz_hwi(mask));
-    *extent = {extent->address, extent->first + shift, uint64_t(floor_log2(mask)) + 1 - shift, true,
-               false};
+    *extent = {extent->address,
+               extent->first + shift,
+               uint64_t(floor_log2(mask)) + 1 - shift,
+               true,
+               false,
+               0};
     *value = out->compute(uint64_type_node, RSHIFT_EXPR, *value, word_constant(shift));
 }
 

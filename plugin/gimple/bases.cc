@@ -75,6 +75,8 @@ void rewrite_probes(function *compiled)
     unit.counter_mode = unit.counter_mode == COUNTERS_HIT ? COUNTERS_HIT : COUNTERS_ATOMIC;
 }
 
+} // namespace
+
 /* The aliases are gathered once, since GCC has made them all before it lowers a function. */
 bool is_resolver(tree function)
 {
@@ -88,8 +90,6 @@ bool is_resolver(tree function)
     }();
     return !names.empty() && names.count(DECL_ASSEMBLER_NAME(function));
 }
-
-} // namespace
 
 tree call_if_present(const char *name)
 {

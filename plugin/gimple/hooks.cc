@@ -17,6 +17,7 @@
 #include "plugin/gcc/globals.h"
 #include "plugin/gcc/helpers.h"
 #include "plugin/gcc/language.h"
+#include "plugin/gimple/fast_code.h"
 #include "plugin/gimple/placeholders.h"
 #include "plugin/source/shared.h"
 
@@ -201,9 +202,9 @@ void remove_hook(gimple *statement)
 tree hook_table()
 {
     if (!table) {
-        table =
-            make_variable("__blkflow_hooks", build_array_type_nelts(uint64_type_node, HOOK_WORDS),
-                          nullptr, sizeof(uint64_t));
+        table = make_variable(hook_table_name, build_array_type_nelts(uint64_type_node, HOOK_WORDS),
+                              nullptr, sizeof(uint64_t));
+        DECL_INITIAL(table) = first_shared_words(TREE_TYPE(table));
         keep_tree(&table);
         define_variable(table);
     }

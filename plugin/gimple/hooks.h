@@ -38,6 +38,7 @@ void define_hooks();
 bool has_hooks_defined();
 
 /* What the NoteCoupling leads to. */
+const char hook_table_name[] = "__blkflow_hooks";
 tree hook_table();
 tree known_globals(size_t *count);
 

@@ -76,7 +76,7 @@ void LinkFiller::enter(const LinkOp &op)
 void LinkFiller::take(const LinkOp &op)
 {
     tree source = read(CALL_STATE);
-    if (op.number < MOST_CHOICES) {
+    if (op.number >= FIRST_CHOICES && op.number < MOST_CHOICES) {
         auto [word, shift] = place_of_choice(op.number);
         tree choice = combine(BIT_AND_EXPR, combine(RSHIFT_EXPR, read(word), word_constant(shift)),
                               word_constant((1 << CHOICE_BITS) - 1));
@@ -94,7 +94,8 @@ void LinkFiller::call(const LinkOp &op)
         words[word] =
             combine(BIT_IOR_EXPR, combine(LSHIFT_EXPR, number, word_constant(shift)), words[word]);
     }
-    call_hook(out, HOOK_CALL, {words[CALL_STATE], words[CHOICES_STATE]});
+    call_hook(out, HOOK_CALL,
+              {words[CALL_STATE], words[CHOICES_STATE], word_constant(uint64_t(op.other))});
 }
 
 /* A caller that has the body at hand, and calls it by name, does not ask whether it has probes. */
@@ -126,7 +127,12 @@ void LinkFiller::emit(const LinkOp &op)
         set(op.state, combine(PLUS_EXPR, read(op.other), word_constant(op.number)));
         break;
     case LINK_USE:
-        call_hook(out, HOOK_LINK, {read(op.state), word_constant(op.number)});
+        if (op.other < FIRST_CHOICES)
+            call_hook(
+                out, HOOK_PASS,
+                {read(op.state), word_constant(uint64_t(op.other)), word_constant(op.number)});
+        else
+            call_hook(out, HOOK_LINK, {read(op.state), word_constant(op.number)});
         break;
     case LINK_CHOOSE:
         choices.push_back(op);

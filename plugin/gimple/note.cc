@@ -13,6 +13,7 @@
 #include "plugin/gimple/bare.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
+#include "plugin/gimple/fast_code.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/gimple/trace.h"
 #include "plugin/source/places.h"
@@ -215,6 +216,7 @@ void add_coupling_note()
     builder.add_distance(known_globals(&global_count));
     builder.add_word(global_count);
     builder.add_word(ids.size());
+    builder.add_word(finish_fast_code());
     if (size > 0)
         builder.add_bytes(ids.data(), size);
     builder.finish();

@@ -60,7 +60,8 @@ bool read_probe(gimple *statement, Locals *locals)
                      : call.hook == HOOK_LOAD_4 || call.hook == HOOK_STORE_4 ? 32
                                                                              : 64;
     bool stores = call.hook == HOOK_STORE_4 || call.hook == HOOK_STORE_8 ||
-                  call.hook == HOOK_STORE_BITS || call.hook == HOOK_STORE_BYTES;
+                  call.hook == HOOK_STORE_BITS || call.hook == HOOK_STORE_LONE ||
+                  call.hook == HOOK_STORE_BYTES;
     int64_t first = 8 * offset.to_constant() + int64_t(range >> 32);
     (*locals)[DECL_UID(variable)].probes.push_back(
         {statement,
@@ -106,7 +107,8 @@ void rewrite(const std::vector<Probe> &probes, const std::set<int64_t> &borders)
         for (auto part = parts.lower_bound(probe.first);
              part != parts.end() && part->first < probe.end; ++part) {
             if (probe.action == LOADS)
-                call_hook(&out, HOOK_LINK, {part->second, word_constant(probe.id)});
+                call_hook(&out, HOOK_LINK,
+                          {part->second, word_constant(probe.id | ACCESS_NAMES_MEMBER)});
             else
                 out.add(gimple_build_assign(part->second,
                                             word_constant(probe.action == STORES ? probe.id : 0)));

@@ -94,9 +94,11 @@ void forget_written(Emitter *out, gcall *call, const Writer &writer)
     tree count = writer.count == NONE ? word_constant(1) : operand_of(call, writer.count);
     if (size && count && !integer_zerop(size) && INTEGRAL_TYPE_P(TREE_TYPE(size)) &&
         INTEGRAL_TYPE_P(TREE_TYPE(count)))
-        call_hook(out, HOOK_FORGET,
-                  {unshare_expr(pointer), out->compute(uint64_type_node, MULT_EXPR,
-                                                       word_of(out, size), word_of(out, count))});
+        call_hook(
+            out, HOOK_FORGET,
+            {unshare_expr(pointer),
+             out->compute(uint64_type_node, MULT_EXPR, word_of(out, size), word_of(out, count)),
+             word_constant(0)});
 }
 
 /* Only the runtime can tell whether the pointer leads to the C library's allocator. */
@@ -162,6 +164,6 @@ bool probe_atomic(Emitter *out, gcall *call)
         call_hook(out, HOOK_LOAD_BYTES,
                   {pointer, word_constant(size), word_constant(UNWRITTEN_SINK)});
     if (name.rfind("atomic_load", 0) != 0)
-        call_hook(out, HOOK_FORGET, {pointer, word_constant(size)});
+        call_hook(out, HOOK_FORGET, {pointer, word_constant(size), word_constant(0)});
     return true;
 }

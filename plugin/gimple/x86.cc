@@ -37,3 +37,12 @@ std::string x86_without_segment(std::string text)
                      text.compare(at, strlen("gs inc"), "gs inc") ? "" : "lock ");
     return text;
 }
+
+bool x86_has_sse_math()
+{
+#ifdef TARGET_X32
+    return TARGET_SSE2 && TARGET_SSE_MATH;
+#else
+    return false;
+#endif
+}

@@ -14,4 +14,7 @@ bool x86_can_name_arrays();
 /* Takes %gs out of such a text, for counters that threads share. */
 std::string x86_without_segment(std::string text);
 
+/* Whether the current function keeps floats and doubles in SSE registers. */
+bool x86_has_sse_math();
+
 #endif

@@ -112,7 +112,8 @@ typedef struct {
 
 /* Each header of a payload starts with its own size, so that fields can be added. */
 
-/* One with no units stands for a table of links: each word that is not 0 is one (coupling.h). */
+/* One with no units stands for a table of links: each word that is not 0 is one (coupling.h).
+ * If it has a build id too, it is the cache before those tables, and its words mean nothing. */
 typedef struct {
     uint32_t header_size;
     uint32_t unit_count;

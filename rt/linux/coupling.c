@@ -4,6 +4,8 @@
  * the address tells, and otherwise the analyzer, which knows who was called. */
 #include "rt/linux/coupling.h"
 
+#include "rt/linux/cells.h"
+#include "rt/linux/detours.h"
 #include "rt/linux/globals.h"
 #include "rt/linux/guest.h"
 #include "rt/linux/links.h"
@@ -16,16 +18,22 @@ static void on_link(uint64_t source, uint64_t sink)
     record_link(source, sink);
 }
 
+static void on_pass(uint64_t call, uint64_t position, uint64_t sink)
+{
+    record_link(passed_source(call, position), sink);
+}
+
 static void on_call(uint64_t call, uint64_t choices)
 {
-    frame.target = 0;
     frame.choices = choices;
     frame.call = call;
 }
 
 static void on_aim(uint64_t target)
 {
+    frame.aimed = frame.call;
     frame.target = target;
+    frame.call = AIMED_CALL;
 }
 
 static void on_thunk(uint64_t thunk, uint64_t function)
@@ -36,12 +44,11 @@ static void on_thunk(uint64_t thunk, uint64_t function)
 
 static uint64_t on_enter(uint64_t function, uint64_t id)
 {
-    uint64_t call = frame.call, target = frame.target;
+    uint64_t call = frame.call;
     frame.call = 0;
-    if (!target)
+    if (call != AIMED_CALL)
         return call;
-    if (target != function || !call)
-        return 0;
+    call = frame.target == function ? frame.aimed : 0;
     record_link(id, call);
     return call;
 }
@@ -78,6 +85,7 @@ static void on_allocated(uint64_t result, uint64_t callee, uint64_t first, uint6
 
 static void (*const hooks[HOOK_COUNT])(void) = {
     HOOK(LINK, on_link),
+    HOOK(PASS, on_pass),
     HOOK(CALL, on_call),
     HOOK(AIM, on_aim),
     HOOK(THUNK, on_thunk),
@@ -93,6 +101,7 @@ static void (*const hooks[HOOK_COUNT])(void) = {
     HOOK(LOAD_BITS, shadow_load_bits),
     HOOK(LOAD_SMALL, shadow_load_bits),
     HOOK(STORE_BITS, shadow_store_bits),
+    HOOK(STORE_LONE, shadow_store_lone),
     HOOK(LOAD_BYTES, shadow_load_bytes),
     HOOK(STORE_BYTES, shadow_store_bytes),
     HOOK(FORGET, shadow_forget),
@@ -101,6 +110,11 @@ static void (*const hooks[HOOK_COUNT])(void) = {
     HOOK(USE, global_use),
     HOOK(DEFINE, global_define),
 };
+
+static void count_sites(const CoupledUnit *unit, void *count)
+{
+    *(size_t *)count += unit->site_count;
+}
 
 static void learn_unit(const CoupledUnit *unit, void *data)
 {
@@ -111,14 +125,31 @@ static void learn_unit(const CoupledUnit *unit, void *data)
         *problem = globals_keep_value(unit->globals[i]);
 }
 
-static void set_hooks(const CoupledUnit *unit, void *is_on)
+/* Another thread may be in a fast path, so each word comes after those that it leads to. */
+static void connect_unit(const CoupledUnit *unit, void *data)
+{
+    uint64_t **cache = data;
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        STORE(unit->hooks[hook], (uintptr_t)hooks[hook]);
+    if (unit->site_count == 0)
+        return;
+    STORE(unit->hooks[SHARED_CACHE], (uintptr_t)*cache);
+    STORE(unit->hooks[SHARED_CACHE_EIGHTH], (uintptr_t)*cache / sizeof **cache);
+    STORE(unit->hooks[SHARED_DETOUR], detour_entry());
+    STORE(unit->hooks[SHARED_SHADOW], cells_for_fast_paths());
+    STORE(unit->hooks[SHARED_MASK], direct_cells ? DIRECT_BYTES - CELL : 0);
+    STORE(unit->hooks[SHARED_IS_DIRECT], direct_cells != NULL);
+    STORE(unit->hooks[SHARED_FRAME], (uintptr_t)&frame - (uintptr_t)__builtin_thread_pointer());
+    *cache += unit->site_count;
+}
+
+/* What the other words point at stays. */
+static void disconnect_unit(const CoupledUnit *unit, __attribute__((unused)) void *data)
 {
     for (Hook hook = 0; hook < HOOK_COUNT; hook++)
-        STORE(unit->hooks[hook], *(bool *)is_on ? (uintptr_t)hooks[hook] : 0);
-    STORE(unit->hooks[SHARED_RECENT], *(bool *)is_on ? (uintptr_t)recent_links : 0);
-    STORE(unit->hooks[SHARED_SHADOW], *(bool *)is_on ? (uintptr_t)shadow_chunks() : 0);
-    STORE(unit->hooks[SHARED_FRAME],
-          *(bool *)is_on ? (uintptr_t)&frame - (uintptr_t)__builtin_thread_pointer() : 0);
+        STORE(unit->hooks[hook], 0);
+    STORE(unit->hooks[SHARED_DETOUR], 0);
+    STORE(unit->hooks[SHARED_FRAME], 0);
 }
 
 void coupling_connect(const LoadedModule *module)
@@ -126,18 +157,25 @@ void coupling_connect(const LoadedModule *module)
     uintptr_t start, end;
     module_extent(module, &start, &end);
     globals_forget(start, end);
-    Problem problem = links_start();
-    if (!module_visit_coupled(module, learn_unit, &problem) || problem) {
-        links_give_up(problem ? problem : PROBLEM_LAYOUT);
+    size_t sites = 0;
+    uint64_t *cache = NULL;
+    Problem problem = module_visit_coupled(module, count_sites, &sites) ? 0 : PROBLEM_LAYOUT;
+    problem = problem ? problem : links_start();
+    problem = problem ? problem : links_make_cache(sites, &cache);
+    problem = problem ? problem : cells_start();
+    problem = problem || sites == 0 || cells_for_fast_paths() ? problem : ENOMEM;
+    module_visit_coupled(module, learn_unit, &problem);
+    if (problem) {
+        links_give_up(problem);
         return;
     }
     shadow_forget(start, end - start);
-    module_visit_coupled(module, set_hooks, &(bool){true});
+    module_visit_coupled(module, connect_unit, &cache);
 }
 
 void coupling_end(const Scratch *modules)
 {
     FOR_EACH_MODULE (module, *modules)
         if (module->is_coupled && !module->base && module_is_loaded(module))
-            module_visit_coupled(module, set_hooks, &(bool){false});
+            module_visit_coupled(module, disconnect_unit, NULL);
 }

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "rt/linux/detours.h"
+
 #include "rt/linux/links.h"
 
 #include <sys/mman.h>
@@ -14,33 +16,32 @@ enum {
     PATIENCE_NS = 2000000000,
     MOST_TABLES = 8, /* the last has 1 GiB */
     /* A link that finds no room in so many steps ends the table, at a fifth to a third full. */
-    MOST_PROBES = 8
+    MOST_PROBES = 8,
+    LEAST_SITES = 1 << 13 /* of a cache, which units share */
 };
 
-typedef struct {
-    uint64_t *words;
-    uint64_t mask; /* their number, less one */
-} LinkTable;
-
-uint64_t *recent_links;
+LinkTable *link_table;
 
 /* A full table gives way to a larger one that starts empty. None is ever unmapped. */
 static LinkTable tables[MOST_TABLES];
-static const LinkTable *link_table;
 static size_t table_count;
-static bool has_failed;
+static bool has_failed, has_started;
 
-void links_give_up(Problem problem)
+static void report_loss(void *cause)
 {
-    KEEP_ERRNO;
-    if (__atomic_test_and_set(&has_failed, __ATOMIC_SEQ_CST))
-        return;
+    Problem problem = *(Problem *)cause;
     if (!guest_enter_within(PATIENCE_NS)) {
         access_report_child(program_invocation_name, problem);
         return;
     }
     access_report_loss("the flow between functions in ", access_path(), problem);
     guest_leave();
+}
+
+void links_give_up(Problem problem)
+{
+    if (!__atomic_test_and_set(&has_failed, __ATOMIC_SEQ_CST))
+        leave_detour(report_loss, &problem);
 }
 
 bool links_lock(void)
@@ -58,12 +59,17 @@ static size_t bytes_of(const LinkTable *table)
 
 static Problem map_table(Store *store, LoadedModule *entry)
 {
-    ModuleHeader header = {.header_size = sizeof header, .size = entry->size};
-    entry->key = key_of(&header, sizeof header);
+    struct {
+        ModuleHeader header;
+        char build_id[8];
+    } module = {{.header_size = sizeof module.header, .size = entry->size}, "cache"};
+    module.header.build_id_size = entry->is_cache ? sizeof module.build_id : 0;
+    ByteView record = {(const uint8_t *)&module,
+                       sizeof module.header + module.header.build_id_size};
+    entry->key = key_of(record.bytes, record.size);
     Problem problem = scratch_reserve(&run.modules, sizeof *entry) ? 0 : ENOMEM;
     if (!problem && !store_has(store, RECORD_MODULE, entry->key))
-        problem = store_append(store, RECORD_MODULE, entry->key,
-                               (ByteView){(const uint8_t *)&header, sizeof header}, (ByteView){0});
+        problem = store_append(store, RECORD_MODULE, entry->key, record, (ByteView){0});
     uint64_t pages;
     entry->part = run.own.header->part_count;
     if (!problem)
@@ -74,10 +80,13 @@ static Problem map_table(Store *store, LoadedModule *entry)
     return problem;
 }
 
-static Problem add_words(size_t size, uint64_t **words)
+static Problem add_words(size_t size, bool is_cache, uint64_t **words)
 {
-    LoadedModule entry = {
-        .name = "", .size = size, .holds_links = true, .loaded_ns = sys_time_ns(CLOCK_REALTIME)};
+    LoadedModule entry = {.name = "",
+                          .size = size,
+                          .holds_links = true,
+                          .is_cache = is_cache,
+                          .loaded_ns = sys_time_ns(CLOCK_REALTIME)};
     Store *store;
     Problem problem = run_is_own() ? access_open(&store) : PROBLEM_SHARED_RUN;
     if (problem)
@@ -95,7 +104,8 @@ static Problem add_table(void)
 {
     size_t size = link_table ? GROWTH * bytes_of(link_table) : FIRST_TABLE_BYTES;
     uint64_t *words;
-    Problem problem = table_count == MOST_TABLES ? PROBLEM_TOO_MANY_LINKS : add_words(size, &words);
+    Problem problem =
+        table_count == MOST_TABLES ? PROBLEM_TOO_MANY_LINKS : add_words(size, false, &words);
     if (problem)
         return problem;
     /* The file keeps the old one's words. */
@@ -106,9 +116,8 @@ static Problem add_table(void)
     return 0;
 }
 
-static void replace_table(const LinkTable *full)
+static void replace_table(void *full)
 {
-    KEEP_ERRNO;
     if (!links_lock())
         return;
     Problem problem = link_table == full ? add_table() : 0;
@@ -132,16 +141,35 @@ static bool insert(const LinkTable *table, uint64_t word)
 
 void links_add(uint64_t word)
 {
-    for (const LinkTable *table; is_real_link(word) && !LOAD(has_failed); replace_table(table))
-        if ((table = LOAD(link_table)) && insert(table, word))
-            break;
-    __atomic_store_n(&recent_links[word % RECENT_LINKS], word, __ATOMIC_RELAXED);
+    while (is_real_link(word) && !LOAD(has_failed)) {
+        LinkTable *table = LOAD(link_table);
+        if (table && insert(table, word))
+            return;
+        leave_detour(replace_table, table);
+    }
 }
 
 Problem links_start(void)
 {
-    Problem problem = recent_links ? 0 : add_words(RECENT_LINKS * sizeof(uint64_t), &recent_links);
-    return problem || link_table ? problem : add_table();
+    has_started = true;
+    return link_table ? 0 : add_table();
+}
+
+Problem links_make_cache(size_t site_count, uint64_t **cache)
+{
+    static uint64_t *next;
+    static size_t left;
+    if (site_count > left) {
+        size_t room = round_up(site_count, LEAST_SITES);
+        Problem problem = add_words((room + CACHE_ROW) * sizeof(uint64_t), true, &next);
+        if (problem)
+            return problem;
+        left = room;
+    }
+    *cache = next;
+    next += site_count;
+    left -= site_count;
+    return 0;
 }
 
 /* A signal handler that forked may return into a probe that has one of them at hand. */
@@ -164,6 +192,7 @@ void links_leave_parent(void)
 
 void links_after_fork(void)
 {
-    if (recent_links)
+    KEEP_ERRNO;
+    if (has_started)
         replace_table(NULL);
 }

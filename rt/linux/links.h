@@ -9,21 +9,29 @@
 #include "rt/format/coupling.h"
 #include "rt/linux/modules.h"
 
-/* A cache before that table, which probes look into themselves. It is stored in the same way, so
- * that a boundary clears it too. NULL until links_start. */
-extern uint64_t *recent_links __attribute__((visibility("hidden")));
+typedef struct {
+    uint64_t *words;
+    uint64_t mask; /* their number, less one */
+} LinkTable;
 
-static inline bool is_recorded(uint64_t word)
-{
-    return __atomic_load_n(&recent_links[word % RECENT_LINKS], __ATOMIC_RELAXED) == word;
-}
+/* The latest; NULL while there is none. */
+extern LinkTable *link_table __attribute__((visibility("hidden")));
 
-/* Any thread or signal handler may call it. */
+/* Any thread, signal handler or detour may call these three. */
+
 void links_add(uint64_t word);
+
+/* It looks only where most links are. */
+static inline bool is_recorded(uint32_t source, uint32_t sink)
+{
+    const LinkTable *table = __atomic_load_n(&link_table, __ATOMIC_ACQUIRE);
+    uint64_t word = link_word(source, sink);
+    return table && __atomic_load_n(&table->words[word & table->mask], __ATOMIC_RELAXED) == word;
+}
 
 static inline void record_link(uint32_t source, uint32_t sink)
 {
-    if (__builtin_expect(!is_recorded(link_word(source, sink)), 0))
+    if (!is_recorded(source, sink))
         links_add(link_word(source, sink));
 }
 
@@ -36,12 +44,14 @@ bool links_lock(void);
 
 /* These are called under the runtime's lock. */
 
-/* Makes the cache and the first table, unless they are there. */
+/* Makes the first table, unless that is there. */
 Problem links_start(void);
+/* For SHARED_CACHE. It is stored like the table, so that a boundary clears it too. */
+Problem links_make_cache(size_t site_count, uint64_t **cache);
 /* Whether the entry is one that a child does not take along. */
 static inline bool is_table_of_links(const LoadedModule *module)
 {
-    return module->holds_links && (uint64_t *)module->pages != recent_links;
+    return module->holds_links && !module->is_cache;
 }
 /* In a child that has a run of its own, but whose modules have not yet moved there. */
 void links_leave_parent(void);

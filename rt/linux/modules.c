@@ -215,7 +215,8 @@ bool module_visit_coupled(const LoadedModule *module,
             return false;
         visit(&(CoupledUnit){(uintptr_t *)hooks,
                              (const KnownGlobal *)address_of(&at, note->globals),
-                             (const uint8_t *)(note + 1), note->global_count, note->store_count},
+                             (const uint8_t *)(note + 1), note->global_count, note->store_count,
+                             note->site_count},
               data);
     }
     return true;

@@ -30,6 +30,7 @@ typedef struct {
     bool is_per_thread;
     bool is_coupled;  /* it has a unit at level=program */
     bool holds_links; /* it is no module, but a table of links.h */
+    bool is_cache;    /* or a cache before those */
     const NoteHeader *first_unit;
     uint32_t first_id[UNIT_ID_SIZE / sizeof(uint32_t)];
     Problem problem;     /* why it cannot be recorded */
@@ -89,7 +90,7 @@ typedef struct {
     uintptr_t *hooks;
     const KnownGlobal *globals;
     const uint8_t *stores;
-    size_t global_count, store_count;
+    size_t global_count, store_count, site_count;
 } CoupledUnit;
 
 /* False if one of these notes makes no sense. */

@@ -168,7 +168,7 @@ E
 }
 
 test_a_header_that_structures_share() {
-    couples store a.c <<'E'
+    couples store a.c -fno-strict-aliasing <<'E'
 struct object { int tag; char mark; };
 struct text { int tag; char mark; int length; };
 static void fill(struct text *text)

@@ -48,6 +48,11 @@ static inline bool holds_links(const ModuleEntry *module)
     return module->public.units->len == 0;
 }
 
+static inline bool is_link_cache(const ModuleEntry *module)
+{
+    return holds_links(module) && g_bytes_get_size(module->public.build_id) > 0;
+}
+
 typedef struct {
     uint64_t index, value;
 } Word;

@@ -146,7 +146,8 @@ void run_visit_links(const Run *run, LinkVisitor *visit, void *data)
 {
     GArray *parts = ((const RunEntry *)run)->parts;
     EACH_ELEMENT (const Part, part, parts) {
-        if (part->header.kind != PART_COUNTS || !holds_links(part->module))
+        if (part->header.kind != PART_COUNTS || !holds_links(part->module) ||
+            is_link_cache(part->module))
             continue;
         for (SparsePair pair = sparse_pair(part->words, part->baseline); sparse_pair_next(&pair);)
             if (is_real_link(pair.value))

@@ -128,7 +128,7 @@ static uint32_t put_parts(Rewrite *rewrite, Reviser *reviser, const RunEntry *ru
     uint32_t count = 0;
     for (guint i = 0; i < run->parts->len; i++) {
         Part part = g_array_index(run->parts, Part, i);
-        if (moves && part.header.kind != PART_COUNTS)
+        if (moves && (part.header.kind != PART_COUNTS || is_link_cache(part.module)))
             continue;
         part.header.index = count++;
         part.header.first_stop = moves ? 0 : part.header.first_stop;
