@@ -18,14 +18,19 @@ uint64_t number_of(tree value)
     return is_constant(value) ? TREE_INT_CST_LOW(value) : UINT64_MAX;
 }
 
-/* Without the runtime such a key is 0, whose place is among the zeros. */
-bool comes_from_caller(tree key)
+/* Whether it is 0 or what a caller gave. Without the runtime, its place is among the zeros then. */
+bool comes_from_caller(tree key, int depth = 3)
 {
-    const gimple *source = TREE_CODE(key) == SSA_NAME ? SSA_NAME_DEF_STMT(key) : nullptr;
-    return source &&
-           (gimple_code(source) == GIMPLE_ASM
-                ? strstr(gimple_asm_string(as_a<const gasm *>(source)), hook_table_name) != nullptr
-                : HookCall(const_cast<gimple *>(source)).hook == HOOK_ENTER);
+    gimple *source = TREE_CODE(key) == SSA_NAME ? SSA_NAME_DEF_STMT(key) : nullptr;
+    if (auto *join = safe_dyn_cast<gphi *>(source)) {
+        bool all = depth > 0 && gimple_phi_num_args(join) <= 4;
+        for (unsigned i = 0; all && i < gimple_phi_num_args(join); i++)
+            all = PHI_ARG_DEF(join, i) == key || comes_from_caller(PHI_ARG_DEF(join, i), depth - 1);
+        return all;
+    }
+    if (auto *code = safe_dyn_cast<gasm *>(source))
+        return strstr(gimple_asm_string(code), hook_table_name);
+    return source ? HookCall(source).hook == HOOK_ENTER : integer_zerop(key);
 }
 
 /* The id of a store has the hash that it has in a load. The word of a call also differs in its high
@@ -195,6 +200,8 @@ void add_fast_links(Emitter *out, const std::vector<HookCall> &calls)
         if (!comes_from_caller(key))
             code.leave_if_off();
         std::string number = code.input("r", key);
+        if (TREE_CODE(key) == SSA_NAME && is_a<gphi *>(SSA_NAME_DEF_STMT(key)))
+            code.line("test %q{}, %q{}; jz @done", {number, number});
         kept = "%q" + number;
         slot = find_slot(&code, number, is_link_of_store(calls[0]), site);
         code.line("mov {}, %1", {shared_word(SHARED_CACHE)});

@@ -61,7 +61,7 @@ void add_call(Emitter *out, const HookCall &call, tree result)
         out->add(gimple_build_assign(result, given));
 }
 
-void lower(const Site &site, bool is_fast, FastAccesses *accesses)
+void lower(const Site &site, bool is_fast, SharedCells *cells)
 {
     const HookCall &call = site.back();
     Emitter out(gimple_location(call.statement));
@@ -70,7 +70,7 @@ void lower(const Site &site, bool is_fast, FastAccesses *accesses)
     if (is_fast && is_link(call))
         add_fast_links(&out, site);
     else if (is_fast && has_fast_access(call))
-        accesses->add(&out, call);
+        add_fast_access(&out, call, cells);
     else if (!is_fast || !add_fast_frame(&out, call, result))
         add_call(&out, call, result);
     gimple_stmt_iterator at = gsi_for_stmt(call.statement);
@@ -95,12 +95,12 @@ unsigned lower_hooks(function *compiled)
         return 0;
     std::for_each(idle.begin(), idle.end(), remove_hook);
     calculate_dominance_info(CDI_DOMINATORS);
-    FastAccesses accesses;
+    SharedCells cells;
     for (const Site &site : sites)
         if (is_fast(gimple_bb(site[0].statement)) && has_fast_access(site[0]))
-            accesses.count(site[0]);
+            cells.expect(shared_part(site[0]));
     for (const Site &site : sites)
-        lower(site, is_fast(gimple_bb(site[0].statement)), &accesses);
+        lower(site, is_fast(gimple_bb(site[0].statement)), &cells);
     mark_virtual_operands_for_renaming(compiled);
     return TODO_update_ssa_only_virtuals;
 }

@@ -98,7 +98,8 @@ void forget_written(Emitter *out, gcall *call, const Writer &writer)
             out, HOOK_FORGET,
             {unshare_expr(pointer),
              out->compute(uint64_type_node, MULT_EXPR, word_of(out, size), word_of(out, count)),
-             word_constant(0)});
+             word_constant(writer.pointer == RESULT || writer.size == POINTEE ? ACCESS_IS_ALIGNED
+                                                                              : 0)});
 }
 
 /* Only the runtime can tell whether the pointer leads to the C library's allocator. */

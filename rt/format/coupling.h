@@ -90,6 +90,10 @@ typedef enum {
     SHARED_MASK = HOOK_COUNT,
     SHARED_SHADOW,
     SHARED_IS_DIRECT, /* there is one */
+    /* If so, a quarter of the address of a number for each 16 bytes of (address & mask), and of the
+     * words that it counts to find their ByteGroup. */
+    SHARED_GROUP_NUMBERS,
+    SHARED_GROUPS,
     /* The address of site_count + CACHE_ROW words, and an eighth of it. A site that has dealt with
      * a key leaves that at its own number plus a hash of the key. No other site can take it for its
      * own, since the same key has the same hash. */
@@ -103,6 +107,12 @@ typedef enum {
     SHARED_DETOUR,
     HOOK_WORDS
 } SharedWord;
+
+/* The stores to the bytes of cells that are SPLIT_CELL, and the values that those left. */
+typedef struct {
+    uint32_t ids[16];
+    uint8_t values[16];
+} ByteGroup;
 
 typedef struct {
     uint64_t call, choices; /* the words of HOOK_CALL */

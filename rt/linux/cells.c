@@ -11,6 +11,7 @@
 enum {
     CHUNK_BYTES = CHUNK + 64 + CHUNK / CELLS_PER_GROUP,
     WIPED_AT_ONCE = 1 << 16, /* a multiple of any page size */
+    LEAST_PAGE = 1 << 12,
     MARGINS = 2 * SHADOW_REACH
 };
 
@@ -31,14 +32,14 @@ static void *map_sparse(size_t size)
 
 Problem cells_start(void)
 {
-    if (cell_chunks)
+    if (cell_chunks || direct_cells)
         return 0;
-    if (!(cell_chunks = map_sparse(CHUNK_COUNT * sizeof *cell_chunks)))
-        return errno;
-    uint8_t *all =
-        detour_entry() && flavour_can_reserve() ? map_sparse(DIRECT_BYTES + MARGINS) : NULL;
-    direct_cells = all ? all + SHADOW_REACH : NULL;
-    return 0;
+    uint8_t *all = detour_entry() && flavour_can_reserve() ? map_sparse(DIRECT_MAPPING) : NULL;
+    if (all)
+        direct_cells = all + SHADOW_REACH;
+    else
+        cell_chunks = map_sparse(CHUNK_COUNT * sizeof *cell_chunks);
+    return all || cell_chunks ? 0 : errno;
 }
 
 uintptr_t cells_for_fast_paths(void)
@@ -92,12 +93,22 @@ static void drop_pages(void *data)
         pages->size = 0;
 }
 
-/* One that is 0 is not written, since that might cost a page. */
+/* A page of zeros is not written, since that would cost memory. */
 static void zero_cells(uint32_t *cells, const uint32_t *end)
 {
-    for (; cells < end; cells++)
-        if (PEEK(*cells))
+    typedef uint64_t __attribute__((aligned(CELL), may_alias)) Pair;
+    for (const uint32_t *stop; cells < end; cells += stop - cells) {
+        stop = (const uint32_t *)round_up((uintptr_t)(cells + 1), LEAST_PAGE);
+        stop = stop < end ? stop : end;
+        volatile Pair *pairs = (Pair *)(cells + (stop - cells) % 2), *last = (Pair *)stop;
+        uint64_t any = PEEK(*cells);
+        for (const volatile Pair *at = pairs; at < last; at++)
+            any |= *at;
+        if (any)
             POKE(*cells, 0);
+        for (; any && pairs < last; pairs++)
+            *pairs = 0;
+    }
 }
 
 void wipe_cells(uint32_t *cells, uint32_t *end)

@@ -2,15 +2,19 @@
 /* Where shadow memory (shadow.h) lies. The address space is cut into chunks, and each gets its
  * memory when a store first needs it:
  *
- *     chunks[address / CHUNK] ---> | a cell for each 4 bytes | a group (pieces.c) for each 16 |
+ *     chunks[address / CHUNK] ---> | a cell for each 4 bytes | the number of a group (pieces.c) for
+ * each 16 |
  *
- * Fast paths have no time for that table. For them the cells are in one mapping of half the address
- * space instead, whose place each address gives modulo its size. No two addresses outside it are
- * equal in that way. */
+ * Fast paths have no time for that table. For them all is in one mapping instead, where an address
+ * gives its cell modulo half the address space. No two addresses outside the mapping are equal in
+ * that way.
+ *
+ *     | margin | cells | margin | numbers of groups | groups | */
 #ifndef BLKFLOW_LINUX_CELLS_H
 #define BLKFLOW_LINUX_CELLS_H
 
 #include "rt/common/system.h"
+#include "rt/format/coupling.h"
 
 enum {
     CELL = sizeof(uint32_t),
@@ -20,12 +24,16 @@ enum {
 };
 
 #define DIRECT_BYTES (UINT64_C(1) << 46)
+/* From the first cell. */
+#define DIRECT_NUMBERS (DIRECT_BYTES + SHADOW_REACH)
+#define DIRECT_GROUPS (DIRECT_NUMBERS + DIRECT_BYTES / CELLS_PER_GROUP)
+#define DIRECT_MAPPING (SHADOW_REACH + DIRECT_GROUPS + (UINT64_C(1) << 34) + SHADOW_REACH)
 
 #define PEEK(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #define POKE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
 
 extern uint8_t **cell_chunks __attribute__((visibility("hidden")));
-/* That mapping, or NULL. */
+/* The first cell of that mapping, or NULL. */
 extern uint8_t *direct_cells __attribute__((visibility("hidden")));
 
 /* Under the runtime's lock, before the others. */
@@ -67,11 +75,15 @@ static inline void *make_cell(uint64_t address)
     return cell || !make_chunk(address) ? cell : find_cell(address);
 }
 
-/* In a chunk that is there. An access that is not aligned may spill over the end of the cells. */
+/* NULL if its cell is. An access that is not aligned may spill over the end of a chunk's cells. */
 static inline uint32_t *group_number(uint64_t address)
 {
-    return (uint32_t *)(find_chunk(address) + CHUNK + 64) +
-           address % CHUNK / CELL / CELLS_PER_GROUP;
+    if (direct_cells)
+        return (uint32_t *)(direct_cells + DIRECT_NUMBERS) +
+               address % DIRECT_BYTES / CELL / CELLS_PER_GROUP;
+    uint8_t *chunk = find_chunk(address);
+    return chunk ? (uint32_t *)(chunk + CHUNK + 64) + address % CHUNK / CELL / CELLS_PER_GROUP
+                 : NULL;
 }
 
 #endif

@@ -138,6 +138,8 @@ static void connect_unit(const CoupledUnit *unit, void *data)
     STORE(unit->hooks[SHARED_DETOUR], detour_entry());
     STORE(unit->hooks[SHARED_SHADOW], cells_for_fast_paths());
     STORE(unit->hooks[SHARED_MASK], direct_cells ? DIRECT_BYTES - CELL : 0);
+    STORE(unit->hooks[SHARED_GROUP_NUMBERS], ((uintptr_t)direct_cells + DIRECT_NUMBERS) / CELL);
+    STORE(unit->hooks[SHARED_GROUPS], ((uintptr_t)direct_cells + DIRECT_GROUPS) / CELL);
     STORE(unit->hooks[SHARED_IS_DIRECT], direct_cells != NULL);
     STORE(unit->hooks[SHARED_FRAME], (uintptr_t)&frame - (uintptr_t)__builtin_thread_pointer());
     *cache += unit->site_count;

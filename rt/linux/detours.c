@@ -53,8 +53,7 @@ static __attribute__((used)) bool take_detour(const Detour *detour)
         shadow_load_8(first, value_of_key(first, second, bits), id);
         return shadow_is_plain(first, sizeof(uint64_t));
     case HOOK_LOAD_BITS:
-        shadow_load_bits(first, second, id, bits);
-        return false;
+        return shadow_load_narrow(first, second, id, bits);
     case HOOK_LOAD_SMALL:
         return shadow_load_lone(first, value_of_key(first, second, bits), id, bits);
     case HOOK_LOAD_BYTES:
@@ -65,6 +64,9 @@ static __attribute__((used)) bool take_detour(const Detour *detour)
         return false;
     case HOOK_STORE_8:
         shadow_store_8(first, second ^ link_word(id, 0), id);
+        return false;
+    case HOOK_STORE_BYTES:
+        shadow_store_bytes(first, second, id);
         return false;
     case HOOK_STORE_LONE:
         shadow_store_lone(first, second ^ id ^ lone_mark(bits), id, bits);

@@ -11,18 +11,13 @@
 #include "rt/linux/links.h"
 
 enum {
-    GROUP_BYTES = CELL * CELLS_PER_GROUP,
     IN_PIECES = 1, /* for the id of a byte */
     WORDS_PER_BLOCK = 1 << 18,
     BLOCK_COUNT = 1 << 14
 };
 
 typedef struct {
-    uint32_t ids[GROUP_BYTES];
-    union {
-        uint8_t bytes[GROUP_BYTES];
-        uint32_t cells[CELLS_PER_GROUP];
-    } values;
+    ByteGroup bytes;
     uint32_t pieces;
 } Group;
 
@@ -33,12 +28,14 @@ typedef struct {
     uint32_t id, value;
 } Piece;
 
-/* Groups and pieces go by the number of their first word here. */
+/* Groups and pieces go by the number of their first word here. No store is in the group 0. */
 static uint32_t *blocks[BLOCK_COUNT];
-static uint64_t word_count = 1;
+static uint64_t word_count = sizeof(Group) / sizeof(uint32_t);
 
 static void *object_at(uint32_t number)
 {
+    if (direct_cells)
+        return number ? (uint32_t *)(direct_cells + DIRECT_GROUPS) + number : NULL;
     return number ? &blocks[number / WORDS_PER_BLOCK][number % WORDS_PER_BLOCK] : NULL;
 }
 
@@ -51,7 +48,9 @@ static __attribute__((noinline)) uint32_t allocate(size_t size)
         return 0;
     }
     void **block = (void **)&blocks[number / WORDS_PER_BLOCK];
-    return map_once(block, WORDS_PER_BLOCK * sizeof(uint32_t) + sizeof(Group)) ? number : 0;
+    return direct_cells || map_once(block, WORDS_PER_BLOCK * sizeof(uint32_t) + sizeof(Group))
+               ? number
+               : 0;
 }
 
 static bool swap_half(uint32_t *word, uint32_t old, uint32_t new)
@@ -61,12 +60,13 @@ static bool swap_half(uint32_t *word, uint32_t old, uint32_t new)
 
 static inline Group *find_group(uint64_t address)
 {
-    return find_chunk(address) ? object_at(LOAD(*group_number(address))) : NULL;
+    const uint32_t *number = group_number(address);
+    return number ? object_at(LOAD(*number)) : NULL;
 }
 
 static __attribute__((noinline)) Group *make_group(uint64_t address)
 {
-    if (make_chunk(address))
+    if (make_cell(address))
         swap_half(group_number(address), 0, allocate(sizeof(Group)));
     return find_group(address);
 }
@@ -119,15 +119,20 @@ static inline uint32_t bits_of_byte(unsigned byte)
     return UINT32_C(0xff) << 8 * byte;
 }
 
+static inline uint32_t values_of(const Group *group, unsigned cell)
+{
+    return PEEK(((const uint32_t *)group->bytes.values)[cell]);
+}
+
 /* What a byte's earlier store keeps of it becomes a piece too. */
 static __attribute__((noinline)) void store_bit_field(Group *group, const Share *share)
 {
     unsigned cell = cell_in_group(share);
     for (unsigned byte = 0; byte < CELL; byte++) {
-        uint32_t *place = &group->ids[cell * CELL + byte], id = PEEK(*place);
+        uint32_t *place = &group->bytes.ids[cell * CELL + byte], id = PEEK(*place);
         if (!(share->bits & bits_of_byte(byte)) || id == IN_PIECES)
             continue;
-        Share whole = {share->address, bits_of_byte(byte), PEEK(group->values.cells[cell]), id};
+        Share whole = {share->address, bits_of_byte(byte), values_of(group, cell), id};
         if (id)
             put_piece(group, &whole);
         else
@@ -152,8 +157,8 @@ void pieces_store(const Share *share)
     unsigned first = cell_in_group(share) * CELL;
     for (uint32_t left = share->bits & 0x01010101; left; left &= left - 1) {
         unsigned byte = __builtin_ctz(left) / 8;
-        POKE(group->values.bytes[first + byte], share->value >> 8 * byte);
-        POKE(group->ids[first + byte], share->id);
+        POKE(group->bytes.values[first + byte], share->value >> 8 * byte);
+        POKE(group->bytes.ids[first + byte], share->id);
     }
 }
 
@@ -168,14 +173,14 @@ static __attribute__((noinline)) void load_pieces(const Group *group, const Shar
 }
 
 /* Neighbours with the same store are one value. */
-void pieces_load(const Share *share)
+bool pieces_load(const Share *share)
 {
     const Group *group = find_group(share->address);
     if (!group)
-        return;
+        return false;
     unsigned cell = cell_in_group(share);
-    const uint32_t *ids = &group->ids[cell * CELL];
-    uint32_t changed = PEEK(group->values.cells[cell]) ^ share->value, in_pieces = 0;
+    const uint32_t *ids = &group->bytes.ids[cell * CELL];
+    uint32_t changed = values_of(group, cell) ^ share->value, in_pieces = 0;
     for (uint32_t left = share->bits, bits; left; left &= ~bits) {
         unsigned byte = __builtin_ctz(left) / 8;
         uint32_t id = PEEK(ids[byte]);
@@ -189,4 +194,5 @@ void pieces_load(const Share *share)
     }
     if (in_pieces)
         load_pieces(group, share, in_pieces);
+    return !in_pieces && !(changed & share->bits);
 }

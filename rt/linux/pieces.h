@@ -13,7 +13,8 @@ typedef struct {
     uint64_t id; /* may have MEMBER_IS_VOLATILE */
 } Share;
 
-void pieces_load(const Share *share);
+/* True if its ByteGroup has told all, and has that value. */
+bool pieces_load(const Share *share);
 /* With the id 0, it forgets those bits. */
 void pieces_store(const Share *share);
 

@@ -34,7 +34,7 @@ EXPORT int mlockall(int flags)
 
 static rlim_t widened(rlim_t limit)
 {
-    return limit < DIRECT_BYTES ? limit + DIRECT_BYTES : limit;
+    return limit < DIRECT_MAPPING ? limit + DIRECT_MAPPING : limit;
 }
 
 static const struct rlimit *with_room(int resource, const struct rlimit *limit, struct rlimit *room)

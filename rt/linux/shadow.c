@@ -217,6 +217,16 @@ FLATTENED void shadow_load_bits(uint64_t address, uint64_t value, uint64_t id, u
     on_bits(load_share, address, value, id, range);
 }
 
+bool shadow_load_narrow(uint64_t address, uint64_t value, uint64_t id, uint64_t bits)
+{
+    unsigned shift = address % CELL * 8;
+    uint32_t own = ((1U << bits) - 1) << shift;
+    const uint32_t *cell = find_cell(address - address % CELL);
+    if (direct_cells && shift + bits <= CELL_BITS && PEEK(*cell) == SPLIT_CELL)
+        return pieces_load(&(Share){address - address % CELL, own, value << shift & own, id});
+    return shadow_load_lone(address, value % (1U << bits), id, bits);
+}
+
 bool shadow_load_lone(uint64_t address, uint64_t value, uint64_t id, uint64_t bits)
 {
     shadow_load_bits(address, value, id, bits);

@@ -28,6 +28,8 @@ void shadow_store_8(uint64_t address, uint64_t value, uint64_t id);
 void shadow_load_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range);
 /* True if that found the store to a lone member, in a cell that fast paths see. */
 bool shadow_load_lone(uint64_t address, uint64_t value, uint64_t id, uint64_t bits);
+/* Likewise, or if it was one of whole bytes with the values of their ByteGroup. */
+bool shadow_load_narrow(uint64_t address, uint64_t value, uint64_t id, uint64_t bits);
 void shadow_store_lone(uint64_t address, uint64_t value, uint64_t id, uint64_t bits);
 void shadow_store_bits(uint64_t address, uint64_t value, uint64_t id, uint64_t range);
 void shadow_load_bytes(uint64_t address, uint64_t size, uint64_t id);
