@@ -36,9 +36,11 @@ bool is_loose(const HookCall &call)
 class AccessCode
 {
   public:
-    /* `cell` is null, or that of the pointer. */
-    AccessCode(const HookCall &call, Address address, tree cell, unsigned registers);
+    AccessCode(const HookCall &call, Address address, unsigned registers, tree key);
+    /* `cell` is null, or that of the address's base. Then it goes into that register. */
+    void find_cell(tree cell, unsigned spare);
     void load(unsigned bits);
+    void load_again(unsigned bits, tree key);
     void load_narrow(unsigned bits);
     void load_bytes(uint64_t size);
     void store(unsigned bits, tree content);
@@ -57,19 +59,22 @@ class AccessCode
     std::string cell(uint64_t distance = 0) const;
     void test_cells(uint64_t size);
     void call_with_size(uint64_t size);
-    std::string find_slot(uint64_t site);
+    std::string find_slot(uint64_t site, const std::string &key = "0");
+    void learn_key(Hook hook, unsigned bits, const std::string &second, uint64_t site);
     void detour(Hook hook, unsigned bits, const std::string &first, const std::string &second);
     std::string read_value(unsigned bits);
     void mix_value(const std::string &value, unsigned bits);
 };
 
-AccessCode::AccessCode(const HookCall &call, Address address, tree cell, unsigned registers)
-    : code(registers + (!cell && !is_narrow_load(call))), call(call), address(address),
-      id(constant(call, 2))
+AccessCode::AccessCode(const HookCall &call, Address address, unsigned registers, tree key)
+    : code(registers, key), call(call), address(address), id(constant(call, 2)),
+      memory(code.memory(address.base, address.offset))
 {
-    memory = code.memory(address.base, address.offset);
-    first_cell =
-        "%" + (cell ? code.input("r", cell) : std::to_string(is_narrow_load(call) ? 1 : registers));
+}
+
+void AccessCode::find_cell(tree cell, unsigned spare)
+{
+    first_cell = "%" + (cell ? code.input("r", cell) : std::to_string(spare));
     if (!cell) {
         look_up_cell(&code, memory, first_cell);
         return;
@@ -106,9 +111,9 @@ void AccessCode::call_with_size(uint64_t size)
     detour(call.hook, 0, "%0", immediate(uint32_t(size)));
 }
 
-std::string AccessCode::find_slot(uint64_t site)
+std::string AccessCode::find_slot(uint64_t site, const std::string &key)
 {
-    code.line("movzwl %w0, %k1; add {}, %1", {shared_word(SHARED_CACHE_EIGHTH)});
+    code.line("movzwl %w{}, %k1; add {}, %1", {key, shared_word(SHARED_CACHE_EIGHTH)});
     return std::to_string(site) + "(,%1,8)";
 }
 
@@ -118,6 +123,16 @@ void AccessCode::detour(Hook hook, unsigned bits, const std::string &first,
     uint64_t how = hook | bits << DETOUR_RANGE_SHIFT;
     code.detour(how | (id & MEMBER_IS_VOLATILE ? DETOUR_IS_VOLATILE : 0), first, second,
                 uint32_t(id));
+}
+
+/* Calls the hook of a load, and keeps the key in the cache if that may be. */
+void AccessCode::learn_key(Hook hook, unsigned bits, const std::string &second, uint64_t site)
+{
+    code.leave_if_off();
+    code.line("lea {}, %1", {memory});
+    detour(hook, bits, "%1", second);
+    code.line("jz @done");
+    code.line("mov %0, {}", {find_slot(site)});
 }
 
 /* Gives the number of a general register that has the loaded value in its low bits, which may be
@@ -173,11 +188,18 @@ void AccessCode::load(unsigned bits)
     code.line(is_likely ? "cmp %0, {}; jne @rare" : "cmp %0, {}; je @done", {find_slot(site)});
     if (is_likely)
         code.start_rare();
-    code.leave_if_off();
-    code.line("lea {}, %1", {memory});
-    detour(call.hook, bits, "%1", "%0");
-    code.line("jz @done");
-    code.line("mov %0, {}", {find_slot(site)});
+    learn_key(call.hook, bits, "%0", site);
+}
+
+void AccessCode::load_again(unsigned bits, tree key)
+{
+    std::string number = code.input("r", key);
+    uint64_t site = site_offset({call.hook, bits, uint32_t(id)});
+    code.line("test %{}, %{}; jz @done", {number, number});
+    code.line("cmp %{}, {}; jne @rare", {number, find_slot(site, number)});
+    code.start_rare();
+    code.line("mov %{}, %0", {number});
+    learn_key(call.hook, bits, "%0", site);
 }
 
 /* The key is that of a lone member, or in a split cell the ids of the bytes. A key of 0 stands for
@@ -202,11 +224,7 @@ void AccessCode::load_narrow(unsigned bits)
     code.line("\n@key:");
     code.line("cmp %0, {}; je @done; jmp @hook\n@blind:\n\txor %k0, %k0\n@hook:",
               {find_slot(site)});
-    code.leave_if_off();
-    code.line("lea {}, %1", {memory});
-    detour(HOOK_LOAD_BITS, bits, "%1", "%q" + value);
-    code.line("jz @done");
-    code.line("mov %0, {}", {find_slot(site)});
+    learn_key(HOOK_LOAD_BITS, bits, "%q" + value, site);
 }
 
 /* Like loads of eight bytes, and perhaps one of four. */
@@ -332,13 +350,24 @@ Address shared_part(const HookCall &call)
     return {address.base, is_loose(call) ? 0 : address.offset & (cell_size - 1)};
 }
 
-void add_fast_access(Emitter *out, const HookCall &call, SharedCells *cells)
+unsigned bits_in_cells(const HookCall &call)
+{
+    return has_fast_access(call) && call.hook < HOOK_LOAD_BYTES && !is_narrow_load(call)
+               ? bits_of(call)
+               : 0;
+}
+
+tree add_fast_access(Emitter *out, const HookCall &call, SharedCells *cells)
 {
     tree cell = cells->find(out, gimple_bb(call.statement), shared_part(call));
     tree content = stores(call) ? content_of_cell(out, call) : NULL_TREE;
     Address address = split_address(call.arguments[0]);
     bool has_key = !stores(call) && call.hook != HOOK_FORGET && call.hook != HOOK_STORE_BYTES;
-    AccessCode path(call, {pointer_to(out, address.base), address.offset}, cell, has_key ? 2 : 1);
+    unsigned spare = has_key && !is_narrow_load(call) ? 2 : 1;
+    tree key = new_value(uint64_type_node);
+    AccessCode path(call, {pointer_to(out, address.base), address.offset},
+                    std::max(1U + has_key, spare + !cell), key);
+    path.find_cell(cell, spare);
     if (stores(call))
         path.store(bits_of(call), content);
     else if (call.hook == HOOK_STORE_BYTES)
@@ -352,4 +381,13 @@ void add_fast_access(Emitter *out, const HookCall &call, SharedCells *cells)
     else
         path.load(bits_of(call));
     path.code.add_to(out, !is_deferred_hook(call.statement));
+    return key;
+}
+
+void add_repeated_load(Emitter *out, const HookCall &call, tree key)
+{
+    Address address = split_address(call.arguments[0]);
+    AccessCode path(call, {pointer_to(out, address.base), address.offset}, 2, NULL_TREE);
+    path.load_again(bits_of(call), key);
+    path.code.add_to(out);
 }

@@ -6,7 +6,7 @@
 #include "plugin/gimple/fast_code.h"
 
 const int64_t cell_size = 4;
-const uint64_t largest_fast_access = 64; /* bytes */
+const uint64_t largest_fast_access = 96; /* bytes */
 
 struct Address {
     tree base; /* a pointer, or an integer as wide */

@@ -11,6 +11,7 @@
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/fast_accesses.h"
 #include "plugin/gimple/fast_calls.h"
+#include "plugin/gimple/repeats.h"
 
 #include <cfgcleanup.h>
 #include <predict.h>
@@ -61,7 +62,14 @@ void add_call(Emitter *out, const HookCall &call, tree result)
         out->add(gimple_build_assign(result, given));
 }
 
-void lower(const Site &site, bool is_fast, SharedCells *cells)
+/* What the accesses of a function share. */
+struct Shared {
+    SharedCells cells;
+    std::map<const gimple *, const gimple *> repeats;
+    std::map<const gimple *, tree> keys;
+};
+
+void lower(const Site &site, bool is_fast, Shared *shared)
 {
     const HookCall &call = site.back();
     Emitter out(gimple_location(call.statement));
@@ -69,8 +77,10 @@ void lower(const Site &site, bool is_fast, SharedCells *cells)
     gimple_call_set_lhs(call.statement, NULL_TREE);
     if (is_fast && is_link(call))
         add_fast_links(&out, site);
+    else if (shared->repeats.count(call.statement))
+        add_repeated_load(&out, call, shared->keys.at(shared->repeats[call.statement]));
     else if (is_fast && has_fast_access(call))
-        add_fast_access(&out, call, cells);
+        shared->keys[call.statement] = add_fast_access(&out, call, &shared->cells);
     else if (!is_fast || !add_fast_frame(&out, call, result))
         add_call(&out, call, result);
     gimple_stmt_iterator at = gsi_for_stmt(call.statement);
@@ -89,18 +99,21 @@ unsigned lower_hooks(function *compiled)
     std::vector<Site> sites;
     std::vector<gimple *> idle;
     delete_unreachable_blocks();
+    Shared shared;
+    if (can_be_fast)
+        shared.repeats = find_repeats();
     for (basic_block block : blocks_in_order())
         find_sites(block, is_fast(block), &sites, &idle);
     if (sites.empty() && idle.empty())
         return 0;
     std::for_each(idle.begin(), idle.end(), remove_hook);
     calculate_dominance_info(CDI_DOMINATORS);
-    SharedCells cells;
     for (const Site &site : sites)
-        if (is_fast(gimple_bb(site[0].statement)) && has_fast_access(site[0]))
-            cells.expect(shared_part(site[0]));
+        if (is_fast(gimple_bb(site[0].statement)) && has_fast_access(site[0]) &&
+            !shared.repeats.count(site[0].statement))
+            shared.cells.expect(shared_part(site[0]));
     for (const Site &site : sites)
-        lower(site, is_fast(gimple_bb(site[0].statement)), &cells);
+        lower(site, is_fast(gimple_bb(site[0].statement)), &shared);
     mark_virtual_operands_for_renaming(compiled);
     return TODO_update_ssa_only_virtuals;
 }

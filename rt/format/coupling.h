@@ -134,7 +134,7 @@ enum {
 enum {
     CACHE_ROW = 1 << 16,
     SHADOW_REACH = 1 << 15,
-    SPLIT_CELL = 1,
+    SPLIT_CELL = 0x1d2c5681, /* no likely value, or that would give a load the key 0 */
     DETOUR_WORDS = 3,
     DETOUR_RANGE_SHIFT = 8, /* a fourth argument, a number of bits, goes above the Hook */
     DETOUR_IS_VOLATILE = 1 << 16,

@@ -6,8 +6,6 @@
 #include "rt/linux/coupling.h"
 #include "rt/linux/links.h"
 
-uint64_t *recent_links;
-
 void coupling_connect(const LoadedModule *module)
 {
     access_report_loss("", module->name, PROBLEM_NO_COUPLING);

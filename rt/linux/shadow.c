@@ -11,7 +11,8 @@
 #include "rt/linux/pieces.h"
 
 enum {
-    CELL_BITS = 32
+    CELL_BITS = 32,
+    FEW_BYTES = 256
 };
 
 /* A hash set. One that is half full is copied to a larger one, and stays for those who read it. */
@@ -273,10 +274,21 @@ FLATTENED void shadow_store_bytes(uint64_t address, uint64_t size, uint64_t id)
     on_bytes(store_share, address, size, id);
 }
 
+static inline bool are_zero(const uint32_t *cells, uint64_t bytes)
+{
+    for (uint64_t at = 0; at < bytes; at += CELL)
+        if (PEEK(cells[at / CELL]))
+            return false;
+    return true;
+}
+
 /* An allocation that failed has the address 0, and may have any size. */
 FLATTENED void shadow_forget(uint64_t address, uint64_t size)
 {
     if (!address || size >= (uint64_t)CHUNK * CHUNK_COUNT)
+        return;
+    if (direct_cells && size <= FEW_BYTES &&
+        are_zero(find_cell(address - address % CELL), address % CELL + size))
         return;
     uint64_t head = -address % CELL < size ? -address % CELL : size, tail = (size - head) % CELL;
     uint64_t end = address + size - tail;

@@ -29,9 +29,10 @@ static bool is_compiled(const char *name, const Target *target)
 {
     return g_str_has_suffix(name, ".c") &&
            !g_str_equal(name, target->is_musl ? "linked_glibc.c" : "linked_musl.c") &&
-           !is_any(name, target->is_narrow
-                             ? WORDS("shadow*", "links.c", "globals.c", "coupling.c", "bases.c")
-                             : WORDS("narrow.c"));
+           !is_any(name, target->is_narrow ? WORDS("shadow.c", "cells.c", "pieces.c", "detours.c",
+                                                   "linked_limits.c", "links.c", "globals.c",
+                                                   "coupling.c", "bases.c")
+                                           : WORDS("narrow.c"));
 }
 
 /* Adds each file to the digest, and returns those to compile. */
