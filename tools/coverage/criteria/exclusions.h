@@ -26,7 +26,7 @@ typedef struct {
     /* For an excuse from a file, whose `marker` is the place of its row; otherwise NULL. */
     const char *gap;
     const Function *function;
-    const Site *site; /* with `outcome`, the one requirement */
+    Requirement one; /* for EXCLUDES_ONE */
 } Exclusion;
 
 #define CRITERION_BIT(criterion) (UINT64_C(1) << ((criterion)-criteria))

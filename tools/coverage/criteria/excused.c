@@ -18,6 +18,14 @@ static bool may_reach(const Exclusion *exclusion, const Function *function)
            (exclusion->first <= function->end.line && exclusion->last >= function->site.place.line);
 }
 
+static void add_requirement(Excuse *excuse, ExcusedRequirement excused)
+{
+    if (!is_changed(excused.function, excused.requirement.site))
+        return;
+    g_array_append_val(excuse->requirements, excused);
+    excuse->covered += excused.requirement.covered;
+}
+
 /* False if it is clear that the exclusion has no effect here. */
 static bool add_requirements(Excuse *excuse, const Criterion *criterion, const Function *function)
 {
@@ -30,11 +38,7 @@ static bool add_requirements(Excuse *excuse, const Criterion *criterion, const F
         if (!exclusion_applies(excuse->exclusion, criterion, function, each))
             continue;
         applies = true;
-        ExcusedRequirement excused = {criterion, function, *each};
-        if (is_changed(function, each->site)) {
-            g_array_append_val(excuse->requirements, excused);
-            excuse->covered += each->covered;
-        }
+        add_requirement(excuse, (ExcusedRequirement){criterion, function, *each});
     }
     return applies;
 }
@@ -77,7 +81,12 @@ static void add_excuse(GArray *excuses, Coverage *coverage, const Exclusion *exc
     for (size_t j = 0; j < criterion_count; j++) {
         const Criterion *criterion = &criteria[j];
         bool is_named = excuse.criteria & CRITERION_BIT(criterion);
-        if (exclusion->kind == EXCLUDES_ONE || (exclusion->gap && criterion->per_line))
+        if (exclusion->kind == EXCLUDES_ONE && !is_named)
+            continue;
+        if (exclusion->kind == EXCLUDES_ONE)
+            add_requirement(&excuse,
+                            (ExcusedRequirement){criterion, exclusion->function, exclusion->one});
+        else if (exclusion->gap && criterion->per_line)
             applies |= is_named && add_requirements(&excuse, criterion, exclusion->function);
         else if (criterion->needs & MEASURE_PROGRAM)
             applies |= add_between_functions(&excuse, criterion, coverage);

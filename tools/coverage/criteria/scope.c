@@ -190,8 +190,8 @@ static bool chooses(const Exclusion *exclusion, const Subject *subject)
     if (subject->only && subject->only != exclusion)
         return false;
     if (exclusion->kind == EXCLUDES_ONE)
-        return exclusion->site == subject->site &&
-               g_strcmp0(exclusion->outcome, subject->asked) == 0;
+        return exclusion->one.site == subject->site &&
+               g_strcmp0(exclusion->one.outcome, subject->asked) == 0;
     /* Other functions may share its lines. A line, or a pair between two, belongs to each. */
     bool is_shared = subject->criterion->per_line || subject->criterion->needs & MEASURE_PROGRAM;
     return !subject->wants_own &&

@@ -117,8 +117,7 @@ static void add_exclusion(const Excuser *excuser, const FiledExcuse *excuse, Mat
             function->end.file == place.file ? MAX(function->end.line, place.line) : place.line;
     } else if (!excuse->criterion->per_line) {
         exclusion.kind = EXCLUDES_ONE;
-        exclusion.site = requirement->site;
-        exclusion.outcome = requirement->outcome;
+        exclusion.one = *requirement;
     }
     if (!place.file->exclusions)
         place.file->exclusions = g_array_new(false, false, sizeof(Exclusion));

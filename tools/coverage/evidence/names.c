@@ -8,14 +8,20 @@
 #include "tools/base/sort.h"
 #include "tools/base/text.h"
 
+/* The requirements of one function and criterion. */
+typedef struct {
+    GArray *list; /* NamedRequirement */
+    GHashTable *by_name;
+    GHashTable *alike; /* arrays of them, by their folded names; made when it is needed */
+} Listed;
+
 /* What has been worked out for one function. */
 typedef struct {
     Pool *pool;
     const Function *function;
     const char *label;
     const char **records[PART_COUNT]; /* their names */
-    GArray **lists;                   /* NamedRequirement, by criterion */
-    GHashTable **by_name;             /* likewise */
+    Listed *listed;                   /* by criterion */
 } Namer;
 
 struct Names {
@@ -224,16 +230,14 @@ static Namer *namer_of(const Names *names, const Function *function)
 const GArray *named_requirements(Names *names, const Function *function, const Criterion *criterion)
 {
     Namer *namer = namer_of(names, function);
-    if (!namer->lists) {
-        namer->lists = POOL_NEW(names->pool, GArray *, criterion_count);
-        namer->by_name = POOL_NEW(names->pool, GHashTable *, criterion_count);
-    }
-    size_t index = criterion - criteria;
-    if (namer->lists[index])
-        return namer->lists[index];
+    if (!namer->listed)
+        namer->listed = POOL_NEW(names->pool, Listed, criterion_count);
+    Listed *own = &namer->listed[criterion - criteria];
+    if (own->list)
+        return own->list;
     g_autoptr(GArray) listed = g_array_new(false, false, sizeof(Requirement));
     list_requirements(criterion, function, listed);
-    GArray *list = namer->lists[index] = pool_array(names->pool, sizeof(NamedRequirement));
+    GArray *list = own->list = pool_array(names->pool, sizeof(NamedRequirement));
     g_array_set_size(list, listed->len);
     g_autofree Namesake *all = ZEROED(Namesake, list->len);
     EACH_ELEMENT (NamedRequirement, each, list) {
@@ -243,9 +247,9 @@ const GArray *named_requirements(Names *names, const Function *function, const C
         all[each_index] = (Namesake){&each->name, {place, place}};
     }
     number_namesakes(names->pool, all, list->len);
-    namer->by_name[index] = pool_table(names->pool, g_str_hash, g_str_equal);
+    own->by_name = pool_table(names->pool, g_str_hash, g_str_equal);
     EACH_ELEMENT (NamedRequirement, each, list)
-        g_hash_table_insert(namer->by_name[index], (void *)each->name, each);
+        g_hash_table_insert(own->by_name, (void *)each->name, each);
     return list;
 }
 
@@ -265,15 +269,21 @@ const NamedRequirement *find_requirement(Names *names, const Function *function,
                                          const Criterion *criterion, const char *name)
 {
     const GArray *list = named_requirements(names, function, criterion);
-    const NamedRequirement *found =
-        g_hash_table_lookup(namer_of(names, function)->by_name[criterion - criteria], name);
+    Listed *listed = &namer_of(names, function)->listed[criterion - criteria];
+    const NamedRequirement *found = g_hash_table_lookup(listed->by_name, name);
     if (found)
         return found;
-    guint count = 0;
-    EACH_ELEMENT (const NamedRequirement, each, list)
-        if (names_are_alike(each->name, name) && count++ == 0)
-            found = each;
-    return count == 1 ? found : NULL;
+    if (!listed->alike) {
+        listed->alike =
+            pool_keep(names->pool, named_groups_new(), (GDestroyNotify)g_hash_table_unref);
+        EACH_ELEMENT (NamedRequirement, each, list) {
+            g_autofree char *key = folded(each->name);
+            g_ptr_array_add(named_group(listed->alike, key), each);
+        }
+    }
+    g_autofree char *key = folded(name);
+    const GPtrArray *alike = named_group(listed->alike, key);
+    return alike->len == 1 ? alike->pdata[0] : NULL;
 }
 
 /* The letter in front keeps a spreadsheet from taking it for a number. */
