@@ -26,7 +26,7 @@ test_long_zlib() {
     measure -O0
     for file in zlib/*.c; do
         blkflow excuse "$file:1-9999" --all --criterion $CRITERIA --reason 'example.c does not try it' >>told 2>stderr ||
-            grep -qE 'no such gap|has no code' stderr || fail "$(cat stderr)"
+            grep -qE 'no such gap|is none of' stderr || fail "$(cat stderr)"
     done
     (($(wc -l <told) > 5000)) || fail 'zlib has more gaps than that'
     same '0 0' "$(standing)"

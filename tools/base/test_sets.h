@@ -41,6 +41,13 @@ guint test_set_size(const TestSets *sets, TestSet set);
 /* They ascend, and do not touch. */
 const TestRange *test_set_ranges(const TestSets *sets, TestSet set, gsize *count);
 
+/* Runs a statement with `test.first` as each test of the set. `break` leaves only one range. */
+#define EACH_TEST(test, sets, set)                                                                 \
+    for (gsize test##_count, test##_range = 0;                                                     \
+         test_set_ranges(sets, set, &test##_count), test##_range < test##_count; test##_range++)   \
+        for (TestRange test = test_set_ranges(sets, set, &test##_count)[test##_range];             \
+             (test).first < (test).end; (test).first++)
+
 typedef struct {
     TestSet set;
     gint64 count;

@@ -40,7 +40,7 @@ static bool parse_place(Pool *pool, const char *text, GapChoice *choice, GError 
     for (size_t i = 0; i < G_N_ELEMENTS(numbers) && parts[2 + i]; i++)
         *numbers[i] = (uint32_t)g_ascii_strtoull(parts[2 + i], NULL, 10);
     choice->last = choice->last ? choice->last : choice->first;
-    choice->path = pool_take(pool, path_resolve(parts[1]));
+    choice->path = pool_text(pool, "%s", parts[1]);
     return true;
 }
 

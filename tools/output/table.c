@@ -73,3 +73,17 @@ void table_print(Table *table, FILE *out)
     g_ptr_array_unref(table->cells);
     g_free(table);
 }
+
+void print_wrapped(const char *start, char *const *words, guint count, FILE *out)
+{
+    const glong width = 100;
+    glong indent = g_utf8_strlen(start, -1), column = indent;
+    fputs(start, out);
+    for (guint i = 0; i < count; i++) {
+        glong length = 1 + g_utf8_strlen(words[i], -1);
+        bool wraps = column > indent && column + length > width;
+        column = (wraps ? indent : column) + length;
+        fprintf(out, "%s%*s %s", wraps ? "\n" : "", wraps ? (int)indent : 0, "", words[i]);
+    }
+    fputc('\n', out);
+}

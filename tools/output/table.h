@@ -21,4 +21,8 @@ void table_cells(Table *table, const char *words);
 /* Prints the table and frees it. */
 void table_print(Table *table, FILE *out);
 
+/* Prints `start` and the words on lines of 100 columns, each further one indented under the first
+ * word. */
+void print_wrapped(const char *start, char *const *words, guint count, FILE *out);
+
 #endif

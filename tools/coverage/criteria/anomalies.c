@@ -46,6 +46,14 @@ static void add_recorded(GArray *gaps, const Function *function)
                      anomaly->text, kinds[anomaly->kind].ending);
 }
 
+bool is_about_a_variable(const Gap *anomaly)
+{
+    for (AnomalyKind kind = 0; kind < ANOMALY_BITWISE; kind++)
+        if (anomaly->kind == kinds[kind].name)
+            return true;
+    return false;
+}
+
 GArray *anomalies_find(const Coverage *coverage)
 {
     GArray *gaps = gaps_new();

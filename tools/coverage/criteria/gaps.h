@@ -37,10 +37,14 @@ GArray *gaps_find(const Coverage *coverage, const GPtrArray *wanted, GapOptions 
 /* The same for one function, which has the lines that it shares, too. */
 GArray *gaps_of_function(const Function *function, const Criterion *criterion, GapOptions options);
 
-/* Dead code, uses with no definition and definitions with no use, in the same form. */
+/* Dead code, uses with no definition, definitions with no use and bitwise logic, in the same form.
+ */
 GArray *anomalies_find(const Coverage *coverage);
 
-/* For those two. */
+/* Whether one of those is a use with no definition, or the reverse. */
+bool is_about_a_variable(const Gap *anomaly);
+
+/* For making such lists. */
 GArray *gaps_new(void);
 Gap *gaps_add(GArray *gaps, const Function *function, Place place, const char *kind,
               const char *format, ...) G_GNUC_PRINTF(5, 6);

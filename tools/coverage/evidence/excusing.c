@@ -7,6 +7,8 @@
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/scope.h"
 #include "tools/coverage/evidence/excuses.h"
+#include "tools/coverage/listings/excerpts.h"
+#include "tools/coverage/listings/listing.h"
 
 enum {
     MOST_SHOWN = 20,
@@ -26,7 +28,7 @@ typedef struct {
     const GapChoice *choice;
     bool repeats; /* a requirement is to be listed for each of its criteria */
     const SourceFile *file;
-    char **lines;
+    Excerpts *excerpts;
     GPtrArray *candidates;
     GHashTable *seen; /* a set of keys for requirements */
 } Finder;
@@ -40,12 +42,8 @@ static bool is_chosen(const Finder *finder, const Place *place)
 
 static const char *source_at(const Finder *finder, const Place *place)
 {
-    if (place->line == 0 || place->line > g_strv_length(finder->lines))
-        return "";
-    g_autofree char *line = text_to_line(finder->lines[place->line - 1], -1);
-    if (g_utf8_strlen(line, -1) > LONGEST_SOURCE)
-        *g_utf8_offset_to_pointer(line, LONGEST_SOURCE) = '\0';
-    return pool_take(finder->pool, cell_text(line));
+    g_autofree char *line = excerpt_line(finder->excerpts, place);
+    return line ? pool_take(finder->pool, cell_text(line)) : "";
 }
 
 static void add_candidate(Finder *finder, const Function *function, const Criterion *criterion,
@@ -116,20 +114,12 @@ static bool start_finder(Finder *finder, Pool *pool, const Coverage *coverage,
 {
     *finder = (Finder){pool, names_new(pool, coverage), choice, .candidates = pool_list(pool),
                        .seen = pool_table(pool, g_str_hash, g_str_equal)};
-    EACH (const SourceFile, file, coverage->files)
-        if (file->age == 0 && g_str_equal(file->absolute, choice->path))
-            finder->file = file;
+    finder->file = find_source_file(coverage, choice->path, error);
     if (!finder->file)
-        return WRONG_CALL(error, "%s has no code in this report", choice->path);
-    g_autoptr(GBytes) content = source_text(finder->file, finder->file->path, error);
-    if (!content)
         return false;
-    gsize size;
-    const char *bytes = g_bytes_get_data(content, &size);
-    g_autofree char *text = text_to_utf8(bytes, (gssize)size);
-    finder->lines =
-        pool_keep(pool, text_lines("", text, strlen(text), NULL), (GDestroyNotify)g_strfreev);
-    return true;
+    g_autoptr(GBytes) content = source_text(finder->file, finder->file->path, error);
+    finder->excerpts = pool_keep(pool, excerpts_new(LONGEST_SOURCE), (GDestroyNotify)excerpts_free);
+    return content != NULL;
 }
 
 static bool check_candidates(const Finder *finder, GError **error)

@@ -7,7 +7,7 @@
 
 /* Which gaps are meant. */
 typedef struct {
-    const char *path;             /* absolute */
+    const char *path;             /* as the user typed it */
     uint32_t first, last, column; /* the last is 0 for any */
     const GPtrArray *criteria;    /* Criterion; for `is_whole` and renewing, none means all */
     const char *text;             /* that its description must hold, or NULL */

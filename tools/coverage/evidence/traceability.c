@@ -34,12 +34,6 @@ typedef struct {
     GHashTable *known;   /* from a set of the judged tests to that of their requirements */
 } Tracer;
 
-#define EACH_TEST(test, sets, set)                                                                 \
-    for (gsize test##_count, test##_range = 0;                                                     \
-         test_set_ranges(sets, set, &test##_count), test##_range < test##_count; test##_range++)   \
-        for (TestRange test = test_set_ranges(sets, set, &test##_count)[test##_range];             \
-             (test).first < (test).end; (test).first++)
-
 /* Tests */
 
 static bool has_test(const Coverage *coverage, const char *name)
@@ -271,12 +265,14 @@ static bool is_untraced(const Tracer *tracer, const Site *site)
 static void add_untraced(const Tracer *tracer, const Function *function, const Criterion *criterion,
                          const Site *site, const char *what, TestSet tests)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    EACH_TEST(test, tracer->judged->test_sets, tests)
-    g_ptr_array_add(names, (void *)test_label(TEST_AT(tracer->judged, test.first)));
-    g_autofree char *list = names_in_short(names);
+    gsize count;
+    const TestRange *ranges = test_set_ranges(tracer->judged->test_sets, tests, &count);
+    guint more = count ? test_set_size(tracer->judged->test_sets, tests) - 1 : 0;
+    g_autofree char *others = more ? g_strdup_printf(" and %u more", more) : g_strdup("");
     gaps_add(tracer->result->untraced_code, function, site->place, criterion->name,
-             "%s, in '%s', only by %s", what, function->name, *list ? list : "runs of no test");
+             "%s, in '%s', only by '%s'%s", what, function->name,
+             count ? test_label(TEST_AT(tracer->judged, ranges[count - 1].end - 1)) : "(no test)",
+             others);
 }
 
 /* Those that follow each other are one entry. */

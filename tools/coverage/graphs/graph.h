@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "tools/coverage/reports/excerpts.h"
+#include "tools/coverage/listings/excerpts.h"
 
 typedef enum {
     SHAPE_TERMINAL, /* entry or exit */

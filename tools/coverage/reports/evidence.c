@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tools/base/groups.h"
 #include "tools/base/paths.h"
 #include "tools/base/secrets.h"
 #include "tools/base/sort.h"
@@ -17,10 +18,6 @@
 #include "tools/coverage/model/tests.h"
 #include "tools/coverage/reports/text.h"
 #include "tools/output/table.h"
-
-enum {
-    LINE_WIDTH = 100
-};
 
 typedef struct {
     const Report *report;
@@ -124,17 +121,6 @@ static void print_summary(const Record *record)
         }
 }
 
-static void print_wrapped(const Record *record, const char *label, char *const *words, guint count)
-{
-    size_t start = (size_t)fprintf(record->out, "  %-9s", label), column = start;
-    for (guint i = 0; i < count; i++) {
-        bool wraps = column > start && column + 1 + strlen(words[i]) > LINE_WIDTH;
-        column = (wraps ? start : column) + 1 + strlen(words[i]);
-        fprintf(record->out, "%s%*s %s", wraps ? "\n" : "", wraps ? (int)start : 0, "", words[i]);
-    }
-    fputc('\n', record->out);
-}
-
 static void print_compilation(const Record *record, const Compilation *compilation)
 {
     fprintf(record->out, "\nCompiled as %s by %s, with %s%s\n", compilation->language,
@@ -144,11 +130,11 @@ static void print_compilation(const Record *record, const Compilation *compilati
             compilation->plugin ? compilation->plugin : "");
     g_auto(GStrv) options = compilation->options ? g_strsplit(compilation->options, " ", -1) : NULL;
     if (options)
-        print_wrapped(record, "options", options, g_strv_length(options));
+        print_wrapped("  options ", options, g_strv_length(options), record->out);
     GPtrArray *paths = pool_list(record->pool);
     EACH (const char, path, compilation->sources)
         g_ptr_array_add(paths, (void *)shown_path(record, path));
-    print_wrapped(record, "sources", (char **)paths->pdata, paths->len);
+    print_wrapped("  sources ", (char **)paths->pdata, paths->len, record->out);
 }
 
 static void print_tools(const Record *record)
@@ -211,6 +197,18 @@ static char *command_line(const Record *record, const Command *command)
     return text_to_line(without_root(record, safe), -1);
 }
 
+static void print_command(const Record *record, const char *command, const GPtrArray *tests)
+{
+    const Coverage *coverage = record->report->coverage;
+    fprintf(record->out, "%s%s\n", *command ? "$ " : "With no command of their own", command);
+    EACH (void, index, tests) {
+        guint test = GPOINTER_TO_UINT(index);
+        g_autofree char *name = text_to_line(test_label(TEST_AT(coverage, test)), -1);
+        fprintf(record->out, "    %-10s  %s\n", test_standing_names[test_standing(coverage, test)],
+                name);
+    }
+}
+
 static void print_tests(const Record *record)
 {
     const Coverage *coverage = record->report->coverage;
@@ -219,15 +217,19 @@ static void print_tests(const Record *record)
               ? "Tests that did not pass count too.\n\n"
               : "A test that failed or was skipped counts for nothing in this record.\n\n",
           record->out);
+    g_autoptr(GHashTable) by_command = named_groups_new();
+    GPtrArray *commands = pool_list(record->pool);
     EACH_ELEMENT (const Test, test, coverage->tests) {
-        g_autofree char *name = text_to_line(test_label(test), -1);
-        g_autofree char *command =
-            test->name && test->under ? command_line(record, test->under) : NULL;
-        fprintf(record->out, "%-10s  %s\n",
-                test_standing_names[test_standing(coverage, test_index)], name);
-        if (command && !g_str_equal(command, name))
-            fprintf(record->out, "%-10s    $ %s\n", "", command);
+        char *command = test->name && test->under
+                            ? pool_take(record->pool, command_line(record, test->under))
+                            : "";
+        GPtrArray *group = named_group(by_command, command);
+        if (group->len == 0)
+            g_ptr_array_add(commands, command);
+        g_ptr_array_add(group, GUINT_TO_POINTER(test_index));
     }
+    EACH (const char, command, commands)
+        print_command(record, command, named_group(by_command, command));
     g_autoptr(GPtrArray) faults = fault_summaries(coverage);
     g_ptr_array_sort(faults, compare_texts);
     fputs(faults->len ? "\nRuns that a signal ended\n" : "", record->out);
@@ -288,7 +290,7 @@ static void print_all_gaps(const Record *record)
         g_autoptr(GArray) gaps = gaps_find(record->judged, wanted, (GapOptions){false, G_MAXUINT});
         fprintf(record->out, "%s%s%s\n", criterion_index ? "\n" : "", criterion->name,
                 gaps->len ? "" : ": none");
-        print_gaps(gaps, "  ", record->out);
+        print_gaps_with_source(gaps, record->out);
     }
 }
 
@@ -319,9 +321,15 @@ static void print_mcdc(const Record *record)
 
 static void print_anomalies(const Record *record)
 {
-    g_autoptr(GArray) anomalies = anomalies_find(record->judged);
-    fputs(anomalies->len ? "" : "None.\n", record->out);
-    print_gaps(anomalies, "", record->out);
+    g_autoptr(GArray) found = anomalies_find(record->judged);
+    GArray *shown = pool_array(record->pool, sizeof(Gap));
+    EACH_ELEMENT (const Gap, gap, found)
+        if (record->report->anomalies || !is_about_a_variable(gap))
+            g_array_append_vals(shown, gap, 1);
+    fprintf(record->out, "Dead code, %stests that escape MC/DC by using & or |%s\n",
+            record->report->anomalies ? "variables that lack a definition or a use, and " : "and ",
+            shown->len ? "" : ": none");
+    print_gaps_with_source(shown, record->out);
 }
 
 static const struct {

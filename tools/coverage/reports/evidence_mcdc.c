@@ -2,7 +2,13 @@
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/mcdc.h"
 #include "tools/coverage/criteria/scope.h"
+#include "tools/coverage/model/tests.h"
 #include "tools/coverage/reports/evidence.h"
+#include "tools/output/table.h"
+
+enum {
+    MOST_TESTS_NAMED = 5
+};
 
 /* The first pair in the table, whose order is that of the source. False if there is none. */
 static bool find_pair(const TableView *table, guint operand, const Evaluation *pair[2])
@@ -22,6 +28,29 @@ static bool find_pair(const TableView *table, guint operand, const Evaluation *p
     return false;
 }
 
+/* Names that do not fit on the line go on below. */
+static void print_evaluation(const Report *report, const TableView *table, const Evaluation *row,
+                             FILE *out)
+{
+    const Coverage *coverage = coverage_evidence(report->coverage);
+    g_autofree char *values = evaluation_text(table, row);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    guint count = test_set_size(coverage->test_sets, row->site.tests);
+    guint named = report->names_all ? count : MIN(count, MOST_TESTS_NAMED);
+    EACH_TEST(test, coverage->test_sets, row->site.tests)
+    {
+        if (words->len == named)
+            break;
+        g_autofree char *name = text_to_line(test_label(TEST_AT(coverage, test.first)), -1);
+        g_ptr_array_add(words, g_strconcat(name, words->len + 1 < named ? "," : "", NULL));
+    }
+    if (count > named || count == 0)
+        g_ptr_array_add(words, count ? g_strdup_printf("and %u more", count - named)
+                                     : g_strdup("a run of no test"));
+    g_autofree char *start = g_strconcat("      ", values, row->outcome ? "   by" : "  by", NULL);
+    print_wrapped(start, (char **)words->pdata, words->len, out);
+}
+
 static void print_condition(const Report *report, const Function *function, const TableView *table,
                             const Verdict *verdict, guint operand, FILE *out)
 {
@@ -32,13 +61,8 @@ static void print_condition(const Report *report, const Function *function, cons
     bool is_shown = verdict->matters && find_pair(table, operand, pair);
     const char *infeasible = verdict->unshowable ? verdict->unshowable : site->infeasible;
     fprintf(out, "  %s: %s\n", name, text);
-    for (int i = 0; is_shown && i < 2; i++) {
-        g_autofree char *values = evaluation_text(table, pair[i]);
-        g_autofree char *tests = tests_summary(coverage_evidence(report->coverage),
-                                               pair[i]->site.tests, report->names_all);
-        fprintf(out, "      %s%s  by %s\n", values, pair[i]->outcome ? " " : "",
-                *tests ? tests : "a run of no test");
-    }
+    for (int i = 0; is_shown && i < 2; i++)
+        print_evaluation(report, table, pair[i], out);
     if (!verdict->matters)
         fputs("      no requirement, since constants keep it from affecting the outcome\n", out);
     else if (exclusion_applies(NULL, CRITERION_MCDC, function, &(Requirement){.site = site}))

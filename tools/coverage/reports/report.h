@@ -11,7 +11,7 @@
 #include "tools/coverage/changes/comparison.h"
 #include "tools/coverage/criteria/gate.h"
 #include "tools/coverage/evidence/traceability.h"
-#include "tools/coverage/reports/listing.h"
+#include "tools/coverage/listings/listing.h"
 #include "tools/coverage/reports/summaries.h"
 
 typedef enum {

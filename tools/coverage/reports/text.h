@@ -17,7 +17,7 @@ void print_inked(const Report *report, Ink ink, int width, const char *text, FIL
 
 /* text_lists.c. False if none was asked for. */
 bool print_lists(const Report *report, FILE *out);
-void print_gaps(const GArray *gaps, const char *indent, FILE *out);
+void print_gap(const Gap *gap, const char *indent, FILE *out);
 
 /* text_requirements.c */
 void print_requirements(const Traceability *traceability, const GPtrArray *columns, FILE *out);

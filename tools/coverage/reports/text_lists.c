@@ -4,13 +4,14 @@
 #include "tools/coverage/criteria/scope.h"
 #include "tools/coverage/reports/text.h"
 
-static void print_evaluation(const char *title, const TableView *table, guint index, FILE *out)
+static void print_evaluation(const char *indent, const char *title, const TableView *table,
+                             guint index, FILE *out)
 {
     g_autofree char *text = evaluation_text(table, &table->rows[index]);
-    fprintf(out, "    %s %s\n", title, text);
+    fprintf(out, "%s    %s %s\n", indent, title, text);
 }
 
-static void print_truth_table(const Gap *gap, FILE *out)
+static void print_truth_table(const Gap *gap, const char *indent, FILE *out)
 {
     TableView table = view_table(gap->function, gap->table);
     g_autofree Verdict *verdicts = judge_operands(&table);
@@ -20,28 +21,32 @@ static void print_truth_table(const Gap *gap, FILE *out)
         bool lacking = verdicts[i].matters && !verdicts[i].shown;
         bool is_excused = exclusion_applies(NULL, CRITERION_MCDC, gap->function,
                                             &(Requirement){.site = &table.operands[i].site});
-        fprintf(out, "    %s: %s%s\n", name, text,
+        fprintf(out, "%s    %s: %s%s\n", indent, name, text,
                 !lacking     ? ""
                 : is_excused ? "   (excused)"
                              : "   (not shown)");
     }
     for (guint i = 0; i < table.row_count; i++)
         if (table.rows[i].site.count > 0)
-            print_evaluation("seen:", &table, i, out);
+            print_evaluation(indent, "seen:", &table, i, out);
     for (guint i = 0; i < gap->further->len; i++)
-        print_evaluation("add: ", &table, g_array_index(gap->further, guint, i), out);
+        print_evaluation(indent, "add: ", &table, g_array_index(gap->further, guint, i), out);
 }
 
-void print_gaps(const GArray *gaps, const char *indent, FILE *out)
+void print_gap(const Gap *gap, const char *indent, FILE *out)
 {
-    EACH_ELEMENT (const Gap, gap, gaps) {
-        fprintf(out, "%s%s:%u:", indent, gap->place.file->name, gap->place.line);
-        if (gap->place.column)
-            fprintf(out, "%u:", gap->place.column);
-        fprintf(out, " %s\n", gap->message);
-        if (gap->further)
-            print_truth_table(gap, out);
-    }
+    fprintf(out, "%s%s:%u:", indent, gap->place.file->name, gap->place.line);
+    if (gap->place.column)
+        fprintf(out, "%u:", gap->place.column);
+    fprintf(out, " %s\n", gap->message);
+    if (gap->further)
+        print_truth_table(gap, indent, out);
+}
+
+static void print_gaps(const GArray *gaps, FILE *out)
+{
+    EACH_ELEMENT (const Gap, gap, gaps)
+        print_gap(gap, "", out);
 }
 
 static void print_listing(const Report *report, const Listing *listing, FILE *out)
@@ -78,9 +83,9 @@ bool print_lists(const Report *report, FILE *out)
     for (guint i = 0; i < report->listings->len; i++)
         print_listing(report, report->listings->pdata[i], out);
     if (report->gaps)
-        print_gaps(report->gaps, "", out);
+        print_gaps(report->gaps, out);
     if (report->anomalies)
-        print_gaps(report->anomalies, "", out);
+        print_gaps(report->anomalies, out);
     for (guint i = 0; report->lists_excuses && i < report->excuses->len; i++)
         print_excuse(&g_array_index(report->excuses, Excuse, i), out);
     return report->gaps || report->anomalies || report->listings->len > 0 || report->lists_excuses;

@@ -68,5 +68,6 @@ void print_requirements(const Traceability *traceability, const GPtrArray *colum
               ? "\nCode that only tests with no requirement reach\n"
               : "\nThere is no code that only tests with no requirement reach.\n",
           out);
-    print_gaps(traceability->untraced_code, "  ", out);
+    EACH_ELEMENT (const Gap, gap, traceability->untraced_code)
+        print_gap(gap, "  ", out);
 }

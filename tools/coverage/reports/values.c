@@ -3,7 +3,7 @@
 
 #include "tools/base/messages.h"
 #include "tools/base/text.h"
-#include "tools/coverage/reports/listing.h"
+#include "tools/coverage/listings/listing.h"
 
 static bool read_number(const GMatchInfo *match, int group, uint32_t *number)
 {

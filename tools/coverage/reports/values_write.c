@@ -1,6 +1,6 @@
 /* Ends with their partners, as text and as JSON; doc/coupling.md lists the keys. */
 #include "tools/base/text.h"
-#include "tools/coverage/reports/excerpts.h"
+#include "tools/coverage/listings/excerpts.h"
 #include "tools/coverage/reports/json_values.h"
 #include "tools/coverage/reports/summaries.h"
 #include "tools/coverage/reports/values.h"

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "tools/base/text.h"
-#include "tools/coverage/reports/excerpts.h"
+#include "tools/coverage/listings/excerpts.h"
 #include "tools/coverage/reports/summaries.h"
 #include "tools/coverage/trace/depth.h"
 #include "tools/coverage/trace/write.h"

@@ -1,8 +1,8 @@
 /* The lines and pairs that best explain the failed tests, as tables or JSON. */
 #include "tools/base/messages.h"
 #include "tools/base/text.h"
+#include "tools/coverage/listings/excerpts.h"
 #include "tools/coverage/model/tests.h"
-#include "tools/coverage/reports/excerpts.h"
 #include "tools/output/table.h"
 #include "tools/regression/suites/suspects.h"
 #include "tools/regression/suites/write.h"

@@ -3,8 +3,8 @@
 
 #include "tools/base/messages.h"
 #include "tools/base/text.h"
+#include "tools/coverage/listings/listing.h"
 #include "tools/coverage/model/tests.h"
-#include "tools/coverage/reports/listing.h"
 #include "tools/data/database/redaction.h"
 #include "tools/output/table.h"
 #include "tools/regression/suites/write.h"

@@ -35,6 +35,7 @@ test_what_the_record_holds() {
     contains part '$ ./heater 0 5'
     if grep -E "hunter22|secret|$PWD" record; then fail 'that is not for the record'; fi
     section 7 >part
+    contains part '12 | if (degrees > 99)'
     contains part "heater.c:12:9: decision 'degrees > 99' lacks MC/DC"
     same "e.csv:2, for condition 'degrees > -50' in 'heat'
     reason   the sensor reads no less

@@ -1,5 +1,5 @@
 /* Finding the source that the user means, and cutting it into lines as GCC does. */
-#include "tools/coverage/reports/listing.h"
+#include "tools/coverage/listings/listing.h"
 
 #include <inttypes.h>
 #include <string.h>

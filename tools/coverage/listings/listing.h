@@ -1,6 +1,6 @@
 /* A source file's text, line by line, with the counts beside it. */
-#ifndef BLKFLOW_REPORTS_LISTING_H
-#define BLKFLOW_REPORTS_LISTING_H
+#ifndef BLKFLOW_LISTINGS_LISTING_H
+#define BLKFLOW_LISTINGS_LISTING_H
 
 #include "tools/coverage/model/coverage.h"
 

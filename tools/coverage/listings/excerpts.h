@@ -1,7 +1,7 @@
 /* Pieces of the sources, for output that quotes them. A file is quoted only while it is what was
  * compiled. Each result is one line as text_to_line makes it, or NULL; the caller frees it. */
-#ifndef BLKFLOW_REPORTS_EXCERPTS_H
-#define BLKFLOW_REPORTS_EXCERPTS_H
+#ifndef BLKFLOW_LISTINGS_EXCERPTS_H
+#define BLKFLOW_LISTINGS_EXCERPTS_H
 
 #include "tools/coverage/model/coverage.h"
 

@@ -1,10 +1,10 @@
 /* A table has no ends of statements, so they are found here by their brackets and semicolons. */
-#include "tools/coverage/reports/excerpts.h"
+#include "tools/coverage/listings/excerpts.h"
 
 #include <string.h>
 
 #include "tools/base/text.h"
-#include "tools/coverage/reports/listing.h"
+#include "tools/coverage/listings/listing.h"
 
 enum {
     MOST_BYTES_SCANNED = 2000
