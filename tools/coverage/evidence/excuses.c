@@ -1,5 +1,7 @@
 #include "tools/coverage/evidence/excuses.h"
 
+#include <string.h>
+
 #include "tools/base/paths.h"
 #include "tools/base/text.h"
 #include "tools/coverage/criteria/exclusions.h"
@@ -7,7 +9,7 @@
 /* How well an excuse fits a function, from worst to best. */
 typedef enum {
     FIT_NO_FUNCTION,
-    FIT_UNKNOWN, /* the criterion was not measured in it */
+    FIT_UNKNOWN, /* the criterion was not measured in it, or it is not the instance that is meant */
     FIT_NO_GAP,
     FIT_OLD_BUILD,
     FIT_CHANGED,
@@ -28,6 +30,14 @@ typedef struct {
     GHashTable *touched; /* a set of SourceFile: those that got an exclusion */
 } Excuser;
 
+/* One for a template is numbered among the arms of `if constexpr` that all its instances have. */
+static bool is_of_other_instances(Names *names, const FiledExcuse *excuse, const Function *function)
+{
+    const char *code = function->pattern ? code_of(names, function, NULL) : NULL;
+    return code && g_ascii_strncasecmp(code, excuse->code, strlen(code)) == 0 &&
+           !g_str_equal(function_label(names, function), excuse->function);
+}
+
 static Match match_function(Names *names, const FiledExcuse *excuse, const Function *function)
 {
     Match match = {FIT_UNKNOWN, function, NULL};
@@ -36,7 +46,7 @@ static Match match_function(Names *names, const FiledExcuse *excuse, const Funct
             return match;
         const NamedRequirement *found =
             find_requirement(names, function, excuse->criterion, excuse->gap);
-        match.fit = FIT_NO_GAP;
+        match.fit = is_of_other_instances(names, excuse, function) ? FIT_UNKNOWN : FIT_NO_GAP;
         if (!found)
             return match;
         match.requirement = &found->requirement;

@@ -168,7 +168,7 @@ static FiledExcuse *place_for(Pool *pool, ExcuseFile *file, const FiledExcuse *w
 {
     EACH (FiledExcuse, excuse, file->excuses)
         if (!excuse->is_new && is_of_same_function(excuse, wanted) &&
-            g_str_equal(excuse->gap, wanted->gap))
+            compare_unspaced(excuse->gap, wanted->gap) == 0)
             return excuse;
     FiledExcuse *added = POOL_NEW(pool, FiledExcuse, 1);
     g_ptr_array_add(file->excuses, added);
@@ -199,17 +199,17 @@ bool excuse_gaps(Pool *pool, ExcuseFile *file, const Coverage *coverage, const G
     return true;
 }
 
-static bool read_alike(const char *a, const char *b)
+/* As when lines have been split or joined. */
+static bool is_part_of(const char *part, const char *line)
 {
-    for (;; a++, b++) {
-        a += strspn(a, " \t");
-        b += strspn(b, " \t");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
+    g_autoptr(GString) inner = g_string_new(part);
+    g_autoptr(GString) outer = g_string_new(line);
+    g_string_replace(inner, " ", "", 0);
+    g_string_replace(outer, " ", "", 0);
+    return inner->len > 0 && strstr(outer->str, inner->str);
 }
 
-/* The only one that is like it or, of several, the one that also has its numbers. */
+/* The one with its very name, or else the only one that differs just in its numbers. */
 static Candidate *find_heir(const Finder *finder, const FiledExcuse *excuse)
 {
     g_autofree char *plain = unnumbered(excuse->gap);
@@ -217,13 +217,15 @@ static Candidate *find_heir(const Finder *finder, const FiledExcuse *excuse)
     guint count = 0;
     EACH (Candidate, candidate, finder->candidates) {
         const FiledExcuse *own = &candidate->excuse;
-        if (!own->code || !is_of_same_function(own, excuse) ||
-            !read_alike(own->source, excuse->source))
+        if (!own->code || !is_of_same_function(own, excuse))
             continue;
-        if (g_str_equal(own->gap, excuse->gap))
+        if (compare_unspaced(own->gap, excuse->gap) == 0 &&
+            (is_part_of(own->source, excuse->source) || is_part_of(excuse->source, own->source)))
             return candidate->is_taken ? NULL : candidate;
+        if (compare_unspaced(own->source, excuse->source) != 0)
+            continue;
         g_autofree char *own_plain = unnumbered(own->gap);
-        if (g_str_equal(own_plain, plain) && count++ == 0)
+        if (compare_unspaced(own_plain, plain) == 0 && count++ == 0)
             heir = candidate;
     }
     return count == 1 && !heir->is_taken ? heir : NULL;

@@ -30,6 +30,16 @@ struct Names {
     GHashTable *labelled; /* arrays of Function */
 };
 
+int compare_unspaced(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " \t");
+        b += strspn(b, " \t");
+        if (*a != *b || !*a)
+            return COMPARE((guchar)*a, (guchar)*b);
+    }
+}
+
 static const char *numbered(Pool *pool, const char *name, guint number, guint count)
 {
     return count > 1 ? pool_text(pool, "%s #%u/%u", name, number, count) : name;
@@ -104,7 +114,7 @@ typedef struct {
 static int compare_namesakes(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     const Namesake *left = a, *right = b;
-    int order = g_strcmp0(*left->name, *right->name);
+    int order = compare_unspaced(*left->name, *right->name);
     for (size_t i = 0; !order && i < G_N_ELEMENTS(left->places); i++)
         order = place_compare(left->places[i], right->places[i]);
     return order;
@@ -114,7 +124,7 @@ static void number_namesakes(Pool *pool, Namesake *all, guint count)
 {
     stable_sort(all, count, sizeof *all, compare_namesakes);
     for (guint first = 0, end = 0; first < count; first = end) {
-        while (end < count && g_str_equal(*all[end].name, *all[first].name))
+        while (end < count && compare_unspaced(*all[end].name, *all[first].name) == 0)
             end++;
         for (guint i = first; i < end; i++)
             *all[i].name = numbered(pool, *all[i].name, i - first + 1, end - first);
@@ -256,7 +266,9 @@ const GArray *named_requirements(Names *names, const Function *function, const C
 static char *folded(const char *name)
 {
     g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_ALL);
-    return g_utf8_casefold(normal, g_str_has_suffix(normal, ".") ? (gssize)strlen(normal) - 1 : -1);
+    g_autoptr(GString) text = g_string_new(normal);
+    g_string_replace(text, " ", "", 0);
+    return g_utf8_casefold(text->str, (gssize)text->len - g_str_has_suffix(text->str, "."));
 }
 
 bool names_are_alike(const char *a, const char *b)
@@ -286,7 +298,21 @@ const NamedRequirement *find_requirement(Names *names, const Function *function,
     return alike->len == 1 ? alike->pdata[0] : NULL;
 }
 
-/* The letter in front keeps a spreadsheet from taking it for a number. */
+/* Of the statement that has the place, or else of the last before it. */
+static uint32_t fingerprint_at(const Function *function, const Place *place)
+{
+    const Statement *nearest = NULL;
+    EACH_RECORD (const Statement, each, function, PART_STATEMENTS)
+        if (place_compare(&each->site.place, place) <= 0 &&
+            (!nearest || place_compare(&nearest->site.place, &each->site.place) < 0))
+            nearest = each;
+    return nearest ? nearest->fingerprint : 0;
+}
+
+/* Other instances of a template may compile other arms of the same text, whose requirements then
+ * get the same numbers. So there a second part tells which statement is meant.
+ *
+ * The letter in front keeps a spreadsheet from taking it for a number. */
 const char *code_of(Names *names, const Function *function, const Requirement *requirement)
 {
     uint64_t digest = function_text_digest(function);
@@ -294,6 +320,9 @@ const char *code_of(Names *names, const Function *function, const Requirement *r
         const FarEnd *far = ((const Coupling *)requirement->site)->far;
         digest = digest_add(digest, &far->text_digest, sizeof far->text_digest);
     }
+    if (digest && requirement && function->traits & FUNCTION_TEMPLATE)
+        return pool_text(names->pool, "x%016" PRIx64 "-%" PRIx32, digest,
+                         fingerprint_at(function, &requirement->site->place));
     return digest ? pool_text(names->pool, "x%016" PRIx64, digest) : NULL;
 }
 

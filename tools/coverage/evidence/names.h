@@ -32,8 +32,11 @@ const GPtrArray *functions_labelled(Names *names, const char *label);
 const GArray *named_requirements(Names *names, const Function *function,
                                  const Criterion *criterion);
 
-/* Whether they differ at most as a spreadsheet's corrections make them: in letter case, the forms
- * of characters, and a full stop. */
+/* As strcmp, but blind to blanks. */
+int compare_unspaced(const char *a, const char *b);
+
+/* Whether they differ at most as a formatter or a spreadsheet's corrections make them: in spaces,
+ * letter case, the forms of characters, and a full stop. */
 bool names_are_alike(const char *a, const char *b);
 
 /* The one of those that has the name, or else the only one that is alike; or NULL. */

@@ -51,7 +51,7 @@ test_they_follow_their_code() {
     cp excuses.csv before.csv
     # New code above it, comments and another layout in it, and another level of -O.
     sed -i '4a int spare(void) { return 0; }\n\n' heater.c
-    sed -i 's|on && degrees > -50|on /* ( */ \&\&\n degrees > -50|; s|int wanted = 0;|// why\nint  wanted=0;|' heater.c
+    sed -i 's|on && degrees > -50|on /* ( */ \&\&\n degrees>-50|; s|int wanted = 0;|// why\nint  wanted=0;|' heater.c
     record_heater -O2
     exits 0 blkflow-analyze --fail-under mcdc=100
     same '' "$(cat stderr)"
@@ -181,6 +181,16 @@ test_a_template_or_one_of_its_instances() {
     same '2/3' "$(total branches --excuses one.csv --instances)"
     same '1/2' "$(total branches --excuses one.csv 2>stderr)"
     contains stderr 'for an instance give --instances'
+}
+
+test_another_arm_of_a_template_inherits_no_excuse() {
+    printf '%s\n' 'template <class T> int size(T n) { if constexpr (sizeof(T) == 1) return n; else return -n; }' \
+        'int use(TYPE n) { return size(n); }' >t.cc
+    CC=$CXX instrument -std=c++17 -DTYPE=char -c t.cc
+    blkflow excuse t.cc:1 t.o --criterion statements --all --reason why --excuses e.csv >told 2>stderr
+    same 0 "$(query '.stale_excuses | length' t.o --excuses e.csv 2>stderr)"
+    CC=$CXX instrument -std=c++17 -DTYPE=int -c t.cc
+    same 1 "$(query '.stale_excuses | length' t.o --excuses e.csv 2>stderr)"
 }
 
 test_the_file_as_people_keep_it() {
