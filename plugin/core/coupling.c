@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plugin/common/digest.h"
+#include "plugin/core/target.h"
 #include "rt/format/coupling.h"
 
 /* Also a hash set of the ids so far. */
@@ -113,5 +114,6 @@ unsigned find_ends(Flow *flow, const Sources *sources)
         }
     }
     find_global_ends(flow);
-    return find_call_ends(flow) ? MEASURE_PROGRAM : MEASURE_PROGRAM & ~MEASURE_CALL_USES;
+    unsigned measures = MEASURE_PROGRAM & ~(is_bare_metal ? MEASURE_MEMBERS : 0);
+    return find_call_ends(flow) ? measures : measures & ~MEASURE_CALL_USES;
 }

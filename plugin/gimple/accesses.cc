@@ -15,6 +15,7 @@
 #include <tree-cfg.h>
 #include <tree-eh.h>
 
+#include "plugin/core/target.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gcc/passes.h"
 #include "plugin/gimple/hooks.h"
@@ -35,8 +36,8 @@ bool is_object(tree operand)
 bool may_be_member(tree object)
 {
     tree base = get_base_address(object);
-    if (!base || int_size_in_bytes(TREE_TYPE(object)) <= 0 || is_empty_type(TREE_TYPE(object)) ||
-        !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
+    if (is_bare_metal || !base || int_size_in_bytes(TREE_TYPE(object)) <= 0 ||
+        is_empty_type(TREE_TYPE(object)) || !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
         return false;
     if (TREE_CODE(base) == MEM_REF)
         return true;

@@ -8,12 +8,14 @@
  * So the unit names nothing outside itself, and links and runs without the runtime.
  */
 #include "plugin/gimple/hooks.h"
+#include "plugin/gimple/bare_hooks.h"
 
 #include <cgraph.h>
 #include <gimplify.h>
 #include <output.h>
 #include <varasm.h>
 
+#include "plugin/core/target.h"
 #include "plugin/gcc/globals.h"
 #include "plugin/gcc/helpers.h"
 #include "plugin/gcc/language.h"
@@ -142,6 +144,8 @@ tree word_of(Emitter *out, tree value)
 
 tree call_hook_now(Emitter *out, Hook hook, const std::vector<tree> &arguments)
 {
+    if (is_bare_metal)
+        return call_bare_hook(out, hook, arguments);
     auto_vec<tree> all;
     for (tree argument : arguments)
         all.safe_push(unshare_expr(argument));
@@ -150,7 +154,7 @@ tree call_hook_now(Emitter *out, Hook hook, const std::vector<tree> &arguments)
 
 tree call_hook(Emitter *out, Hook hook, const std::vector<tree> &arguments)
 {
-    if (reads_memory(hook) || merges_early() || !is_optimized(cfun))
+    if (is_bare_metal || reads_memory(hook) || merges_early() || !is_optimized(cfun))
         return call_hook_now(out, hook, arguments);
     if (!anchor) {
         anchor = make_anchor("__blkflow_hook_anchor");
@@ -227,6 +231,11 @@ void define_hooks()
     if (!unit.is_coupled)
         return;
     describe_shared();
+    if (is_bare_metal) {
+        globals = define_bare_globals(can_be_known, &global_count);
+        keep_tree(&globals);
+        return;
+    }
     list_globals();
     hook_table();
     for (int hook = 0; hook < HOOK_COUNT; hook++)

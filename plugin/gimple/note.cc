@@ -227,12 +227,16 @@ tree define_bare_unit()
 {
     size_t counter_size = size_t(int_size_in_bytes(TREE_TYPE(TREE_TYPE(counters))));
     size_t counts = counter_size == 1 ? 0 : size_t(unit.counter_count);
+    size_t global_count;
+    tree globals = known_globals(&global_count);
     vec<constructor_elt, va_gc> *words = nullptr;
     for (tree word :
          {null_pointer_node, build1(ADDR_EXPR, ptr_type_node, counters),
           build1(ADDR_EXPR, ptr_type_node, flags), build_int_cstu(ptr_type_node, counts),
           build_int_cstu(ptr_type_node, size_t(unit.counter_count) - counts),
-          build_int_cstu(ptr_type_node, size_t(unit.flag_count))})
+          build_int_cstu(ptr_type_node, size_t(unit.flag_count)),
+          globals ? build1(ADDR_EXPR, ptr_type_node, globals) : null_pointer_node,
+          build_int_cstu(ptr_type_node, global_count)})
         CONSTRUCTOR_APPEND_ELT(words, size_int(vec_safe_length(words)), word);
     tree type = build_array_type_nelts(ptr_type_node, words->length());
     tree variable =

@@ -160,9 +160,7 @@ bool read_options(const plugin_name_args &arguments)
     bool fine = true;
     for (int i = 0; i < arguments.argc; i++)
         fine &= read_option(arguments.argv[i]);
-    if (is_bare_metal && unit.is_coupled)
-        error("blkflow: %<level=program%> needs a target with Linux");
-    return fine && !(is_bare_metal && unit.is_coupled);
+    return fine;
 }
 
 /* -pthread reaches the compiler proper as -D_REENTRANT. */

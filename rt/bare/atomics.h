@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* By its name, or a small variable would go where a linker script may not expect any. */
+#define CLEARED __attribute__((section(".bss")))
+
 typedef volatile uint32_t __attribute__((may_alias)) Word;
 
 enum {
@@ -14,46 +17,60 @@ enum {
     HIGH_HALF = !LOW_HALF
 };
 
-#if defined __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
+/* Until mask_interrupts turns out to know no way. */
 #define HAS_ATOMIC_WORDS
-#elif defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
-#define HAS_ATOMIC_WORDS
-#define MASK(state) __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state)::"memory")
-#define UNMASK(state) __asm__ volatile("msr primask, %0" ::"r"(state) : "memory")
+
+/* Gives what restore_interrupts takes. */
+static inline uintptr_t mask_interrupts(void)
+{
+    uintptr_t state = 0;
+#if defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state)::"memory");
+#elif defined __arm__ && (defined __thumb2__ || !defined __thumb__)
+    __asm__ volatile("mrs %0, cpsr" : "=r"(state));
+    __asm__ volatile("msr cpsr_c, %0" ::"r"(state | 0xc0) : "memory");
 #elif defined __riscv
-/* csrrci and csrs on mstatus.MIE, which the assembler would take only with Zicsr in -march. */
-#define HAS_ATOMIC_WORDS
-#define MASK(state) __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(state)::"memory")
-#define UNMASK(state) __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" ::"r"((state)&8) : "memory")
-#else
-#define MASK(state) ((state) = 0)
-#define UNMASK(state) ((void)(state))
+    /* csrrci on mstatus.MIE, which the assembler would take only with Zicsr in -march. */
+    __asm__ volatile(".insn i 0x73, 7, %0, x8, 0x300" : "=r"(state)::"memory");
+#elif !defined __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
+#undef HAS_ATOMIC_WORDS
 #endif
+    return state;
+}
+
+static inline void restore_interrupts(__attribute__((unused)) uintptr_t state)
+{
+#if defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("msr primask, %0" ::"r"(state) : "memory");
+#elif defined __arm__ && (defined __thumb2__ || !defined __thumb__)
+    __asm__ volatile("msr cpsr_c, %0" ::"r"(state) : "memory");
+#elif defined __riscv
+    __asm__ volatile(".insn i 0x73, 2, x0, %0, 0x300" ::"r"(state & 8) : "memory");
+#endif
+}
 
 /* Gives the word as it was. */
 static inline uint32_t add_to_word(Word *word, uint32_t amount)
 {
-#ifdef MASK
-    uintptr_t state;
-    MASK(state);
+#ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
+    return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
+#else
+    uintptr_t state = mask_interrupts();
     uint32_t old = *word;
     *word = old + amount;
-    UNMASK(state);
+    restore_interrupts(state);
     return old;
-#else
-    return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
 #endif
 }
 
 static inline void set_bits(Word *word, uint32_t bits)
 {
-#ifdef MASK
-    uintptr_t state;
-    MASK(state);
-    *word |= bits;
-    UNMASK(state);
-#else
+#ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4
     __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#else
+    uintptr_t state = mask_interrupts();
+    *word |= bits;
+    restore_interrupts(state);
 #endif
 }
 

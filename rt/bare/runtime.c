@@ -41,18 +41,19 @@ typedef struct {
 const volatile BareRoot blkflow_root __attribute__((used, section(BARE_LIST_SECTION))) = {0};
 volatile BareStamp blkflow_stamp __attribute__((used, section(".data"))) = {BARE_STAMP_MAGIC, {0}};
 
-#define CLEARED __attribute__((section(".bss")))
 volatile BareState blkflow_state __attribute__((used)) CLEARED;
 static Writer *latest_writer CLEARED;
 static size_t room_size CLEARED;
 
-__asm__(".pushsection " BARE_NOTE_SECTION ",\"\",%note\n"
-        ".balign 4\n"
-        ".4byte 8, 3 * " TEXT_OF(__SIZEOF_POINTER__) ", " TEXT_OF(
-            BARE_RUNTIME_NOTE_TYPE) "\n"
-                                    ".asciz \"blkflow\"\n"
-                                    ".dc.a blkflow_root, blkflow_stamp, blkflow_state\n"
-                                    ".popsection");
+__asm__(
+    ".pushsection " BARE_NOTE_SECTION ",\"\",%note\n"
+    ".balign 4\n"
+    ".weak blkflow_links\n"
+    ".4byte 8, 4 * " TEXT_OF(__SIZEOF_POINTER__) ", " TEXT_OF(
+        BARE_RUNTIME_NOTE_TYPE) "\n"
+                                ".asciz \"blkflow\"\n"
+                                ".dc.a blkflow_root, blkflow_stamp, blkflow_state, blkflow_links\n"
+                                ".popsection");
 
 static void end_line(Output *out, const char *next_start)
 {
@@ -192,7 +193,8 @@ static void put_record(Output *out, unsigned traits, const char *next_test)
     put(out, (uint8_t)out->traits);
     if (traits & DUMP_CLOSES) {
         blkflow_state.interval++;
-        blkflow_state.traits = out->is_full ? DUMP_MIXED : 0;
+        blkflow_state.traits =
+            (blkflow_state.traits & ~(uintptr_t)out->traits) | (out->is_full ? DUMP_MIXED : 0);
     }
 }
 

@@ -32,6 +32,12 @@
 /* void (uint64_t *counter), for counters=atomic */
 #define BARE_INCREMENT_SYMBOL "blkflow_runtime_increment"
 
+/* With the name of a Hook (coupling.h) in small letters. Ids have 32 bits there, and addresses a
+ * word. */
+#define BARE_HOOK_PREFIX "blkflow_hook_"
+/* Beside the GLOBAL_ bits: the memory may be read only if it is a BareGlobal. */
+#define BARE_GLOBAL_IS_VOLATILE (UINT64_C(1) << 40)
+
 #define BARE_STAMP_MAGIC "\211BLKRAM\n"
 
 /* Each line of a dump has one of these, and then hexadecimal digits: two for each byte of a record
@@ -49,8 +55,16 @@ typedef enum {
     BARE_ROOT,
     BARE_STAMP,
     BARE_STATE,
+    BARE_LINKS, /* 0, or a BareUnit whose counts are a table of links. It is the last in the chain.
+                 */
     BARE_PART_COUNT
 } BarePart;
+
+/* A KnownGlobal (coupling.h). */
+typedef struct {
+    uintptr_t address, size;
+    const uint8_t *first_value; /* null for zeros */
+} BareGlobal;
 
 /* With counters=hit a counter is a byte, which a probe makes odd. Then `count_count` is 0, and
  * otherwise `hit_count`. */
@@ -59,6 +73,8 @@ typedef struct BareUnit {
     volatile void *counters;
     volatile uint32_t *flags;
     uintptr_t count_count, hit_count, flag_count;
+    const BareGlobal *globals;
+    uintptr_t global_count;
 } BareUnit;
 
 typedef struct {
@@ -106,6 +122,8 @@ typedef enum {
     DUMP_CLOSES = 4,   /* it is the last of its interval */
     DUMP_MIXED = 8,    /* for want of room, the interval holds parts of several tests */
     DUMP_UNCLEAN = 16, /* the memory held what no probe writes */
+    DUMP_LINKS_FULL = 32,
+    DUMP_GLOBALS_FULL = 64,
 } DumpTrait;
 
 #endif

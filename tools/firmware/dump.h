@@ -17,7 +17,7 @@ typedef struct {
     uint64_t serial, interval;
     char *test, *next_test; /* NULL if there is none, or it is not known */
     unsigned traits;        /* DumpTrait bits */
-    GBytes *cells;          /* the module's pages, in the sparse form of rt/common/codec.h */
+    GBytes *cells;          /* the firmware's pages, in the sparse form of rt/common/codec.h */
 } Dump;
 
 /* An array that owns the Dumps that are added to it. */
@@ -28,7 +28,7 @@ Dump *dump_decode(const Firmware *firmware, ByteView record);
 
 Dump *dump_refused(DumpState state, const char *problem);
 
-/* Gives it the module's pages, or refuses it if its traits say that they are of no use. */
+/* Gives it those pages, or refuses it if its traits say that they are of no use. */
 void dump_set_cells(Dump *dump, const Firmware *firmware, const uint64_t *pages);
 
 /* What a cell holds goes to its place in those pages. */

@@ -8,6 +8,8 @@
 
 #include "tools/base/messages.h"
 
+#define UNIT_WORD(field) (offsetof(BareUnit, field) / sizeof(uintptr_t))
+
 enum {
     UNIT_WORDS = sizeof(BareUnit) / sizeof(uintptr_t),
     MOST_CELL_BYTES = 1 << 30
@@ -148,7 +150,7 @@ bool firmware_finish(const char *path, GError **error)
         is_written &= patch_word(&program, previous, address);
         previous = address;
     }
-    is_written &= patch_word(&program, previous, 0);
+    is_written &= patch_word(&program, previous, program.firmware->parts[BARE_LINKS]);
     Key build = digest_program(&program);
     return (is_written && patch_build(&program, (const uint8_t *)&build)) ||
            WRONG_CALL(error,
@@ -164,22 +166,42 @@ static void add_array(Firmware *firmware, CellArray array)
     g_array_append_val(firmware->arrays, array);
 }
 
+/* Gives the words of a BareUnit. */
+static bool load_unit(const Program *program, uint64_t address, uint64_t words[UNIT_WORDS])
+{
+    const Firmware *firmware = program->firmware;
+    uint8_t bytes[UNIT_WORDS * sizeof(uint64_t)];
+    Cursor in = cursor_over((ByteView){bytes, (size_t)UNIT_WORDS * firmware->word_size});
+    if (!load(program, address, bytes, in.left))
+        return false;
+    for (size_t i = 0; i < UNIT_WORDS; i++)
+        words[i] = firmware_number(firmware, &in, firmware->word_size);
+    return true;
+}
+
 /* `next` is what the chain has for this unit, and becomes that for the next. */
 static bool read_unit(const Program *program, const StoredUnit *unit, uint64_t *next)
 {
     Firmware *firmware = program->firmware;
-    uint8_t bytes[UNIT_WORDS * sizeof(uint64_t)];
-    size_t size = (size_t)UNIT_WORDS * firmware->word_size;
-    if (*next != address_of_unit(firmware, unit) || !load(program, *next, bytes, size))
+    uint64_t words[UNIT_WORDS];
+    if (*next != address_of_unit(firmware, unit) || !load_unit(program, *next, words))
         return false;
-    Cursor in = cursor_over((ByteView){bytes, size});
-    *next = firmware_number(firmware, &in, firmware->word_size);
-    uint64_t counters = firmware_number(firmware, &in, firmware->word_size);
-    uint64_t flags = firmware_number(firmware, &in, firmware->word_size);
-    add_array(firmware, (CellArray){counters, unit->header.counter_count,
+    *next = words[UNIT_WORD(next)];
+    add_array(firmware, (CellArray){words[UNIT_WORD(counters)], unit->header.counter_count,
                                     .are_counts = unit->header.counter_mode != COUNTERS_HIT});
-    add_array(firmware, (CellArray){flags, unit->header.flag_count, .are_flags = true});
-    return firmware->size <= MOST_CELL_BYTES;
+    add_array(firmware,
+              (CellArray){words[UNIT_WORD(flags)], unit->header.flag_count, .are_flags = true});
+    return true;
+}
+
+static bool read_links(const Program *program, uint64_t address)
+{
+    uint64_t words[UNIT_WORDS];
+    if (!load_unit(program, address, words) || words[UNIT_WORD(count_count)] > MOST_CELL_BYTES)
+        return false;
+    add_array(program->firmware, (CellArray){words[UNIT_WORD(counters)],
+                                             words[UNIT_WORD(count_count)], .are_counts = true});
+    return true;
 }
 
 static bool read_chain(const Program *program)
@@ -194,7 +216,9 @@ static bool read_chain(const Program *program)
     EACH (const StoredUnit, unit, firmware->binary->units)
         if (!read_unit(program, unit, &next))
             return false;
-    return next == 0;
+    firmware->links_start = firmware->size;
+    return next == firmware->parts[BARE_LINKS] && (!next || read_links(program, next)) &&
+           firmware->size <= MOST_CELL_BYTES;
 }
 
 Firmware *firmware_read(const char *path, GError **error)

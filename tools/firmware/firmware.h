@@ -11,7 +11,7 @@ typedef struct {
     uint64_t address, count;
     bool are_counts; /* of 8 bytes each; else a record has a bit for each */
     bool are_flags;
-    uint64_t offset; /* in the module's pages (rt/format/format.h) */
+    uint64_t offset; /* in pages like a module's (rt/format/format.h) */
 } CellArray;
 
 typedef struct {
@@ -20,8 +20,10 @@ typedef struct {
     bool is_big_endian;
     uint64_t parts[BARE_PART_COUNT]; /* addresses */
     uint8_t build[BARE_BUILD_SIZE];
-    GArray *arrays; /* CellArray: the counters and then the flags of each unit */
-    uint64_t size;  /* of the module's pages, a multiple of 8 */
+    GArray
+        *arrays;   /* CellArray: the counters and the flags of each unit, then any table of links */
+    uint64_t size; /* of the pages that hold them all, a multiple of 8 */
+    uint64_t links_start; /* in those */
 } Firmware;
 
 /* Chains the units of a file that has just been linked, and gives it its build. */

@@ -10,6 +10,7 @@ typedef struct {
     const char *log;
     const Dump *previous; /* the latest intact one of this start */
     guint boot;
+    unsigned told; /* the DumpTrait bits that have had their message */
     guint damaged; /* dumps since that */
 } Replay;
 
@@ -101,19 +102,34 @@ static void account_for_gap(Replay *replay, const Dump *dump)
     replay->damaged = 0;
 }
 
+static void tell_of_shortage(Replay *replay, const Dump *dump)
+{
+    static const struct {
+        DumpTrait trait;
+        const char *text;
+    } shortages[] = {
+        {DUMP_MIXED, "to keep its tests apart; call blkflow_dump before the first test too, or "
+                     "compile with a larger -DBLKFLOW_BACKLOG"},
+        {DUMP_LINKS_FULL,
+         "for the values that went between functions; link with a larger -DBLKFLOW_LINKS"},
+        {DUMP_GLOBALS_FULL, "to follow its globals; link with a larger -DBLKFLOW_GLOBALS"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shortages); i++)
+        if (dump->traits & ~replay->told & shortages[i].trait) {
+            tell(replay, dump, "the target had no room %s", shortages[i].text);
+            replay->history->is_incomplete = true;
+        }
+    replay->told |= dump->traits;
+}
+
 static void take(Replay *replay, const Dump *dump)
 {
     account_for_gap(replay, dump);
     TargetRun run = {replay->boot, dump->test, dump->traits & DUMP_VERDICT, dump};
     bool repeats = replay->previous && replay->previous->interval == dump->interval;
-    if (dump->traits & DUMP_MIXED) {
+    if (dump->traits & DUMP_MIXED)
         run = (TargetRun){replay->boot, .dump = dump};
-        replay->history->is_incomplete = true;
-        if (!repeats)
-            tell(replay, dump,
-                 "the target had no room to keep its tests apart; call blkflow_dump before the "
-                 "first test too, or compile with a larger -DBLKFLOW_BACKLOG");
-    }
+    tell_of_shortage(replay, dump);
     if (repeats)
         *last_run(replay) = run;
     else

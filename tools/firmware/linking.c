@@ -85,7 +85,8 @@ void bare_link_free(BareLink *link)
     g_free(link);
 }
 
-static int run(GStrvBuilder *builder)
+/* `output` may be NULL. */
+static int run(GStrvBuilder *builder, char **output)
 {
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_autoptr(GError) error = NULL;
@@ -93,22 +94,23 @@ static int run(GStrvBuilder *builder)
     if (g_spawn_sync(NULL, command, NULL,
                      G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                     NULL, NULL, NULL, NULL, &status, &error))
+                     NULL, NULL, output, NULL, &status, &error))
         return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     complain("%s", error->message);
     return STATUS_BAD_INPUT;
 }
 
-/* Those that choose the processor and the ABI. */
+/* Those that choose the processor and the ABI, and the sizes of the runtime's tables. */
 static void add_target_options(GStrvBuilder *builder, char **options)
 {
     static const char *const starts[] = {"-m", "-ffixed-", "-fshort-", "-fno-short-", "-EB", "-EL"};
+    static const char *const with_value[] = {"-o", "-B", "-D", "-dumpdir", NULL};
     for (; *options; options++) {
-        if (g_str_equal(*options, "-B") && options[1])
-            g_strv_builder_add_many(builder, options[0], options[1], NULL);
-        if (g_strv_contains((const char *const[]){"-o", "-B", "-dumpdir", NULL}, *options) &&
-            options[1]) {
-            options++;
+        if (options[1] && g_strv_contains(with_value, *options)) {
+            const char *option = *options++;
+            if (g_str_equal(option, "-B") ||
+                (g_str_equal(option, "-D") && g_str_has_prefix(*options, "BLKFLOW_")))
+                g_strv_builder_add_many(builder, option, *options, NULL);
             continue;
         }
         for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
@@ -117,18 +119,51 @@ static void add_target_options(GStrvBuilder *builder, char **options)
     }
 }
 
-static int compile_runtime(const BareLink *link, const char *object)
+static GStrvBuilder *start_command(char **words)
+{
+    GStrvBuilder *builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)words);
+    return builder;
+}
+
+static int compile(const BareLink *link, const char *file, const char *object)
 {
     g_autofree char *folder = installed_path(BARE_FOLDER);
-    g_autofree char *source = g_build_filename(folder, "rt/bare/runtime.c", NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)link->compiler);
+    g_autofree char *source = g_build_filename(folder, file, NULL);
+    g_autoptr(GStrvBuilder) builder = start_command(link->compiler);
     add_target_options(builder, link->options);
     g_strv_builder_add_many(builder, "-std=gnu11", "-Os", "-w", "-ffreestanding", "-fno-lto",
                             "-ffunction-sections", "-fno-tree-loop-distribute-patterns",
                             "-fno-jump-tables", "-iquote", folder, "-c", "-xc", source, "-o",
                             object, NULL);
-    return run(builder);
+    return run(builder, NULL);
+}
+
+static int make_archive(const BareLink *link, const char *archive, const char *object)
+{
+    g_autoptr(GStrvBuilder) asking = start_command(link->compiler);
+    g_strv_builder_add(asking, "-print-prog-name=ar");
+    g_autofree char *archiver = NULL;
+    int status = run(asking, &archiver);
+    if (status)
+        return status;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, g_strchomp(archiver), "rcs", archive, object, NULL);
+    return run(builder, NULL);
+}
+
+/* From an archive, the linker takes the hooks and their tables only if probes call them. */
+static int link_with_runtime(const BareLink *link, const char *folder)
+{
+    g_autofree char *runtime = g_build_filename(folder, "blkflow-runtime.o", NULL);
+    g_autofree char *hooks = g_build_filename(folder, "blkflow-coupling.o", NULL);
+    g_autofree char *archive = g_build_filename(folder, "libblkflow-coupling.a", NULL);
+    g_autoptr(GStrvBuilder) builder = start_command(link->command);
+    g_strv_builder_add_many(builder, "-Xlinker", runtime, "-Xlinker", archive, NULL);
+    int status = compile(link, "rt/bare/runtime.c", runtime);
+    status = status ? status : compile(link, "rt/bare/coupling.c", hooks);
+    status = status ? status : make_archive(link, archive, hooks);
+    return status ? status : run(builder, NULL);
 }
 
 static const char *output_of(char **options)
@@ -159,12 +194,7 @@ int bare_link_run(const BareLink *link)
         complain("%s", error->message);
         return STATUS_BAD_INPUT;
     }
-    g_autofree char *object = g_build_filename(folder, "blkflow-runtime.o", NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)link->command);
-    g_strv_builder_add_many(builder, "-Xlinker", object, NULL);
-    int status = compile_runtime(link, object);
-    status = status ? status : run(builder);
+    int status = link_with_runtime(link, folder);
     path_remove_tree(folder);
     const char *output = output_of(link->options);
     if (status || finish(output, &error))

@@ -104,7 +104,8 @@ static GPtrArray *read_dumps(const Memory *memory)
     Dump *last = g_new(Dump, 1);
     *last = (Dump){.serial = STATE(memory, serial),
                    .interval = STATE(memory, interval),
-                   .traits = STATE(memory, traits) & DUMP_MIXED};
+                   .traits =
+                       STATE(memory, traits) & (DUMP_MIXED | DUMP_LINKS_FULL | DUMP_GLOBALS_FULL)};
     if (STATE(memory, guard) || STATE(memory, traits) != last->traits)
         last->traits |= DUMP_UNCLEAN;
     read_cells(memory, last);

@@ -3,6 +3,7 @@
  * process with inner tests. */
 #include "tools/firmware/storing.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ typedef struct {
     const TargetHistory *history;
     char *program;
     Command command;
-    Key module;
+    Key module, links;
 } Writing;
 
 static ByteView view_of_array(const GByteArray *bytes)
@@ -30,11 +31,20 @@ static void append_text(GByteArray *bytes, const char *text)
     g_byte_array_append(bytes, (const guint8 *)text, strlen(text));
 }
 
+static Problem put_once(Store *store, ByteView module, Key *key)
+{
+    *key = key_of(module.bytes, module.size);
+    return store_has(store, RECORD_MODULE, *key)
+               ? 0
+               : store_append(store, RECORD_MODULE, *key, module, (ByteView){0});
+}
+
 static Problem put_module(Store *store, Writing *writing)
 {
     const Firmware *firmware = writing->firmware;
     const GPtrArray *units = firmware->binary->units;
-    ModuleHeader header = {sizeof header, units->len, 0, strlen(writing->program), firmware->size};
+    ModuleHeader header = {sizeof header, units->len, 0, strlen(writing->program),
+                           firmware->links_start};
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_byte_array_append(bytes, (const guint8 *)&header, sizeof header);
     for (gsize i = 0; i < units->len; i++) {
@@ -46,11 +56,41 @@ static Problem put_module(Store *store, Writing *writing)
         g_byte_array_append(bytes, (const guint8 *)&placement, sizeof placement);
     }
     append_text(bytes, writing->program);
-    writing->module = key_of(bytes->data, bytes->len);
-    return store_has(store, RECORD_MODULE, writing->module)
-               ? 0
-               : store_append(store, RECORD_MODULE, writing->module, view_of_array(bytes),
-                              (ByteView){0});
+    return put_once(store, view_of_array(bytes), &writing->module);
+}
+
+static uint64_t size_of_links(const Firmware *firmware)
+{
+    return firmware->size - firmware->links_start;
+}
+
+static Problem put_links_module(Store *store, Writing *writing)
+{
+    ModuleHeader header = {.header_size = sizeof header, .size = size_of_links(writing->firmware)};
+    return header.size ? put_once(store, (ByteView){(const uint8_t *)&header, sizeof header},
+                                  &writing->links)
+                       : 0;
+}
+
+/* Part 0 has the counts, and part 1 the links. */
+static Problem put_part(Store *store, const Writing *writing, Key key, const Dump *dump,
+                        guint index)
+{
+    uint64_t border = writing->firmware->links_start / sizeof(uint64_t);
+    Scratch words = {0};
+    SparseWriter writer = {.out = &words};
+    bool has_room = true;
+    for (SparseCursor at = sparse_first(dump ? dump_cells(dump) : (ByteView){0});
+         at.index != SPARSE_END; sparse_advance(&at))
+        if ((at.index >= border) == index)
+            has_room &= sparse_put(&writer, at.index - index * border, at.value);
+    PartHeader part = {.kind = PART_COUNTS,
+                       .index = index,
+                       .module = index ? writing->links : writing->module,
+                       .loaded_ns = writing->command.start_ns};
+    Problem problem = has_room ? store_add_part(store, key, part, view_of(&words)) : ENOMEM;
+    scratch_free(&words);
+    return problem;
 }
 
 static Key derived_key(const Writing *writing, RecordKind kind, guint number)
@@ -74,7 +114,7 @@ static Problem put_run(Store *store, const Writing *writing, guint index)
         .outer_size = strlen(outer),
         .pid = run->boot + 1,
         .marks = MARK_FINISHED | MARK_UNWATCHED | MARK_DRIVEN | (run->test ? MARK_INNER : 0),
-        .part_count = 1,
+        .part_count = size_of_links(writing->firmware) ? 2 : 1,
         .start_ns = writing->command.start_ns + index,
         .duration_ns = -1,
         .process = is_mixed ? (Key){{0}} : derived_key(writing, RECORD_NONE, run->boot),
@@ -86,10 +126,9 @@ static Problem put_run(Store *store, const Writing *writing, guint index)
     append_text(names, test);
     append_text(names, outer);
     Key key = derived_key(writing, RECORD_RUN, index);
-    PartHeader part = {
-        .kind = PART_COUNTS, .module = writing->module, .loaded_ns = writing->command.start_ns};
-    Problem problem =
-        store_add_part(store, key, part, run->dump ? dump_cells(run->dump) : (ByteView){0});
+    Problem problem = 0;
+    for (guint i = 0; !problem && i < header.part_count; i++)
+        problem = put_part(store, writing, key, run->dump, i);
     return problem ? problem
                    : store_append(store, RECORD_RUN, key,
                                   (ByteView){(const uint8_t *)&header, sizeof header},
@@ -104,6 +143,7 @@ static Problem put_all(Store *store, void *data)
     Problem problem = store_put_descents(store, context.header.origin);
     problem = problem ? problem : store_put_context(store, &context);
     problem = problem ? problem : put_module(store, writing);
+    problem = problem ? problem : put_links_module(store, writing);
     for (guint i = 0; !problem && i < writing->history->runs->len; i++)
         problem = put_run(store, writing, i);
     return problem;

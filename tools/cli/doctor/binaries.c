@@ -76,8 +76,10 @@ static void check_runs(GArray *findings, const Binary *binary, const Inputs *inp
         find(findings, NULL, "%s has %u recorded run%s", binary->path, current, plural(current));
     else
         find(findings,
-             "run it under 'blkflow run --'; if its environment is cleared on the way, as by "
-             "sudo or 'env -i', link it with librtblk.a",
+             binary->bare_runtime
+                 ? "have it call blkflow_dump, and give its console's log to 'blkflow import'"
+                 : "run it under 'blkflow run --'; if its environment is cleared on the way, as by "
+                   "sudo or 'env -i', link it with librtblk.a",
              earlier ? "%s has been rebuilt since it was recorded" : "%s has no recorded run",
              binary->path);
 }
@@ -103,7 +105,8 @@ void check_binary(GArray *findings, const char *path, const Inputs *inputs)
         find(findings, NULL, "%s has probes from %u source file%s", path, binary->units->len,
              plural(binary->units->len));
     if (shape.is_linked && binary->units->len > 0) {
-        check_shape(findings, path, shape);
+        if (!binary->bare_runtime)
+            check_shape(findings, path, shape);
         check_runs(findings, binary, inputs);
     }
     binary_free(binary);

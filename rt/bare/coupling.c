@@ -1,0 +1,305 @@
+/* SPDX-License-Identifier: MIT */
+/* The hooks of level=program (rt/format/coupling.h), but for those of members. Only a program that
+ * calls them gets this file.
+ *
+ * The links go into a hash table, which passes for the counts of one more unit, and so is dumped
+ * and cleared with those. Start-up code with probes comes here before .bss is cleared, so the
+ * tables hold no pointers, and each walk over them has a bound.
+ */
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "rt/bare/atomics.h"
+#include "rt/format/bare.h"
+#include "rt/format/coupling.h"
+
+/* A link may set these, with -D. */
+#ifndef BLKFLOW_LINKS
+#define BLKFLOW_LINKS 512
+#endif
+#ifndef BLKFLOW_GLOBALS
+#define BLKFLOW_GLOBALS 128
+#endif
+_Static_assert(BLKFLOW_LINKS > 0 && (BLKFLOW_LINKS & (BLKFLOW_LINKS - 1)) == 0,
+               "BLKFLOW_LINKS must be a power of two");
+_Static_assert(BLKFLOW_GLOBALS > 0 && (BLKFLOW_GLOBALS & (BLKFLOW_GLOBALS - 1)) == 0,
+               "BLKFLOW_GLOBALS must be a power of two");
+
+enum {
+    COPY_BYTES = 4 * BLKFLOW_GLOBALS
+};
+
+typedef struct {
+    uint64_t call, choices;
+    uintptr_t target; /* 0 for a call by name */
+} Frame;
+
+/* A part of a global that a probe names. One with no bits stands for the variable: its `first` and
+ * `time` are the place and size of its copy. */
+typedef struct {
+    uintptr_t address; /* of the variable; 0 where the table is free */
+    uint32_t first, count;
+    uint32_t source, check; /* of its own latest definition, and the value that this left */
+    uint32_t time;          /* of that, among the variable's parts; 0 while it has had none */
+} Part;
+
+extern const volatile BareRoot blkflow_root;
+extern volatile BareState blkflow_state;
+
+static Frame frames[2] CLEARED;
+static volatile uint64_t links[BLKFLOW_LINKS] CLEARED;
+static Part parts[BLKFLOW_GLOBALS] CLEARED;
+/* Of small variables: the first value, or what the latest definition of more than a scalar left. */
+static uint8_t copies[COPY_BYTES] CLEARED;
+static uint32_t copied CLEARED;
+static bool has_lost_globals CLEARED;
+
+const volatile BareUnit blkflow_links __attribute__((used, section(BARE_LIST_SECTION))) = {
+    .counters = links, .count_count = BLKFLOW_LINKS};
+
+/* An interrupt may come between a call and its callee. */
+static Frame *own_frame(void)
+{
+    uint32_t exception = 0;
+#if defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
+#endif
+    return &frames[exception != 0];
+}
+
+void blkflow_hook_link(uint32_t source, uint32_t sink)
+{
+    uint64_t word = link_word(source, sink);
+    if (!is_real_link(word) || blkflow_state.guard)
+        return;
+    for (uint32_t step = 0; step < BLKFLOW_LINKS; step++) {
+        volatile uint64_t *slot = &links[((uint32_t)word + step) % BLKFLOW_LINKS];
+        if (*slot == 0) {
+            uintptr_t state = mask_interrupts();
+            *slot = *slot ? *slot : word;
+            restore_interrupts(state);
+        }
+        if (*slot == word)
+            return;
+    }
+    blkflow_state.traits |= DUMP_LINKS_FULL;
+}
+
+void blkflow_hook_pass(uint64_t call, uint32_t position, uint32_t sink)
+{
+    blkflow_hook_link((uint32_t)call + (uint8_t)((uint32_t)(call >> 32) >> position * CHOICE_BITS),
+                      sink);
+}
+
+void blkflow_hook_call(uint64_t call, uint64_t choices)
+{
+    Frame *frame = own_frame();
+    frame->target = 0;
+    frame->choices = choices;
+    frame->call = call;
+}
+
+void blkflow_hook_aim(uintptr_t target)
+{
+    own_frame()->target = target;
+}
+
+void blkflow_hook_thunk(uintptr_t thunk, uintptr_t function)
+{
+    if (own_frame()->target == thunk)
+        own_frame()->target = function;
+}
+
+uint64_t blkflow_hook_enter(uintptr_t function, uint32_t id)
+{
+    Frame *frame = own_frame();
+    uint64_t call = frame->call;
+    frame->call = 0;
+    if (!frame->target)
+        return call;
+    if (frame->target != function)
+        return 0;
+    blkflow_hook_link(id, (uint32_t)call);
+    return call;
+}
+
+uint64_t blkflow_hook_choices(void)
+{
+    return own_frame()->choices;
+}
+
+/* For up to 64 bits. It is never 0, which stands for no check. */
+static uint32_t check_of(uint64_t value, uint32_t count)
+{
+    uint32_t low = (uint32_t)value, high = (uint32_t)(value >> 32);
+    low &= count < 32 ? (UINT32_C(1) << count) - 1 : UINT32_MAX;
+    high &= count <= 32 ? 0 : UINT32_MAX >> (64 - count);
+    high ^= high << 13;
+    high ^= high >> 17;
+    uint32_t check = low ^ high ^ high << 5 ^ 0x9e3779b9;
+    return check ? check : UINT32_MAX;
+}
+
+/* From its highest bit on. A big-endian target numbers the bits of a byte from the highest too. */
+static uint32_t check_in(const volatile uint8_t *bytes, const Part *part)
+{
+    bool is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+    uint32_t step = (part->first | part->count) % 8 ? 1 : 8;
+    uint64_t value = 0;
+    for (uint32_t done = 0; done < part->count; done += step) {
+        uint32_t bit = part->first + (is_big_endian ? done : part->count - step - done);
+        uint32_t byte = bytes[bit / 8];
+        value = step == 8 ? value << 8 | byte
+                          : value << 1 | (byte >> (is_big_endian ? 7 - bit % 8 : bit % 8) & 1);
+    }
+    return check_of(value, part->count);
+}
+
+/* All parts of a variable lie between its place in the table and the next free one. */
+static Part *part_at(uintptr_t address, uint32_t step)
+{
+    return &parts[((address >> 2 ^ address >> 7) * 3 + step) % BLKFLOW_GLOBALS];
+}
+
+#define EACH_PART(part, variable)                                                                  \
+    for (uint32_t step = 0; step < BLKFLOW_GLOBALS && (part = part_at(variable, step))->address;   \
+         step++)                                                                                   \
+        if (part->address == (variable))
+
+/* A new one has no address yet. Null if the table is full. */
+static Part *place_of(uintptr_t address, uint32_t first, uint32_t count)
+{
+    Part *part = NULL;
+    EACH_PART(part, address)
+    if (part->count == count && (count == 0 || part->first == first))
+        return part;
+    has_lost_globals |= part->address != 0;
+    return part->address ? NULL : part;
+}
+
+static const BareGlobal *find_known(uintptr_t address)
+{
+    for (const BareUnit *unit = blkflow_root.first; unit; unit = unit->next)
+        for (uintptr_t i = 0; i < unit->global_count; i++)
+            if (unit->globals[i].address == address)
+                return &unit->globals[i];
+    return NULL;
+}
+
+static const Part *variable_at(uintptr_t address)
+{
+    Part *variable = place_of(address, 0, 0);
+    if (!variable || variable->address)
+        return variable;
+    const BareGlobal *known = find_known(address);
+    uint32_t size = known ? known->size : 0;
+    if (copied > COPY_BYTES || size > COPY_BYTES - copied) {
+        has_lost_globals = true;
+        return NULL;
+    }
+    for (uint32_t i = 0; i < size; i++)
+        copies[copied + i] = known->first_value ? known->first_value[i] : 0;
+    variable->address = address;
+    variable->first = copied;
+    variable->time = size;
+    copied += size;
+    return variable;
+}
+
+static uint64_t end_of(const Part *part)
+{
+    return (uint64_t)part->first + part->count;
+}
+
+static uint32_t size_of_copy(const Part *variable)
+{
+    return variable->first <= COPY_BYTES && variable->time <= COPY_BYTES - variable->first
+               ? variable->time
+               : 0;
+}
+
+static uint32_t check_in_copy(const Part *variable, const Part *part, uint64_t id)
+{
+    return id & GLOBAL_IS_SCALAR && end_of(part) <= 8 * size_of_copy(variable)
+               ? check_in(copies + variable->first, part)
+               : 0;
+}
+
+static uint32_t check_now(const Part *variable, const Part *part, uint64_t id, uint64_t value)
+{
+    if (id & GLOBAL_IS_SCALAR && id & GLOBAL_HAS_VALUE)
+        return check_of(value, part->count);
+    bool can_read = !(id & BARE_GLOBAL_IS_VOLATILE) || size_of_copy(variable) > 0;
+    return id & GLOBAL_IS_SCALAR && can_read ? check_in((const uint8_t *)part->address, part) : 0;
+}
+
+static Part *part_of(const Part *variable, uint64_t range, uint64_t id)
+{
+    Part *part = place_of(variable->address, (uint32_t)(range >> 32), (uint32_t)range);
+    if (part && !part->address) {
+        part->address = variable->address;
+        part->first = (uint32_t)(range >> 32);
+        part->count = (uint32_t)range;
+        part->source = INITIAL_SOURCE;
+        part->check = check_in_copy(variable, part, id);
+    }
+    return part;
+}
+
+static void use(const Part *variable, Part *own, uint64_t id, uint64_t value)
+{
+    const Part *newest = own, *other;
+    EACH_PART(other, own->address)
+    if (other->count && other->time > newest->time && own->first < end_of(other) &&
+        other->first < end_of(own))
+        newest = other;
+    uint32_t then = newest == own ? own->check : 0;
+    if (newest != own && !newest->check && newest->first <= own->first &&
+        end_of(own) <= end_of(newest))
+        then = check_in_copy(variable, own, id);
+    uint32_t now = then ? check_now(variable, own, id, value) : 0;
+    if (!now || now == then)
+        blkflow_hook_link(newest->source, (uint32_t)id);
+}
+
+static void define(const Part *variable, Part *own, uint64_t id, uint64_t value)
+{
+    for (uint32_t i = own->first / 8;
+         !(id & GLOBAL_IS_SCALAR) && i < size_of_copy(variable) && 8 * i < end_of(own); i++)
+        copies[variable->first + i] = ((const volatile uint8_t *)own->address)[i];
+    own->source = (uint32_t)id;
+    own->check = check_now(variable, own, id, value);
+    uint32_t latest = 0;
+    const Part *other;
+    EACH_PART(other, own->address)
+    if (other->count && other != own && other->time > latest)
+        latest = other->time;
+    has_lost_globals |= latest == UINT32_MAX;
+    own->time = latest + 1;
+}
+
+/* Once a definition has been missed, any use could be credited to an older one. */
+static void visit(void (*action)(const Part *, Part *, uint64_t, uint64_t), uintptr_t address,
+                  uint64_t range, uint64_t id, uint64_t value)
+{
+    if (!address || (uint32_t)range == 0 || blkflow_state.guard)
+        return;
+    uintptr_t state = mask_interrupts();
+    const Part *variable = has_lost_globals ? NULL : variable_at(address);
+    Part *part = variable ? part_of(variable, range, id) : NULL;
+    if (part)
+        action(variable, part, id, value);
+    else
+        blkflow_state.traits |= DUMP_GLOBALS_FULL;
+    restore_interrupts(state);
+}
+
+void blkflow_hook_use(uintptr_t address, uint64_t range, uint64_t id, uint64_t value)
+{
+    visit(use, address, range, id, value);
+}
+
+void blkflow_hook_define(uintptr_t address, uint64_t range, uint64_t id, uint64_t value)
+{
+    visit(define, address, range, id, value);
+}
