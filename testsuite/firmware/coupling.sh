@@ -15,10 +15,11 @@ without_members() {
 run_on_board() (
     local arguments
     cd "$1" || exit
-    cross_instrument -w "-$2" $program -I"$HERE/libc" -c a.c b.c c.c
+    cross_instrument -w "-$2" $program -c a.c b.c c.c
     while read -ra arguments; do
         (IFS=, && echo "const int numbers[] = {${arguments[*]}}, number_count = ${#arguments[@]};") >numbers.c
-        cross_instrument -DBLKFLOW_{LINKS=2048,GLOBALS=512} a.o b.o c.o numbers.c ../support/*.o "${link_options[@]}" -o image
+        "$cross" "${cpu[@]}" -c numbers.c
+        cross_instrument -DBLKFLOW_{LINKS=2048,GLOBALS=512} a.o b.o c.o numbers.o ../support/*.o "${link_options[@]}" -o image
         emulate image | tee log | grep -v -e '^#blkflow' -e '^$'
         blkflow import --add image log --db "$2.blkdb" >/dev/null
     done <runs | diff output.expected -
@@ -31,9 +32,9 @@ check_coupling() {
     local seed level levels=(O0 Os) file link_options=()
     use_board "$1"
     mkdir support
-    for file in "${board_files[@]}" "$SUITE/random/support.c" "$coupling/library.c" "$HERE"/{coupling-runner,print,libc/libc}.c; do
+    for file in "${board_files[@]}" "$SUITE/random/support.c" "$coupling/library.c" "$HERE"/{coupling-runner,library}.c; do
         [[ $file == *.c ]] || { link_options+=("$file") && continue; }
-        "$cross" "${cpu[@]}" -Os -ffreestanding -I"$boards" -I"$HERE/libc" -I"$cross_build/include" -c "$file" -o "support/${file##*/}.o"
+        "$cross" "${cpu[@]}" -Os -ffreestanding -I"$boards" -I"$cross_build/include" -c "$file" -o "$(mktemp -p support --suffix .o)"
     done
     build_oracle
     for ((seed = $2; seed <= $3; seed++)); do
@@ -60,8 +61,8 @@ test_long_the_tank() {
     local board
     for board in m0 armeb; do
         use_board $board
-        cross_instrument -Os $program -Dmain=tank -I"$HERE/libc" -ffreestanding -c "$SUITE/examples/tank.c"
-        build $board.elf -nostdlib -ffreestanding tank.o "$HERE/libc/libc.c" <<'C'
+        cross_instrument -Os $program -Dmain=tank -c "$SUITE/examples/tank.c"
+        build $board.elf -nostdlib tank.o "$HERE/library.c" <<'C'
 int tank(int argc, char **argv);
 int main(void)
 {
@@ -98,7 +99,7 @@ C
     for board in m0 armeb; do
         use_board $board
         cross_instrument -Os $program -c globals.c
-        build $board.elf -nostdlib globals.o <<'C'
+        build $board.elf -nostdlib $program globals.o <<'C'
 extern int changed;
 extern volatile short ticks;
 int look(void);
@@ -110,7 +111,7 @@ C
             "$(query '[.functions[].couplings[]? | select(.covered) | [.line, .name, .from.line]] | sort | map(join(" ")) | join(",")' $board.blkdb)"
     done
 
-    link_firmware small.elf -nostdlib -DBLKFLOW_LINKS=2 -DBLKFLOW_GLOBALS=8 globals.o main.c
+    link_firmware small.elf -nostdlib -fplugin-arg-blkflow-include=none -DBLKFLOW_LINKS=2 -DBLKFLOW_GLOBALS=8 globals.o main.c
     emulate small.elf >small.log
     exits 1 blkflow import small.elf small.log
     contains stderr 'link with a larger -DBLKFLOW_LINKS'

@@ -1,9 +1,9 @@
-/* As testsuite/random/runner.c, for a board. It needs no C library, which the big-endian one lacks.
- */
+/* As testsuite/random/runner.c, for a board. */
 #include <blkflow.h>
 
 #include "../random/support.h"
 #include "board.h"
+#include "library.h"
 
 /* ENTRY N A B for each call, and then -1. */
 extern const int arguments[];
@@ -20,20 +20,6 @@ void stop(void)
     __builtin_longjmp(stopped, 1);
 }
 
-static void print_digits(unsigned number)
-{
-    if (number >= 10)
-        print_digits(number / 10);
-    board_write(&"0123456789"[number % 10], 1);
-}
-
-static void print(int number, const char *end)
-{
-    board_write("-", number < 0);
-    print_digits(number < 0 ? -(unsigned)number : (unsigned)number);
-    board_write(end, 1);
-}
-
 __attribute__((noinline)) static void run(const int *words)
 {
     static const char message[] = "stopped\n";
@@ -47,9 +33,9 @@ __attribute__((noinline)) static void run(const int *words)
         result = entry->with_value(words[1], words[2], words[3], &shared);
     else
         entry->without_value(words[1], words[2], words[3], &shared);
-    print(result, " ");
-    print(shared.f, " ");
-    print(shared.g, "\n");
+    print_number(result, " ");
+    print_number(shared.f, " ");
+    print_number(shared.g, "\n");
 }
 
 int main(void)

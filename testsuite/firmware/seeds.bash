@@ -10,7 +10,7 @@ compile_for_board() {
     local file
     mkdir board
     board_objects=()
-    for file in "${board_files[@]}" "$SUITE/random/support.c" "$SUITE/firmware/runner.c"; do
+    for file in "${board_files[@]}" "$SUITE/random/support.c" "$SUITE"/firmware/{runner,library}.c; do
         if [[ $file == *.c ]]; then
             "$cross" "${cpu[@]}" -Os -ffreestanding -I"$boards" -I"$cross_build/include" -c "$file" -o "board/${file##*/}.o"
             file=$PWD/board/${file##*/}.o
