@@ -245,7 +245,7 @@ distributions:
 peers: all
 	@$(WITH_BUILD) testsuite/tools/coverage/criteria/mcdc/peers
 
-BENCHMARKS ?= running coupling threading compiling auditing starting boundaries reporting proving analyzing covering selecting following charting checking
+BENCHMARKS ?= running firmware coupling threading compiling auditing starting boundaries reporting proving analyzing covering selecting following charting checking
 bench: all
 	@tools/install-packages clang-19 libclang-rt-19-dev gcovr lcov
 	@for name in $(BENCHMARKS); do $(WITH_BUILD) testsuite/bench/$$name || exit; done

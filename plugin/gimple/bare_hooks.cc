@@ -22,10 +22,11 @@ bool is_for_members(Hook hook)
 }
 
 const std::map<Hook, BareHook> bare_hooks = {
-    {HOOK_LINK, {"link", "ww"}},   {HOOK_CALL, {"call", "dd"}},
-    {HOOK_AIM, {"aim", "p"}},      {HOOK_THUNK, {"thunk", "pp"}},
-    {HOOK_ENTER, {"enter", "pw"}}, {HOOK_CHOICES, {"choices", ""}},
-    {HOOK_USE, {"use", "pddd"}},   {HOOK_DEFINE, {"define", "pddd"}},
+    {HOOK_LINK, {"link", "ww"}},       {HOOK_PASS, {"pass", "dww"}},
+    {HOOK_CALL, {"call", "dd"}},       {HOOK_AIM, {"aim", "p"}},
+    {HOOK_THUNK, {"thunk", "pp"}},     {HOOK_ENTER, {"enter", "pw"}},
+    {HOOK_CHOICES, {"choices", ""}},   {HOOK_USE, {"use", "pddd"}},
+    {HOOK_DEFINE, {"define", "pddd"}},
 };
 
 tree type_of(char letter)
