@@ -111,10 +111,15 @@ void AccessCode::call_with_size(uint64_t size)
     detour(call.hook, 0, "%0", immediate(uint32_t(size)));
 }
 
+/* A rare part takes no register for the cache. */
 std::string AccessCode::find_slot(uint64_t site, const std::string &key)
 {
-    code.line("movzwl %w{}, %k1; add {}, %1", {key, shared_word(SHARED_CACHE_EIGHTH)});
-    return std::to_string(site) + "(,%1,8)";
+    if (code.is_rare()) {
+        code.line("movzwl %w{}, %k1; add {}, %1", {key, shared_word(SHARED_CACHE_EIGHTH)});
+        return std::to_string(site) + "(,%1,8)";
+    }
+    code.line("movzwl %w{}, %k1", {key});
+    return std::to_string(site) + "(" + code.cache() + ",%1,8)";
 }
 
 void AccessCode::detour(Hook hook, unsigned bits, const std::string &first,
@@ -296,6 +301,10 @@ void AccessCode::forget(uint64_t size)
         for (uint64_t at = 0; at < size; at += 8)
             code.line("mov{} $0, {}", {size - at >= 8 ? "q" : "l", cell(at)});
         code.line("jmp @done\n@hook:");
+    } else if (size == 1 || (size == 2 && id & ACCESS_IS_ALIGNED)) {
+        look_up_cell(&code, memory, "%0");
+        code.line("cmpl $0, (%0); je @done; cmpl {}, (%0); je @hook", {immediate(SPLIT_CELL)});
+        code.line("movl $0, (%0); jmp @done\n@hook:");
     }
     call_with_size(size);
 }

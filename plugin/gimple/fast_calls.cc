@@ -1,12 +1,14 @@
 #include "plugin/gimple/fast_calls.h"
 
-#include "plugin/gimple/fast_code.h"
+#include "plugin/gimple/fast_addresses.h"
 
 namespace
 {
 
 /* The key of a site whose links are constant. */
 const uint32_t constant_key = 0x6c1e5d37;
+/* The word of a call also differs in its high half, so its hash is the top of this product. */
+const char multiply_key[] = "imul $0x61c88647";
 
 bool is_constant(tree value)
 {
@@ -18,27 +20,26 @@ uint64_t number_of(tree value)
     return is_constant(value) ? TREE_INT_CST_LOW(value) : UINT64_MAX;
 }
 
-/* Whether it is 0 or what a caller gave. Without the runtime, its place is among the zeros then. */
-bool comes_from_caller(tree key, int depth = 3)
+tree join_halves(Emitter *out, tree high, tree low)
 {
-    gimple *source = TREE_CODE(key) == SSA_NAME ? SSA_NAME_DEF_STMT(key) : nullptr;
-    if (auto *join = safe_dyn_cast<gphi *>(source)) {
-        bool all = depth > 0 && gimple_phi_num_args(join) <= 4;
-        for (unsigned i = 0; all && i < gimple_phi_num_args(join); i++)
-            all = PHI_ARG_DEF(join, i) == key || comes_from_caller(PHI_ARG_DEF(join, i), depth - 1);
-        return all;
-    }
-    if (auto *code = safe_dyn_cast<gasm *>(source))
-        return strstr(gimple_asm_string(code), hook_table_name);
-    return source ? HookCall(source).hook == HOOK_ENTER : integer_zerop(key);
+    tree type = uint64_type_node;
+    return out->compute(type, BIT_XOR_EXPR,
+                        out->compute(type, LSHIFT_EXPR, high, word_constant(32)),
+                        out->compute(type, BIT_AND_EXPR, low, word_constant(UINT32_MAX)));
 }
 
-/* The id of a store has the hash that it has in a load. The word of a call also differs in its high
- * half. Gives the slot. */
-std::string find_slot(FastCode *code, const std::string &key, bool is_store, uint64_t site)
+/* Into %0, and gives the key's operand. The id of a store has the hash that it has in a load. A key
+ * with several origins is often 0, since its parameter has been defined again. */
+std::string hash_key(FastCode *code, tree key, bool is_store)
 {
-    code->line(is_store ? "movzwl %w{}, %k0" : "imul $0x61c88647, %q{}, %0; shr $48, %0", {key});
-    return std::to_string(site) + "(%1,%0,8)";
+    std::string number = code->input("r", key);
+    if (TREE_CODE(key) == SSA_NAME && is_a<gphi *>(SSA_NAME_DEF_STMT(key)))
+        code->line("test %q{}, %q{}; jz @done", {number, number});
+    if (is_store)
+        code->line("movzwl %w{}, %k0", {number});
+    else
+        code->line("{}, %q{}, %0; shr $48, %0", {multiply_key, number});
+    return "%q" + number;
 }
 
 void add_detour(FastCode *code, const HookCall &call)
@@ -97,12 +98,12 @@ void add_enter(Emitter *out, const std::vector<tree> &given, tree result)
     code.line("xor %k0, %k0");
     if (has_address) {
         uint32_t id = uint32_t(number_of(given[1]));
-        std::string slot = std::to_string(site_offset({HOOK_ENTER, id})) + "(%2,%1,8)";
         code.line("cmp %{}, %%fs:{}(%1); jne @done; mov %%fs:{}(%1), %0",
                   {code.input("r", given[0]), std::to_string(offsetof(CallFrame, target)),
                    std::to_string(offsetof(CallFrame, aimed))});
-        code.line("imul $0x61c88647, %0, %1; shr $48, %1; mov {}, %2; cmp %0, {}; je @done",
-                  {shared_word(SHARED_CACHE), slot});
+        code.line("mov {}, %2", {shared_word(SHARED_CACHE)});
+        std::string slot = std::to_string(site_offset({HOOK_ENTER, id})) + "(%2,%1,8)";
+        code.line("{}, %0, %1; shr $48, %1; cmp %0, {}; je @done", {multiply_key, slot});
         code.leave_if_off();
         code.detour(HOOK_LINK, immediate(id), "%0", 0);
         code.line("mov %0, {}", {slot});
@@ -133,16 +134,26 @@ void add_leave(Emitter *out, const std::vector<tree> &given)
 
 void add_lent(Emitter *out, const std::vector<tree> &given)
 {
-    FastCode code(1);
+    FastCode code(2);
     find_frame(&code);
-    uint64_t callee = number_of(given[2]);
+    uint64_t size = number_of(given[1]), callee = number_of(given[2]);
     size_t half = callee >> 32 ? sizeof(uint32_t) : 0;
     code.line("cmpl {}, {}; jne @rare", {immediate(uint32_t(callee >> 8 * half)),
                                          in_frame(offsetof(CallFrame, returned) + half)});
     code.start_rare();
+    std::string memory = code.memory(given[0], 0);
+    if (size <= largest_fast_access) {
+        code.line("lea {}, %0; test $3, %b0; jnz @hook", {memory});
+        look_up_cell(&code, memory, "%0");
+        code.line("xor %k1, %k1");
+        uint64_t span = std::max<uint64_t>((size + cell_size - 1) & -cell_size, 8), last = span - 8;
+        for (uint64_t at = 0; at < span; at += 8)
+            code.line("or {}(%0), %1", {std::to_string(std::min(at, last))});
+        code.line("jz @done\n@hook:");
+    }
     code.leave_if_off();
-    code.line("lea {}, %0", {code.memory(given[0], 0)});
-    code.detour(HOOK_FORGET, "%0", immediate(uint32_t(number_of(given[1]))), 0);
+    code.line("lea {}, %0", {memory});
+    code.detour(HOOK_FORGET, "%0", immediate(uint32_t(size)), 0);
     code.add_to(out);
 }
 
@@ -170,47 +181,28 @@ bool is_idle_link(const HookCall &call)
 
 void add_fast_links(Emitter *out, const std::vector<HookCall> &calls)
 {
-    std::set<std::vector<uint64_t>> links;
-    std::vector<uint64_t> meaning;
-    std::vector<const HookCall *> distinct;
+    std::map<std::vector<uint64_t>, const HookCall *> links;
     for (const HookCall &call : calls) {
         std::vector<uint64_t> link = {call.hook};
         for (tree argument : call.arguments)
             link.push_back(number_of(argument));
-        if (links.insert(link).second)
-            distinct.push_back(&call);
+        links.emplace(link, &call);
     }
-    for (const std::vector<uint64_t> &link : links)
-        meaning.insert(meaning.end(), link.begin(), link.end());
-    uint64_t site = site_offset(meaning);
-    const std::vector<tree> &given = calls[0].arguments;
+    std::vector<uint64_t> meaning;
+    for (const auto &link : links)
+        meaning.insert(meaning.end(), link.first.begin(), link.first.end());
     tree key = key_of_link(calls[0]);
-    if (!key) {
-        auto compute = [out](tree_code code, tree first, tree second) {
-            return out->compute(uint64_type_node, code, first, second);
-        };
-        key = compute(BIT_XOR_EXPR, compute(LSHIFT_EXPR, given[0], word_constant(32)),
-                      compute(BIT_AND_EXPR, given[1], word_constant(UINT32_MAX)));
-    }
-    FastCode code(is_constant(key) ? 1 : 2);
-    std::string slot = std::to_string(site) + "(%0)", kept = immediate(constant_key);
-    if (is_constant(key)) {
-        code.line("mov {}, %0", {shared_word(SHARED_CACHE)});
-    } else {
-        if (!comes_from_caller(key))
-            code.leave_if_off();
-        std::string number = code.input("r", key);
-        if (TREE_CODE(key) == SSA_NAME && is_a<gphi *>(SSA_NAME_DEF_STMT(key)))
-            code.line("test %q{}, %q{}; jz @done", {number, number});
-        kept = "%q" + number;
-        slot = find_slot(&code, number, is_link_of_store(calls[0]), site);
-        code.line("mov {}, %1", {shared_word(SHARED_CACHE)});
-    }
+    key = key ? key : join_halves(out, calls[0].arguments[0], calls[0].arguments[1]);
+    FastCode code(is_constant(key) ? 0 : 1);
+    std::string kept = is_constant(key) ? immediate(constant_key)
+                                        : hash_key(&code, key, is_link_of_store(calls[0]));
+    std::string slot = std::to_string(site_offset(meaning)) + "(" + code.cache() +
+                       (is_constant(key) ? ")" : ",%0,8)");
     code.line("cmpq {}, {}; jne @rare", {kept, slot});
     code.start_rare();
     code.leave_if_off();
-    for (const HookCall *call : distinct)
-        add_detour(&code, *call);
+    for (const auto &link : links)
+        add_detour(&code, *link.second);
     code.line("movq {}, {}", {kept, slot});
     code.add_to(out);
 }

@@ -17,6 +17,9 @@ const char label_prefix[] = ".Lblkflow%=_";
 std::map<std::vector<uint64_t>, uint64_t> sites;
 bool has_code;
 
+tree cache_address;   /* only while one pass runs on that function */
+int cache_owner = -1; /* its funcdef_no */
+
 } // namespace
 
 /* Code that is not hosted may run before it is relocated. */
@@ -49,7 +52,7 @@ size_t finish_fast_code()
 {
     if (has_fast_code())
         fprintf(asm_out_file, "\t.hidden\t%s\n\t.comm\t%s,%zu,64\n", zeros_name, zeros_name,
-                2 * size_t(SHADOW_REACH) + sites.size() * sizeof(uint64_t));
+                SHADOW_REACH + (CACHE_ROW + sites.size()) * sizeof(uint64_t));
     return std::max<size_t>(sites.size(), has_code);
 }
 
@@ -90,6 +93,22 @@ std::string FastCode::pushable(tree value)
 {
     return TREE_CODE(value) == INTEGER_CST ? immediate(uint32_t(TREE_INT_CST_LOW(value)))
                                            : "%q" + input("r", value);
+}
+
+/* GCC may read the word again instead of keeping it. */
+std::string FastCode::cache()
+{
+    if (cache_owner != cfun->funcdef_no) {
+        cache_owner = cfun->funcdef_no;
+        tree word = build4(ARRAY_REF, uint64_type_node, hook_table(), size_int(SHARED_CACHE),
+                           NULL_TREE, NULL_TREE);
+        TREE_READONLY(word) = 1;
+        Emitter out(UNKNOWN_LOCATION);
+        cache_address = word_of(&out, word);
+        gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
+                                         out.statements);
+    }
+    return "%" + input("r", cache_address);
 }
 
 std::string FastCode::memory(tree pointer, int64_t offset)

@@ -31,6 +31,8 @@ class FastCode
     std::string input(const char *constraint, tree value);
     /* One that `push` takes: a register, or a constant of which only the low half may matter. */
     std::string pushable(tree value);
+    /* A register with SHARED_CACHE, which the whole function shares. */
+    std::string cache();
     /* The byte at that distance from a pointer. */
     std::string memory(tree pointer, int64_t offset);
 
@@ -39,6 +41,10 @@ class FastCode
     void line(const std::string &text, const std::vector<std::string> &words = {});
     /* The lines after this are the rare part, whose label is `@rare`. */
     void start_rare();
+    bool is_rare() const
+    {
+        return has_rare;
+    }
     /* To `@done` without the runtime. */
     void leave_if_off();
     /* The words are operands for `push`. It sets the flags as SHARED_DETOUR says. */

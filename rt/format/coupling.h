@@ -83,7 +83,7 @@ typedef enum {
 } Hook;
 
 /* The words after the hooks. With them a fast path sees for itself that its hook has nothing to do,
- * or does the work. They are 0 at first, except for two that point at zeros. */
+ * or does the work. They are 0 at first, but SHARED_SHADOW and SHARED_CACHE point at zeros. */
 typedef enum {
     /* The cell of an address is at (address & mask) + shadow, and those within SHADOW_REACH bytes
      * follow from that. Where there is no such mapping, they all seem to be SPLIT_CELL. */

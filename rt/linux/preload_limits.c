@@ -26,10 +26,13 @@ static __attribute__((constructor)) void find_limits(void)
     STORE(next_prlimit, NEXT(prlimit));
 }
 
+/* Even with MCL_ONFAULT, Linux before 5.18 would visit each page. */
 EXPORT int mlockall(int flags)
 {
     find_limits();
-    return next_mlockall(direct_cells && flags ? flags | MCL_ONFAULT : flags);
+    if (!direct_cells || !(flags & MCL_CURRENT))
+        return next_mlockall(flags);
+    return flags & MCL_FUTURE ? next_mlockall(flags & ~MCL_CURRENT) : 0;
 }
 
 static rlim_t widened(rlim_t limit)
