@@ -5,6 +5,7 @@
  * So each way through it is evaluated symbolically, to see whether all return the same. */
 #include "plugin/gimple/tail_calls.h"
 
+#include "plugin/gimple/hooks.h"
 #include "plugin/gimple/placeholders.h"
 #include "plugin/gimple/trace.h"
 
@@ -23,6 +24,13 @@ bool is_step(const gimple *statement)
 {
     return unit.traces && is_gimple_call(statement) &&
            gimple_call_fndecl(statement) == step_function();
+}
+
+/* Those of level=program that follow any call, or end a function. */
+bool is_closing_hook(gimple *statement)
+{
+    Hook hook = HookCall(statement).hook;
+    return hook == HOOK_LINK || hook == HOOK_LEAVE || hook == HOOK_LENT || hook == HOOK_ALLOCATED;
 }
 
 bool does_nothing(const gimple *statement)
@@ -47,7 +55,7 @@ class Passage
   public:
     tree returned = NULL_TREE;
     std::vector<std::pair<gimple *, std::vector<tree>>> placeholders; /* each with its operands */
-    bool has_steps = false;
+    bool has_steps = false, has_hooks = false;
     Versions inputs; /* what its probes and branches depend on */
 
     /* error_mark_node if it is not known. */
@@ -125,6 +133,8 @@ bool Passage::take(gimple *statement)
             placeholders.back().second.push_back(value_of(*state));
     } else if (is_step(statement)) {
         has_steps = true;
+    } else if (is_closing_hook(statement)) {
+        has_hooks = true;
     } else if (auto *end = dyn_cast<greturn *>(statement)) {
         returned = gimple_return_retval(end);
     } else if (is_gimple_assign(statement) && !gimple_has_volatile_ops(statement) &&
@@ -294,6 +304,7 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
     std::vector<Passage> ways;
     if (!follow(after, Passage(), &steps, &ways))
         return false;
+    epilogue->ends_function = true;
     bool has_probes = false;
     Versions inputs;
     std::vector<CodeHit> hits;
@@ -301,7 +312,8 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
         for (const auto &placeholder : way.placeholders)
             append_hits(placeholder.first, &hits);
         inputs.insert(way.inputs.begin(), way.inputs.end());
-        has_probes |= way.has_steps || !way.placeholders.empty();
+        epilogue->has_hooks |= way.has_hooks;
+        has_probes |= way.has_steps || way.has_hooks || !way.placeholders.empty();
         if (!way.returned != !ways[0].returned)
             return false;
     }
@@ -314,7 +326,7 @@ bool find_epilogue(gcall *call, Epilogue *epilogue)
             epilogue->inputs.push_back(name);
     epilogue->returned = ways[0].returned;
     epilogue->value = epilogue->returned ? common_value(ways, result) : NULL_TREE;
-    if (ways.size() == 1 && !ways[0].has_steps)
+    if (ways.size() == 1 && !ways[0].has_steps && !ways[0].has_hooks)
         epilogue->early_placeholders = early_placeholders(ways[0], result);
     return has_probes && epilogue->value != error_mark_node;
 }

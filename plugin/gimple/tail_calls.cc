@@ -10,6 +10,7 @@
 #include "plugin/gimple/tail_calls.h"
 
 #include "plugin/gcc/passes.h"
+#include "plugin/gimple/hooks.h"
 #include "plugin/gimple/pass_filter.h"
 #include "plugin/gimple/placeholders.h"
 
@@ -62,6 +63,19 @@ bool may_return_result(gcall *call, tree value)
     return walk_tree(&value, find_name, gimple_call_lhs(call), nullptr);
 }
 
+/* By DECL_UID, the functions from which tail calls lead only so far. GCC compiles callees first. */
+std::set<unsigned> dead_ends;
+
+bool is_dead_end(gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    return gimple_call_builtin_p(call) || gimple_call_flags(call) & ECF_LEAF ||
+           HookCall(call).hook != HOOK_COUNT ||
+           (node && node->get_availability() > AVAIL_INTERPOSABLE &&
+            dead_ends.count(DECL_UID(node->ultimate_alias_target()->decl)));
+}
+
 /* A callee that cannot call back takes one more frame at most, which is not worth two forms. */
 bool is_worth_trying(gcall *call, Epilogue *epilogue)
 {
@@ -69,6 +83,7 @@ bool is_worth_trying(gcall *call, Epilogue *epilogue)
     bool is_builtin = gimple_call_builtin_p(call);
     return !(is_builtin && (flags & ECF_CONST)) && find_epilogue(call, epilogue) &&
            may_return_result(call, epilogue->value) &&
+           !(epilogue->has_hooks && is_dead_end(call)) &&
            (!epilogue->early_placeholders.empty() || !(is_builtin || (flags & ECF_LEAF)));
 }
 
@@ -153,12 +168,18 @@ void keep_tail_calls()
     if (!flag_optimize_sibling_calls || !is_optimized(cfun))
         return;
     std::vector<Trial> trials;
-    for (gcall *call : all_calls())
-        if (Epilogue epilogue; is_worth_trying(call, &epilogue)) {
+    bool leads_on = false;
+    for (gcall *call : all_calls()) {
+        Epilogue epilogue;
+        if (is_worth_trying(call, &epilogue)) {
             free_dominance_info(CDI_DOMINATORS);
             free_dominance_info(CDI_POST_DOMINATORS);
             trials.push_back(start_trial(call, epilogue));
         }
+        leads_on |= gimple_call_must_tail_p(call) || (epilogue.ends_function && !is_dead_end(call));
+    }
+    if (!leads_on)
+        dead_ends.insert(DECL_UID(cfun->decl));
     if (trials.empty())
         return;
     mark_virtual_operands_for_renaming(cfun);

@@ -34,6 +34,8 @@ struct Epilogue {
     std::set<int> functions; /* of the unit, whose probes it has */
     /* If its probes tell of the exit alone: copies of them that can stand before the call. */
     std::vector<gimple *> early_placeholders;
+    bool has_hooks = false;
+    bool ends_function = false; /* set even if it is of no use */
 };
 
 /* False if the call has none, none with probes, or one whose value depends on the way through it.

@@ -244,3 +244,45 @@ int main(int argc, char **)
 }
 E
 }
+
+# Ten million frames would not fit on the stack.
+test_tail_calls_stay_jumps() {
+    LEVELS=-O2 couples 'result target' a.c <<'E'
+#define APART __attribute__((noipa))
+struct machine { long left; };
+APART int odd(long n);
+APART int even(long n)
+{
+    if (n == 0)
+        return 1;                  // @yes
+    return odd(n - 1);             // @even -no +odd
+}
+APART int odd(long n)
+{
+    if (n == 0)
+        return 0;                  // @no
+    return even(n - 1);            // @odd +yes +even
+}
+APART long down(long n)
+{
+    if (n == 0)
+        return 0;                  // @bottom
+    return down(n - 1);            // @down +bottom +down
+}
+APART void step(struct machine *m);
+void (*volatile next)(struct machine *) = step;
+APART void step(struct machine *m) // @step
+{
+    if (--m->left > 0)
+        next(m);                   // +step
+}
+int main(void)
+{
+    struct machine m = {10000000};
+    step(&m);
+    int is_even = even(10000000);  // -yes +even
+    long last = down(10000000);    // -bottom +down
+    return !is_even || last || m.left;
+}
+E
+}
