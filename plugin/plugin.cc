@@ -20,6 +20,7 @@
 #include "plugin/gcc/language.h"
 #include "plugin/gimple/code.h"
 #include "plugin/gimple/copies.h"
+#include "plugin/gimple/fast_code.h"
 #include "plugin/gimple/fast_paths.h"
 #include "plugin/gimple/hook_folding.h"
 #include "plugin/gimple/hooks.h"
@@ -98,6 +99,7 @@ void on_all_lowered(void *, void *)
 void on_finish_unit(void *, void *)
 {
     finish_copies();
+    define_zeros();
     finish_note();
 }
 

@@ -15,7 +15,7 @@ const char zeros_name[] = "__blkflow_zeros";
 const char label_prefix[] = ".Lblkflow%=_";
 
 std::map<std::vector<uint64_t>, uint64_t> sites;
-bool has_code;
+bool has_code, has_zeros;
 
 tree cache_address;   /* only while one pass runs on that function */
 int cache_owner = -1; /* its funcdef_no */
@@ -32,6 +32,7 @@ tree first_shared_words(tree type)
 {
     if (!has_fast_code())
         return NULL_TREE;
+    has_zeros = true;
     tree zeros = make_variable(zeros_name, build_array_type(char_type_node, NULL_TREE), nullptr,
                                sizeof(uint64_t));
     TREE_STATIC(zeros) = 0;
@@ -47,12 +48,16 @@ tree first_shared_words(tree type)
     return value;
 }
 
-/* Fast paths with no site need the runtime's words too. */
-size_t finish_fast_code()
+void define_zeros()
 {
-    if (has_fast_code())
+    if (has_zeros)
         fprintf(asm_out_file, "\t.hidden\t%s\n\t.comm\t%s,%zu,64\n", zeros_name, zeros_name,
                 SHADOW_REACH + (CACHE_ROW + sites.size()) * sizeof(uint64_t));
+}
+
+/* Fast paths with no site need the runtime's words too. */
+size_t site_count()
+{
     return std::max<size_t>(sites.size(), has_code);
 }
 

@@ -15,8 +15,9 @@ bool has_fast_code();
 /* The first value of the hooks' table; null for zeros. */
 tree first_shared_words(tree type);
 
-/* At the end of the unit. Gives the number of its sites. */
-size_t finish_fast_code();
+/* These two are for the end of the unit. The first defines what that value points at. */
+void define_zeros();
+size_t site_count();
 
 /* The distance in the cache (SHARED_CACHE) for sites of which these numbers tell all. */
 uint64_t site_offset(const std::vector<uint64_t> &meaning);

@@ -216,7 +216,7 @@ void add_coupling_note()
     builder.add_distance(known_globals(&global_count));
     builder.add_word(global_count);
     builder.add_word(ids.size());
-    builder.add_word(finish_fast_code());
+    builder.add_word(site_count());
     if (size > 0)
         builder.add_bytes(ids.data(), size);
     builder.finish();

@@ -66,12 +66,15 @@ bool may_return_result(gcall *call, tree value)
 /* By DECL_UID, the functions from which tail calls lead only so far. GCC compiles callees first. */
 std::set<unsigned> dead_ends;
 
+/* No recursion that is meant to be endless goes through a library of the system. */
 bool is_dead_end(gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
     cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
     return gimple_call_builtin_p(call) || gimple_call_flags(call) & ECF_LEAF ||
            HookCall(call).hook != HOOK_COUNT ||
+           (callee && DECL_EXTERNAL(callee) &&
+            (DECL_IN_SYSTEM_HEADER(callee) || DECL_IS_REPLACEABLE_OPERATOR(callee))) ||
            (node && node->get_availability() > AVAIL_INTERPOSABLE &&
             dead_ends.count(DECL_UID(node->ultimate_alias_target()->decl)));
 }

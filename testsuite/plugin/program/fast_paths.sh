@@ -129,3 +129,8 @@ test_host_the_rare_part_reaches_no_vector_code() {
     contains code take_detour
     same 0 "$(grep -cE '%[xyz]?mm[0-9]' code || true)" 'the uses of vector registers'
 }
+
+test_a_unit_with_nothing_in_it_links() {
+    echo 'typedef int nothing;' >a.c
+    instrument -O2 "$PROGRAM" -shared -fPIC a.c -o a.so
+}

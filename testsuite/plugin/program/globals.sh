@@ -170,3 +170,16 @@ E
     same 'a.c a.c' "$(query '[.functions[] | select(.name == "quiet").couplings[].from.file | sub(".*/"; "")] | join(" ")' \
         --build-dir . all.blkdb)"
 }
+
+# 2,000 definitions and the first value, times 2,000 uses.
+test_long_a_global_with_too_many_pairs_is_not_measured() {
+    local i
+    {
+        echo 'int many, few; void set(void) { few = 1; } int get(void) { return few; }'
+        for i in {1..2000}; do echo "void set$i(void) { many = $i; } int get$i(void) { return many; }"; done
+    } >a.c
+    instrument "$PROGRAM" -c a.c
+    same '2 null null' "$(query '[.functions[] | select(.name | IN("get", "get1", "get2000")).criteria["all-global-uses"].total]
+        | map(tostring) | join(" ")' a.o 2>warnings)"
+    exits 1 blkflow-analyze --fail-under all-global-uses=0 a.o
+}
