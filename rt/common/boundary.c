@@ -139,6 +139,14 @@ void boundary_clear_links(uint64_t *words, uint64_t *known, size_t size)
     }
 }
 
+/* A page of zeros is not written, since that would cost room in the file. */
+void boundary_clear_cache(uint64_t *words, size_t size)
+{
+    for (size_t i = 0; i < size / WORD; i++)
+        if (LOAD(words[i]))
+            __atomic_store_n(&words[i], 0, __ATOMIC_RELAXED);
+}
+
 bool boundary_commit(const Transition *transition, uint64_t offset)
 {
     return swap_if(&transition->header->last_boundary, transition->previous, offset);

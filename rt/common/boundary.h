@@ -48,6 +48,9 @@ void boundary_clear(uint64_t *words, uint64_t *known, const NoteHeader *unit,
 
 /* The same for a table of links, which is the pages of a module with no units. */
 void boundary_clear_links(uint64_t *words, uint64_t *known, size_t size);
+/* For the cache before such tables, which needs no sample. It comes after all of them, or a thread
+ * could fill it again from a word that is about to go. */
+void boundary_clear_cache(uint64_t *words, size_t size);
 
 /* From here on the boundary holds. False if another has come first; then start over. */
 bool boundary_commit(const Transition *transition, uint64_t offset);

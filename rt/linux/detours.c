@@ -30,7 +30,8 @@ static uint64_t value_of_key(uint64_t address, uint64_t key, unsigned bits)
     const uint32_t *cells = direct_cells ? find_cell(address - address % CELL) : NULL;
     uint64_t low = cells ? PEEK(cells[0]) : SPLIT_CELL;
     uint64_t high = bits < 64 ? 0 : cells ? PEEK(cells[1]) : SPLIT_CELL;
-    return (key ^ (high << 32 | low)) & UINT64_MAX >> (64 - bits);
+    uint64_t value = key ^ (high << 32 | low);
+    return bits < 64 ? value % (UINT64_C(1) << bits) : value;
 }
 
 /* A key of a load stands for the same store each time, unless the cell is split. */

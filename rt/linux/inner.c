@@ -43,7 +43,7 @@ static bool add_module(Scratch *record, LoadedModule *module, bool is_relative, 
         module->known = zeros;
     }
     return boundary_add_sample(record, module->part, module_words(module), module->known,
-                               module->is_still ? 0 : module->size);
+                               module->is_still || module->is_cache ? 0 : module->size);
 }
 
 static Problem set_boundary(const Transition *transition, const Scratch *modules)
@@ -67,8 +67,11 @@ static Problem set_boundary(const Transition *transition, const Scratch *modules
     if (problem)
         return problem;
     FOR_EACH_MODULE (module, *modules)
-        if (module->part != NO_PART && !module->is_still)
+        if (module->part != NO_PART && !module->is_still && !module->is_cache)
             module_clear_hits(module);
+    FOR_EACH_MODULE (module, *modules)
+        if (module->part != NO_PART && module->is_cache)
+            boundary_clear_cache(module_words(module), module->size);
     if (!boundary_commit(transition, offset))
         return EAGAIN;
     own_last = offset;

@@ -179,7 +179,7 @@ bool pieces_load(const Share *share)
     if (!group)
         return false;
     unsigned cell = cell_in_group(share);
-    const uint32_t *ids = &group->bytes.ids[cell * CELL];
+    const uint32_t *ids = &group->bytes.ids[(size_t)cell * CELL];
     uint32_t changed = values_of(group, cell) ^ share->value, in_pieces = 0;
     for (uint32_t left = share->bits, bits; left; left &= ~bits) {
         unsigned byte = __builtin_ctz(left) / 8;

@@ -179,3 +179,42 @@ test_host_other_ways_to_build() {
     tank_is_measured -O2 --coverage
     tank_is_measured -O3 -g -static -L"$BUILD/lib" -l:librtblk.a
 }
+
+# The thread fills its cache again as soon as that is cleared. In a child, the table is the later one.
+test_a_busy_thread_has_its_links_in_each_inner_test() {
+    cat >a.c <<'E'
+#include <blkflow.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+struct job { volatile int size; } job;
+static _Atomic long rounds;
+static void *work(void *data)
+{
+    for (struct job *p = data;; rounds += p->size)
+        p->size = 1;
+}
+int main(void)
+{
+    int status;
+    pthread_t thread;
+    if (fork() > 0)
+        return wait(&status) < 0 || status;
+    pthread_create(&thread, 0, work, &job);
+    for (int i = 0; i < 20; i++) {
+        char name[8];
+        sprintf(name, "t%d", i);
+        blkflow_test_begin(name);
+        for (long start = rounds; rounds < start + 100;)
+            sched_yield();
+    }
+    blkflow_test_end(1);
+    return 0;
+}
+E
+    instrument -O2 -w -pthread -I"$BUILD/include" "$PROGRAM" a.c -o a
+    record ./a
+    same 20 "$(blkflow values a.c:12 a.blkdb --format json | jq '[.ends[].tests[] | select(. // "" | test("t[0-9]+$"))] | unique | length')"
+}

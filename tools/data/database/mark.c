@@ -23,6 +23,7 @@ typedef struct {
     uint64_t *words, *known;
     size_t size;
     GArray *units; /* PlacedUnit */
+    bool is_cache;
 } LivePart;
 
 typedef struct {
@@ -66,6 +67,7 @@ static bool add_units(const Store *store, Key module, LivePart *part)
     Cursor in = cursor_over(view_of(&payload));
     cursor_header(&in, &header, sizeof header);
     is_whole = is_whole && !in.failed;
+    part->is_cache = is_whole && header.unit_count == 0 && header.build_id_size > 0;
     for (uint32_t i = 0; is_whole && i < header.unit_count; i++)
         is_whole = add_unit(store, &in, part);
     scratch_free(&payload);
@@ -87,12 +89,18 @@ static Problem add_part(const Store *store, const SlotHeader *slot, GArray *part
     uint64_t *words = sys_map(NULL, slot->size, store->fd, slot->pages);
     if (!words)
         return errno;
-    LivePart part = {slot->part.index, words, g_malloc0(slot->size), slot->size,
-                     g_array_new(FALSE, FALSE, sizeof(PlacedUnit))};
+    LivePart part = {slot->part.index,
+                     words,
+                     g_malloc0(slot->size),
+                     slot->size,
+                     g_array_new(FALSE, FALSE, sizeof(PlacedUnit)),
+                     false};
     g_array_append_val(parts, part);
     if (sys_lacks_room(words, slot->size))
         return ENOSPC;
-    return add_units(store, slot->part.module, &part) ? 0 : PROBLEM_DAMAGED;
+    return add_units(store, slot->part.module, &g_array_index(parts, LivePart, parts->len - 1))
+               ? 0
+               : PROBLEM_DAMAGED;
 }
 
 static Problem find_parts(const Seat *seat, const Transition *transition, GArray *parts)
@@ -118,8 +126,8 @@ static Problem append(const MarkRequest *request, const Transition *transition, 
                        request->time_ns);
     for (guint i = 0; has_memory && i < parts->len; i++) {
         const LivePart *part = &g_array_index(parts, LivePart, i);
-        has_memory =
-            boundary_add_sample(&record, part->index, part->words, part->known, part->size);
+        has_memory = boundary_add_sample(&record, part->index, part->words, part->known,
+                                         part->is_cache ? 0 : part->size);
     }
     Problem problem = has_memory ? boundary_append(transition, &record, offset) : ENOMEM;
     scratch_free(&record);
@@ -128,7 +136,7 @@ static Problem append(const MarkRequest *request, const Transition *transition, 
 
 static void clear_hits(const LivePart *part)
 {
-    if (part->units->len == 0)
+    if (part->units->len == 0 && !part->is_cache)
         boundary_clear_links(part->words, part->known, part->size);
     EACH_ELEMENT (const PlacedUnit, unit, part->units)
         boundary_clear(part->words, part->known, &unit->header, &unit->place);
@@ -147,6 +155,9 @@ static Problem set_boundary(const MarkRequest *request, const Seat *seat,
         return problem;
     for (guint i = 0; i < parts->len; i++)
         clear_hits(&g_array_index(parts, LivePart, i));
+    EACH_ELEMENT (const LivePart, part, parts)
+        if (part->is_cache)
+            boundary_clear_cache(part->words, part->size);
     return boundary_commit(transition, offset) ? 0 : EAGAIN;
 }
 
