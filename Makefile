@@ -85,6 +85,7 @@ $(OBJ)/tools/%.o: EXTRA = $(TOOL_CFLAGS)
 
 $(OBJ)/tools/solver/z3.o $(OBJ)/tools/solver/z3.c.tidy: TOOL_CFLAGS += -DZ3_SONAME='"$(Z3_SONAME)"'
 
+$(OBJ)/tools/qualify/subjects.o: $(wildcard tools/qualify/programs/*)
 $(OBJ)/tools/coverage/reports/sqlite.o: tools/coverage/reports/schema.sql
 $(OBJ)/tools/coverage/html/html.o: $(wildcard tools/coverage/html/*.js tools/coverage/html/*.css)
 

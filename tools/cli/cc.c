@@ -25,7 +25,7 @@ static bool has_any(char **argv, const char *const *options)
 
 /* Nothing can be preloaded into a static program, or one for another target. But the runtime needs
  * the C library and its start files, and must come into a program only once. */
-static char **runtime_arguments(char **compiler, char **argv, GError **error)
+static char **runtime_arguments(char **compiler, char **argv, bool is_bare, GError **error)
 {
     static const char *const is_static[] = {"-static", "--static", "-static-pie", "--static-pie",
                                             NULL};
@@ -38,8 +38,8 @@ static char **runtime_arguments(char **compiler, char **argv, GError **error)
                                                       "-shared",
                                                       "--shared",
                                                       NULL};
-    if (has_any(argv, is_no_usual_program))
-        return g_new0(char *, 1);
+    if (is_bare || has_any(argv, is_no_usual_program))
+        return g_strdupv(WORDS(NULL));
     g_auto(GStrv) foreign = linux_runtime_arguments(compiler, argv + 1, error);
     if (!foreign || *foreign || !has_any(argv, is_static))
         return g_steal_pointer(&foreign);
@@ -80,7 +80,7 @@ static int run_compiler(const char *variable, const char *driver, int argc, char
     g_strv_builder_addv(builder, (const char **)words);
     g_strv_builder_add_many(builder, option, "-idirafter", include, NULL);
     g_strv_builder_addv(builder, (const char **)argv + 1);
-    g_auto(GStrv) runtime = cross ? g_new0(char *, 1) : runtime_arguments(words, argv, &error);
+    g_auto(GStrv) runtime = runtime_arguments(words, argv, cross, &error);
     if (!runtime) {
         complain("%s", error->message);
         return STATUS_BAD_INPUT;

@@ -27,6 +27,7 @@ int command_minimize(int argc, char **argv);
 int command_msc(int argc, char **argv);
 int command_next(int argc, char **argv);
 int command_plan(int argc, char **argv);
+int command_qualify(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_runtime(int argc, char **argv);
 int command_select(int argc, char **argv);

@@ -37,6 +37,7 @@ static const CommandRow commands[] = {
     {"msc", command_msc, "build a test suite from an event structure, as charts or plans"},
     {"plan", command_plan, "check, run and draw system tests that are written as graphs"},
     {"flow", command_flow, "check, test and draw the data flows through components"},
+    {"qualify", command_qualify, "check blkflow with your compiler, options and target"},
     {"doctor", command_doctor, "say why there is no data, and what to do"},
 };
 

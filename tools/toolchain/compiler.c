@@ -20,6 +20,18 @@ char **words_joined(char *const *first, char *const *second)
     return g_strv_builder_end(builder);
 }
 
+char *words_as_script(char *const *words)
+{
+    GString *script = g_string_new(NULL);
+    for (; *words; words++) {
+        bool is_plain = g_regex_match_simple("^[\\w./:=,+@%-]+$", *words,
+                                             G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0);
+        g_autofree char *word = is_plain ? g_strdup(*words) : g_shell_quote(*words);
+        g_string_append_printf(script, "%s%s", script->len ? " " : "", word);
+    }
+    return g_string_free(script, FALSE);
+}
+
 /* The last two would have each question write over the user's list of dependencies. */
 static char **plain_environment(void)
 {

@@ -9,6 +9,9 @@
 char **words_joined(char *const *first, char *const *second);
 #define WORDS(...) ((char *[]){__VA_ARGS__, NULL})
 
+/* The words as a shell would take them, for the caller to free. */
+char *words_as_script(char *const *words);
+
 /* Runs the command with `more` arguments and no input, in the C locale. Returns its output and then
  * its messages, for the caller to free; or NULL with those in the error, if it fails. */
 char *compiler_says(char *const *command, char *const *more, GError **error);
