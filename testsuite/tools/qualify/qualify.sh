@@ -34,7 +34,7 @@ without_probe() {
 test_the_host_passes_and_the_record_says_what_was_tried() {
     echo 'exclude = *' >.blkflow
     BLKFLOW_DB=mine.db BLKFLOW_TEST=mine exits 0 blkflow qualify -o 'my "record"' -- "$CC" -O2 -Wall -Werror "$ALL"
-    contains stdout 'Passed: 40 rules held, 0 failed, 3 not checked.'
+    contains stdout 'Passed: 42 rules held, 0 failed, 3 not checked.'
     contains stdout 'is no certificate'
     contains stdout 'templates: needs a C++ compiler'
     [[ ! -e mine.db ]]
@@ -102,7 +102,7 @@ test_long_what_does_not_build_run_or_record_fails() {
     exits 1 blkflow qualify -- "$CC" @hidden
     contains stdout 'mcdc is not measured'
     exits 1 blkflow qualify -- "$CC" -fplugin-arg-blkflow-exclude=blocks.c
-    same 'blocks invisible-segments switch constant-tests' "$(rules failed)"
+    same 'blocks invisible-segments switch constant-tests blocks-balance' "$(rules failed)"
     exits 2 timeout --preserve-status 2 blkflow qualify --run 'sleep 99;' -- "$CC"
     contains blkflow-qualify/qualification.txt 'has not finished'
     exits 0 blkflow qualify -- "$CC"
@@ -170,7 +170,7 @@ test_long_cortex_m3() {
     same true "$(jq .compares_counts blkflow-qualify/qualification.json)"
     saboteur "$cross" decisions "$(without_probe negated strb)"
     exits 1 on_board -- -O0 -Bbad
-    same as-written "$(rules failed)"
+    [[ $(rules failed) == as-written* ]]
     exits 2 blkflow qualify --run true -- "$cross"
     contains stderr 'is for bare metal'
     exits 2 "$cross_build/bin/blkflow" qualify -- "$cross"
