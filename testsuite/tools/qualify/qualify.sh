@@ -166,6 +166,8 @@ test_long_cortex_m3() {
     on_board -- -O0
     on_board -- -Os -ffunction-sections -Wl,--gc-sections -fplugin-arg-blkflow-level=paths
     contains blkflow-qualify/qualification.txt 'a count is only told from 0'
+    on_board -- -Os -fplugin-arg-blkflow-level=program
+    [[ $(rules held) == *'call-targets call-uses global-uses'* ]]
     on_board -- -O2 -fplugin-arg-blkflow-counters=plain
     same true "$(jq .compares_counts blkflow-qualify/qualification.json)"
     saboteur "$cross" decisions "$(without_probe negated strb)"
