@@ -35,7 +35,7 @@ static bool is_of_other_instances(Names *names, const FiledExcuse *excuse, const
 {
     const char *code = function->pattern ? code_of(names, function, NULL) : NULL;
     return code && g_ascii_strncasecmp(code, excuse->code, strlen(code)) == 0 &&
-           !g_str_equal(function_label(names, function), excuse->function);
+           !names_are_alike(function_label(names, function), excuse->function);
 }
 
 static Match match_function(Names *names, const FiledExcuse *excuse, const Function *function)

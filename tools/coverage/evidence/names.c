@@ -27,7 +27,7 @@ typedef struct {
 struct Names {
     Pool *pool;
     GHashTable *namers;   /* by Function */
-    GHashTable *labelled; /* arrays of Function */
+    GHashTable *labelled; /* arrays of Function, by their folded labels */
 };
 
 int compare_unspaced(const char *a, const char *b)
@@ -338,7 +338,8 @@ static const char *add_label(Names *names, const Function *function, const char 
 {
     const char *label =
         numbered(names->pool, pool_take(names->pool, text_to_line(symbol, -1)), number, count);
-    g_ptr_array_add(named_group(names->labelled, label), (void *)function);
+    g_autofree char *key = folded(label);
+    g_ptr_array_add(named_group(names->labelled, key), (void *)function);
     return label;
 }
 
@@ -387,5 +388,6 @@ const char *function_label(Names *names, const Function *function)
 
 const GPtrArray *functions_labelled(Names *names, const char *label)
 {
-    return named_group(names->labelled, label);
+    g_autofree char *key = folded(label);
+    return named_group(names->labelled, key);
 }

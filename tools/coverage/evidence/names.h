@@ -25,7 +25,8 @@ Names *names_new(Pool *pool, const Coverage *coverage);
 /* Its symbol, and its number among the namesakes in its file. */
 const char *function_label(Names *names, const Function *function);
 
-/* The Functions that have this label, in any file; a template's stands for its instances too. */
+/* The Functions whose label is alike, in any file; a template's stands for its instances too. Their
+ * texts tell those apart that differ in letter case. */
 const GPtrArray *functions_labelled(Names *names, const char *label);
 
 /* An array of NamedRequirement: all that the criterion lists, excused or not. */

@@ -33,6 +33,13 @@ typedef struct {
     GHashTable *by_id;
 } Reader;
 
+bool says_none(const char *cell)
+{
+    g_autofree char *lower = g_utf8_strdown(cell, -1);
+    return g_strv_contains(
+        HEADINGS("", "-", "--", "\u2013", "\u2014", "n/a", "na", "none", "tbd", "todo"), lower);
+}
+
 static FiledRequirement *requirement_with(const Reader *reader, const char *id)
 {
     FiledRequirement *requirement = g_hash_table_lookup(reader->by_id, id);
@@ -65,15 +72,20 @@ static bool add_row(const Reader *reader, const Sheet *sheet, const SheetRow *ro
     const char *id_cell = sheet_cell(row, id_column), *text = sheet_cell(row, text_column);
     /* Merged cells look like this, and so does a test that has no requirement. */
     if (!*id_cell && (cells->len > 0 || *text))
-        return SHEET_FAIL(
-            error, sheet, row->line,
-            "'%s' has nothing under '%s'; repeat the id in each of its rows, and leave "
-            "out tests that have none",
-            cells->len ? (const char *)cells->pdata[0] : text,
-            sheet_cell(sheet->header, id_column));
+        return SHEET_FAIL(error, sheet, row->line,
+                          "'%s' has nothing under '%s'; repeat the id in each of its rows, and "
+                          "write '-' for a test that has none",
+                          cells->len ? (const char *)cells->pdata[0] : text,
+                          sheet_cell(sheet->header, id_column));
+    if (strchr(id_cell, ',') &&
+        g_regex_match_simple("^[0-9., \u00a0\u202f]*[0-9],[0-9][0-9.,]*$", id_cell, 0, 0))
+        return SHEET_FAIL(error, sheet, row->line,
+                          "'%s' may be a number or a list of ids; format the column as text, and "
+                          "put a space after the commas of a list",
+                          id_cell);
     g_auto(GStrv) ids = ids_in(id_cell);
     for (char **id = ids; *id; id++) {
-        if (!**id)
+        if (says_none(*id))
             continue;
         FiledRequirement *requirement = requirement_with(reader, *id);
         if (!*requirement->text && !ids[1])
@@ -124,7 +136,7 @@ const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirem
         if (!add_row(&reader, sheet, row, test_columns, id_column,
                      text_column == id_column ? -1 : text_column, error))
             return NULL;
-        has_any |= *sheet_cell(row, id_column) != '\0';
+        has_any |= !says_none(sheet_cell(row, id_column));
     }
     if (!has_any)
         (void)WRONG_CALL(error, "%s has headings, but no requirement below them", path);

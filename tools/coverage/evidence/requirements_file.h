@@ -16,4 +16,7 @@ typedef struct {
 const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirements,
                                GError **error);
 
+/* Whether it is empty, or a placeholder such as "-" or "n/a". */
+bool says_none(const char *cell);
+
 #endif

@@ -97,13 +97,6 @@ static TestSet tests_named(const Tracer *tracer, const char *name)
     return tests;
 }
 
-static bool says_none(const char *name)
-{
-    g_autofree char *lower = g_utf8_strdown(name, -1);
-    return g_strv_contains(
-        HEADINGS("", "-", "--", "\u2013", "\u2014", "n/a", "na", "none", "tbd", "todo"), lower);
-}
-
 static bool any_is_named(const Tracer *tracer, char **names)
 {
     for (; *names; names++)

@@ -104,7 +104,7 @@ test_a_baseline_may_be_older_than_the_excuses() {
 
 # check_rows [CRITERION...]: of all gaps, every other one is excused. With none named, each is tried.
 check_rows() {
-    local criterion rows before after
+    local criteria=("$@") criterion rows before after
     write_heater
     cat >more.c <<'END'
 struct pump { int wear; };
@@ -119,7 +119,8 @@ int run(struct pump *pump, int n)
 END
     record_heater -fplugin-arg-blkflow-level=paths,program
     blkflow-analyze -o all.json
-    for criterion in ${*:-$(jq -r '.totals | keys[]' all.json)}; do
+    (($#)) || mapfile -t criteria < <(jq -r '.totals | keys[]' all.json)
+    for criterion in "${criteria[@]}"; do
         blkflow excuse more.c:1-9 --all --criterion "$criterion" --reason why --excuses "$criterion.csv" >told 2>stderr ||
             blkflow excuse heater.c:1-26 --all --criterion "$criterion" --reason why --excuses "$criterion.csv" >told
         sed -i '3~2d' "$criterion.csv"
@@ -197,7 +198,7 @@ test_the_file_as_people_keep_it() {
     record_heater
     printf '\xef\xbb\xbfReviewed excuses\r\nBy;Reason;Code;Gap;Criterion;Function;File;Source' >e.csv
     blkflow excuse heater.c:13 --criterion lines --reason 'a; b' --excuses e.csv >told
-    sed -i '$s/^;/Ann;/; $s/line with/Line with/' e.csv
+    sed -i '$s/^;/Ann;/; $s/line with/Line with/; $s/;heat;/;Heat;/' e.csv
     blkflow excuse heater.c:12 --criterion branches --reason why --excuses e.csv >told
     same '["a; b","why"]' "$(query '[.excused[].reason] | sort' --excuses e.csv)"
     contains e.csv 'Ann;"a; b"'

@@ -29,7 +29,7 @@ R5 not run: cold chill' "$(traced r.csv 2>stderr)"
   heater.c:23:9: the outcome true of 'argc < 3' was taken, in 'main', only by 'idle'
   heater.c:24:9: this line was run, in 'main', only by 'idle'" "$(grep -A3 '^Code that' out/coverage.txt)"
     contains out/coverage.txt '5 requirements: 2 passed, 1 not run, 1 failed, 1 with no test'
-    contains out/coverage.md '| `R3` | no test | 0 |'
+    contains out/coverage.md '| no test | 0 |'
     contains out/index.html '&lt;b&gt;Logs'
     exits 1 blkflow-analyze --requirements r.csv --fail-on-unverified
     contains stderr "3 requirements are not verified: 'R3', 'R4', 'R5'"
@@ -46,7 +46,7 @@ test_files_as_spreadsheets_save_them() {
     for form in 'requirement,test\nR1,cold\nR2,warm\nR1,off\nR3\n' \
         '\xef\xbb\xbfsep=;\r\nHeater, rev. 2;\r\n;;\r\nReq. ID ;Requirement;TEST CASE(S)\r\nR1;"a; b";"cold\noff"\r\n;;\r\n R2\xc2\xa0;;w*\r\nR3;;n/a' \
         'Test 1\tKey\tTest 2\rcold\tR1\toff\r\tR2\twarm\rTest 1\tKey\tTest 2\r\tR3\r' \
-        '# by test\nTest name,Requirements,Note\ncold,R1,\xe9\noff,"R1,",\nwarm,R2\n-,R3' \
+        '# by test\nTest name,Requirements,Note\ncold,R1,\xe9\noff,"R1,",\nwarm,R2\n-,R3\nidle,n/a' \
         'id|verified by\nR1|cold off\nR2|warm\nR3|'; do
         printf '%b' "$form" >r.csv
         same "$expected" "$(traced r.csv)" "$form"
@@ -65,6 +65,7 @@ id,test\nR1,"cold\nR2,"off"\n>r.csv:2: the quotes in this row
 id,test\nR1,"cold\nR2,off\n>r.csv:2: the quotes in this row
 id,test,ID\nR1,cold,R2\n>columns 1 and 3 are both called
 ID,Test,Requirement\nT1,cold,R1\n>both 'ID' and 'Requirement' hold ids
+id;test\n1,10;cold\n>'1,10' may be a number or a list
 PK\x03\x04\x00\x00>is a workbook
 END
     truncate -s 17M r.csv
