@@ -12,10 +12,15 @@ class Finder
 
     void find(tree *code)
     {
+        int first = 1;
+        while (first < body.syntax.tokens.count && !may_be_bitwise(first))
+            first++;
+        if (first >= body.syntax.tokens.count)
+            return;
         walk_tree_without_duplicates(code, note_node, this);
         EACH (condition, body.syntax.conditions)
             tested.insert(peeled(condition->range, true).first);
-        for (int at = 1; at < body.syntax.tokens.count; at++)
+        for (int at = first; at < body.syntax.tokens.count; at++)
             if (!judged.count(at) && is_bitwise(at))
                 judge(chain_around(at));
         report();
@@ -53,10 +58,20 @@ class Finder
                            [&](const char *own) { return strcmp(own, tokens[at].text) == 0; });
     }
 
+    /* As far as the tokens tell alone. */
+    bool may_be_bitwise(int at) const
+    {
+        TokenKind kind = tokens[at - 1].kind;
+        return is_one_of(at, {"&", "|", "bitand", "bitor"}) && !tokens[at].system &&
+               !tokens[at].unevaluated &&
+               (closes(at - 1) || kind == TOKEN_NAME || kind == TOKEN_LITERAL ||
+                kind == TOKEN_STEP || kind == TOKEN_KEYWORD);
+    }
+
     bool is_bitwise(int at) const
     {
-        return is_one_of(at, {"&", "|", "bitand", "bitor"}) && !tokens[at].system &&
-               !tokens[at].unevaluated && ends_operand(at - 1);
+        return may_be_bitwise(at) && (tokens[at - 1].kind != TOKEN_CLOSE_PAREN ||
+                                      (!is_cast(at - 1) && !ends_head(at - 1)));
     }
 
     int after(int at) const
@@ -91,15 +106,6 @@ class Finder
         TokenKind word = tokens[before(at)].kind;
         return tokens[at].kind == TOKEN_CLOSE_PAREN && word >= TOKEN_IF && word <= TOKEN_SWITCH &&
                word != TOKEN_ELSE && word != TOKEN_DO;
-    }
-
-    bool ends_operand(int at) const
-    {
-        TokenKind kind = tokens[at].kind;
-        if (kind == TOKEN_CLOSE_PAREN)
-            return !is_cast(at) && !ends_head(at);
-        return kind == TOKEN_NAME || kind == TOKEN_LITERAL || kind == TOKEN_CLOSE_BRACKET ||
-               kind == TOKEN_STEP || kind == TOKEN_KEYWORD;
     }
 
     /* Whether the token binds more loosely than `|`, or is no part of an expression. */
@@ -224,11 +230,5 @@ class Finder
 
 void find_bitwise_logic(Flow *flow, const Body &body, tree *code)
 {
-    for (int at = 1; at < body.syntax.tokens.count; at++) {
-        const Token &token = body.syntax.tokens.at[at];
-        if (token.kind == TOKEN_OPERATOR && strchr("&|b", *token.text)) {
-            Finder(flow, body).find(code);
-            return;
-        }
-    }
+    Finder(flow, body).find(code);
 }

@@ -11,25 +11,29 @@ uint64_t add_text(uint64_t digest, const char *start, const char *end)
     return digest_add(digest_add(digest, start, size_t(end - start)), "", 1);
 }
 
-/* The end of a word, a quoted literal, or any other character. */
+/* The end of a word, a literal, even a raw one, or any other character. */
 const char *piece_end(const char *text)
 {
     if (!ISIDNUM(*text))
         return skip_item(text);
     while (ISIDNUM(*text) || (*text == '\'' && ISXDIGIT(text[1]) && text[2] != '\''))
         text++;
-    return text;
+    if (text[-1] != 'R' || *text != '"')
+        return text;
+    std::string close = ")" + std::string(text + 1, strcspn(text + 1, "(\n")) + "\"";
+    const char *end = strstr(text, close.c_str());
+    return end ? end + close.size() : text;
 }
 
 /* Directives cut the text into sections. One that holds no token was not compiled, and adds
- * nothing. `starts` has the place of each token in the text, and is not empty. */
-uint64_t digest_source(const std::set<const char *> &starts)
+ * nothing. `starts` has the place of each token in the text, in order, and is not empty. */
+uint64_t digest_source(const std::vector<const char *> &starts)
 {
     uint64_t digest = DIGEST_START, before_section = digest;
     bool is_compiled = false;
-    const char *last = *starts.rbegin();
+    const char *last = starts.back();
     int depth = 0;
-    for (const char *at = *starts.begin(), *end; *at; at = skip_blanks(end)) {
+    for (const char *at = starts.front(), *end; *at; at = skip_blanks(end)) {
         end = piece_end(at);
         if (*at == '#') {
             before_section = digest = is_compiled ? digest : before_section;
@@ -37,7 +41,7 @@ uint64_t digest_source(const std::set<const char *> &starts)
             end = at + strcspn(at, "\r\n");
             continue;
         }
-        is_compiled |= starts.count(at);
+        is_compiled = is_compiled || std::binary_search(starts.begin(), starts.end(), at);
         digest = add_text(digest, at, end);
         /* `a - -b` is not `a-- b`. */
         if (strchr("+-&", *at) && *end == *at)
@@ -97,7 +101,7 @@ uint64_t digest_of_text(const Flow &flow, const Body &body)
     const char *name = sources_text(&unit.sources, flow.place);
     if (!name)
         return body.digest;
-    std::set<const char *> starts = {name};
+    std::vector<const char *> starts = {name};
     std::set<location_t> seen;
     uint64_t rest = DIGEST_START;
     for (size_t at = 0; at < body.locations.size(); at++) {
@@ -106,10 +110,11 @@ uint64_t digest_of_text(const Flow &flow, const Body &body)
                                 ? sources_text(&unit.sources, token.place)
                                 : nullptr;
         if (start)
-            starts.insert(start);
+            starts.push_back(start);
         else if (token.text && !token.system && !token.from_macro)
             rest = digest_add(rest, token.text, strlen(token.text) + 1);
         rest = add_macros(rest, token, body.locations[at], &seen);
     }
+    std::sort(starts.begin(), starts.end());
     return digest_add(digest_source(starts), &rest, sizeof rest);
 }

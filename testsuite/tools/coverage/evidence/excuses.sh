@@ -92,6 +92,19 @@ test_they_go_stale_when_it_changes() {
     same 3 "$(wc -l <excuses.csv)"
 }
 
+test_a_raw_string_and_what_was_compiled_are_part_of_the_text() {
+    printf '%s\n' 'const char *f() {' '#if WIDE' 'return "wide";' '#else' 'return R"(a' '// b' ')";' '#endif' '}' >t.cc
+    CC=$CXX instrument -c t.cc
+    blkflow excuse t.cc:1 t.o --criterion functions --reason why --excuses e.csv >told 2>stderr
+    local edit stale=''
+    for edit in 's/wide/narrow/' 's/WIDE/!WIDE/' 's/!WIDE/WIDE/' 's|// b|// c|'; do
+        sed -i "$edit" t.cc
+        CC=$CXX instrument -c t.cc
+        stale+=$(query '.stale_excuses | length' t.o --excuses e.csv 2>stderr)
+    done
+    same 0101 "$stale"
+}
+
 test_a_baseline_may_be_older_than_the_excuses() {
     record_heater
     mkdir old
