@@ -43,8 +43,7 @@ class Finder
             finder->foreign.insert(get_pure_location(EXPR_LOCATION(node)));
         if (!type || !DECL_P(node) || !DECL_NAME(node))
             return NULL_TREE;
-        while (TREE_CODE(type) == REFERENCE_TYPE || TREE_CODE(type) == ARRAY_TYPE ||
-               POINTER_TYPE_P(type) || FUNC_OR_METHOD_TYPE_P(type))
+        while (TREE_CODE(type) == ARRAY_TYPE || POINTER_TYPE_P(type) || FUNC_OR_METHOD_TYPE_P(type))
             type = TREE_TYPE(type);
         finder->is_bool.emplace(IDENTIFIER_POINTER(DECL_NAME(node)), true).first->second &=
             TREE_CODE(type) == BOOLEAN_TYPE;

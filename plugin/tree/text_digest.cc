@@ -111,7 +111,7 @@ uint64_t digest_of_text(const Flow &flow, const Body &body)
                                 : nullptr;
         if (start)
             starts.push_back(start);
-        else if (token.text && !token.system && !token.from_macro)
+        else if (!token.system && !token.from_macro)
             rest = digest_add(rest, token.text, strlen(token.text) + 1);
         rest = add_macros(rest, token, body.locations[at], &seen);
     }

@@ -59,11 +59,13 @@ static bool choose_criteria(const Options *options, const Settings *settings, GP
 static const char *choose_file(const Options *options, GError **error)
 {
     char **settled = options->coverage.excuses;
-    if (!options->file && (!settled || g_strv_length(settled) != 1))
-        (void)WRONG_CALL(
-            error,
-            "name the file to write to with --excuses, or have just one in the setting excuses");
-    return *error ? NULL : options->file ? options->file : settled[0];
+    if (options->file)
+        return options->file;
+    if (settled && g_strv_length(settled) == 1)
+        return settled[0];
+    (void)WRONG_CALL(
+        error, "name the file to write to with --excuses, or have just one in the setting excuses");
+    return NULL;
 }
 
 static bool check_reason(const Options *options, const char *reason, GError **error)

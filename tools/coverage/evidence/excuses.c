@@ -125,7 +125,7 @@ static void add_exclusion(const Excuser *excuser, const FiledExcuse *excuse, Mat
         exclusion.kind = excuse->criterion ? EXCLUDES_CHOSEN : EXCLUDES_ALL;
         exclusion.last =
             function->end.file == place.file ? MAX(function->end.line, place.line) : place.line;
-    } else if (!excuse->criterion->per_line) {
+    } else if (excuse->criterion != CRITERION_LINES) {
         exclusion.kind = EXCLUDES_ONE;
         exclusion.one = *requirement;
     }

@@ -237,7 +237,7 @@ const Sheet *sheet_parse(Pool *pool, const char *path, GBytes *content, const He
                   pool_take(pool, g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content)), text,
                   .rows = pool_list(pool));
     bool has_bad_quotes = true;
-    Parser parser;
+    Parser parser = {pool, sheet, .needed = needed};
     for (const char *separator = ",;\t|"; *separator && !sheet->header; separator++) {
         sheet->separator = *separator;
         parser = (Parser){pool, sheet, .needed = needed};
