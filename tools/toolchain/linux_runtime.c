@@ -35,7 +35,8 @@ static bool is_compiled(const char *name, const Target *target)
                                            : WORDS("narrow.c"));
 }
 
-/* Adds each file to the digest, and returns those to compile. */
+/* Adds each file to the digest, and returns the arguments that name those to compile. g++ would
+ * take each for C++. */
 static char **read_sources(const char *folder, const Target *target, GChecksum *digest,
                            GError **error)
 {
@@ -56,7 +57,7 @@ static char **read_sources(const char *folder, const Target *target, GChecksum *
         is_read = g_file_get_contents(*path, &text, NULL, error);
         g_checksum_update(digest, (const guchar *)(is_read ? text : ""), -1);
         if (is_compiled(path_last_name(*path), target))
-            g_strv_builder_add(compiled, *path);
+            g_strv_builder_add_many(compiled, "-xc", *path, NULL);
     }
     globfree(&found);
     return is_read ? g_strv_builder_end(compiled) : NULL;

@@ -122,8 +122,9 @@ test_long_options_of_the_host() {
 
 test_long_32_bits_and_musl() {
     [[ $(uname -m) == x86_64 ]] || skip 'it needs x86-64'
-    needs musl-tools libc6-dev-i386 "lib32gcc-$("$CC" -dumpversion)-dev"
+    needs musl-tools libc6-dev-i386 lib32{gcc,stdc++}-"$("$CC" -dumpversion)"-dev
     blkflow qualify -- "$CC" -m32 -O2 -fplugin-arg-blkflow-level=paths
+    blkflow qualify -- "$CXX" -m32 -O2 -flto
     # As on a device, from which the database is fetched.
     # shellcheck disable=SC2016 # the command's shell expands it
     REALGCC=$CC blkflow qualify --run 'BLKFLOW_DB=far.db {} && mv far.db "$BLKFLOW_DB"' -- musl-gcc -O2 "$ALL"
@@ -183,7 +184,7 @@ test_long_cortex_m3() {
 test_long_a_console_that_stays_open_or_garbles() {
     use_board m3
     local run="${emulator[*]} -display none -nic none -monitor none -serial stdio -no-reboot -kernel {}"
-    echo 'void board_write(const char *, unsigned); void greet(void) { board_write("hello\r\n", 7); }' >greet.c
+    echo 'void board_write(const char *, unsigned); void greet(void) { board_write("hello", 5); }' >greet.c
     SECONDS=0
     on_board --run "$run; sleep 999" --timeout 200 --prepare greet -- -Os greet.c
     ((SECONDS < 200))
