@@ -186,6 +186,7 @@ install: all
 		{ ! test -e "$(DESTINATION)/lib/blkflow-bare" || \
 		test "$$($$(cat "$(DESTINATION)/lib/blkflow-bare/compiler") -dumpmachine || echo $(BARE_TARGET))" = '$(BARE_TARGET)'; } || \
 		{ echo "$(DESTINATION) holds a blkflow for another target; give this one its own PREFIX" >&2; exit 2; }
+	rm -rf "$(DESTINATION)/lib/blkflow-linux"
 	for file in $(patsubst $(BUILD)/%,%,$(PLUGIN) $(RUNTIME) $(DATA)); do \
 		install -D -m 644 $(BUILD)/$$file "$(DESTINATION)/$$file" || exit; \
 	done
