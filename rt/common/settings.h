@@ -41,6 +41,9 @@ enum {
 /* Without this, AddressSanitizer refuses to start after another library. */
 #define SANITIZER_OPTION "verify_asan_link_order=0"
 
+/* Has qemu-user keep a variable from its guest. */
+#define EMULATOR_VARIABLE "QEMU_UNSET_ENV"
+
 /* Only the first call does anything. It makes no system call but for memory. */
 void settings_capture(void);
 

@@ -60,7 +60,7 @@ static char **add_runtime(char **environment, const char *runtime, ProgramKind k
     }
     /* qemu-user would hand it on to a loader that is for another machine, and complains. */
     if (!g_environ_getenv(environment, "LD_PRELOAD"))
-        environment = g_environ_setenv(environment, "QEMU_UNSET_ENV", "LD_PRELOAD", FALSE);
+        environment = g_environ_setenv(environment, EMULATOR_VARIABLE, "LD_PRELOAD", FALSE);
     environment = add_to_list(environment, "LD_PRELOAD", runtime, false);
     return add_to_list(environment, "ASAN_OPTIONS", SANITIZER_OPTION, true);
 }

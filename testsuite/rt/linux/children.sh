@@ -145,7 +145,7 @@ test_a_32_bit_helper() {
     install -D "$BUILD/bin/blkflow" bare/bin/blkflow
     install -D "$BUILD/lib/librtblk.so" bare/lib/librtblk.so
     exits 0 bare/bin/blkflow run -- sh -c ./narrow
-    same '' "$(cat stderr; grep LD_PRELOAD stdout)"
+    same '' "$(cat stderr; grep ^LD_PRELOAD= stdout)"
 }
 
 test_fuzzing_the_reader_of_programs() {

@@ -25,7 +25,8 @@ static char *without_runtime(const char *list)
     GString *rest = g_string_new(NULL);
     for (char **item = items; *item; item++)
         if (!g_str_equal(path_last_name(*item), RUNTIME_NAME) &&
-            !g_str_equal(*item, SANITIZER_OPTION))
+            !g_str_equal(*item, SANITIZER_OPTION) &&
+            !g_str_equal(*item, setting_name(SETTING_PRELOAD)))
             g_string_append_printf(rest, "%s:", *item);
     return g_string_free(rest, rest->len == 0);
 }
@@ -33,7 +34,8 @@ static char *without_runtime(const char *list)
 uint64_t variable_digest(const char *name, const char *value, const Moves *back)
 {
     bool has_runtime = g_str_equal(name, setting_name(SETTING_PRELOAD)) ||
-                       g_str_equal(name, setting_name(SETTING_SANITIZER));
+                       g_str_equal(name, setting_name(SETTING_SANITIZER)) ||
+                       g_str_equal(name, EMULATOR_VARIABLE);
     g_autofree char *own = value && has_runtime ? without_runtime(value) : g_strdup(value);
     if (!own || is_bookkeeping(name))
         return 0;
