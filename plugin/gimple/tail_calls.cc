@@ -102,7 +102,7 @@ gcall *add_bare_call(basic_block block, gcall *call, const Epilogue &epilogue)
     }
     append(block, gimple_seq_alloc_with_stmt(bare));
     gimple_seq rest = nullptr;
-    if (value && is_gimple_val(epilogue.returned))
+    if (value && is_gimple_val(epilogue.returned) && TREE_CODE(epilogue.returned) != RESULT_DECL)
         value = force_gimple_operand(fold_convert(TREE_TYPE(epilogue.returned), value), &rest, true,
                                      NULL_TREE);
     else if (value != epilogue.returned)

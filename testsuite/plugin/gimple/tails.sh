@@ -307,3 +307,23 @@ test_host_a_chain_through_two_files() {
     echo "_Bool ping(long); int main(void) { return !ping($depth); }" >t.c
     same "$(figures_of 16384 t.c -O0 ping.c pong.c)" "$(figures_of 256 t.c -O2 ping.c pong.c)"
 }
+
+# GCC expects each return of such a function to name its result.
+test_a_structure_in_memory_that_a_tail_call_returns() {
+    cat >a.c <<'E'
+struct large { long a, b, c; } kept = {1, 2, 3};
+static struct large make(void) { return (struct large){4, 5, 6}; }
+struct large (*volatile maker)(void) = make;
+__attribute__((noipa)) struct large choose(int n)
+{
+    struct large own = kept;
+    if (n)
+        return maker();
+    kept.a = own.b;
+    return kept;
+}
+int main(void) { return choose(1).c != 6 || choose(0).a != 2; }
+E
+    instrument -O2 -fchecking -fplugin-arg-blkflow-level=program a.c -o a
+    record ./a
+}
