@@ -100,7 +100,8 @@ static bool draw_graphs(Options *options, int kind, char **paths, GError **error
     if (!graphs || (options->tests && !highlight(builders[kind], inputs, options, graphs, error)))
         return false;
     g_autofree char *test = options->tests ? g_strjoinv(", ", options->tests) : NULL;
-    Drawing drawing = {kind_names[kind], graphs, coverage->runs->len > 0, test};
+    Drawing drawing = {kind_names[kind], graphs, coverage->runs->len > 0, test,
+                       coverage->lower_bounds};
     g_auto(OutputBuffer) buffer = {0};
     return writers[format](&drawing, buffer_open(&buffer), error) &&
            buffer_save(&buffer, options->output, sources_paths(coverage->sources), error);

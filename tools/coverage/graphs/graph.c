@@ -143,7 +143,10 @@ char *count_text(const Drawing *drawing, const Element *element)
         [STATE_DEAD] = "dead",
     };
     const char *word = words[state_of(drawing, &element->site, element->counted)];
-    return word ? g_strdup(word) : g_strdup_printf("%" PRIu64, element->site.count);
+    return word ? g_strdup(word)
+                : g_strdup_printf("%s%" PRIu64,
+                                  drawing->lower_bounds && element->site.count ? ">=" : "",
+                                  element->site.count);
 }
 
 char *set_text(const GPtrArray *names)

@@ -82,6 +82,7 @@ typedef struct {
     const GPtrArray *graphs;
     bool has_runs;    /* without any, no counts are shown */
     const char *test; /* what is highlighted; may be NULL */
+    bool lower_bounds;
 } Drawing;
 
 typedef bool GraphWriter(const Drawing *drawing, FILE *out, GError **error);

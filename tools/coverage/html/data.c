@@ -210,6 +210,7 @@ void html_function_data(const Page *page, const Function *function)
         }
         data_close(json);
     }
+    data_number(json, function->lower_bounds);
     LineRange range = lines_of(function, page->file);
     fprintf(page->out, "<script type=\"application/json\" data-first=\"%u\" data-last=\"%u\">",
             range.first, range.last);

@@ -34,20 +34,21 @@ function parseTable([, rowCount, operands, rows]) {
 }
 
 function parseFunction(script) {
-    const [name, calls, nodes, edges, defs, pairs, decisions, branches, tables] = JSON.parse(script.text);
+    const [name, calls, nodes, edges, defs, pairs, decisions, branches, tables, hasLowerBounds] = JSON.parse(script.text);
+    const counted = (count) => ({ count, times: `${hasLowerBounds && count ? '≥' : ''}${count}×` });
     const parsed = {
         name, calls,
         line: Number(script.dataset.first),
-        nodes: nodes.map(([line, column, last, count, state]) => ({ line, column, last, count, ...stateOf(state) })),
+        nodes: nodes.map(([line, column, last, count, state]) => ({ line, column, last, ...counted(count), ...stateOf(state) })),
         edges: edges.map(([from, to, count, outcome, test, isImplicit, state]) =>
-            ({ from, to, count, outcome, test, isImplicit, ...stateOf(state) })),
+            ({ from, to, ...counted(count), outcome, test, isImplicit, ...stateOf(state) })),
         defs: defs.map(([variable, line, column, file, isImplicit]) => ({ variable, ...placeOf(line, column, file), isImplicit })),
         decisions: decisions.map(([line, text]) => ({ line, text, branches: [], tables: [] })),
     };
     parsed.pairs = pairs.map(([def, line, column, file, outcome, state], index) =>
         ({ index, def: parsed.defs[def], variable: parsed.defs[def].variable, ...placeOf(line, column, file), outcome, ...stateOf(state) }));
     for (const [decision, line, label, count, state] of branches)
-        parsed.decisions[decision].branches.push({ line, label, count, ...stateOf(state) });
+        parsed.decisions[decision].branches.push({ line, label, ...counted(count), ...stateOf(state) });
     for (const table of tables)
         parsed.decisions[table[0]].tables.push(parseTable(table));
     return parsed;

@@ -17,7 +17,7 @@ function boxOf(owner, node, index) {
     const tested = out.find(({ test }) => test);
     const text = tested ? `${tested.test} ?` : index === 0 ? 'entry' : lineText(node.line).slice(offsetOf(node.line, node.column)).trim();
     const lines = !node.line ? 'another file' : node.last > node.line ? `lines ${node.line}–${node.last}` : `line ${node.line}`;
-    const labels = [shortened(text, MOST_CHARACTERS), `${lines} · ${node.count}×`];
+    const labels = [shortened(text, MOST_CHARACTERS), `${lines} · ${node.times}`];
     const kind = node.state === 'missing' ? 'never' : !node.count ? 'out' : out.some(({ state }) => state === 'missing') ? 'partly' : 'ran';
     return { node, text, labels, kind, width: Math.max(...labels.map(({ length }) => length)) * CHARACTER_WIDTH + 16 };
 }
@@ -64,7 +64,7 @@ function route({ chain, from, isBack }) {
 
 function drawLink(link) {
     const { path, tip, x, y } = route(link);
-    const label = link.edges.filter(({ outcome }) => outcome).map(({ outcome, count }) => `${outcome} ${count}×`).join(', ');
+    const label = link.edges.filter(({ outcome }) => outcome).map(({ outcome, times }) => `${outcome} ${times}`).join(', ');
     const kind = link.edges.some(({ state }) => state === 'missing') ? ' never' : link.edges.some(({ count }) => count) ? '' : ' out';
     return make('g', { class: `edge${kind}` },
         make('path', { d: path }), make('path', { d: tip, class: 'tip' }),

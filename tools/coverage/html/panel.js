@@ -74,7 +74,7 @@ function truthTable({ operands, rows, rowCount }) {
 function decisionSection({ text, branches, tables }) {
     return make('section', {}, make('h3', {}, 'Decision ', make('code', {}, text)),
         branches.flatMap((branch) => [
-            make('p', { class: 'entry' }, mark(branch.state), branch.label, make('small', {}, `${branch.count}×`)), ...reasonOf(branch)]),
+            make('p', { class: 'entry' }, mark(branch.state), branch.label, make('small', {}, branch.times)), ...reasonOf(branch)]),
         branches.length ? [] : make('p', { class: 'quiet' }, 'Constants settle it.'), tables.map(truthTable));
 }
 
