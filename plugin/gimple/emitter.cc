@@ -23,7 +23,7 @@ tree asm_operand(const char *constraint, tree value)
 bool uses_asm()
 {
 #ifdef TARGET_X32
-    return TARGET_64BIT && !profile_arc_flag;
+    return TARGET_64BIT && !is_bare_metal && !profile_arc_flag;
 #else
     return false;
 #endif

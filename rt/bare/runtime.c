@@ -16,6 +16,8 @@
 #define QUOTE(text) #text
 #define TEXT_OF(macro) QUOTE(macro)
 
+_Static_assert(sizeof(void *) >= 4, "blkflow needs addresses of 32 or 64 bits");
+
 typedef void Writer(const char *text, size_t length);
 
 enum {

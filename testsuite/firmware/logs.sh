@@ -83,6 +83,9 @@ test_long_damage_is_refused_and_the_rest_is_kept() {
     refuses "$one,$((one + 1))d" 'a dump of earlier tests is missing' bcf
     refuses "1,$((one + 1))d" 'a dump of earlier tests is missing' bc
     refuses "$((two + 1)),\$d" 'is cut short' af
+    head -n $((one + 1)) three.log >bad.log
+    exits 0 blkflow import three.elf bad.log
+    contains stderr 'the log may be cut'
     cp three.log bad.log
     blkflow import three.elf bad.log
     blkflow analyze --fail-under functions=50

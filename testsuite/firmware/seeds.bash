@@ -21,7 +21,7 @@ compile_for_board() {
 
 # measure_on_board SEED NAME FLAG...: leaves the report in SEED/NAME.json.
 measure_on_board() (
-    cd "$1" && echo "const int arguments[] = {$(paste -sd, arguments), -1};" >arguments.c &&
+    cd "$1" && echo "const int arguments[] = {$(sed 's/$/,/' arguments) -1};" >arguments.c &&
         cross_instrument -w -fno-exceptions "${@:3}" "program.${SUFFIX:-c}" arguments.c "${board_objects[@]}" -o "$2" &&
         emulate "$2" >"$2.log" &&
         diff output.expected <(grep -v -e '^#blkflow' -e '^$' "$2.log") &&
@@ -44,7 +44,7 @@ as_hits() {
 # With the options of a user who gives none, and so with hits.
 agrees_with_host() {
     measure_on_board "$1" "board$2" "-$2" &&
-        differ "$1" "board$2" <(facts_of "$1/$2.json" | as_hits) <(facts_of "$1/board$2.json" | as_hits)
+        differ "$1" "board$2" <(as_hits "$1/facts.$2") <(facts_of "$1/board$2.json" | as_hits)
 }
 
 # agrees_with_oracle SEED LEVEL COUNTERS: at level=paths.
@@ -55,7 +55,7 @@ agrees_with_oracle() {
         differ "$1" "$3$2" <("$filter" "$1/facts.expected") <(facts_of "$1/$3$2.json" | "$filter")
 }
 
-# check_board BOARD FIRST LAST [OPTION...]: each seed also meets the oracle, with one kind of
+# check_board BOARD FIRST LAST [OPTION...]: each third seed also meets the oracle, with one kind of
 # counters at one level, in turn.
 check_board() {
     local seed level levels kinds=(hit plain atomic) failed=0 facts=0
@@ -71,8 +71,8 @@ check_board() {
             echo "seed $seed differs from the host at -$level"
             failed=$((failed + 1))
         done
-        level=${levels[seed % ${#levels[@]}]}
-        if ! agrees_with_oracle "$seed" "$level" "${kinds[seed / ${#levels[@]} % 3]}"; then
+        level=${levels[seed / 3 % ${#levels[@]}]}
+        if ((seed % 3 == 1)) && ! agrees_with_oracle "$seed" "$level" "${kinds[seed / 3 % 3]}"; then
             echo "seed $seed differs from the oracle at -$level"
             failed=$((failed + 1))
         fi

@@ -46,10 +46,24 @@ test_long_archives_response_files_and_questions() {
 
     same arm-none-eabi "$(cross_instrument -dumpmachine)"
     cross_instrument --version -v >/dev/null 2>&1
+    echo 'not ours' >a.out
     cross_instrument -Wl,--version >/dev/null 2>&1
+    contains a.out 'not ours'
     exits 1 link_firmware broken.elf main.o
     contains stderr "undefined reference to \`c'"
     exits 1 cross_instrument -c code.c -fplugin-arg-blkflow-trace
+}
+
+test_long_the_runtime_needs_no_library_on_any_processor() {
+    local options
+    echo 'int g; int f(int n) { int m = g; if (n > 1 && g) m = n; while (n--) g += m; return m; }' >f.c
+    for options in 'm3 -mcpu=cortex-m'{0plus,23,33} 'm3 -mcpu=cortex-m4 -mfloat-abi=hard' 'm3 -mcpu=cortex-r5' \
+        'm3 -mcpu=arm926ej-s' 'rv32 -march=rv32i -mabi=ilp32' 'rv32 -march=rv32ec -mabi=ilp32e' 'rv32 -mcmodel=medany'; do
+        use_board "${options%% *}"
+        read -ra cpu <<<"${options#* }"
+        cross_instrument -O2 -nostdlib -ef -Wl,--fatal-warnings -fplugin-arg-blkflow-{level=program,counters=atomic} f.c -o f.elf
+        same f "$(query '.functions[].name' f.elf)" "$options"
+    done
 }
 
 test_long_the_tables_take_no_flash() {

@@ -147,6 +147,10 @@ TargetHistory *target_history_new(const char *log, const GPtrArray *dumps)
     EACH (const Dump, dump, dumps)
         (dump->state == DUMP_INTACT ? take : refuse)(&replay, dump);
     leave_open_test(&replay);
+    const Dump *last = replay.previous;
+    if (last && last->traits & DUMP_CLOSES && !last->next_test && replay.damaged == 0)
+        tell(&replay, last,
+             "no dump follows this test, so the log may be cut; call blkflow_dump after the last");
     history->is_incomplete |= replay.damaged > 0;
     return history;
 }

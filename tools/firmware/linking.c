@@ -3,11 +3,13 @@
 #include <elf.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "tools/base/messages.h"
 #include "tools/base/paths.h"
 #include "tools/firmware/firmware.h"
+#include "tools/toolchain/compiler.h"
 
 #define BARE_FOLDER "lib/blkflow-bare"
 
@@ -47,13 +49,8 @@ static bool runs_linker(const char *line)
 static char **options_of_link(char **command)
 {
     static const char start[] = "COLLECT_GCC_OPTIONS=";
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)command);
-    g_strv_builder_add(builder, "-###");
-    g_auto(GStrv) asking = g_strv_builder_end(builder);
-    g_autofree char *answer = NULL;
-    if (!g_spawn_sync(NULL, asking, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                      NULL, NULL, &answer, NULL, NULL))
+    g_autofree char *answer = compiler_says(command, WORDS("-###"), NULL);
+    if (!answer)
         return NULL;
     g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
     const char *latest = "";
@@ -85,21 +82,6 @@ void bare_link_free(BareLink *link)
     g_free(link);
 }
 
-/* `output` may be NULL. */
-static int run(GStrvBuilder *builder, char **output)
-{
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_autoptr(GError) error = NULL;
-    int status;
-    if (g_spawn_sync(NULL, command, NULL,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
-                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                     NULL, NULL, output, NULL, &status, &error))
-        return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    complain("%s", error->message);
-    return STATUS_BAD_INPUT;
-}
-
 /* Those that choose the processor and the ABI, and the sizes of the runtime's tables. */
 static void add_target_options(GStrvBuilder *builder, char **options)
 {
@@ -119,51 +101,52 @@ static void add_target_options(GStrvBuilder *builder, char **options)
     }
 }
 
-static GStrvBuilder *start_command(char **words)
+static bool succeeds(char **command, char **more, GError **error)
 {
-    GStrvBuilder *builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)words);
-    return builder;
+    g_autofree char *said = compiler_says(command, more, error);
+    return said;
 }
 
-static int compile(const BareLink *link, const char *file, const char *object)
+static bool compile(const BareLink *link, const char *file, char *object, GError **error)
 {
     g_autofree char *folder = installed_path(BARE_FOLDER);
     g_autofree char *source = g_build_filename(folder, file, NULL);
-    g_autoptr(GStrvBuilder) builder = start_command(link->compiler);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     add_target_options(builder, link->options);
     g_strv_builder_add_many(builder, "-std=gnu11", "-Os", "-w", "-ffreestanding", "-fno-lto",
                             "-ffunction-sections", "-fno-tree-loop-distribute-patterns",
                             "-fno-jump-tables", "-iquote", folder, "-c", "-xc", source, "-o",
                             object, NULL);
-    return run(builder, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return succeeds(link->compiler, arguments, error);
 }
 
-static int make_archive(const BareLink *link, const char *archive, const char *object)
-{
-    g_autoptr(GStrvBuilder) asking = start_command(link->compiler);
-    g_strv_builder_add(asking, "-print-prog-name=ar");
-    g_autofree char *archiver = NULL;
-    int status = run(asking, &archiver);
-    if (status)
-        return status;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, g_strchomp(archiver), "rcs", archive, object, NULL);
-    return run(builder, NULL);
-}
-
-/* From an archive, the linker takes the hooks and their tables only if probes call them. */
-static int link_with_runtime(const BareLink *link, const char *folder)
+/* What the link gets beside its own arguments. From an archive, the linker takes the hooks and
+ * their tables only if probes call them. */
+static char **build_runtime(const BareLink *link, const char *folder, GError **error)
 {
     g_autofree char *runtime = g_build_filename(folder, "blkflow-runtime.o", NULL);
     g_autofree char *hooks = g_build_filename(folder, "blkflow-coupling.o", NULL);
     g_autofree char *archive = g_build_filename(folder, "libblkflow-coupling.a", NULL);
-    g_autoptr(GStrvBuilder) builder = start_command(link->command);
-    g_strv_builder_add_many(builder, "-Xlinker", runtime, "-Xlinker", archive, NULL);
-    int status = compile(link, "rt/bare/runtime.c", runtime);
-    status = status ? status : compile(link, "rt/bare/coupling.c", hooks);
-    status = status ? status : make_archive(link, archive, hooks);
-    return status ? status : run(builder, NULL);
+    g_autofree char *archiver = compiler_says(link->compiler, WORDS("-print-prog-name=ar"), error);
+    if (archiver && compile(link, "rt/bare/runtime.c", runtime, error) &&
+        compile(link, "rt/bare/coupling.c", hooks, error) &&
+        succeeds(WORDS(g_strchomp(archiver)), WORDS("rcs", archive, hooks), error))
+        return g_strdupv(WORDS("-Xlinker", runtime, "-Xlinker", archive));
+    g_prefix_error(error, "cannot build the runtime for this target: ");
+    return NULL;
+}
+
+static int run_link(const BareLink *link, char **runtime, GError **error)
+{
+    g_auto(GStrv) command = words_joined(link->command, runtime);
+    int status;
+    if (!g_spawn_sync(NULL, command, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
+                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                      NULL, NULL, NULL, NULL, &status, error))
+        return STATUS_BAD_INPUT;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static const char *output_of(char **options)
@@ -175,7 +158,7 @@ static const char *output_of(char **options)
     return output;
 }
 
-/* A build system may only have asked for the linker's version, or thrown the output away. */
+/* The output may have been thrown away. */
 static bool finish(const char *output, GError **error)
 {
     if (!g_file_test(output, G_FILE_TEST_IS_REGULAR))
@@ -186,20 +169,30 @@ static bool finish(const char *output, GError **error)
     return firmware_finish(output, error);
 }
 
+/* Build systems ask the linker for its version. Then an older file by the output's name is not
+ * ours. */
+static bool is_untouched(const char *output, const struct stat *before)
+{
+    struct stat now;
+    return stat(output, &now) == 0 && now.st_ino == before->st_ino &&
+           now.st_ctim.tv_sec == before->st_ctim.tv_sec &&
+           now.st_ctim.tv_nsec == before->st_ctim.tv_nsec;
+}
+
 int bare_link_run(const BareLink *link)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *folder = g_dir_make_tmp("blkflow-XXXXXX", &error);
-    if (!folder) {
-        complain("%s", error->message);
-        return STATUS_BAD_INPUT;
-    }
-    int status = link_with_runtime(link, folder);
-    path_remove_tree(folder);
     const char *output = output_of(link->options);
-    if (status || finish(output, &error))
-        return status;
-    complain("%s", error->message);
-    g_unlink(output);
-    return STATUS_BAD_INPUT;
+    struct stat before = {0};
+    stat(output, &before);
+    g_autofree char *folder = g_dir_make_tmp("blkflow-XXXXXX", &error);
+    g_auto(GStrv) runtime = folder ? build_runtime(link, folder, &error) : NULL;
+    int status = runtime ? run_link(link, runtime, &error) : STATUS_BAD_INPUT;
+    if (folder)
+        path_remove_tree(folder);
+    if (status == 0 && !is_untouched(output, &before) && !finish(output, &error))
+        g_unlink(output);
+    if (error)
+        complain("%s", error->message);
+    return error ? STATUS_BAD_INPUT : status;
 }

@@ -68,7 +68,8 @@ static char **add_runtime(char **environment, const char *runtime, ProgramKind k
 static bool check_runtime(const char *runtime)
 {
     if (access(runtime, R_OK) != 0)
-        complain("%s: %s; the installation is incomplete", runtime, g_strerror(errno));
+        complain("%s: %s; the installation is incomplete, or is one for bare metal", runtime,
+                 g_strerror(errno));
     else if (strchr(runtime, ':'))
         complain("%s: the loader cannot preload from a folder with ':' in its name", runtime);
     else
