@@ -190,8 +190,12 @@ int bare_link_run(const BareLink *link)
     int status = runtime ? run_link(link, runtime, &error) : STATUS_BAD_INPUT;
     if (folder)
         path_remove_tree(folder);
-    if (status == 0 && !is_untouched(output, &before) && !finish(output, &error))
-        g_unlink(output);
+    if (status == 0 && !finish(output, &error)) {
+        if (is_untouched(output, &before))
+            g_clear_error(&error);
+        else
+            g_unlink(output);
+    }
     if (error)
         complain("%s", error->message);
     return error ? STATUS_BAD_INPUT : status;
