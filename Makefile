@@ -267,6 +267,8 @@ $(OBJ)/testsuite/corpus/stb.c.tidy: TIDY = --checks=-clang-analyzer-unix.Malloc,
 # The figures of this worked example are for the source as it is, with no `free`.
 $(OBJ)/testsuite/examples/tank.c.tidy: TIDY = --checks=-clang-analyzer-unix.Malloc
 
+$(OBJ)/testsuite/firmware/%.c.tidy: C_OPTIONS += -Itestsuite/firmware/boards -ffreestanding -Wno-unknown-pragmas
+
 $(OBJ)/%.c.tidy: %.c
 	@clang-tidy --quiet $(TIDY) $< -- $(C_OPTIONS) -Wno-error -Irt/include $(TOOL_CFLAGS)
 

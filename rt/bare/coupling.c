@@ -162,9 +162,9 @@ static Part *part_at(uintptr_t address, uint32_t step)
 }
 
 #define EACH_PART(part, variable)                                                                  \
-    for (uint32_t step = 0; step < BLKFLOW_GLOBALS && (part = part_at(variable, step))->address;   \
+    for (uint32_t step = 0; step < BLKFLOW_GLOBALS && ((part) = part_at(variable, step))->address; \
          step++)                                                                                   \
-        if (part->address == (variable))
+        if ((part)->address == (variable))
 
 /* A new one has no address yet. Null if the table is full. */
 static Part *place_of(uintptr_t address, uint32_t first, uint32_t count)
@@ -220,7 +220,7 @@ static uint32_t size_of_copy(const Part *variable)
 
 static uint32_t check_in_copy(const Part *variable, const Part *part, uint64_t id)
 {
-    return id & GLOBAL_IS_SCALAR && end_of(part) <= 8 * size_of_copy(variable)
+    return id & GLOBAL_IS_SCALAR && end_of(part) <= (uint64_t)size_of_copy(variable) * 8
                ? check_in(copies + variable->first, part)
                : 0;
 }
@@ -265,7 +265,8 @@ static void use(const Part *variable, Part *own, uint64_t id, uint64_t value)
 static void define(const Part *variable, Part *own, uint64_t id, uint64_t value)
 {
     for (uint32_t i = own->first / 8;
-         !(id & GLOBAL_IS_SCALAR) && i < size_of_copy(variable) && 8 * i < end_of(own); i++)
+         !(id & GLOBAL_IS_SCALAR) && i < size_of_copy(variable) && (uint64_t)i * 8 < end_of(own);
+         i++)
         copies[variable->first + i] = ((const volatile uint8_t *)own->address)[i];
     own->source = (uint32_t)id;
     own->check = check_now(variable, own, id, value);

@@ -220,7 +220,8 @@ static void keep_record(unsigned traits, const char *next_test)
 {
     uint8_t *start = (uint8_t *)blkflow_state.name + BARE_NAME_SIZE + blkflow_state.kept;
     size_t left = room_size - BARE_NAME_SIZE - blkflow_state.kept;
-    if (left < size_of_name(blkflow_state.name) + size_of_name(next_test) + 2 * LARGEST_STEP) {
+    if (left <
+        size_of_name(blkflow_state.name) + size_of_name(next_test) + (size_t)2 * LARGEST_STEP) {
         blkflow_state.traits |= DUMP_MIXED;
         return;
     }
@@ -260,7 +261,7 @@ static void pass_boundary(unsigned verdict, const char *next_test)
         dump_record(latest_writer, DUMP_CLOSES | verdict, next_test);
     else
         keep_record(DUMP_CLOSES | verdict, next_test);
-    for (size_t i = 0; i + 1 < size; i++)
+    for (size_t i = 0; next_test && i + 1 < size; i++)
         name[i] = next_test[i];
     name[size - 1] = '\0';
 }

@@ -61,8 +61,8 @@ test_long_the_runtime_needs_no_library_on_any_processor() {
         'm3 -mcpu=arm926ej-s' 'rv32 -march=rv32i -mabi=ilp32' 'rv32 -march=rv32ec -mabi=ilp32e' 'rv32 -mcmodel=medany'; do
         use_board "${options%% *}"
         read -ra cpu <<<"${options#* }"
-        cross_instrument -O2 -nostdlib -ef -Wl,--fatal-warnings -fplugin-arg-blkflow-{level=program,counters=atomic} f.c -o f.elf
-        same f "$(query '.functions[].name' f.elf)" "$options"
+        cross_instrument -O2 -nostdlib -ef -Wl,--fatal-warnings,--no-warn-rwx-segments -fplugin-arg-blkflow-{level=program,counters=atomic} f.c -o f.elf
+        same f "$(query '.functions[].name' f.elf 2>/dev/null)" "$options"
     done
 }
 
@@ -199,7 +199,8 @@ test_long_tests_that_find_no_room() {
     same a "$(called --test a)"
     exits 1 blkflow analyze --fail-under functions=1
     build b.elf '-DFIRST=blkflow_dump(board_write)' -DBLKFLOW_BACKLOG=0 <<<"$program"
-    emulate b.elf | blkflow import b.elf - --db b.blkdb
+    emulate b.elf >b.log
+    blkflow import b.elf b.log --db b.blkdb
     same 26 "$(verdicts b.blkdb | grep -c passed)"
     same b "$(called b.blkdb --test z)"
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "tools/base/zeroed.h"
+
 /* Gives the bytes of the cells, with the zeros put back. */
 typedef struct {
     Cursor *in;
@@ -103,7 +105,7 @@ Dump *dump_decode(const Firmware *firmware, ByteView record)
     dump->interval = cursor_number(&in);
     dump->test = take_name(&in);
     dump->next_test = take_name(&in);
-    g_autofree uint64_t *pages = g_malloc0(firmware->size + sizeof *pages);
+    g_autofree uint64_t *pages = ZEROED(uint64_t, firmware->size / sizeof *pages + 1);
     CellReader reader = {.in = &in};
     EACH_ELEMENT (const CellArray, array, firmware->arrays)
         read_array(&reader, array, pages);

@@ -51,8 +51,8 @@ static bool program_open(Program *program, const char *path, int flags, GError *
     Binary *binary = binary_read(path, error);
     if (!binary)
         return false;
-    Firmware *firmware = program->firmware = g_new(Firmware, 1);
-    *firmware = (Firmware){binary, .arrays = g_array_new(false, false, sizeof(CellArray))};
+    Firmware empty = {binary, .arrays = g_array_new(false, false, sizeof(CellArray))};
+    Firmware *firmware = program->firmware = g_memdup2(&empty, sizeof empty);
     if (!binary->bare_runtime)
         return WRONG_CALL(error,
                           "%s lacks the runtime for bare metal: link it with the 'blkflow cc' of "

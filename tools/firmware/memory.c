@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tools/base/messages.h"
+#include "tools/base/zeroed.h"
 
 enum {
     STATE_WORDS = sizeof(BareState) / sizeof(uintptr_t),
@@ -62,7 +63,7 @@ static uint64_t state_word(const Memory *memory, size_t index)
 static void read_cells(const Memory *memory, Dump *dump)
 {
     const Firmware *firmware = memory->firmware;
-    g_autofree uint64_t *pages = g_malloc0(firmware->size + sizeof *pages);
+    g_autofree uint64_t *pages = ZEROED(uint64_t, firmware->size / sizeof *pages + 1);
     EACH_ELEMENT (const CellArray, array, firmware->arrays) {
         Cursor in = cursor_at(memory, array->address);
         uint64_t value = 0;
