@@ -181,9 +181,9 @@ test_long_a_hit_is_not_shown_as_a_count() {
     same true "$(query .lower_bounds)"
     blkflow analyze --annotate code.c >listing
     grep -q '>=1.*int a(' listing
-    blkflow graph cfg --function a --format dot >graph
-    contains graph '&gt;=1×'
-    same '' "$(grep -E '[ >][0-9]+×' graph || true)"
+    blkflow graph cfg --function a --format dot >cfg.dot
+    contains cfg.dot '&gt;=1×'
+    same '' "$(grep -E '[ >][0-9]+×' cfg.dot || true)"
 }
 
 test_long_tests_that_find_no_room() {
