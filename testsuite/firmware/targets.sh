@@ -8,6 +8,7 @@
 test_long_the_demo() {
     "$HERE/demo" >output
     contains output 'console.log: 7 dumps, 3 tests'
+    contains output '7/7 100.0%'
     contains output 'add:  a=F b=T -> true'
 }
 
