@@ -50,7 +50,7 @@ class GuestWalker : public CxxWalker
             return ABSENT;
         }
         definition.describe(&flow);
-        flow.text_digest = digest_of_text(flow, *body);
+        flow.text_digest = digest_of_text(function, flow, *body);
         int entry = new_bb(true);
         reachable[0] = true;
         flow.exit_bb = new_bb(true);

@@ -147,7 +147,7 @@ void Walker::whole_body()
 int Walker::run()
 {
     describe_function();
-    flow.text_digest = digest_of_text(flow, *body);
+    flow.text_digest = digest_of_text(function, flow, *body);
     /* It has statement wrappers even without -g. GCC checks for this bit before it drops them. */
     DECL_STRUCT_FUNCTION(function)->debug_nonbind_markers = true;
     if (!body->measurable || lookup_attribute("naked", DECL_ATTRIBUTES(function)) ||

@@ -33,11 +33,16 @@ typedef struct {
     GHashTable *by_id;
 } Reader;
 
+bool says_later(const char *cell)
+{
+    return g_ascii_strcasecmp(cell, "tbd") == 0 || g_ascii_strcasecmp(cell, "todo") == 0;
+}
+
 bool says_none(const char *cell)
 {
     g_autofree char *lower = g_utf8_strdown(cell, -1);
-    return g_strv_contains(
-        HEADINGS("", "-", "--", "\u2013", "\u2014", "n/a", "na", "none", "tbd", "todo"), lower);
+    return says_later(cell) ||
+           g_strv_contains(HEADINGS("", "-", "--", "\u2013", "\u2014", "n/a", "na", "none"), lower);
 }
 
 static FiledRequirement *requirement_with(const Reader *reader, const char *id)

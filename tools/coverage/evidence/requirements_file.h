@@ -19,4 +19,7 @@ const Sheet *requirements_read(Pool *pool, const char *path, GPtrArray *requirem
 /* Whether it is empty, or a placeholder such as "-" or "n/a". */
 bool says_none(const char *cell);
 
+/* Whether it is one of those that promise something, as "TBD" does. */
+bool says_later(const char *cell);
+
 #endif

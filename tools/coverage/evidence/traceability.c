@@ -60,6 +60,11 @@ TestStanding test_standing(const Coverage *coverage, guint test)
     return counts ? standing : standing <= STANDS_NO_VERDICT ? STANDS_INCOMPLETE : standing;
 }
 
+TestStanding runless_standing(const Command *command)
+{
+    return command_has_failed(command) ? STANDS_FAILED : STANDS_SKIPPED;
+}
+
 static void add_name(Tracer *tracer, const char *name, guint test)
 {
     if (!name)
@@ -105,26 +110,36 @@ static bool any_is_named(const Tracer *tracer, char **names)
     return false;
 }
 
+/* Without these, a glob would pass when one of its tests could not even start. */
+static bool add_runless(const Tracer *tracer, char *name, GArray *others)
+{
+    guint before = others->len;
+    EACH (const Command, command, tracer->coverage->runless)
+        if (test_matches(command->test, (char *[]){name, NULL}))
+            g_array_append_vals(others, &(TracedTest){command->test, runless_standing(command)}, 1);
+    return others->len > before;
+}
+
 /* The names of tests may hold any separator, so a text is split only if no test has it, and by
- * the strongest first. Adds what names no test to `unknown`. */
-static TestSet resolve(const Tracer *tracer, const char *cell, guint level, GPtrArray *unknown)
+ * the strongest first. Adds to `others` a TracedTest for what has no run. */
+static TestSet resolve(const Tracer *tracer, const char *cell, guint level, GArray *others)
 {
     static const char *const separators[] = {"\r\n", ";", ",", " \t"};
     const guint blanks = G_N_ELEMENTS(separators) - 1;
     char *name = pool_take(tracer->pool, cell_text(cell));
     TestSet tests = tests_named(tracer, name);
-    if (tests || says_none(name))
+    if (add_runless(tracer, name, others) || tests || (says_none(name) && !says_later(name)))
         return tests;
     while (level <= blanks && !strpbrk(name, separators[level]))
         level++;
     g_auto(GStrv) parts = level <= blanks ? g_strsplit_set(name, separators[level], -1) : NULL;
     if (!parts || (level == blanks && !any_is_named(tracer, parts))) {
-        g_ptr_array_add(unknown, name);
+        g_array_append_vals(others, &(TracedTest){name, STANDS_NOT_RUN}, 1);
         return 0;
     }
     for (char **part = parts; *part; part++)
         tests = test_set_union(tracer->coverage->test_sets, tests,
-                               resolve(tracer, *part, level + 1, unknown));
+                               resolve(tracer, *part, level + 1, others));
     return tests;
 }
 
@@ -139,10 +154,10 @@ static void add_requirement(Tracer *tracer, const FiledRequirement *filed)
 {
     const Coverage *coverage = tracer->coverage;
     Traceability *result = tracer->result;
-    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+    g_autoptr(GArray) others = g_array_new(false, false, sizeof(TracedTest));
     TestSet tests = 0;
     EACH (const char, cell, filed->cells)
-        tests = test_set_union(coverage->test_sets, tests, resolve(tracer, cell, 0, unknown));
+        tests = test_set_union(coverage->test_sets, tests, resolve(tracer, cell, 0, others));
     tracer->traced = test_set_union(coverage->test_sets, tracer->traced, tests);
     TracedRequirement *added = POOL_MAKE(tracer->pool, TracedRequirement, filed->id, filed->text,
                                          .tests = pool_array(tracer->pool, sizeof(TracedTest)));
@@ -159,9 +174,10 @@ static void add_requirement(Tracer *tracer, const FiledRequirement *filed)
             test_ranges_add(ranges, (TestRange){number, number + 1});
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH (char, name, unknown)
-        if (g_hash_table_add(seen, name))
-            g_array_append_vals(added->tests, &(TracedTest){name, STANDS_NOT_RUN}, 1);
+    /* "TBD" alone is no test; beside one, it is a test that has yet to be written. */
+    EACH_ELEMENT (const TracedTest, other, others)
+        if ((tests || !says_later(other->name)) && g_hash_table_add(seen, (void *)other->name))
+            g_array_append_vals(added->tests, other, 1);
     added->standing = added->tests->len ? STANDS_PASSED : STANDS_NO_TEST;
     EACH_ELEMENT (const TracedTest, test, added->tests)
         added->standing = MAX(added->standing, test->standing);

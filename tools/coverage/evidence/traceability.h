@@ -54,6 +54,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traceability, traceability_free)
 /* How one of the coverage's tests stands. */
 TestStanding test_standing(const Coverage *coverage, guint test);
 
+/* The same for one of its `runless`. */
+TestStanding runless_standing(const Command *command);
+
 /* The caller frees each of the texts below. */
 
 /* Such as "5 requirements: 3 passed, 1 failed, 1 with no test". */

@@ -373,6 +373,7 @@ static Coverage *coverage_empty(const CoverageOptions *options)
     coverage->files = g_ptr_array_new();
     coverage->runs = g_array_new(false, false, sizeof(CountedRun));
     coverage->test_sets = test_sets_new();
+    coverage->runless = g_ptr_array_new();
     coverage->stale = g_ptr_array_new();
     coverage->warnings = g_ptr_array_new_with_free_func(g_free);
     coverage->doubts = g_ptr_array_new();
@@ -466,6 +467,7 @@ Coverage *coverage_new(const Inputs *inputs, const CoverageOptions *options, GEr
     g_autoptr(RunChoice) choice = run_choice_new(coverage, inputs, options);
     g_autoptr(GPtrArray) units = sum_runs(coverage, choice, choice->runs);
     list_tests(coverage, inputs);
+    list_runless_tests(coverage, inputs, options->tests);
     if (options->wants_tests)
         find_tests_of_cells(coverage, units);
     const char *any_file =
@@ -503,6 +505,7 @@ void coverage_free(Coverage *coverage)
     g_array_unref(coverage->runs);
     g_array_unref(coverage->tests);
     test_sets_free(coverage->test_sets);
+    g_ptr_array_unref(coverage->runless);
     g_ptr_array_unref(coverage->stale);
     g_ptr_array_unref(coverage->warnings);
     g_ptr_array_unref(coverage->doubts);

@@ -51,6 +51,7 @@ typedef struct Coverage {
     GArray *runs;              /* CountedRun, by start time */
     GArray *tests;             /* Test (tests.h) */
     TestSets *test_sets;       /* of indexes into those */
+    GPtrArray *runless;        /* Command: tests that did not pass and have no run (tests.h) */
     GPtrArray *stale;          /* Run */
     GPtrArray *warnings;       /* char * */
     GPtrArray *doubts;         /* char *: those of the warnings that fail every gate */

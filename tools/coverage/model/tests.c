@@ -164,14 +164,18 @@ typedef struct {
     bool has_losses;       /* of runs with no command */
 } Lister;
 
+static void keep_latest(GHashTable *by_name, Command *command)
+{
+    const Command *other = command->test ? g_hash_table_lookup(by_name, command->test) : NULL;
+    if (command->test && (!other || other->start_ns < command->start_ns))
+        g_hash_table_insert(by_name, command->test, command);
+}
+
 static void add_database(Lister *lister, const Database *database)
 {
     lister->has_losses |= database->losses->len > 0;
     EACH (Command, command, database->commands) {
-        const Command *other =
-            command->test ? g_hash_table_lookup(lister->by_name, command->test) : NULL;
-        if (command->test && (!other || other->start_ns < command->start_ns))
-            g_hash_table_insert(lister->by_name, command->test, command);
+        keep_latest(lister->by_name, command);
         g_hash_table_insert(lister->by_id, command->id, command);
     }
     EACH (Run, run, database->runs)
@@ -256,6 +260,35 @@ void list_tests(Coverage *coverage, const Inputs *inputs)
     g_array_set_clear_func(coverage->tests, clear_test);
     for (guint next = 0; next < runs->len;)
         add_test(&lister, coverage->tests, runs, &next);
+}
+
+static int compare_commands(const void *a, const void *b)
+{
+    return strcmp((*(Command *const *)a)->test, (*(Command *const *)b)->test);
+}
+
+void list_runless_tests(Coverage *coverage, const Inputs *inputs, char *const *globs)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) with_runs = key_table_new(NULL);
+    EACH (const Database, database, inputs->databases)
+        EACH (Command, command, database->commands)
+            keep_latest(by_name, command);
+    EACH_ELEMENT (const CountedRun, counted, coverage->runs)
+        g_hash_table_add(with_runs, (void *)counted->run->command);
+    EACH_ELEMENT (const Test, test, coverage->tests)
+        if (test->name)
+            g_hash_table_remove(by_name, test->name);
+    g_autoptr(GList) commands = g_hash_table_get_values(by_name);
+    for (const GList *each = commands; each; each = each->next) {
+        Command *command = each->data;
+        bool is_skipped = command->is_judged && command->verdict == VERDICT_SKIPPED;
+        if ((is_skipped || command_has_failed(command)) &&
+            !g_hash_table_contains(with_runs, command->id) &&
+            (!globs || test_matches(command->test, globs)))
+            g_ptr_array_add(coverage->runless, command);
+    }
+    g_ptr_array_sort(coverage->runless, compare_commands);
 }
 
 typedef struct {

@@ -45,6 +45,11 @@ bool run_is_named_by(const Run *run, char *const *globs);
  * that has only outside runs is left out, unless it failed and none of its inner tests did. */
 void list_tests(Coverage *coverage, const Inputs *inputs);
 
+/* Fills in `runless`, in the order of the names: the latest command of each test that failed or was
+ * skipped with no run to show for it, as when its program is missing. `globs` may be NULL. To be
+ * called after list_tests. */
+void list_runless_tests(Coverage *coverage, const Inputs *inputs, char *const *globs);
+
 /* Gives each of `units` (CountedUnit) its tests. */
 void find_tests_of_cells(Coverage *coverage, const GPtrArray *units);
 

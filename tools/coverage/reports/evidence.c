@@ -18,6 +18,7 @@
 #include "tools/coverage/model/tests.h"
 #include "tools/coverage/reports/text.h"
 #include "tools/output/table.h"
+#include "tools/toolchain/compiler.h"
 
 typedef struct {
     const Report *report;
@@ -26,6 +27,7 @@ typedef struct {
     GPtrArray *criteria;    /* those whose gaps are listed */
     const Provenance *provenance;
     const GArray *excuses;
+    const GRegex *root; /* finds it in a text */
     Pool *pool;
     FILE *out;
 } Record;
@@ -36,13 +38,23 @@ static const char *shown_path(const Record *record, const char *absolute)
     return pool_take(record->pool, text_to_line(below && *below ? below : absolute, -1));
 }
 
+/* Not where it is a part of another path; but it may follow an option, as in `-I/root`. */
+static GRegex *root_pattern(const char *root)
+{
+    g_autoptr(GString) pattern = g_string_new("(?:^|[^\\w./+~\\x80-\\xff-])(?:-\\w+)?\\K");
+    for (; *root; root++)
+        g_string_append_printf(pattern, "\\x%02x", (guchar)*root);
+    g_string_append(pattern, "(?![\\w.+~\\x80-\\xff-])");
+    return g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+}
+
 /* For a text that may have paths in it. */
 static const char *without_root(const Record *record, const char *text)
 {
-    GString *rest = g_string_assign(pool_string(record->pool), text);
-    g_autofree char *root = g_strconcat(record->report->root, "/", NULL);
-    g_string_replace(rest, root, "./", 0);
-    return rest->str;
+    if (g_str_equal(record->report->root, "/"))
+        return text;
+    return pool_take(record->pool,
+                     g_regex_replace_literal(record->root, text, -1, 0, ".", 0, NULL));
 }
 
 static void print_lines(const Record *record, const GPtrArray *lines)
@@ -75,6 +87,8 @@ static void print_verdict_counts(const Record *record)
     guint counts[STANDS_COUNT] = {0};
     for (guint test = 0; test < coverage->tests->len; test++)
         counts[test_standing(coverage, test)]++;
+    EACH (const Command, command, coverage->runless)
+        counts[runless_standing(command)]++;
     g_autofree char *text = standings_summary("test", counts);
     fprintf(record->out, "%s\n", text);
 }
@@ -194,7 +208,21 @@ static char *command_line(const Record *record, const Command *command)
     secrets_add_words(secrets, command->kept);
     g_autofree char *joined = g_strjoinv(" ", command->arguments);
     g_autofree char *safe = redact_joined(joined, secrets);
-    return text_to_line(without_root(record, safe), -1);
+    /* Quotes could keep a secret from being found, so a command with one gets none. */
+    if (!g_str_equal(safe, joined))
+        return text_to_line(without_root(record, safe), -1);
+    GPtrArray *words = pool_list(record->pool);
+    for (char **word = command->arguments; *word; word++)
+        g_ptr_array_add(words, (void *)without_root(record, *word));
+    g_ptr_array_add(words, NULL);
+    g_autofree char *script = words_as_script((char **)words->pdata);
+    return text_to_line(script, -1);
+}
+
+static void print_test(const Record *record, const char *name, TestStanding standing)
+{
+    g_autofree char *line = text_to_line(name, -1);
+    fprintf(record->out, "    %-10s  %s\n", test_standing_names[standing], line);
 }
 
 static void print_command(const Record *record, const char *command, const GPtrArray *tests)
@@ -203,16 +231,14 @@ static void print_command(const Record *record, const char *command, const GPtrA
     fprintf(record->out, "%s%s\n", *command ? "$ " : "With no command of their own", command);
     EACH (void, index, tests) {
         guint test = GPOINTER_TO_UINT(index);
-        g_autofree char *name = text_to_line(test_label(TEST_AT(coverage, test)), -1);
-        fprintf(record->out, "    %-10s  %s\n", test_standing_names[test_standing(coverage, test)],
-                name);
+        print_test(record, test_label(TEST_AT(coverage, test)), test_standing(coverage, test));
     }
 }
 
 static void print_tests(const Record *record)
 {
     const Coverage *coverage = record->report->coverage;
-    fputs(coverage->tests->len == 0 ? "No test was recorded.\n"
+    fputs(coverage->tests->len + coverage->runless->len == 0 ? "No test was recorded.\n"
           : record->report->counts_failed
               ? "Tests that did not pass count too.\n\n"
               : "A test that failed or was skipped counts for nothing in this record.\n\n",
@@ -230,6 +256,12 @@ static void print_tests(const Record *record)
     }
     EACH (const char, command, commands)
         print_command(record, command, named_group(by_command, command));
+    fputs(coverage->runless->len ? "\nTests that ran none of today's code\n" : "", record->out);
+    EACH (const Command, command, coverage->runless) {
+        g_autofree char *line = command_line(record, command);
+        fprintf(record->out, "$ %s\n", line);
+        print_test(record, command->test, runless_standing(command));
+    }
     g_autoptr(GPtrArray) faults = fault_summaries(coverage);
     g_ptr_array_sort(faults, compare_texts);
     fputs(faults->len ? "\nRuns that a signal ended\n" : "", record->out);
@@ -378,12 +410,14 @@ void write_evidence(const Report *report, FILE *out)
     g_autoptr(Pool) pool = pool_new();
     Coverage *passed = report->coverage->evidence;
     g_autoptr(GArray) excuses = passed ? excuses_find(passed) : NULL;
+    g_autoptr(GRegex) root = root_pattern(report->root);
     Record record = {report,
                      coverage_evidence(report->coverage),
                      passed ? report->figures->evidence : report->figures,
                      pool_list(pool),
                      provenance_find(pool, report->coverage),
                      .excuses = passed ? excuses : report->excuses,
+                     .root = root,
                      .pool = pool,
                      .out = out};
     choose_criteria(&record);

@@ -92,6 +92,55 @@ test_they_go_stale_when_it_changes() {
     same 3 "$(wc -l <excuses.csv)"
 }
 
+# stale_after SOURCE EDIT...: excuses each function, and prints for each edit alone the number of stale excuses.
+# An edit applies to the source and to the compiler's options in the file `flags`.
+stale_after() {
+    local source=$1 edit flags
+    shift
+    rm -f e.csv
+    cp "$source" original
+    for edit in '' "$@"; do
+        sed "$edit" original >"$source"
+        read -ra flags < <(sed "$edit" flags)
+        instrument "${flags[@]}" -c "$source" -o t.o
+        if [[ $edit ]]; then
+            query '.stale_excuses | length' t.o --excuses e.csv 2>stderr | tr -d '\n'
+        else
+            blkflow excuse "$source:1-99" t.o --criterion functions --all --reason why --excuses e.csv >told 2>stderr
+        fi
+    done
+    cp original "$source"
+}
+
+test_they_go_stale_with_a_constant_or_an_option() {
+    printf '%s\n' 'enum { IDLE, BUSY, SPARE };' 'static const int limits[] = {10, 20};' 'const double gain = 1.5;' \
+        'int f(int n) { static const int at = __LINE__; return n == at + __INT_MAX__ / 2 || n == BUSY || n > limits[1] * gain || n < LOW || n == *WHERE; }' >t.c
+    echo '-DLOW=(3-4) -DWHERE="here" -DOTHER=5' >flags
+    same 1111 "$(stale_after t.c 's/IDLE,/IDLE, NEW,/' s/20/21/ s/1.5/1.25/ s/3-4/4-3/)"
+    same 0 "$(stale_after t.c 's/SPARE/SPARE = 9/; s/"here/"there/; s/=5/=6 -O2/; s/^enum/\n&/')"
+}
+
+test_they_go_stale_with_a_macro_in_preprocessed_code() {
+    printf '%s\n' '#define LIMIT 20' 'int f(int n) { return n > LIMIT ? __LINE__ : 0; }' >t.c
+    echo -save-temps >flags
+    same 10 "$(stale_after t.c s/20/21/ 's/^int/\n&/')"
+}
+
+test_long_they_go_stale_with_a_constant_of_cxx() {
+    cat >t.cc <<'END'
+namespace pump { enum class Mode { off = 10, on = 11 }; constexpr int most = 12; namespace deep { const int least = 13; } }
+const int most = 14, outer = 15;
+struct Base { protected: static constexpr int step = 16; };
+template <int N> struct Box { static const int size = N; };
+namespace pump { struct Valve : Base { enum { wide = 17 }; template <class T> int f(T n) {
+    return n == int(Mode::on) || n > most || n < pump::deep::least || n == ::outer + step + wide + Box<sizeof n>::size; } }; }
+template int pump::Valve::f(int);
+END
+    echo -std=c++17 >flags
+    # shellcheck disable=SC2016 # it is sed's
+    same 111111000 "$(CC=$CXX stale_after t.cc s/11/1/ s/12/1/ s/13/1/ s/15/1/ s/16/1/ s/17\ /1/ s/10/1/ s/14/1/ '$a template int pump::Valve::f(long);')"
+}
+
 test_a_raw_string_and_what_was_compiled_are_part_of_the_text() {
     printf '%s\n' 'const char *f() {' '#if WIDE' 'return "wide";' '#else' 'return R"(a' '// b' ')";' '#endif' '}' >t.cc
     CC=$CXX instrument -c t.cc

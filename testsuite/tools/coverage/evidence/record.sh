@@ -74,6 +74,14 @@ test_another_checkout_and_another_run_give_the_same_bytes() {
     cmp one.txt two.txt
 }
 
+test_a_command_is_quoted_and_has_no_root() {
+    record_heater
+    touch .blkflow
+    blkflow run --test paths -- ./heater 1 5 'a b' "-I$PWD" "-fmap=$PWD=." "$PWD/in" "$PWD-old" "/copy$PWD/in"
+    blkflow-analyze --format evidence >record
+    contains record "\$ ./heater 1 5 'a b' -I. -fmap=.=. ./in $PWD-old /copy$PWD/in"
+}
+
 test_a_file_that_is_not_what_was_measured_gets_no_digest() {
     record_heater
     sed -i 's/99/98/' heater.c

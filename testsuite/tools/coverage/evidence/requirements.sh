@@ -40,6 +40,26 @@ R5 not run: cold chill' "$(traced r.csv 2>stderr)"
     refused '--requirements goes with' --no-settings --requirements r.csv --format lcov
 }
 
+test_a_test_that_never_started_or_is_only_promised_verifies_nothing() {
+    record_heater
+    exits 127 blkflow run --test cooling -- ./missing
+    exits 1 blkflow run --test warm-up -- false
+    blkflow run --test offline -- true
+    printf '%s\n' ID,Tests 'R1,co*' R2,warm-up 'R3,off*' 'R4,warm; TBD' R5,TBD 'R6,w*' >r.csv
+    same 'R1 failed: cold cooling
+R2 failed: warm-up
+R3 passed: off
+R4 not run: warm TBD
+R5 no test: 
+R6 failed: warm warm-up' "$(traced r.csv 2>stderr)"
+    blkflow-analyze --format evidence >record 2>stderr
+    contains record '6 tests: 4 passed, 2 failed'
+    same $'$ ./missing\n    failed      cooling' "$(grep -B1 cooling record)"
+    # Only the latest time counts.
+    blkflow run --test cooling -- ./heater
+    same 'R1 passed: cold cooling' "$(traced r.csv 2>stderr | grep R1)"
+}
+
 test_files_as_spreadsheets_save_them() {
     local form expected=$'R1 passed: cold off\nR2 passed: warm\nR3 no test: '
     record_heater
