@@ -79,19 +79,19 @@ bool excuse_holds(Names *names, const FiledExcuse *excuse)
     return best_match(names, excuse, excuse->file).fit == FIT_HOLDS;
 }
 
-/* The one file in which it holds, or NULL. */
-static const SourceFile *find_new_home(Names *names, const FiledExcuse *excuse)
+/* A function for which it holds, if all those are in one file; or NULL. */
+static const Function *find_moved(Names *names, const FiledExcuse *excuse)
 {
-    const SourceFile *home = NULL;
+    const Function *moved = NULL;
     EACH (const Function, function, functions_labelled(names, excuse->function)) {
         const SourceFile *file = function->site.place.file;
         if (file->age > 0 || match_function(names, excuse, function).fit != FIT_HOLDS)
             continue;
-        if (home && home != file)
+        if (moved && moved->site.place.file != file)
             return NULL;
-        home = file;
+        moved = function;
     }
-    return home;
+    return moved;
 }
 
 static const char *keep(const Excuser *excuser, const char *text)
@@ -137,6 +137,10 @@ static void add_exclusion(const Excuser *excuser, const FiledExcuse *excuse, Mat
 
 static char *why_stale(const FiledExcuse *excuse, Match match)
 {
+    if (match.fit == FIT_NO_FUNCTION && match.function)
+        return g_strdup_printf("its file has no such function now, and the static one in %s may be "
+                               "a copy; if it has moved there, correct the row's file",
+                               match.function->site.place.file->name);
     if (match.fit == FIT_NO_FUNCTION)
         return g_strdup_printf(
             "%s has no such function now; remove the row%s", path_last_name(excuse->file),
@@ -199,9 +203,12 @@ static void apply(const Excuser *excuser, const FiledExcuse *excuse)
         coverage->idle_excuses++;
         return;
     }
-    const SourceFile *home =
-        best.fit == FIT_NO_FUNCTION ? find_new_home(excuser->names, excuse) : NULL;
-    if (home) {
+    if (best.fit == FIT_NO_FUNCTION)
+        best.function = find_moved(excuser->names, excuse);
+    /* A program may have many static functions of one name and text, each with its own callers. */
+    if (best.fit == FIT_NO_FUNCTION && best.function &&
+        !(best.function->traits & FUNCTION_STATIC)) {
+        const SourceFile *home = best.function->site.place.file;
         path = home->absolute;
         coverage_warn(coverage, "%s: '%s' has moved to %s, and its excuse with it; correct the row",
                       title_of(excuser, excuse), excuse->function, home->name);

@@ -65,6 +65,19 @@ test_they_follow_their_code() {
     cmp excuses.csv before.csv
 }
 
+test_a_static_twin_in_another_file_inherits_no_excuse() {
+    echo 'static int fits(int n) { return n < 9; } int one(void) { return fits(1); }' >a.c
+    sed s/one/two/ a.c >b.c
+    instrument -c a.c b.c
+    blkflow excuse a.c:1:12 a.o b.o --criterion functions --reason why --excuses e.csv >told 2>stderr
+    sed -i s/fits/is_small/g a.c
+    instrument -c a.c
+    same '0/4' "$(total functions a.o b.o --excuses e.csv 2>stderr)"
+    contains stderr 'is stale: its file has no such function now, and the static one in b.c may be a copy'
+    sed -i s/^a.c/b.c/ e.csv
+    same '0/3' "$(total functions a.o b.o --excuses e.csv 2>stderr)"
+}
+
 test_they_go_stale_when_it_changes() {
     local edit
     excuse_two_conditions
