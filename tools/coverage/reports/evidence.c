@@ -222,7 +222,11 @@ static char *command_line(const Record *record, const Command *command)
 static void print_test(const Record *record, const char *name, TestStanding standing)
 {
     g_autofree char *line = text_to_line(name, -1);
-    fprintf(record->out, "    %-10s  %s\n", test_standing_names[standing], line);
+    bool has_failed = standing == STANDS_PASSED &&
+                      g_ptr_array_find_with_equal_func(record->report->coverage->uncounted, name,
+                                                       g_str_equal, NULL);
+    fprintf(record->out, "    %-10s  %s%s\n", test_standing_names[standing], line,
+            has_failed ? "  (but not every time)" : "");
 }
 
 static void print_command(const Record *record, const char *command, const GPtrArray *tests)
@@ -239,9 +243,9 @@ static void print_tests(const Record *record)
 {
     const Coverage *coverage = record->report->coverage;
     fputs(coverage->tests->len + coverage->runless->len == 0 ? "No test was recorded.\n"
-          : record->report->counts_failed
-              ? "Tests that did not pass count too.\n\n"
-              : "A test that failed or was skipped counts for nothing in this record.\n\n",
+          : record->report->counts_failed ? "Tests that did not pass count too.\n\n"
+                                          : "Each test has its latest verdict. Runs that failed or "
+                                            "were skipped count for nothing.\n\n",
           record->out);
     g_autoptr(GHashTable) by_command = named_groups_new();
     GPtrArray *commands = pool_list(record->pool);

@@ -74,6 +74,13 @@ test_another_checkout_and_another_run_give_the_same_bytes() {
     cmp one.txt two.txt
 }
 
+test_a_test_that_passed_at_the_second_try_says_so() {
+    record_heater
+    exits 134 blkflow run --test warm -- ./heater 1 100
+    blkflow run --test warm -- ./heater 1 30
+    same '    passed      warm  (but not every time)' "$(blkflow-analyze --format evidence 2>stderr | grep 'every time')"
+}
+
 test_a_command_is_quoted_and_has_no_root() {
     record_heater
     touch .blkflow
