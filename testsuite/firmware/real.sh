@@ -5,10 +5,12 @@
 # shellcheck source=testsuite/firmware/zlib.bash
 . "$HERE/zlib.bash"
 
-# Its checksums and its allocator go by the width of a word.
+# Its checksums and its allocator go by the width of a word. Five functions have a `?:` among the
+# arguments of a call, which x86 evaluates from the last, and so have other pairs there.
 covered() {
     query '.functions[] | select(.file | test("/(deflate|inflate|inffast|inftrees|trees)\\.c$"))
-        | [.name, [.lines[].count > 0], [.conditions[] | .true > 0, .false > 0], [.pairs[].covered], .criteria]' "$@"
+        | [.name, [.lines[].count > 0], [.conditions[] | .true > 0, .false > 0],
+            if .name | test("^(deflate_(fast|slow|rle|huff)|inflate)$") then .criteria.mcdc else [.pairs[].covered], .criteria end]' "$@"
 }
 
 test_long_zlib() {
@@ -21,7 +23,7 @@ test_long_zlib() {
     blkflow cc -w -O2 -Izlib "${sources[@]}" "$HERE/round-trips.c" host.c -o host
     same 'round trips: 8' "$(blkflow run --db host.blkdb -- ./host)"
     covered host.blkdb >expected
-    (($(grep -o true expected | wc -l) > 3000))
+    (($(grep -o true expected | wc -l) > 2000))
     for board in m3:Os rv32:O2; do
         use_board "${board%:*}"
         build_zlib_firmware "$board" blkflow "-${board#*:}"
