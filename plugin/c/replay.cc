@@ -66,7 +66,7 @@ bool is_pragma_operator(const cpp_token &token)
     return token.flags & PRAGMA_OP;
 #else
     Place place = place_of(token.src_loc);
-    const char *line = sources_text(&unit.sources, {place.file, place.line, 1});
+    const char *line = sources_text(&unit.sources, {place.file, place.line, 1, 0});
     int matched = 0;
     return line && (sscanf(line, " # pragma%n", &matched), matched == 0);
 #endif
