@@ -11,29 +11,73 @@ namespace
 {
 
 struct BareHook {
-    const char *name;
-    const char *parameters; /* a letter each: a pointer, 32 bits, or 64 */
+    const char *name; /* null if the runtime has no use for it */
+    /* A letter each: a pointer, 32 bits or 64; or, last, the frame of the function that calls it.
+     */
+    const char *parameters;
 };
 
-/* HOOK_LEAVE only serves HOOK_LENT. */
-bool is_for_members(Hook hook)
+/* With no default, a new hook is a warning here. */
+BareHook bare_hook(Hook hook)
 {
-    return hook >= HOOK_LEAVE && hook < HOOK_USE;
+    switch (hook) {
+    case HOOK_LINK:
+        return {"link", "ww"};
+    case HOOK_PASS:
+        return {"pass", "dww"};
+    case HOOK_CALL:
+        return {"call", "ddf"};
+    case HOOK_AIM:
+        return {"aim", "pf"};
+    case HOOK_THUNK:
+        return {"thunk", "ppf"};
+    case HOOK_ENTER:
+        return {"enter", "pwf"};
+    case HOOK_CHOICES:
+        return {"choices", "f"};
+    case HOOK_USE:
+        return {"use", "pddd"};
+    case HOOK_DEFINE:
+        return {"define", "pddd"};
+    /* These only serve all-member-defs. */
+    case HOOK_LEAVE:
+    case HOOK_LENT:
+    case HOOK_ALLOCATED:
+    case HOOK_LOAD_4:
+    case HOOK_LOAD_8:
+    case HOOK_STORE_4:
+    case HOOK_STORE_8:
+    case HOOK_LOAD_BITS:
+    case HOOK_LOAD_SMALL:
+    case HOOK_STORE_BITS:
+    case HOOK_STORE_LONE:
+    case HOOK_LOAD_BYTES:
+    case HOOK_STORE_BYTES:
+    case HOOK_FORGET:
+    case HOOK_FORGET_BITS:
+    case HOOK_FORGET_TEXT:
+        return {};
+    case HOOK_COUNT:
+        break;
+    }
+    gcc_unreachable();
 }
-
-const std::map<Hook, BareHook> bare_hooks = {
-    {HOOK_LINK, {"link", "ww"}},       {HOOK_PASS, {"pass", "dww"}},
-    {HOOK_CALL, {"call", "dd"}},       {HOOK_AIM, {"aim", "p"}},
-    {HOOK_THUNK, {"thunk", "pp"}},     {HOOK_ENTER, {"enter", "pw"}},
-    {HOOK_CHOICES, {"choices", ""}},   {HOOK_USE, {"use", "pddd"}},
-    {HOOK_DEFINE, {"define", "pddd"}},
-};
 
 tree type_of(char letter)
 {
-    return letter == 'p'   ? pointer_sized_int_node
+    return letter == 'd'   ? uint64_type_node
            : letter == 'w' ? uint32_type_node
-                           : uint64_type_node;
+                           : pointer_sized_int_node;
+}
+
+/* Once the function has been inlined, that is its caller's. */
+tree own_frame(Emitter *out)
+{
+    gcall *call = gimple_build_call(builtin_decl_explicit(BUILT_IN_DWARF_CFA), 0);
+    gimple_call_set_lhs(call, new_value(ptr_type_node));
+    gimple_call_set_nothrow(call, true);
+    out->add(call);
+    return gimple_call_lhs(call);
 }
 
 tree function_for(Hook hook)
@@ -41,9 +85,9 @@ tree function_for(Hook hook)
     static tree functions[HOOK_COUNT];
     if (!functions[hook]) {
         std::vector<tree> types;
-        for (const char *letter = bare_hooks.at(hook).parameters; *letter; letter++)
+        for (const char *letter = bare_hook(hook).parameters; *letter; letter++)
             types.push_back(type_of(*letter));
-        std::string name = std::string(BARE_HOOK_PREFIX) + bare_hooks.at(hook).name;
+        std::string name = std::string(BARE_HOOK_PREFIX) + bare_hook(hook).name;
         bool gives_result = hook == HOOK_ENTER || hook == HOOK_CHOICES;
         functions[hook] =
             declare_helper(name.c_str(), gives_result ? uint64_type_node : void_type_node, types);
@@ -90,14 +134,15 @@ tree first_value(tree variable, size_t number)
 
 tree call_bare_hook(Emitter *out, Hook hook, std::vector<tree> arguments)
 {
-    if (is_for_members(hook))
+    if (!bare_hook(hook).name)
         return NULL_TREE;
     if ((hook == HOOK_USE || hook == HOOK_DEFINE) && may_be_device(arguments[0]))
         arguments[2] = word_constant(tree_to_uhwi(arguments[2]) | BARE_GLOBAL_IS_VOLATILE);
     auto_vec<tree> passed;
-    for (const char *letter = bare_hooks.at(hook).parameters; *letter; letter++)
-        passed.safe_push(
-            out->compute(type_of(*letter), NOP_EXPR, unshare_expr(arguments[passed.length()])));
+    for (const char *letter = bare_hook(hook).parameters; *letter; letter++) {
+        tree value = *letter == 'f' ? own_frame(out) : unshare_expr(arguments[passed.length()]);
+        passed.safe_push(out->compute(type_of(*letter), NOP_EXPR, value));
+    }
     gcall *call = gimple_build_call_vec(function_for(hook), passed);
     tree type = gimple_call_return_type(call);
     tree result = VOID_TYPE_P(type) ? NULL_TREE : new_value(type);

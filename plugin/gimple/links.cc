@@ -2,6 +2,7 @@
 
 #include <cgraph.h>
 
+#include "plugin/core/target.h"
 #include "plugin/gcc/language.h"
 #include "plugin/gimple/hooks.h"
 #include "plugin/source/keys.h"
@@ -70,6 +71,10 @@ void LinkFiller::enter(const LinkOp &op)
             if (cgraph_node::get(thunk) && cgraph_node::get(thunk)->definition)
                 call_hook(out, HOOK_THUNK, {word_of(out, build_fold_addr_expr(thunk)), address});
     }
+    /* On bare metal, an interrupt may reuse the place of a call that has been taken. */
+    EACH (other, function.link_slots[0])
+        if (is_bare_metal && other->kind == LINK_CHOICES)
+            set(other->state, call_hook(out, HOOK_CHOICES, {}));
     set(op.state, call_hook(out, HOOK_ENTER, {address, word_constant(op.number)}));
 }
 
@@ -115,7 +120,8 @@ void LinkFiller::emit(const LinkOp &op)
         enter(op);
         break;
     case LINK_CHOICES:
-        set(op.state, call_hook(out, HOOK_CHOICES, {}));
+        if (!is_bare_metal)
+            set(op.state, call_hook(out, HOOK_CHOICES, {}));
         break;
     case LINK_TAKE:
         take(op);

@@ -26,13 +26,21 @@ _Static_assert(BLKFLOW_GLOBALS > 0 && (BLKFLOW_GLOBALS & (BLKFLOW_GLOBALS - 1)) 
                "BLKFLOW_GLOBALS must be a power of two");
 
 enum {
-    COPY_BYTES = 4 * BLKFLOW_GLOBALS
+    COPY_BYTES = 4 * BLKFLOW_GLOBALS,
+    PENDING_CALLS = 8, /* a power of two */
+    /* What a thunk, or GCC's wrapper of a constructor, may put on the stack. An interrupted task
+     * needs more than that below its pointer, so no other stack begins there. */
+    THUNK_BYTES = 32
 };
 
+/* A call that no function has taken yet. */
 typedef struct {
-    uint64_t call, choices;
-    uintptr_t target; /* 0 for a call by name */
-} Frame;
+    uint64_t call, choices; /* `call` is 0 where there is none */
+    uintptr_t target;       /* 0 for a call by name */
+    uintptr_t context;
+    uintptr_t frame; /* the caller's */
+    uintptr_t stack; /* the stack pointer at the call, which is the callee's frame */
+} PendingCall;
 
 /* A part of a global that a probe names. One with no bits stands for the variable: its `first` and
  * `time` are the place and size of its copy. */
@@ -46,7 +54,9 @@ typedef struct {
 extern const volatile BareRoot blkflow_root;
 extern volatile BareState blkflow_state;
 
-static Frame frames[2] CLEARED;
+/* A stack that forgets its oldest entries. */
+static volatile PendingCall pending[PENDING_CALLS] CLEARED;
+static volatile unsigned newest_call CLEARED;
 static volatile uint64_t links[BLKFLOW_LINKS] CLEARED;
 static Part parts[BLKFLOW_GLOBALS] CLEARED;
 /* Of small variables: the first value, or what the latest definition of more than a scalar left. */
@@ -56,16 +66,6 @@ static bool has_lost_globals CLEARED;
 
 const volatile BareUnit blkflow_links __attribute__((used, section(BARE_LIST_SECTION))) = {
     .counters = links, .count_count = BLKFLOW_LINKS};
-
-/* An interrupt may come between a call and its callee. */
-static Frame *own_frame(void)
-{
-    uint32_t exception = 0;
-#if defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
-    __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
-#endif
-    return &frames[exception != 0];
-}
 
 void blkflow_hook_link(uint32_t source, uint32_t sink)
 {
@@ -91,41 +91,102 @@ void blkflow_hook_pass(uint64_t call, uint32_t position, uint32_t sink)
                       sink);
 }
 
-void blkflow_hook_call(uint64_t call, uint64_t choices)
+/* A handler or another task may run between a call and its callee, and enter that same function
+ * from code without probes. So a function takes a call only if it is where the callee has to be:
+ *
+ *  - Its frame, which is the stack pointer at its entry (DWARF's CFA), is the stack pointer at the
+ *    call, but for THUNK_BYTES; or, after inlining or a tail call, the caller's own frame. No other
+ * task has those.
+ *  - It runs in the caller's context. That tells a handler that shares the caller's stack. */
+static uintptr_t context_of(__attribute__((unused)) uintptr_t state)
 {
-    Frame *frame = own_frame();
-    frame->target = 0;
-    frame->choices = choices;
-    frame->call = call;
+#if defined __ARM_ARCH_PROFILE && __ARM_ARCH_PROFILE == 'M'
+    __asm__ volatile("mrs %0, ipsr" : "=r"(state));
+    return state;
+#elif defined __riscv
+    return state & 8; /* MIE */
+#else
+    return state & 0xdf; /* ARM's mode, and its masks of IRQ and FIQ */
+#endif
 }
 
-void blkflow_hook_aim(uintptr_t target)
+/* The newest that a function with this frame may have made or been given; or null. */
+static volatile PendingCall *find_call(uintptr_t state, uintptr_t frame)
 {
-    own_frame()->target = target;
+    uintptr_t context = context_of(state);
+    for (unsigned age = 0; age < PENDING_CALLS; age++) {
+        volatile PendingCall *one = &pending[(newest_call - age) % PENDING_CALLS];
+        if (one->call && one->context == context &&
+            (one->frame == frame || one->stack - frame <= THUNK_BYTES))
+            return one;
+    }
+    return NULL;
 }
 
-void blkflow_hook_thunk(uintptr_t thunk, uintptr_t function)
+/* A caller's earlier call is over, though a callee without probes has left it here. */
+void blkflow_hook_call(uint64_t call, uint64_t choices, uintptr_t frame)
 {
-    if (own_frame()->target == thunk)
-        own_frame()->target = function;
+    uintptr_t state = mask_interrupts(), context = context_of(state);
+    volatile PendingCall *own = &pending[newest_call % PENDING_CALLS];
+    if (!own->call || own->context != context || own->frame != frame)
+        own = &pending[++newest_call % PENDING_CALLS];
+    own->call = 0;
+    own->choices = choices;
+    own->target = 0;
+    own->context = context;
+    own->frame = frame;
+    own->stack = (uintptr_t)__builtin_dwarf_cfa();
+    own->call = call;
+    restore_interrupts(state);
 }
 
-uint64_t blkflow_hook_enter(uintptr_t function, uint32_t id)
+void blkflow_hook_aim(uintptr_t target, uintptr_t frame)
 {
-    Frame *frame = own_frame();
-    uint64_t call = frame->call;
-    frame->call = 0;
-    if (!frame->target)
+    uintptr_t state = mask_interrupts();
+    volatile PendingCall *own = find_call(state, frame);
+    if (own)
+        own->target = target;
+    restore_interrupts(state);
+}
+
+void blkflow_hook_thunk(uintptr_t thunk, uintptr_t function, uintptr_t frame)
+{
+    uintptr_t state = mask_interrupts();
+    volatile PendingCall *own = find_call(state, frame);
+    if (own && own->target == thunk)
+        own->target = function;
+    restore_interrupts(state);
+}
+
+/* It comes before blkflow_hook_enter, which gives the place away. */
+uint64_t blkflow_hook_choices(uintptr_t frame)
+{
+    uintptr_t state = mask_interrupts();
+    volatile PendingCall *own = find_call(state, frame);
+    uint64_t choices = own ? own->choices : 0;
+    restore_interrupts(state);
+    return choices;
+}
+
+uint64_t blkflow_hook_enter(uintptr_t function, uint32_t id, uintptr_t frame)
+{
+    uintptr_t state = mask_interrupts(), target = 0;
+    uint64_t call = 0;
+    volatile PendingCall *own = find_call(state, frame);
+    if (own) {
+        call = own->call;
+        target = own->target;
+        own->call = 0;
+        if (own == &pending[newest_call % PENDING_CALLS])
+            newest_call--;
+    }
+    restore_interrupts(state);
+    if (!target)
         return call;
-    if (frame->target != function)
+    if (target != function)
         return 0;
     blkflow_hook_link(id, (uint32_t)call);
     return call;
-}
-
-uint64_t blkflow_hook_choices(void)
-{
-    return own_frame()->choices;
 }
 
 /* For up to 64 bits. It is never 0, which stands for no check. */

@@ -117,3 +117,135 @@ C
     contains stderr 'link with a larger -DBLKFLOW_LINKS'
     contains stderr 'link with a larger -DBLKFLOW_GLOBALS'
 }
+
+# The timer comes after a varying number of instructions, and so between any two of a call's. Each
+# function uses its parameter on one line for `caller`, and on another for the handler, so a pair of
+# the one with the other's line did not happen.
+write_interrupted() {
+    cat >callees.c <<'C'
+volatile int sink;
+#define TWO_WAYS(name, ...) int name(__VA_ARGS__ __VA_OPT__(,) int is_handler, int n) {
+TWO_WAYS(named) if (is_handler)
+    return sink = n;
+  return sink = n; }
+TWO_WAYS(aimed) if (is_handler)
+    return sink = n;
+  return sink = n; }
+TWO_WAYS(wide, int a, int b, int c) if (is_handler)
+    return sink = n;
+  return sink = n; }
+TWO_WAYS(last) if (is_handler)
+    return sink = n;
+  return sink = n; }
+int other(int is_handler, int n) { return 0; }
+C
+    cat >callers.c <<'C'
+int named(int, int), aimed(int, int), last(int, int), other(int, int), wide(int, int, int, int, int);
+int (*volatile pointer)(int, int) = aimed, (*volatile pointer_of_handler)(int, int) = other;
+void caller(int is_odd)
+{
+    int n = 1;
+    if (is_odd)
+        n = 2;
+    named(0, n);
+    pointer(0, n);
+    wide(0, 0, 0, 0, n);
+    last(0, n);
+}
+void handler(int is_odd)
+{
+    int n = 3;
+    if (is_odd)
+        n = 4;
+    wide(0, 0, 0, 1, n);
+    pointer_of_handler(1, n);
+}
+C
+}
+
+# interrupted BOARD OPTION...: prints the lines of the pairs of `n` and of the targets that are covered.
+interrupted() {
+    use_board "$1"
+    link_firmware fw.elf "${@:2}" $program -fplugin-arg-blkflow-exclude='*/interrupts.c' \
+        callers.c callees.c "$HERE/interrupts.c"
+    rm -f fw.blkdb
+    emulate fw.elf -icount shift=4 >fw.log
+    blkflow import fw.elf fw.log --db fw.blkdb >&2
+    pairs_of_n
+}
+
+pairs_of_n() {
+    query '[.functions[].couplings[]? | select(.covered and (.name == "n" or .kind == "target"))
+        | "\(.from.line)>\(.line)"] | sort | join(" ")' fw.blkdb "$@"
+}
+
+test_long_interrupted_calls_keep_their_pairs() {
+    local board level real='15>10 15>19 17>10 5>11 5>14 5>5 5>8 6>9 7>11 7>14 7>5 7>8'
+    write_interrupted
+    for board in m3 m0 rv32; do
+        for level in -O0 -Os; do
+            same "$real" "$(interrupted $board $level)"
+        done
+    done
+    same "$real" "$(interrupted m3 -O2 -flto)"
+    same "$real" "$(interrupted m3 -Os -DSWITCHES_TASKS)"
+
+    # Each test has one round, and so has no second chance for a pair.
+    for board in m3 rv32; do
+        same "$real" "$(interrupted $board -Os -DNAMES_TESTS)"
+        same '100 100 100 100' "$(BLKFLOW_DB=fw.blkdb blkflow values --format json callers.c:7 |
+            jq -r '[.ends[].others[] | select(.covered).tests | map(strings | select(length == 2)) | length] | join(" ")')"
+    done
+}
+
+# The runtime knows a callee by its place on the stack, whatever is put there for the call.
+test_long_calls_of_every_shape_keep_their_pairs() {
+    local board level
+    cat >shapes.cc <<'C'
+#include <blkflow.h>
+extern "C" void board_write(const char *text, __SIZE_TYPE__ length);
+#define APART __attribute__((noinline))
+struct Big { int words[7]; };
+struct Left { int l; virtual int left(int n) = 0; };
+struct Right { int r; virtual Right *self(int n) = 0; virtual int right(int n) = 0; };
+struct Both : Left, Right {
+    int left(int n) override { return n; }
+    Both *self(int n) override { l = n; return this; }
+    int right(int n) override { return n; }
+};
+struct Base { int b; };
+struct Shared : virtual Base { APART Shared(int n) { for (b = n; b % 7; b += 3) board_write("", 0); } };
+APART int varies(int n, ...) { __builtin_va_list more; __builtin_va_start(more, n); return n + __builtin_va_arg(more, int); }
+APART int split(int n, Big big) { return n + big.words[n]; }
+APART int many(int a, int b, int c, int d, int e, int f, int g, int h, long long i, int j) { return a + b + c + d + e + f + g + h + i + j; }
+APART int aligned(int n) { alignas(64) char bytes[64] = {}; board_write(bytes, 0); return n; }
+APART int grows(int n) { char bytes[n]; board_write(bytes, 0); return aligned(n); }
+APART void ends(int n) { board_write("", n); }
+APART void jumps(int n, ...) { ends(n); }
+static inline int inlined(int n) { return n; }
+int main()
+{
+    Both both;
+    Right *volatile right = &both;
+    Left *volatile left = &both;
+    Big big;
+    for (int &word : big.words)
+        word = 0;
+    Shared shared(1);
+    jumps(0);
+    int sum = varies(1, 2) + split(1, big) + many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10) + grows(40) + inlined(1);
+    sum += left->left(1) + right->right(1) + (right->self(1) != nullptr);
+    blkflow_dump(board_write);
+    return sum;
+}
+C
+    for board in m0 m3 rv32 armeb; do
+        use_board $board
+        for level in -O0 -Os -O2; do
+            cross_instrument $level -ffreestanding -fno-{rtti,exceptions} $program -c shapes.cc
+            link_firmware fw.elf -nostdlib -fplugin-arg-blkflow-include=none shapes.o "$HERE/library.c" -lgcc
+            emulate fw.elf | blkflow import fw.elf - --db "$board$level.blkdb"
+            same 'true []' "$(query '[.functions[].couplings[]?] | "\(length > 30) \(map(select(.covered | not) | [.line, .name]))"' "$board$level.blkdb")"
+        done
+    done
+}

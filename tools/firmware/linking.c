@@ -38,39 +38,13 @@ static bool has_any(char **words, const char *const *options)
     return false;
 }
 
-static bool runs_linker(const char *line)
-{
-    g_auto(GStrv) words = NULL;
-    return *line == ' ' && g_shell_parse_argv(line, NULL, &words, NULL) &&
-           (g_str_has_suffix(words[0], "collect2") || g_str_has_suffix(words[0], "ld"));
-}
-
-/* GCC tells what it would do. */
-static char **options_of_link(char **command)
-{
-    static const char start[] = "COLLECT_GCC_OPTIONS=";
-    g_autofree char *answer = compiler_says(command, WORDS("-###"), NULL);
-    if (!answer)
-        return NULL;
-    g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
-    const char *latest = "";
-    char **options = NULL;
-    for (char **line = lines; *line && !options; line++) {
-        if (g_str_has_prefix(*line, start))
-            latest = *line + strlen(start);
-        else if (runs_linker(*line) && !g_shell_parse_argv(latest, NULL, &options, NULL))
-            options = g_new0(char *, 1);
-    }
-    return options;
-}
-
 BareLink *bare_link_find(char **compiler, char **command)
 {
     static const char *const no_program[] = {
         "-c", "-S", "-E", "-r", "-shared", "--version", "--help", "-###", "--target-help", NULL};
     g_auto(GStrv) options = has_any(command, (const char *const[]){"-c", "-###", NULL})
                                 ? NULL
-                                : options_of_link(command);
+                                : compiler_link_options(command, (char *[]){NULL});
     if (!options || has_any(options, no_program))
         return NULL;
     return g_memdup2(&(BareLink){compiler, command, g_steal_pointer(&options)}, sizeof(BareLink));

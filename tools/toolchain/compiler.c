@@ -124,16 +124,32 @@ void target_clear(Target *target)
 }
 
 /* GCC lists each command that it would run on a line that starts with a space. */
-bool compiler_links(char *const *command, char *const *arguments)
+static bool runs_linker(const char *line)
 {
+    g_auto(GStrv) words = NULL;
+    return *line == ' ' && g_shell_parse_argv(line, NULL, &words, NULL) &&
+           (g_str_has_suffix(words[0], "collect2") || g_str_has_suffix(words[0], "ld"));
+}
+
+char **compiler_link_options(char *const *command, char *const *arguments)
+{
+    static const char start[] = "COLLECT_GCC_OPTIONS=";
     g_auto(GStrv) dry = words_joined(WORDS("-###"), arguments);
     g_autofree char *plan = compiler_says(command, dry, NULL);
     g_auto(GStrv) lines = g_strsplit(plan ? plan : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) words = NULL;
-        if (**line == ' ' && g_shell_parse_argv(*line, NULL, &words, NULL) &&
-            (g_str_equal(path_last_name(words[0]), "collect2") || g_str_has_suffix(words[0], "ld")))
-            return true;
+    const char *latest = "";
+    char **options = NULL;
+    for (char **line = lines; *line && !options; line++) {
+        if (g_str_has_prefix(*line, start))
+            latest = *line + strlen(start);
+        else if (runs_linker(*line) && !g_shell_parse_argv(latest, NULL, &options, NULL))
+            options = g_new0(char *, 1);
     }
-    return false;
+    return options;
+}
+
+bool compiler_links(char *const *command, char *const *arguments)
+{
+    g_auto(GStrv) options = compiler_link_options(command, arguments);
+    return options;
 }

@@ -39,4 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_clear)
 /* Whether the command with these arguments would call the linker. */
 bool compiler_links(char *const *command, char *const *arguments);
 
+/* If so, its options as GCC has understood them, for g_strfreev; or else NULL. */
+char **compiler_link_options(char *const *command, char *const *arguments);
+
 #endif
