@@ -12,8 +12,9 @@ namespace
 
 struct BareHook {
     const char *name; /* null if the runtime has no use for it */
-    /* A letter each: a pointer, 32 bits or 64; or, last, the frame of the function that calls it.
-     */
+    /* A letter each: a pointer, 32 bits or 64; the low half of 64 and then the high one; or, last,
+     * the frame of the function that calls it. ARM's GCC would put 64 bits on the stack through the
+     * FPU, which start-up code has yet to turn on. */
     const char *parameters;
 };
 
@@ -36,9 +37,9 @@ BareHook bare_hook(Hook hook)
     case HOOK_CHOICES:
         return {"choices", "f"};
     case HOOK_USE:
-        return {"use", "pddd"};
+        return {"use", "plhlhlh"};
     case HOOK_DEFINE:
-        return {"define", "pddd"};
+        return {"define", "plhlhlh"};
     /* These only serve all-member-defs. */
     case HOOK_LEAVE:
     case HOOK_LENT:
@@ -65,9 +66,9 @@ BareHook bare_hook(Hook hook)
 
 tree type_of(char letter)
 {
-    return letter == 'd'   ? uint64_type_node
-           : letter == 'w' ? uint32_type_node
-                           : pointer_sized_int_node;
+    return letter == 'd'                    ? uint64_type_node
+           : letter == 'p' || letter == 'f' ? pointer_sized_int_node
+                                            : uint32_type_node;
 }
 
 /* Once the function has been inlined, that is its caller's. */
@@ -139,8 +140,13 @@ tree call_bare_hook(Emitter *out, Hook hook, std::vector<tree> arguments)
     if ((hook == HOOK_USE || hook == HOOK_DEFINE) && may_be_device(arguments[0]))
         arguments[2] = word_constant(tree_to_uhwi(arguments[2]) | BARE_GLOBAL_IS_VOLATILE);
     auto_vec<tree> passed;
+    auto next = arguments.begin();
     for (const char *letter = bare_hook(hook).parameters; *letter; letter++) {
-        tree value = *letter == 'f' ? own_frame(out) : unshare_expr(arguments[passed.length()]);
+        tree value = *letter == 'f' ? own_frame(out) : unshare_expr(*next);
+        next += *letter != 'l' && *letter != 'f';
+        if (*letter == 'h')
+            value = out->compute(uint64_type_node, RSHIFT_EXPR, value,
+                                 build_int_cst(integer_type_node, 32));
         passed.safe_push(out->compute(type_of(*letter), NOP_EXPR, value));
     }
     gcall *call = gimple_build_call_vec(function_for(hook), passed);

@@ -7,6 +7,11 @@
 
 #include <stdint.h>
 
+/* GCC would move 64 bits through the FPU, which may be off. */
+#if defined __arm__ && defined __ARM_FP && !defined __clang__
+#pragma GCC target("general-regs-only")
+#endif
+
 /* By its name, or a small variable would go where a linker script may not expect any. */
 #define CLEARED __attribute__((section(".bss")))
 

@@ -356,12 +356,20 @@ static void visit(void (*action)(const Part *, Part *, uint64_t, uint64_t), uint
     restore_interrupts(state);
 }
 
-void blkflow_hook_use(uintptr_t address, uint64_t range, uint64_t id, uint64_t value)
+static uint64_t joined(uint32_t low, uint32_t high)
 {
-    visit(use, address, range, id, value);
+    return (uint64_t)high << 32 | low;
 }
 
-void blkflow_hook_define(uintptr_t address, uint64_t range, uint64_t id, uint64_t value)
+/* These get each word of 64 bits as two halves. */
+void blkflow_hook_use(uintptr_t address, uint32_t count, uint32_t first, uint32_t id,
+                      uint32_t traits, uint32_t low, uint32_t high)
 {
-    visit(define, address, range, id, value);
+    visit(use, address, joined(count, first), joined(id, traits), joined(low, high));
+}
+
+void blkflow_hook_define(uintptr_t address, uint32_t count, uint32_t first, uint32_t id,
+                         uint32_t traits, uint32_t low, uint32_t high)
+{
+    visit(define, address, joined(count, first), joined(id, traits), joined(low, high));
 }

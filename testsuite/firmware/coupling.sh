@@ -249,3 +249,33 @@ C
         done
     done
 }
+
+# As in ST's SystemInit, code with probes runs before the FPU is on. Here it never is.
+test_long_probes_leave_the_fpu_alone() {
+    local level
+    use_board m3
+    cpu=(-mcpu=cortex-m4 -mthumb -mfloat-abi=hard) emulator=(qemu-system-arm -M mps2-an386)
+    cat >clock.c <<'C'
+unsigned clock_rate = 16000000;
+unsigned set_clock(void) { clock_rate = 168000000; return clock_rate / 1000; }
+unsigned get_clock(void) { return clock_rate; }
+C
+    for level in -O0 -Os -O2; do
+        cross_instrument $level $program -c clock.c
+        build fw.elf clock.o <<'C'
+unsigned set_clock(void), get_clock(void);
+int main(void) { get_clock(); set_clock(); get_clock(); blkflow_dump(board_write); return 0; }
+C
+        same '' "$(arm-none-eabi-objdump -d fw.elf | grep -P '\tv[a-z]+')"
+        emulate fw.elf | blkflow import fw.elf - --db "fw$level.blkdb"
+        same 2/2 "$(query '.totals["all-global-uses"] | "\(.covered)/\(.total)"' "fw$level.blkdb" --include clock.c)"
+    done
+}
+
+test_long_members_are_not_measured_and_it_says_why() {
+    use_board m3
+    build fw.elf $program <<<'int main(void) { a(1); blkflow_dump(board_write); return 0; }'
+    emulate fw.elf | blkflow import fw.elf -
+    blkflow analyze --missing all-member-defs >missing 2>&1
+    contains missing 'bare metal has no shadow memory'
+}

@@ -53,6 +53,9 @@ const char *why_unmeasured(const Criterion *criterion, const Function *function)
         return "one of its decisions has too many evaluations for all but mcdc-masking";
     if (criterion->needs == MEASURE_CALLS)
         return "an earlier blkflow compiled it; rebuild it";
+    if (criterion->needs == MEASURE_MEMBERS && !function->uncoupled &&
+        function->measures & MEASURE_PROGRAM)
+        return "bare metal has no shadow memory";
     if (criterion->needs & MEASURE_PROGRAM)
         return function->uncoupled ? function->uncoupled
                : function->measures & MEASURE_PROGRAM
