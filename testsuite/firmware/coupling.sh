@@ -171,12 +171,8 @@ interrupted() {
     rm -f fw.blkdb
     emulate fw.elf -icount shift=4 >fw.log
     blkflow import fw.elf fw.log --db fw.blkdb >&2
-    pairs_of_n
-}
-
-pairs_of_n() {
     query '[.functions[].couplings[]? | select(.covered and (.name == "n" or .kind == "target"))
-        | "\(.from.line)>\(.line)"] | sort | join(" ")' fw.blkdb "$@"
+        | "\(.from.line)>\(.line)"] | sort | join(" ")' fw.blkdb
 }
 
 test_long_interrupted_calls_keep_their_pairs() {
