@@ -12,6 +12,19 @@
 #include "rt/linux/shadow.h"
 
 static THREAD_LOCAL CallFrame frame;
+static bool is_on;
+
+bool coupling_is_on(void)
+{
+    return LOAD(is_on);
+}
+
+CallFrame coupling_swap_frame(CallFrame next)
+{
+    CallFrame old = frame;
+    frame = next;
+    return old;
+}
 
 static void on_link(uint64_t source, uint64_t sink)
 {
@@ -171,6 +184,7 @@ void coupling_connect(const LoadedModule *module)
         links_give_up(problem);
         return;
     }
+    STORE(is_on, true);
     shadow_forget(start, end - start);
     module_visit_coupled(module, connect_unit, &cache);
 }

@@ -7,7 +7,6 @@
  *     unshare, setns                so may the command
  *     close and its kin             a descriptor that is the last way to the database stays open
  *     abort, assert's failure       the signal will come from libc; the place of the call is news
- *     sigaction, signal             the program sees the default action where our handler is
  *
  * threads.c, watch.c and the other preload files have more. It must be possible to load this into a
  * program of musl's, so it refers only weakly to what that lacks.
@@ -249,34 +248,4 @@ EXPORT void assertion_fails(const char *text, const char *file, unsigned line, c
     find_next();
     fault_aborts_at((uintptr_t)__builtin_return_address(0) - 1);
     next.assertion_fails(text, file, line, function);
-}
-
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
-{
-    find_next();
-    int result = next.sigaction(number, action, old);
-    if (result == 0 && old && is_fault_handler(old->sa_handler))
-        *old = (struct sigaction){.sa_handler = SIG_DFL};
-    if (result == 0 && action)
-        faults_rearm(number);
-    return result;
-}
-
-static sighandler_t after_signal(int number, sighandler_t old)
-{
-    if (old != SIG_ERR)
-        faults_rearm(number);
-    return is_fault_handler(old) ? SIG_DFL : old;
-}
-
-EXPORT sighandler_t signal(int number, sighandler_t handler)
-{
-    find_next();
-    return after_signal(number, next.signal(number, handler));
-}
-
-EXPORT sighandler_t iso_signal(int number, sighandler_t handler)
-{
-    find_next();
-    return after_signal(number, next.iso_signal(number, handler));
 }

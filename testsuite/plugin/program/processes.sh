@@ -218,3 +218,42 @@ E
     record ./a
     same 20 "$(blkflow values a.c:12 a.blkdb --format json | jq '[.ends[].tests[] | select(. // "" | test("t[0-9]+$"))] | unique | length')"
 }
+
+# The handler has no probes, and calls the function that the interrupted code is about to enter.
+test_a_signal_handler_takes_no_call_of_the_code_that_it_interrupts() {
+    cat >timer.c <<'E'
+#include <signal.h>
+#include <sys/time.h>
+int take(int is_handler, int n);
+volatile int ticks;
+static void tick(int number) { ticks += take(1, 1); }
+void start(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick}, 0);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, 0);
+}
+int stop(void)
+{
+    struct sigaction old;
+    return sigaction(SIGALRM, 0, &old) || old.sa_handler != tick || signal(SIGALRM, SIG_IGN) != tick;
+}
+E
+    "$CC" -c timer.c
+    couples argument a.c timer.o <<'E'
+extern volatile int ticks;
+void start(void);
+int stop(void);
+__attribute__((noipa)) int take(int is_handler, int n)
+{
+    if (is_handler)  // +call
+        return n;    // -call
+    return n + 1;    // +call
+}
+int main(void)
+{
+    for (start(); ticks < 300;)
+        take(0, 0);  // @call
+    return stop();
+}
+E
+}
