@@ -46,7 +46,7 @@ static void write_graphs(const Coverage *coverage, FILE *out)
     for (size_t i = 0; i < G_N_ELEMENTS(builders); i++)
         builders[i](&(Subject){coverage, coverage->functions, excerpts}, graphs);
     for (size_t i = 0; i < G_N_ELEMENTS(writers); i++)
-        g_assert_true(writers[i](&(Drawing){"all", graphs, true, "test"}, out, NULL));
+        g_assert_true(writers[i](&(Drawing){"all", graphs, true, "test", false}, out, NULL));
 }
 
 static void write_for_others(const Report *report, FILE *out)
