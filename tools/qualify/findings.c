@@ -171,8 +171,8 @@ static int64_t flow_at(json_object *function, const char *end, size_t node)
 {
     int64_t sum = -1;
     EACH_IN(edge, function, "edges")
-        if (json_object_get_uint64(get(edge, end)) == node)
-            sum = MAX(sum, 0) + json_object_get_int64(get(edge, "count"));
+    if (json_object_get_uint64(get(edge, end)) == node)
+        sum = MAX(sum, 0) + json_object_get_int64(get(edge, "count"));
     return sum;
 }
 
@@ -184,10 +184,12 @@ static bool agrees(const Finding *finding, int64_t flow, int64_t count)
 /* This one is about all functions. */
 static void find_unbalanced(Finding *finding)
 {
-    EACH_IN(function, finding->report, "functions") {
+    EACH_IN(function, finding->report, "functions")
+    {
         if (!element(get(function, "nodes"), 0))
             ADD(finding, "%s ?", text(function, "name"));
-        EACH_IN(node, function, "nodes") {
+        EACH_IN(node, function, "nodes")
+        {
             int64_t count = json_object_get_int64(get(node, "count"));
             if (!agrees(finding, flow_at(function, "to", node_index), count) ||
                 !agrees(finding, flow_at(function, "from", node_index), count))
@@ -199,12 +201,13 @@ static void find_unbalanced(Finding *finding)
 /* And so is this. C++ has the parameters in a name. */
 static void find_unfinished(Finding *finding)
 {
-    EACH_IN(function, finding->report, "functions") {
+    EACH_IN(function, finding->report, "functions")
+    {
         const char *name = text(function, "name");
         int64_t exits = 0;
         EACH_IN(block, function, "blocks")
-            if (g_str_equal(text(block, "kind"), "exit"))
-                exits = json_object_get_int64(get(block, "count"));
+        if (g_str_equal(text(block, "kind"), "exit"))
+            exits = json_object_get_int64(get(block, "count"));
         if (!agrees(finding, exits, json_object_get_int64(get(function, "calls"))))
             ADD(finding, "%.*s", (int)strcspn(name, "("), name);
     }
@@ -215,10 +218,13 @@ static const struct {
     const char *kind;
     void (*find)(Finding *finding);
 } finders[] = {
-    {"unfinished", find_unfinished}, {"unbalanced", find_unbalanced}, {"count", find_count},      {"entered", find_entries},     {"branch", find_branches},
-    {"cond", find_conditions},  {"blocks", find_blocks},       {"evaluations", find_evaluations},
-    {"shown", find_shown},      {"unmasked", find_unmasked},   {"pairs", find_pairs},
-    {"infeasible", find_pairs}, {"couplings", find_couplings}, {"anomalies", find_anomalies},
+    {"unfinished", find_unfinished}, {"unbalanced", find_unbalanced},
+    {"count", find_count},           {"entered", find_entries},
+    {"branch", find_branches},       {"cond", find_conditions},
+    {"blocks", find_blocks},         {"evaluations", find_evaluations},
+    {"shown", find_shown},           {"unmasked", find_unmasked},
+    {"pairs", find_pairs},           {"infeasible", find_pairs},
+    {"couplings", find_couplings},   {"anomalies", find_anomalies},
 };
 
 static json_object *function_before(json_object *report, int line)
@@ -249,7 +255,8 @@ static char *normal_form(const char *list, bool has_counts)
 void make_check(Check *check, const Subject *subject, json_object *report, bool has_counts)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
-    Finding finding = {subject, check, report, function_before(report, check->line), has_counts, items};
+    Finding finding = {subject,    check, report, function_before(report, check->line),
+                       has_counts, items};
     void (*find)(Finding *) = find_criterion;
     for (size_t i = 0; i < G_N_ELEMENTS(finders); i++)
         find = g_str_equal(finders[i].kind, check->kind) ? finders[i].find : find;
