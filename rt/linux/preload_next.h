@@ -9,7 +9,9 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "rt/common/system.h"
@@ -26,7 +28,7 @@ void assertion_fails(const char *text, const char *file, unsigned line,
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) X(sigaction) X(signal) \
     X(syscall) X(prctl) X(execve) X(execv) X(execvp) X(execvpe) X(execveat) X(fexecve) \
     X(unshare) X(setns) X(close) X(close_range) X(closefrom) \
-    X(posix_spawn) X(posix_spawnp) X(system) X(popen)
+    X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(mlockall) X(setrlimit) X(prlimit)
 /* clang-format on */
 
 typedef struct {
