@@ -174,9 +174,13 @@ tree define_bare_globals(bool (*is_wanted)(tree variable), size_t *count)
                           first_value(variable, (*count)++)})
             CONSTRUCTOR_APPEND_ELT(words, size_int(vec_safe_length(words)), word);
     }
+    return define_bare_list("__blkflow_globals", words);
+}
+
+tree define_bare_list(const char *name, vec<constructor_elt, va_gc> *words)
+{
     tree type = build_array_type_nelts(ptr_type_node, std::max(vec_safe_length(words), 1U));
-    tree list =
-        make_variable("__blkflow_globals", type, BARE_LIST_SECTION, TYPE_ALIGN_UNIT(ptr_type_node));
+    tree list = make_variable(name, type, BARE_LIST_SECTION, TYPE_ALIGN_UNIT(ptr_type_node));
     TREE_READONLY(list) = 1;
     DECL_INITIAL(list) = build_constructor(type, words);
     TREE_CONSTANT(DECL_INITIAL(list)) = TREE_STATIC(DECL_INITIAL(list)) = 1;

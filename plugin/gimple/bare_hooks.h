@@ -12,4 +12,7 @@ tree call_bare_hook(Emitter *out, Hook hook, std::vector<tree> arguments);
  */
 tree define_bare_globals(bool (*is_wanted)(tree variable), size_t *count);
 
+/* A constant array of pointers in BARE_LIST_SECTION. */
+tree define_bare_list(const char *name, vec<constructor_elt, va_gc> *words);
+
 #endif

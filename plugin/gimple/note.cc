@@ -11,6 +11,7 @@
 #include "plugin/core/target.h"
 #include "plugin/gcc/globals.h"
 #include "plugin/gimple/bare.h"
+#include "plugin/gimple/bare_hooks.h"
 #include "plugin/gimple/bases.h"
 #include "plugin/gimple/emitter.h"
 #include "plugin/gimple/fast_code.h"
@@ -238,14 +239,7 @@ tree define_bare_unit()
           globals ? build1(ADDR_EXPR, ptr_type_node, globals) : null_pointer_node,
           build_int_cstu(ptr_type_node, global_count)})
         CONSTRUCTOR_APPEND_ELT(words, size_int(vec_safe_length(words)), word);
-    tree type = build_array_type_nelts(ptr_type_node, words->length());
-    tree variable =
-        make_variable("__blkflow_unit", type, BARE_LIST_SECTION, TYPE_ALIGN_UNIT(ptr_type_node));
-    TREE_READONLY(variable) = 1;
-    DECL_INITIAL(variable) = build_constructor(type, words);
-    TREE_CONSTANT(DECL_INITIAL(variable)) = TREE_STATIC(DECL_INITIAL(variable)) = 1;
-    define_variable(variable);
-    return variable;
+    return define_bare_list("__blkflow_unit", words);
 }
 
 void add_bare_note(const NoteHeader &header, const Bytes &table)
